@@ -17,3 +17,69 @@ cc_library(
     name = "limits",
     hdrs = ["limits.h"],
 )
+
+cc_library(
+    name = "large_allocator",
+    srcs = ["large_allocator.cc"],
+    hdrs = ["large_allocator.h"],
+)
+
+cc_library(
+    name = "little_endian",
+    hdrs = ["little_endian.h"],
+)
+
+cc_library(
+    name = "crc32c",
+    srcs = ["crc32c.cc"],
+    hdrs = ["crc32c.h"],
+    deps = [":little_endian"],
+)
+
+cc_library(
+    name = "descriptor",
+    hdrs = ["descriptor.h"],
+    visibility = ["//visibility:private"],
+    deps = [":errors"],
+)
+
+cc_library(
+    name = "bytes",
+    srcs = ["bytes.cc"],
+    hdrs = ["bytes.h"],
+    deps = [
+        ":descriptor",
+        ":errors",
+        ":large_allocator",
+    ],
+)
+
+cc_library(
+    name = "atomic_file",
+    srcs = ["atomic_file.cc"],
+    hdrs = ["atomic_file.h"],
+    deps = [
+        ":descriptor",
+        ":errors",
+    ],
+)
+
+cc_library(
+    name = "container",
+    srcs = [
+        "container.cc",
+        "section.cc",
+    ],
+    hdrs = [
+        "container.h",
+        "section.h",
+    ],
+    deps = [
+        ":atomic_file",
+        ":bytes",
+        ":crc32c",
+        ":errors",
+        ":heartbeat",
+        ":little_endian",
+    ],
+)

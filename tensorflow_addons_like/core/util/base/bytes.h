@@ -1,0 +1,45 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_BYTES_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_BYTES_H_
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace tfal {
+
+// Read-only bytes with shared ownership: a mapped file or a heap block. Copies
+// and slices are cheap, and each keeps the whole block alive.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(std::shared_ptr<const char> data, size_t size)
+      : data_(std::move(data)), size_(size) {}
+
+  // Maps a regular file, so that processes share its pages. Anything else, such
+  // as a pipe, is read to its end. Throws FileError.
+  static Bytes FromFile(const std::string& path);
+  // The copy starts on a 64-byte boundary.
+  static Bytes Copy(std::string_view bytes);
+
+  const char* data() const { return data_.get(); }
+  size_t size() const { return size_; }
+  std::string_view view() const { return {data(), size_}; }
+
+  // [offset, offset + size), which must lie within these bytes.
+  Bytes Slice(size_t offset, size_t size) const {
+    return Bytes({data_, data() + offset}, size);
+  }
+
+ private:
+  std::shared_ptr<const char> data_;
+  size_t size_ = 0;
+};
+
+// Uninitialised memory on a 64-byte boundary, to fill and then hand to Bytes.
+std::shared_ptr<char> AllocateBytes(size_t size);
+
+}  // namespace tfal
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_BYTES_H_

@@ -1,0 +1,76 @@
+// The one format of every saved file: a header, tagged sections and a checksum.
+// docs/file-format.md gives the layout.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_CONTAINER_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_CONTAINER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/base/bytes.h"
+#include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/base/section.h"
+
+namespace tfal {
+
+// The high bit and the line ends expose a transfer in text mode.
+inline constexpr std::string_view kContainerMagic = "\x89TFAL\r\n\x1a";
+inline constexpr uint32_t kContainerVersion = 1;
+
+struct TaggedSection {
+  std::string tag;
+  Bytes contents;
+};
+
+class ContainerWriter {
+ public:
+  // `tag` is 1 to 8 characters, and new to this file. Copies no contents.
+  void Add(std::string_view tag, Bytes contents);
+
+  // Of the whole file, in bytes.
+  size_t size() const;
+  // Hands the file to `sink` in order, a few megabytes at most at a time.
+  void WriteTo(const std::function<void(std::string_view)>& sink) const;
+  std::string ToString() const;
+  // Replaces `path` as AtomicFile does.
+  void Save(const std::string& path, const Heartbeat& heartbeat = {}) const;
+
+ private:
+  std::vector<TaggedSection> sections_;
+};
+
+// A file whose every byte has been checked. Sections share the file's bytes and
+// may outlive the reader.
+class ContainerReader {
+ public:
+  // `name` stands for the file in messages. Throws FormatError.
+  ContainerReader(const Bytes& file, std::string name,
+                  const Heartbeat& heartbeat = {});
+  // Maps the file. Also throws FileError.
+  static ContainerReader Open(const std::string& path,
+                              const Heartbeat& heartbeat = {});
+
+  const std::string& name() const { return name_; }
+  bool Has(std::string_view tag) const { return Find(tag) != nullptr; }
+  // Both throw FormatError if there is no such section.
+  const Bytes& Contents(std::string_view tag) const;
+  SectionReader Section(std::string_view tag) const {
+    return SectionReader(Contents(tag), name_, tag);
+  }
+
+ private:
+  void CheckHeaderAndChecksum(std::string_view file,
+                              const Heartbeat& heartbeat) const;
+  const Bytes* Find(std::string_view tag) const;
+  [[noreturn]] void Fail(std::string_view cause) const;
+
+  std::string name_;
+  std::vector<TaggedSection> sections_;
+};
+
+}  // namespace tfal
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_CONTAINER_H_
