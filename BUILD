@@ -1,0 +1,10 @@
+exports_files([
+    "bazelw",
+    "pyproject.toml",
+    ".bazelversion",
+])
+
+alias(
+    name = "tfal",
+    actual = "//tensorflow_addons_like/cli:tfal",
+)

@@ -1,0 +1,5 @@
+workspace(name = "tfal")
+
+load("//third_party:workspace.bzl", "tfal_workspace")
+
+tfal_workspace()

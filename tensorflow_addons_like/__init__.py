@@ -1,0 +1,38 @@
+"""A fast CTC decoder for NumPy (`.ctc`), TensorFlow (`.tensorflow`), PyTorch (`.torch`).
+
+Importing this package imports neither framework.
+"""
+
+from pathlib import Path as _Path
+
+from tensorflow_addons_like._version import VERSION as _VERSION
+
+__all__ = ["__version__", "library_path"]
+
+__version__ = _VERSION
+
+
+def _short_name(name: str) -> str:
+    return name.removeprefix("_").removesuffix(".so")
+
+
+def library_path(name: str) -> str:
+    """Returns the path of a shipped shared library.
+
+    The path is what `tf.load_op_library` and `torch.classes.load_library` take.
+
+    Args:
+        name: The library's name, such as "my_add_ops", or its file's name.
+
+    Raises:
+        FileNotFoundError: This installation has no such library.
+    """
+    libraries = {
+        _short_name(path.name): path for path in _Path(__file__).parent.rglob("*.so")
+    }
+    if _short_name(name) not in libraries:
+        raise FileNotFoundError(
+            f"tensorflow_addons_like has no library named {name!r}. "
+            f"This installation has: {', '.join(sorted(libraries)) or 'none'}."
+        )
+    return str(libraries[_short_name(name)].absolute())

@@ -1,0 +1,19 @@
+# The TensorFlow adapter: kernels check their input, call core/util and pack the outputs.
+
+load("//tensorflow_addons_like:build_defs.bzl", "tf_custom_op_library")
+
+# Public, so that a host such as TensorFlow Serving can link the *_lib targets.
+package(default_visibility = ["//visibility:public"])
+
+tf_custom_op_library(
+    name = "_my_add_ops.so",
+    srcs = [
+        "my_add_op.cc",
+        "my_add_op.h",
+        "//tensorflow_addons_like/core/ops:my_add_ops.cc",
+    ],
+    gpu_srcs = [
+        "my_add_op.h",
+        "my_add_op_gpu.cu.cc",
+    ],
+)

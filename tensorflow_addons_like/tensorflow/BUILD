@@ -1,0 +1,27 @@
+load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
+
+py_library(
+    name = "tensorflow",
+    srcs = [":sources"],
+    data = ["//tensorflow_addons_like/core/kernels:_my_add_ops.so"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//tensorflow_addons_like",
+        "//third_party:tensorflow",
+    ],
+)
+
+# A wheel without this adapter still has these, so that importing it explains why.
+filegroup(
+    name = "sources",
+    srcs = glob(
+        ["*.py"],
+        exclude = ["*_test.py"],
+    ),
+    visibility = ["//:__pkg__"],
+)
+
+pytest_test(
+    name = "my_add_test",
+    deps = [":tensorflow"],
+)

@@ -1,0 +1,14 @@
+# The parts of build_defs.bzl's macros.
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "hide_core.lds",
+    "pytest_main.py",
+    "python_extension.lds",
+])
+
+filegroup(
+    name = "toolkit_files",
+    srcs = glob(["*"]),
+)

@@ -1,0 +1,44 @@
+"""Compiles CUDA sources to object files."""
+
+def _is_header(file):
+    return file.extension in ["h", "hpp", "cuh", "inc"]
+
+def _nvcc_objects_impl(ctx):
+    context = cc_common.merge_compilation_contexts(
+        compilation_contexts = [dep[CcInfo].compilation_context for dep in ctx.attr.deps],
+    )
+    headers = depset([file for file in ctx.files.srcs if _is_header(file)], transitive = [context.headers])
+    objects = []
+    for source in ctx.files.srcs:
+        if _is_header(source):
+            continue
+        output = ctx.actions.declare_file("%s/%d_%s.pic.o" % (ctx.label.name, len(objects), source.basename))
+        args = ctx.actions.args()
+        args.add_all(["-x", "cu", "-std=c++17", "-O2", "-DNDEBUG", "--expt-relaxed-constexpr", "-Xcompiler=-fPIC"])
+        args.add_all(context.defines, format_each = "-D%s")
+        args.add_all([".", source.owner.workspace_root or "."], format_each = "-I%s")
+        args.add_all(depset(transitive = [context.includes, context.quote_includes]), format_each = "-I%s")
+        args.add_all(context.system_includes, before_each = "-isystem")
+        args.add_all(ctx.attr.copts)
+        args.add_all(["-c", source, "-o", output])
+        ctx.actions.run(
+            executable = ctx.file.nvcc,
+            arguments = [args],
+            inputs = depset([source], transitive = [headers]),
+            outputs = [output],
+            mnemonic = "Nvcc",
+            progress_message = "Compiling %{input} with nvcc",
+            use_default_shell_env = True,
+        )
+        objects.append(output)
+    return [DefaultInfo(files = depset(objects))]
+
+nvcc_objects = rule(
+    implementation = _nvcc_objects_impl,
+    attrs = {
+        "copts": attr.string_list(),
+        "deps": attr.label_list(providers = [CcInfo]),
+        "nvcc": attr.label(allow_single_file = True, mandatory = True),
+        "srcs": attr.label_list(allow_files = True),
+    },
+)

@@ -1,0 +1,14 @@
+cc_library(
+    name = "test",
+    testonly = True,
+    srcs = ["test.cc"],
+    hdrs = ["test.h"],
+    linkopts = ["-pthread"],
+    visibility = ["//visibility:public"],
+)
+
+filegroup(
+    name = "toolkit_files",
+    srcs = glob(["*"]),
+    visibility = ["//tensorflow_addons_like/cli:__pkg__"],
+)
