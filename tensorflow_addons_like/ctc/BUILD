@@ -1,0 +1,39 @@
+# The NumPy interface and its native binding.
+
+load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension")
+
+nanobind_extension(
+    name = "_native",
+    srcs = [
+        "binding.h",
+        "errors_binding.cc",
+        "files_binding.cc",
+        "language_model_binding.cc",
+        "module.cc",
+    ],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:atomic_file",
+        "//tensorflow_addons_like/core/util/base:bytes",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/lm:arpa_parser",
+        "//tensorflow_addons_like/core/util/lm:arpa_writer",
+        "//tensorflow_addons_like/core/util/lm:kneser_ney",
+        "//tensorflow_addons_like/core/util/lm:ngram_model",
+    ],
+)
+
+py_library(
+    name = "ctc",
+    srcs = glob(
+        ["*.py"],
+        exclude = ["*_test.py"],
+    ),
+    data = ["_native.pyi"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":_native",
+        "//tensorflow_addons_like",
+    ],
+)

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <string>
+
+#include "tensorflow_addons_like/core/util/base/atomic_file.h"
+#include "tensorflow_addons_like/core/util/base/bytes.h"
+#include "tensorflow_addons_like/core/util/base/container.h"
+#include "tensorflow_addons_like/ctc/binding.h"
+
+namespace tfal::python {
+
+nb::bytes ToPythonBytes(const ContainerWriter& file) {
+  PyObject* bytes = PyBytes_FromStringAndSize(nullptr, file.size());
+  if (bytes == nullptr) throw nb::python_error();
+  auto result = nb::steal<nb::bytes>(bytes);
+  char* next = PyBytes_AsString(bytes);
+  {
+    const nb::gil_scoped_release release;
+    file.WriteTo([&next](std::string_view piece) {
+      next = std::copy(piece.begin(), piece.end(), next);
+    });
+  }
+  return result;
+}
+
+void BindFiles(nb::module_& module) {
+  using ReleaseGil = nb::call_guard<nb::gil_scoped_release>;
+  module.attr("MAGIC") =
+      nb::bytes(kContainerMagic.data(), kContainerMagic.size());
+
+  nb::class_<ContainerReader>(module, "Container")
+      .def_static("open",
+                  [](const nb::bytes& path) {
+                    const std::string name(ViewOf(path));
+                    const nb::gil_scoped_release release;
+                    return ContainerReader::Open(name, InterruptHeartbeat());
+                  })
+      .def_static("from_bytes",
+                  [](const nb::bytes& data, const nb::bytes& name) {
+                    const std::string_view contents = ViewOf(data);
+                    const std::string file_name(ViewOf(name));
+                    const nb::gil_scoped_release release;
+                    return ContainerReader(Bytes::Copy(contents), file_name,
+                                           InterruptHeartbeat());
+                  });
+
+  nb::class_<AtomicFile>(module, "AtomicFile")
+      .def(
+          "__init__",
+          [](AtomicFile* self, const nb::bytes& path) {
+            const std::string name(ViewOf(path));
+            const nb::gil_scoped_release release;  // A pipe waits for a reader.
+            new (self) AtomicFile(name);
+          })
+      .def("write",
+           [](AtomicFile& self, const nb::bytes& data) {
+             const std::string_view contents = ViewOf(data);
+             const nb::gil_scoped_release release;
+             self.Write(contents);
+           })
+      .def("commit", &AtomicFile::Commit, ReleaseGil())
+      .def("discard", &AtomicFile::Discard);
+}
+
+}  // namespace tfal::python

@@ -1,0 +1,9 @@
+#include "tensorflow_addons_like/ctc/binding.h"
+
+NB_MODULE(_native, module) {
+  // Objects that daemon threads or tracebacks hold at exit are no leaks.
+  nanobind::set_leak_warnings(false);
+  tfal::python::BindErrors(module);
+  tfal::python::BindFiles(module);
+  tfal::python::BindLanguageModel(module);
+}
