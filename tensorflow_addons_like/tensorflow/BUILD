@@ -3,7 +3,10 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
 py_library(
     name = "tensorflow",
     srcs = [":sources"],
-    data = ["//tensorflow_addons_like/core/kernels:_my_add_ops.so"],
+    data = [
+        "//tensorflow_addons_like/core/kernels:_ctc_ops.so",
+        "//tensorflow_addons_like/core/kernels:_my_add_ops.so",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//tensorflow_addons_like",
@@ -23,5 +26,11 @@ filegroup(
 
 pytest_test(
     name = "my_add_test",
+    deps = [":tensorflow"],
+)
+
+pytest_test(
+    name = "beam_search_test",
+    data = ["//tests/oracles:_reference_beam_search.so"],
     deps = [":tensorflow"],
 )

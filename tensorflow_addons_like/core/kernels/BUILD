@@ -17,3 +17,28 @@ tf_custom_op_library(
         "my_add_op_gpu.cu.cc",
     ],
 )
+
+cc_library(
+    name = "core_bridge",
+    hdrs = ["core_bridge.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc:emissions",
+        "//tensorflow_addons_like/core/util/ctc:work_queue",
+        "//third_party:tensorflow_cc",
+    ],
+)
+
+tf_custom_op_library(
+    name = "_ctc_ops.so",
+    srcs = [
+        "ctc_decoder_ops.cc",
+        "//tensorflow_addons_like/core/ops:ctc_ops.cc",
+    ],
+    deps = [
+        ":core_bridge",
+        "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
+    ],
+)

@@ -1,0 +1,82 @@
+#include "tensorflow_addons_like/core/util/ctc/candidate_pool.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace tfal::ctc {
+
+void CandidatePool::Grow(int capacity) {
+  capacity += capacity / 2;
+  const int padded = capacity + simd::kPadding;
+  scores_.resize(padded);
+  for (auto* column : {&sources_, &labels_, &order_, &higher_, &ties_}) {
+    column->resize(padded);
+  }
+  capacity_ = capacity;
+}
+
+// Bisects for a threshold that leaves `width` candidates or a few more. Each
+// try is one vectorised count.
+void CandidatePool::Thin(float ceiling) {
+  constexpr int kTries = 10;
+  constexpr float kUsualRange = 48;
+  float low = std::max(bound_, ceiling - kUsualRange);
+  float high = ceiling;
+  for (int i = 0; i < kTries; ++i) {
+    const float middle = 0.5f * (low + high);
+    const int above = kernels_->count_above(scores_.data(), size_, middle);
+    if (static_cast<unsigned>(above - width_) <=
+        static_cast<unsigned>(slack())) {
+      size_ = kernels_->keep_above(columns(), size_, middle);
+      bound_ = std::max(bound_, middle);
+      return;
+    }
+    low = above > width_ ? middle : low;
+    high = above > width_ ? high : middle;
+  }
+  ThinExactly();
+}
+
+// For ties, and for scores that are far apart.
+void CandidatePool::ThinExactly() {
+  sorted_scores_.assign(scores_.begin(), scores_.begin() + size_);
+  const auto last = sorted_scores_.begin() + width_ - 1;
+  std::nth_element(sorted_scores_.begin(), last, sorted_scores_.end(),
+                   std::greater<>());
+  bound_ = *last;
+  int ties = width_ - kernels_->count_above(scores_.data(), size_, bound_);
+  int kept = 0;
+  for (int i = 0; i < size_; ++i) {
+    if (scores_[i] > bound_ || (scores_[i] == bound_ && ties-- > 0)) {
+      scores_[kept] = scores_[i];
+      sources_[kept] = sources_[i];
+      labels_[kept++] = labels_[i];
+    }
+  }
+  size_ = kept;
+}
+
+int CandidatePool::Rank(float ceiling) {
+  if (size_ > width_ + std::max(slack(), 22)) Thin(ceiling);
+  if (size_ <= kernels_->rank_limit) {
+    // A candidate's place is the number of better ones: no branch to
+    // mispredict.
+    kernels_->count_higher(scores_.data(), size_, higher_.data());
+    std::fill_n(ties_.begin(), size_, 0);
+    const int size = size_;
+    for (int i = 0; i < size; ++i) order_[higher_[i] + ties_[higher_[i]]++] = i;
+  } else {
+    std::iota(order_.begin(), order_.begin() + size_, 0);
+    std::stable_sort(order_.begin(), order_.begin() + size_,
+                     [this](int a, int b) { return scores_[a] > scores_[b]; });
+  }
+  int count = std::min(size_, width_);
+  while (count > 0 && scores_[order_[count - 1]] ==
+                          -std::numeric_limits<float>::infinity()) {
+    --count;
+  }
+  return count;
+}
+
+}  // namespace tfal::ctc

@@ -1,0 +1,77 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_CANDIDATE_POOL_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_CANDIDATE_POOL_H_
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/simd/kernels.h"
+
+namespace tfal::ctc {
+
+// Finds the `width` best of a sequence of candidates without keeping them
+// sorted. They are appended in order, and thinned out in bulk now and then.
+// Of two equal scores the earlier wins.
+//
+// The pool holds every candidate so far that is above bound(), and unless that
+// is -inf, `width` of them reach it. So a candidate is out of the best `width`
+// exactly if it is under the bound, or `width` in the pool are above it.
+class CandidatePool {
+ public:
+  CandidatePool(int width, const simd::Kernels& kernels)
+      : width_(width), kernels_(&kernels) {}
+
+  // The columns, with room for `extra` candidates after size().
+  simd::CandidateColumns Reserve(int extra) {
+    if (size_ + extra > capacity_) Grow(size_ + extra);
+    return columns();
+  }
+  simd::CandidateColumns columns() {
+    return {scores_.data(), sources_.data(), labels_.data()};
+  }
+
+  int size() const { return size_; }
+  void set_size(int size) { size_ = size; }
+  float bound() const { return bound_; }
+  void set_bound(float bound) { bound_ = bound; }
+
+  // Whether `score` was out of the best when the pool had `size` candidates.
+  bool Excludes(float score, int size) const {
+    return score < bound_ ||
+           kernels_->count_above(scores_.data(), size, score) >= width_;
+  }
+
+  // Raises the bound if the pool has grown enough to be worth it. No candidate
+  // is above `ceiling`.
+  void ThinIfCrowded(float ceiling) {
+    if (size_ >= 2 * width_ + 32) Thin(ceiling);
+  }
+
+  // Lists the best `width` that are above -inf, best first, as positions in the
+  // columns. Returns how many.
+  int Rank(float ceiling);
+  const int32_t* order() const { return order_.data(); }
+
+ private:
+  void Grow(int capacity);
+  void Thin(float ceiling);
+  void ThinExactly();
+  int slack() const { return width_ / 8 + 6; }
+
+  int width_;
+  const simd::Kernels* kernels_;
+  int size_ = 0;
+  int capacity_ = -1;
+  float bound_ = -std::numeric_limits<float>::infinity();
+  std::vector<float> scores_;
+  std::vector<int32_t> sources_;
+  std::vector<int32_t> labels_;
+  std::vector<int32_t> order_;
+  std::vector<int32_t> higher_;
+  std::vector<int32_t> ties_;
+  std::vector<float> sorted_scores_;
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_CANDIDATE_POOL_H_

@@ -1,0 +1,349 @@
+// The bodies of the kernels in kernels.h, over the primitives of vectors.inc.
+
+constexpr int kUnroll = 4;
+constexpr int kStretch = kUnroll * kLanes;
+
+TFAL_SIMD int LanesLeft(int remaining) {
+  return remaining < kLanes ? remaining : kLanes;
+}
+
+// exp(x) for x <= 0, to 2e-7. NaN stays NaN. Tiny results are rounded up to
+// e^-69, which spares the processor its slow subnormal numbers.
+TFAL_SIMD Floats Exp(Floats x) {
+  constexpr float kLog2E = 1.44269504f;
+  // Adding this leaves the nearest integer in the low bits of the mantissa.
+  constexpr float kRounder = 0x1.8p23f + 127;
+  x = Max(Splat(-69), x);
+  const Floats rounded = MulAdd(x, Splat(kLog2E), Splat(kRounder));
+  const Floats fraction = MulAdd(x, Splat(kLog2E), kRounder - rounded);
+  Floats power = MulAdd(Splat(0.00132647274f), fraction, Splat(0.00967151297f));
+  power = MulAdd(power, fraction, Splat(0.0555073375f));
+  power = MulAdd(power, fraction, Splat(0.240222421f));
+  power = MulAdd(power, fraction, Splat(0.693146978f));
+  power = MulAdd(power, fraction, Splat(1));
+  using Bits = uint32_t __attribute__((vector_size(sizeof(Floats))));
+  return power * Floats(Bits(rounded) << 23);
+}
+
+// log((1 + s) / (1 - s)) by its series, for |s| <= 1/3.
+TFAL_SIMD Floats LogOfRatio(Floats s) {
+  const Floats s2 = s * s;
+  const Floats s4 = s2 * s2;
+  Floats series = MulAdd(s2, Splat(2.0f / 11), Splat(2.0f / 9));
+  series = MulAdd(s4, Splat(2.0f / 13), series);
+  series = MulAdd(series, s4, MulAdd(s2, Splat(2.0f / 7), Splat(2.0f / 5)));
+  series = MulAdd(series, s4, MulAdd(s2, Splat(2.0f / 3), Splat(2)));
+  return series * s;
+}
+
+TFAL_SIMD Floats Log(Floats x) {
+  constexpr int32_t kSqrtHalfBits = 0x3f3504f3;
+  // Scaling first makes subnormal numbers normal.
+  const Ints bits = Ints(x * 0x1p24f) & 0x7fffffff;
+  const Ints exponent = (bits - kSqrtHalfBits) >> 23;
+  const Floats mantissa =
+      Floats(((bits - kSqrtHalfBits) & 0x7fffff) + kSqrtHalfBits);
+  const Floats log =
+      MulAdd(__builtin_convertvector(exponent - 24, Floats),
+             Splat(0.693147181f), LogOfRatio((mantissa - 1) / (mantissa + 1)));
+  return x > 0 ? log : (x == 0 ? Splat(-kInfinity) : x);
+}
+
+TFAL_SIMD Floats LogAdd(Floats a, Floats b) {
+  const Floats high = Max(a, b);
+  // Further apart, the lower one adds nothing. Two -inf differ by NaN, which
+  // Max also turns into this.
+  constexpr float kNegligible = -19;
+  const Floats gap = Max(-Max(-a, -b) - high, Splat(kNegligible));
+  const Floats ratio = Exp(gap);
+  return gap > kNegligible ? high + LogOfRatio(ratio / (ratio + 2)) : high;
+}
+
+TFAL_SIMD void WidenFloat16(const uint16_t* values, int count, float* out) {
+  int i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    Store(LoadHalves(values + i), out + i);
+  }
+  if (i == count) return;
+  uint16_t tail[kLanes] = {};
+  __builtin_memcpy(tail, values + i, (count - i) * sizeof *values);
+  const Floats wide = LoadHalves(tail);
+  __builtin_memcpy(out + i, &wide, (count - i) * sizeof *out);
+}
+
+TFAL_SIMD void WidenBfloat16(const uint16_t* values, int count, float* out) {
+  for (int i = 0; i < count; ++i) {
+    const uint32_t bits = uint32_t{values[i]} << 16;
+    __builtin_memcpy(out + i, &bits, sizeof bits);
+  }
+}
+
+TFAL_SIMD ValueSummary Summarize(const float* values, int count) {
+  Floats negated_min = Splat(-kInfinity), max = negated_min, sum = {};
+  for (int i = 0; i < count; i += kLanes) {
+    const int lanes = LanesLeft(count - i);
+    const Floats v = LoadFirst(values + i, lanes, values[i]);
+    negated_min = Max(-v, negated_min);
+    max = Max(v, max);
+    sum += LoadFirst(values + i, lanes, 0);
+  }
+  return {-ReduceMax(negated_min), ReduceSum(sum), ReduceMax(max)};
+}
+
+TFAL_SIMD void LogAll(const float* values, int count, float* out) {
+  for (int i = 0; i < count; i += kLanes) {
+    Store(Log(LoadFirst(values + i, LanesLeft(count - i), 1)), out + i);
+  }
+}
+
+// Collects the non-blank logits that reach a floor.
+struct Selector {
+  int blank;
+  int32_t* labels;
+  float* logits;
+  int count = 0;
+
+  // `v` holds the logits from class `first` on.
+  TFAL_SIMD void Offer(Floats v, int first, Floats floor) {
+    const unsigned blank_lane = blank - first;
+    const Lanes lanes =
+        AtLeast(v, floor) & ~(blank_lane < kLanes ? Lanes{1} << blank_lane : 0);
+    Store(Compress(LaneIndices() + first, lanes), labels + count);
+    Store(Floats(Compress(Ints(v), lanes)), logits + count);
+    count += CountLanes(lanes);
+  }
+
+  // In a wide frame most stretches hold nothing, so one test skips them.
+  TFAL_SIMD void OfferStretch(const float* row, int first, Floats floor) {
+    const float* at = row + first;
+    const Floats high = Max(Max(Load(at), Load(at + kLanes)),
+                            Max(Load(at + 2 * kLanes), Load(at + 3 * kLanes)));
+    if (__builtin_expect(AtLeast(high, floor) == 0, 1)) return;
+    for (int i = 0; i < kStretch; i += kLanes) {
+      Offer(Load(at + i), first + i, floor);
+    }
+  }
+};
+
+// A floor that no -inf reaches.
+TFAL_SIMD Floats FiniteFloor(float floor) {
+  return Max(Splat(floor), Splat(std::numeric_limits<float>::lowest()));
+}
+
+TFAL_SIMD int Select(const float* logits, int classes, int blank, float floor,
+                     int32_t* labels, float* selected) {
+  Selector selector{blank, labels, selected};
+  const Floats floors = FiniteFloor(floor);
+  int i = 0;
+  for (; i + kStretch <= classes; i += kStretch) {
+    selector.OfferStretch(logits, i, floors);
+  }
+  for (; i < classes; i += kLanes) {
+    selector.Offer(LoadFirst(logits + i, LanesLeft(classes - i), -kInfinity), i,
+                   floors);
+  }
+  return selector.count;
+}
+
+TFAL_SIMD void CountHigher(const float* scores, int count, int32_t* higher) {
+  int i = 0;
+  for (; i + kStretch - kLanes < count; i += kStretch) {
+    Floats own[kUnroll];
+    Ints counts[kUnroll] = {};
+    for (int u = 0; u < kUnroll; ++u) own[u] = Load(scores + i + u * kLanes);
+    for (int j = 0; j < count; ++j) {
+      for (int u = 0; u < kUnroll; ++u) {
+        counts[u] = CountIfAbove(counts[u], Splat(scores[j]), own[u]);
+      }
+    }
+    for (int u = 0; u < kUnroll; ++u) Store(counts[u], higher + i + u * kLanes);
+  }
+  for (; i < count; i += kLanes) {
+    const Floats own = Load(scores + i);
+    Ints even = {}, odd = {};
+    int j = 0;
+    for (; j + 1 < count; j += 2) {
+      even = CountIfAbove(even, Splat(scores[j]), own);
+      odd = CountIfAbove(odd, Splat(scores[j + 1]), own);
+    }
+    if (j < count) even = CountIfAbove(even, Splat(scores[j]), own);
+    Store(even + odd, higher + i);
+  }
+}
+
+// A value that `wanted` + 1 logits reach, one of which may be the blank. Each
+// lane of `peaks` is the largest of its own share of the frame.
+TFAL_SIMD float FloorForBest(const Floats* peaks, int wanted) {
+  float values[kStretch];
+  int32_t higher[kStretch];
+  __builtin_memcpy(values, peaks, sizeof values);
+  CountHigher(values, kStretch, higher);
+  Floats negated = Splat(-kInfinity);
+  for (int u = 0; u < kUnroll; ++u) {
+    negated =
+        Load(higher + u * kLanes) <= wanted ? Max(-peaks[u], negated) : negated;
+  }
+  return -ReduceMax(negated);
+}
+
+TFAL_SIMD float SelectionFloor(float peak, float margin) {
+  return margin < 0 ? kInfinity : peak - margin;
+}
+
+// Frames of a few vectors stay in registers, and take no branch.
+template <int kVectors>
+TFAL_SIMD void ScanNarrow(const ScanRequest request, const ScanResult result) {
+  Selector selector{request.blank, result.labels, result.logits};
+  constexpr int kLast = (kVectors - 1) * kLanes;
+  for (int frame = 0; frame < request.frames; ++frame) {
+    const float* row = request.logits + frame * request.frame_stride;
+    Floats v[kVectors];
+    Floats peaks = v[kVectors - 1] =
+        LoadFirst(row + kLast, request.classes - kLast, -kInfinity);
+    for (int i = 0; i < kVectors - 1; ++i) {
+      v[i] = Load(row + i * kLanes);
+      peaks = Max(v[i], peaks);
+    }
+    const float peak = ReduceMax(peaks);
+    const Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
+    Floats sum = {};
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) {
+      sum += Exp(v[i] - peak);
+      selector.Offer(v[i], i * kLanes, floor);
+    }
+    result.peak[frame] = peak;
+    result.log_sum[frame] = ReduceSum(sum);
+    result.end[frame] = selector.count;
+  }
+}
+
+// Wide frames take two passes. The second is all arithmetic, so it fetches the
+// next frame from memory meanwhile.
+TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
+  Selector selector{request.blank, result.labels, result.logits};
+  const int classes = request.classes;
+  const int stretched = classes - classes % kStretch;
+  for (int frame = 0; frame < request.frames; ++frame) {
+    const float* row = request.logits + frame * request.frame_stride;
+    Floats peaks[kUnroll];
+    for (Floats& lanes : peaks) lanes = Splat(-kInfinity);
+    for (int i = 0; i < stretched; i += kStretch) {
+      for (int u = 0; u < kUnroll; ++u) {
+        peaks[u] = Max(Load(row + i + u * kLanes), peaks[u]);
+      }
+    }
+    for (int i = stretched; i < classes; i += kLanes) {
+      peaks[0] =
+          Max(LoadFirst(row + i, LanesLeft(classes - i), -kInfinity), peaks[0]);
+    }
+    const float peak =
+        ReduceMax(Max(Max(peaks[0], peaks[1]), Max(peaks[2], peaks[3])));
+    Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
+    int reaching = 0;
+    for (Floats lanes : peaks) reaching += CountLanes(AtLeast(lanes, floor));
+    if (request.wanted > 0 && reaching > request.wanted + 1) {
+      floor = Splat(FloorForBest(peaks, request.wanted));
+    }
+
+    // An address, not a pointer: past the last frame there is no object.
+    const uintptr_t next_row =
+        reinterpret_cast<uintptr_t>(row) + request.frame_stride * sizeof(float);
+    Floats sums[kUnroll] = {};
+    for (int i = 0; i < stretched; i += kStretch) {
+      for (int line = 0; line < kStretch; line += 16) {
+        __builtin_prefetch(
+            reinterpret_cast<void*>(next_row + (i + line) * sizeof(float)), 0,
+            2);
+      }
+      for (int u = 0; u < kUnroll; ++u) {
+        sums[u] += Exp(Load(row + i + u * kLanes) - peak);
+      }
+      selector.OfferStretch(row, i, floor);
+    }
+    for (int i = stretched; i < classes; i += kLanes) {
+      const Floats v = LoadFirst(row + i, LanesLeft(classes - i), -kInfinity);
+      sums[0] += Exp(v - peak);
+      selector.Offer(v, i, floor);
+    }
+    result.peak[frame] = peak;
+    result.log_sum[frame] =
+        ReduceSum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    result.end[frame] = selector.count;
+  }
+}
+
+TFAL_SIMD void Scan(const ScanRequest& request, const ScanResult& result) {
+  switch ((request.classes + kLanes - 1) / kLanes) {
+    case 1:
+      ScanNarrow<1>(request, result);
+      break;
+    case 2:
+      ScanNarrow<2>(request, result);
+      break;
+    case 3:
+      ScanNarrow<3>(request, result);
+      break;
+    case 4:
+      ScanNarrow<4>(request, result);
+      break;
+    case 5:
+      ScanNarrow<5>(request, result);
+      break;
+    case 6:
+      ScanNarrow<6>(request, result);
+      break;
+    default:
+      ScanWide(request, result);
+  }
+  LogAll(result.log_sum, request.frames, result.log_sum);
+}
+
+TFAL_SIMD float Advance(const BeamColumns& beam, int count, float blank_score) {
+  Floats negated_min = Splat(-kInfinity);
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats on_label =
+        LogAdd(Load(beam.on_label + i), Load(beam.inflow + i)) +
+        Load(beam.emission + i);
+    const Floats on_blank = Load(beam.total + i) + blank_score;
+    const Floats total = LogAdd(on_label, on_blank);
+    Store(on_label, beam.on_label + i);
+    Store(on_blank, beam.on_blank + i);
+    Store(total, beam.new_total + i);
+    negated_min =
+        LaneIndices() < count - i ? Max(-total, negated_min) : negated_min;
+  }
+  return -ReduceMax(negated_min);
+}
+
+TFAL_SIMD int CountAbove(const float* scores, int count, float threshold) {
+  int above = 0;
+  int i = 0;
+  for (; i + kLanes < count; i += kLanes) {
+    above += CountLanes(Above(Load(scores + i), Splat(threshold)));
+  }
+  return above + CountLanes(Above(Load(scores + i), Splat(threshold)) &
+                            FirstLanes(count - i));
+}
+
+TFAL_SIMD int KeepAbove(const CandidateColumns& candidates, int count,
+                        float threshold) {
+  const auto [scores, sources, labels] = candidates;
+  int kept = 0;
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats v = Load(scores + i);
+    const Lanes lanes =
+        Above(v, Splat(threshold)) & FirstLanes(LanesLeft(count - i));
+    Store(Floats(Compress(Ints(v), lanes)), scores + kept);
+    Store(Compress(Load(sources + i), lanes), sources + kept);
+    Store(Compress(Load(labels + i), lanes), labels + kept);
+    kept += CountLanes(lanes);
+  }
+  return kept;
+}
+
+constexpr Kernels MakeKernels(const char* name) {
+  return {name,      48 * kLanes, WidenFloat16, WidenBfloat16,
+          Summarize, LogAll,      Scan,         Select,
+          Advance,   CountAbove,  CountHigher,  KeepAbove};
+}
