@@ -85,6 +85,7 @@ cc_library(
         "arpa_unigrams.cc",
     ],
     hdrs = [
+        "arpa_number.h",
         "arpa_parser.h",
         "arpa_unigrams.h",
     ],
@@ -97,6 +98,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/base:little_endian",
     ],
 )
 

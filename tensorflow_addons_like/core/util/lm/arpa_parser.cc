@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <iterator>
 
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
+#include "tensorflow_addons_like/core/util/lm/arpa_number.h"
 #include "tensorflow_addons_like/core/util/lm/text.h"
 
 namespace tfal::lm {
@@ -16,8 +15,7 @@ namespace {
 // Small enough to stay in the cache between being copied and being parsed.
 constexpr size_t kPieceBytes = 1 << 16;
 constexpr size_t kPadding = std::max(kScanPadding, WordIndex::kPadding);
-// Logs are clamped to this, which is as good as infinite.
-constexpr double kMaxMagnitude = 1000;
+
 // Rounding makes some tools write a log probability just over 0.
 constexpr float kMaxLogProbability = 1e-3f;
 
@@ -50,41 +48,6 @@ bool ConsumeInteger(std::string_view& text, uint64_t& value) {
       std::from_chars(text.data(), text.data() + text.size(), value);
   text = Trim(text.substr(end - text.data()));
   return error == std::errc();
-}
-
-// Reads the usual form, such as -1.2345, faster than the library. Returns its
-// end, or null for any other form.
-inline const char* ParseShortDecimal(const char* text, float& value) {
-  constexpr double kPowersOfTen[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
-                                     1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-  const auto digit = [](char c) { return static_cast<uint8_t>(c - '0'); };
-  const bool negative = *text == '-';
-  text += negative;
-  uint64_t digits = digit(*text++);
-  if (digits > 9) return nullptr;
-  size_t decimals = 0;
-  if (*text == '.') {
-    const char* const first = ++text;
-    for (; digit(*text) <= 9; ++text) digits = 10 * digits + digit(*text);
-    decimals = text - first;
-  }
-  if (decimals >= std::size(kPowersOfTen) || !IsSeparator(*text))
-    return nullptr;
-  const auto whole = static_cast<int64_t>(digits);
-  value = (negative ? -whole : whole) / kPowersOfTen[decimals];
-  return text;
-}
-
-std::optional<float> ParseAnyNumber(std::string_view text) {
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-')
-    text.remove_prefix(1);
-  double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
-  if (value == -HUGE_VAL) return kLogOfZero;
-  if (!std::isfinite(value)) return std::nullopt;
-  return std::clamp(value, -kMaxMagnitude, kMaxMagnitude);
 }
 
 }  // namespace
@@ -166,7 +129,12 @@ void ArpaParser::ParseLines(const char* text, const char* end) {
 
 inline const char* ArpaParser::ParseNumber(const char* text, const char* role,
                                            float& value) const {
-  if (const char* end = ParseShortDecimal(text, value)) return end;
+  const char* end = ParseShortDecimal(text, value);
+  return end != nullptr ? end : ParseUnusualNumber(text, role, value);
+}
+
+const char* ArpaParser::ParseUnusualNumber(const char* text, const char* role,
+                                           float& value) const {
   const std::string_view field(text, FindSeparator(text) - text);
   const std::optional<float> number = ParseAnyNumber(field);
   if (!number) {
@@ -178,6 +146,28 @@ inline const char* ArpaParser::ParseNumber(const char* text, const char* role,
   return text + field.size();
 }
 
+inline const char* ArpaParser::ParseWord(const char* text, const char* line,
+                                         Token& token) const {
+  const std::string_view word(text, FindSeparator(text) - text);
+  if (word.empty()) FailOnFields(line);
+  const WordIndex::Key key = WordIndex::KeyOfPadded(word);
+  words_.Prefetch(key);
+  token = {key, static_cast<uint32_t>(word.size()), text};
+  return SkipBlanks(text + word.size());
+}
+
+inline const char* ArpaParser::ParseContext(const char* text,
+                                            const char* line) {
+  // In a sorted file, most lines repeat the context of the line before.
+  if (StartsWithShort(text, last_context_))
+    return SkipBlanks(text + last_context_.size());
+  const char* const start = text;
+  Token* tokens = &context_tokens_[context_count_++ * (length_ - 1)];
+  for (int i = 1; i < length_; ++i) text = ParseWord(text, line, *tokens++);
+  last_context_ = std::string_view(start, text - start);
+  return text;
+}
+
 inline const char* ArpaParser::ParseNgram(const char* text) {
   const char* const line = text;
   float log_probability;
@@ -187,55 +177,52 @@ inline const char* ArpaParser::ParseNgram(const char* text) {
     Fail(Concat("the log probability ", log_probability,
                 " is positive; ARPA files hold base-10 logs"));
   }
-  const int length = length_;
-  Token* token = &tokens_[batch_.size() * length];
-  for (int i = 0; i < length; ++i, ++token) {
-    const std::string_view word(text, FindSeparator(text) - text);
-    if (word.empty()) FailOnFields(line);
-    *token = {WordIndex::KeyOfPadded(word), static_cast<uint32_t>(word.size()),
-              text};
-    words_.Prefetch(token->key);
-    text = SkipBlanks(text + word.size());
-  }
+  if (length_ > 1) text = ParseContext(text, line);
+  Token& last_word = word_tokens_[batch_.ngrams.size()];
+  text = ParseWord(text, line, last_word);
   if (!IsLineEnd(*text)) {
     text = SkipBlanks(
         ParseNumber(text, "a back-off weight or the line's end", backoff));
     if (!IsLineEnd(*text)) FailOnFields(line);
   }
   ++seen_;
-  if (length == 1) {
-    const std::string_view word(tokens_[0].text, tokens_[0].size);
+  if (length_ == 1) {
+    const std::string_view word(last_word.text, last_word.size);
     if (!unigrams_.Add({word, line_}, log_probability, backoff)) {
       Fail(Concat(Quote(word), " is listed twice"));
     }
     return text;
   }
-  if (batch_.size() == 0 &&
-      (line_runs_.empty() ||
-       line_runs_.back().line - line_runs_.back().position !=
-           line_ - position_)) {
-    line_runs_.push_back({position_, line_});
-  }
-  batch_.log_probabilities.push_back(log_probability);
-  batch_.backoffs.push_back(backoff);
-  if (batch_.size() == NgramBatch::kGoodSize) FlushBatch();
+  batch_.ngrams.emplace_back() = {context_count_ - 1, kNoWord, log_probability,
+                                  backoff};
+  if (batch_.ngrams.size() == 1) StartBatch();
+  if (batch_.ngrams.size() == NgramBatch::kGoodSize) FlushBatch();
   return text;
 }
 
+// A batch's n-grams are on consecutive lines.
+void ArpaParser::StartBatch() {
+  if (line_runs_.empty() || LineOf(position_) != line_)
+    line_runs_.push_back({position_, line_});
+}
+
 void ArpaParser::FlushBatch() {
-  if (batch_.size() == 0) return;
-  batch_.words.resize(batch_.size() * length_);
-  for (size_t i = 0; i < batch_.words.size(); ++i) {
-    const std::string_view word(tokens_[i].text, tokens_[i].size);
-    batch_.words[i] = words_.Find(tokens_[i].key, word);
-    if (batch_.words[i] == kNoWord) {
-      FailAt(LineOf(position_ + i / length_),
-             Concat("the word ", Quote(word), " is not among the 1-grams"));
-    }
-  }
+  if (batch_.ngrams.empty()) return;
+  const auto find = [this](const Token& token) {
+    const WordId word = Find(token);
+    if (word == kNoWord) FailOnUnknownWord();
+    return word;
+  };
+  batch_.contexts.resize(context_count_ * (length_ - 1));
+  const Token* token = context_tokens_.data();
+  for (WordId& word : batch_.contexts) word = find(*token++);
+  token = word_tokens_.data();
+  for (NgramBatch::Ngram& ngram : batch_.ngrams) ngram.word = find(*token++);
   compiler_->Add(length_, batch_);
-  position_ += batch_.size();
+  position_ += batch_.ngrams.size();
   batch_.Clear();
+  context_count_ = 0;
+  last_context_ = {};
 }
 
 void ArpaParser::ParseOtherLine(std::string_view line) {
@@ -285,7 +272,8 @@ void ArpaParser::ParseHeading(std::string_view line) {
     seen_ = 0;
     if (line == expected) {
       part_ = is_last ? Part::kAfterEnd : Part::kNgrams;
-      tokens_.resize(NgramBatch::kGoodSize * length_);
+      word_tokens_.resize(NgramBatch::kGoodSize);
+      context_tokens_.resize(NgramBatch::kGoodSize * (length_ - 1));
       return;
     }
     if (is_last || counts_[length_ - 1] > 0) {
@@ -315,7 +303,7 @@ void ArpaParser::EndUnigrams() {
   unigrams_ = ArpaUnigrams();
   compiler_.emplace(words_, counts_.size());
   compiler_->Add(1, unigrams);
-  position_ = unigrams.size();
+  position_ = unigrams.ngrams.size();
 }
 
 std::shared_ptr<const NgramModel> ArpaParser::Finish(
@@ -352,6 +340,21 @@ uint64_t ArpaParser::LineOf(uint64_t position) const {
 
 void ArpaParser::FailAt(uint64_t line, std::string_view cause) const {
   throw FormatError(Concat(name_, ", line ", line, ": ", cause));
+}
+
+// Blames the batch's first unknown word; there must be one.
+void ArpaParser::FailOnUnknownWord() const {
+  for (size_t row = 0;; ++row) {
+    const size_t context = batch_.ngrams[row].context * (length_ - 1);
+    for (int i = 0; i < length_; ++i) {
+      const Token& token =
+          i + 1 < length_ ? context_tokens_[context + i] : word_tokens_[row];
+      if (Find(token) != kNoWord) continue;
+      FailAt(LineOf(position_ + row),
+             Concat("the word ", Quote({token.text, token.size}),
+                    " is not among the 1-grams"));
+    }
+  }
 }
 
 void ArpaParser::FailOnFields(const char* line) const {

@@ -51,20 +51,29 @@ class ArpaParser {
   // Each takes whole lines from buffer_, and returns where it stopped.
   void ParseLines(const char* text, const char* end);
   const char* ParseNgram(const char* text);
+  const char* ParseContext(const char* text, const char* line);
+  const char* ParseWord(const char* text, const char* line, Token& token) const;
   const char* ParseNumber(const char* text, const char* role,
                           float& value) const;
+  const char* ParseUnusualNumber(const char* text, const char* role,
+                                 float& value) const;
 
   void ParseOtherLine(std::string_view line);
   void ParseCount(std::string_view line);
   void ParseHeading(std::string_view line);
   void EndSection();
   void EndUnigrams();
+  void StartBatch();
   void FlushBatch();
+  WordId Find(const Token& token) const {
+    return words_.Find(token.key, {token.text, token.size});
+  }
   uint64_t LineOf(uint64_t position) const;
 
   [[noreturn]] void Fail(std::string_view cause) const { FailAt(line_, cause); }
   [[noreturn]] void FailAt(uint64_t line, std::string_view cause) const;
   [[noreturn]] void FailOnFields(const char* line) const;
+  [[noreturn]] void FailOnUnknownWord() const;
 
   const std::string name_;
   bool usable_ = true;
@@ -82,7 +91,10 @@ class ArpaParser {
   std::optional<NgramCompiler> compiler_;
   // The batch's words wait as tokens, which point into buffer_.
   NgramBatch batch_;
-  std::vector<Token> tokens_;
+  std::vector<Token> context_tokens_;
+  std::vector<Token> word_tokens_;
+  uint32_t context_count_ = 0;
+  std::string_view last_context_;  // With the blanks after it.
   uint64_t position_ = 0;  // Of the batch's first n-gram, in the compiler.
   std::vector<LineRun> line_runs_;
 };

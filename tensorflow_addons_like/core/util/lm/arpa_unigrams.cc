@@ -37,10 +37,8 @@ NgramBatch ArpaUnigrams::Finish(WordIndex& words) const {
   NgramBatch batch;
   const auto add = [&](std::string_view spelling, const Entry& entry) {
     const WordId id = words.Add(spelling);
-    if (id < batch.size()) return;
-    batch.words.push_back(id);
-    batch.log_probabilities.push_back(entry.log_probability);
-    batch.backoffs.push_back(entry.backoff);
+    if (id < batch.ngrams.size()) return;
+    batch.ngrams.push_back({0, id, entry.log_probability, entry.backoff});
   };
   for (WordId special = 0; special < kFirstOrdinaryWord; ++special) {
     WordId id = words_.Find(kSpecialWords[special]);

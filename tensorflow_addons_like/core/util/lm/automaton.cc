@@ -21,31 +21,43 @@ class ValueTable {
   // A larger table would cost each query a cache miss.
   static constexpr size_t kMaxSize = 1 << 18;
 
-  explicit ValueTable(size_t value_count)
-      : entries_(2 * std::min(value_count, kMaxSize) + 2, Entry{0, kFree}) {}
-
   const std::vector<uint32_t>& values() const { return values_; }
   bool full() const { return values_.size() >= kMaxSize; }
 
   uint32_t IndexOf(uint32_t value) {
-    size_t i = BucketOf(MixHash(value, 0), entries_.size());
-    for (; entries_[i].index != kFree;
-         i = i + 1 < entries_.size() ? i + 1 : 0) {
-      if (entries_[i].value == value) return entries_[i].index;
-    }
-    entries_[i] = {value, static_cast<uint32_t>(values_.size())};
-    values_.push_back(value);
-    return entries_[i].index;
+    const uint32_t index = EntryFor(value).index;
+    return index != kFree ? index : Add(value);
   }
 
  private:
   static constexpr uint32_t kFree = UINT32_MAX;
   struct Entry {
-    uint32_t value;
-    uint32_t index;
+    uint32_t value = 0;
+    uint32_t index = kFree;
   };
 
-  LargeVector<Entry> entries_;
+  size_t Home(uint32_t value) const {
+    return BucketOf(MixHash(value, 0), entries_.size());
+  }
+  Entry& EntryFor(uint32_t value) {
+    size_t i = Home(value);
+    while (entries_[i].value != value && entries_[i].index != kFree)
+      i = (i + 1) & (entries_.size() - 1);
+    return entries_[i];
+  }
+  uint32_t Add(uint32_t value) {
+    if (4 * values_.size() >= entries_.size()) {
+      entries_.assign(2 * entries_.size(), Entry());
+      for (uint32_t i = 0; i < values_.size(); ++i)
+        EntryFor(values_[i]) = {values_[i], i};
+    }
+    EntryFor(value) = {value, static_cast<uint32_t>(values_.size())};
+    values_.push_back(value);
+    return values_.size() - 1;
+  }
+
+  // A power of two, at most a quarter full.
+  LargeVector<Entry> entries_ = LargeVector<Entry>(16);
   std::vector<uint32_t> values_;
 };
 
@@ -65,7 +77,7 @@ void ForEachValue(Automaton& automaton, Pacer& pacer, Visit visit) {
 // it. Otherwise the table is empty.
 std::vector<uint32_t> IndexValues(Automaton& automaton, uint64_t slot_count,
                                   Pacer& pacer) {
-  ValueTable table(automaton.contexts.size() + automaton.arcs.size());
+  ValueTable table;
   size_t replaced = 0;
   ForEachValue(automaton, pacer, [&](uint32_t& value) {
     value = table.IndexOf(value);

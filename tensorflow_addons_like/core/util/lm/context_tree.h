@@ -34,10 +34,11 @@ class ContextTree {
     const ContextId child = Find(parent, word);
     return child != kRootContext ? child : Add(parent, word);
   }
-  // Hides the cache miss of a later Find.
-  void Prefetch(ContextId parent, WordId word) const {
-    if (parent != kRootContext)
-      __builtin_prefetch(&entries_[Home(parent, word)]);
+  // Hides the cache miss of a later Find. Unless it is inlined early, GCC drops
+  // the call as having no effect.
+  [[gnu::always_inline]] void Prefetch(ContextId parent, WordId word) const {
+    __builtin_prefetch(
+        &entries_[parent == kRootContext ? 0 : Home(parent, word)]);
   }
 
  private:

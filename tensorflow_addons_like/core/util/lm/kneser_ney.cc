@@ -147,17 +147,19 @@ class Estimator {
     NgramBatch batch;
     const ContextId first = ends_[length - 1];
     for (ContextId id = first; id < ends_[length]; ++id) {
-      batch.words.resize(batch.words.size() + length);
-      auto word = batch.words.rbegin();
-      for (ContextId node = id; node != kRootContext;
+      const ContextId parent = tree_.parent(id);
+      batch.contexts.resize(batch.contexts.size() + length - 1);
+      auto word = batch.contexts.rbegin();
+      for (ContextId node = parent; node != kRootContext;
            node = tree_.parent(node)) {
         *word++ = tree_.last_word(node);
       }
       const Mass mass = masses.empty() ? Mass() : masses[id - first];
-      batch.log_probabilities.push_back(Log10(probabilities_[id]));
-      batch.backoffs.push_back(mass.total > 0 ? Log10(mass.freed / mass.total)
-                                              : 0);
-      if (batch.size() == NgramBatch::kGoodSize) {
+      const uint32_t context = length > 1 ? batch.ngrams.size() : 0;
+      batch.ngrams.push_back(
+          {context, tree_.last_word(id), Log10(probabilities_[id]),
+           mass.total > 0 ? Log10(mass.freed / mass.total) : 0});
+      if (batch.ngrams.size() == NgramBatch::kGoodSize) {
         compiler.Add(length, batch);
         batch.Clear();
       }

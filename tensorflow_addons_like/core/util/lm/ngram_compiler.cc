@@ -75,48 +75,59 @@ NgramCompiler::NgramCompiler(const WordIndex& words, int order)
 }
 
 void NgramCompiler::Add(int length, const NgramBatch& batch) {
-  const size_t count = batch.size();
-  if (count == 0) return;
-  CheckSlotCount(record_count_ + count);
-  // A word at a time across the batch, so that the cache misses overlap.
-  batch_contexts_.assign(count, kRootContext);
-  ContextId* contexts = batch_contexts_.data();
-  const WordId* column = batch.words.data();
-  for (int i = 1; i < length; ++i, ++column) {
-    for (size_t row = 0; row < count; ++row) {
-      tree_.Prefetch(contexts[row], column[row * length]);
-    }
-    for (size_t row = 0; row < count; ++row) {
-      contexts[row] = tree_.FindOrAdd(contexts[row], column[row * length]);
-    }
+  if (batch.ngrams.empty()) return;
+  FindContexts(length - 1, batch.contexts);
+  Record* record = AppendRecords(batch.ngrams.size());
+  automaton_.counts[length - 1] += batch.ngrams.size();
+  // Without a branch, which would often be mispredicted.
+  with_backoff_.resize(batch.ngrams.size());
+  const NgramBatch::Ngram** end = with_backoff_.data();
+  for (const NgramBatch::Ngram& ngram : batch.ngrams) {
+    *record++ = {batch_contexts_[ngram.context], ngram.word,
+                 ngram.log_probability};
+    *end = &ngram;
+    end += ngram.backoff != 0;
   }
-  LargeVector<Record>& block = BlockWithRoomFor(count);
-  for (size_t row = 0; row < count; ++row) {
-    const WordId word = column[row * length];
-    block.push_back(Record{contexts[row], word, batch.log_probabilities[row]});
-    if (batch.backoffs[row] != 0) tree_.Prefetch(contexts[row], word);
-  }
-  record_count_ += count;
-  automaton_.counts[length - 1] += count;
   if (length == order_) return;
-  for (size_t row = 0; row < count; ++row) {
-    if (batch.backoffs[row] == 0) continue;
-    const ContextId context =
-        tree_.FindOrAdd(contexts[row], column[row * length]);
-    if (context >= backoffs_.size()) backoffs_.resize(tree_.size() + count, 0);
-    backoffs_[context] = batch.backoffs[row];
+  with_backoff_.resize(end - with_backoff_.data());
+  for (const NgramBatch::Ngram* ngram : with_backoff_) {
+    tree_.Prefetch(batch_contexts_[ngram->context], ngram->word);
+  }
+  backoffs_.resize(
+      std::max(backoffs_.size(), tree_.size() + with_backoff_.size()), 0);
+  for (const NgramBatch::Ngram* ngram : with_backoff_) {
+    backoffs_[tree_.FindOrAdd(batch_contexts_[ngram->context], ngram->word)] =
+        ngram->backoff;
   }
 }
 
-LargeVector<NgramCompiler::Record>& NgramCompiler::BlockWithRoomFor(
-    size_t count) {
+// A word at a time across the batch, so that the cache misses overlap.
+void NgramCompiler::FindContexts(int length, const std::vector<WordId>& words) {
+  const size_t count = length == 0 ? 1 : words.size() / length;
+  batch_contexts_.assign(count, kRootContext);
+  ContextId* contexts = batch_contexts_.data();
+  for (int column = 0; column < length; ++column) {
+    for (size_t i = 0; i < count; ++i) {
+      tree_.Prefetch(contexts[i], words[i * length + column]);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      contexts[i] = tree_.FindOrAdd(contexts[i], words[i * length + column]);
+    }
+  }
+}
+
+NgramCompiler::Record* NgramCompiler::AppendRecords(size_t count) {
   constexpr uint64_t kMaxBlock = 1 << 20;
+  record_count_ += count;
+  CheckSlotCount(record_count_);
   if (records_.empty() ||
       records_.back().size() + count > records_.back().capacity()) {
     records_.emplace_back().reserve(
         std::max<size_t>(count, std::min(4 * record_count_, kMaxBlock)));
   }
-  return records_.back();
+  LargeVector<Record>& block = records_.back();
+  block.resize(block.size() + count);
+  return &block[block.size() - count];
 }
 
 std::shared_ptr<const NgramModel> NgramCompiler::Finish(

@@ -20,21 +20,26 @@ namespace tfal::lm {
 // ARPA files' stand-in for the base-10 log of 0.
 inline constexpr float kLogOfZero = -99;
 
-// N-grams of one length, with finite base-10 logs.
+// N-grams of one length. Those with the same context may share it.
 struct NgramBatch {
   // Enough to overlap cache misses, and few enough to stay in the cache.
   static constexpr size_t kGoodSize = 256;
 
-  size_t size() const { return log_probabilities.size(); }
+  struct Ngram {
+    uint32_t context;  // Which of the batch's contexts; 0 for a unigram.
+    WordId word;
+    float log_probability;  // Both are finite base-10 logs.
+    float backoff;
+  };
+
   void Clear() {
-    words.clear();
-    log_probabilities.clear();
-    backoffs.clear();
+    contexts.clear();
+    ngrams.clear();
   }
 
-  std::vector<WordId> words;  // One n-gram after another.
-  std::vector<float> log_probabilities;
-  std::vector<float> backoffs;
+  // One after another, each a word shorter than the n-grams.
+  std::vector<WordId> contexts;
+  std::vector<Ngram> ngrams;
 };
 
 class RepeatedNgram : public InvalidArgument {
@@ -69,7 +74,8 @@ class NgramCompiler {
     float log_probability;
   };
 
-  LargeVector<Record>& BlockWithRoomFor(size_t count);
+  void FindContexts(int length, const std::vector<WordId>& words);
+  Record* AppendRecords(size_t count);
   void GroupArcs(Pacer& pacer);
   void SortArcs(Pacer& pacer);
   void LinkContexts(Pacer& pacer);
@@ -86,7 +92,9 @@ class NgramCompiler {
   // In blocks, so that growing copies nothing.
   std::vector<LargeVector<Record>> records_;
   uint64_t record_count_ = 0;
+  // Scratch space for one batch.
   std::vector<ContextId> batch_contexts_;
+  std::vector<const NgramBatch::Ngram*> with_backoff_;
   Automaton automaton_;
 };
 

@@ -3,6 +3,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_LM_TEXT_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -18,15 +19,20 @@ inline bool IsBlank(char c) { return c == ' ' || c == '\t'; }
 inline bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 inline bool IsSeparator(char c) { return IsBlank(c) || IsLineEnd(c); }
 
-// How far past a line's end FindSeparator may read.
-inline constexpr size_t kScanPadding = 16;
+// How far past a line's end the scanning functions may read.
+inline constexpr size_t kScanPadding = 32;
+
+#ifdef __SSE2__
+inline __m128i LoadBlock(const char* text) {
+  return _mm_loadu_si128(reinterpret_cast<const __m128i*>(text));
+}
+#endif
 
 // There must be a separator at or after `text`.
 inline const char* FindSeparator(const char* text) {
 #ifdef __SSE2__
   for (;; text += 16) {
-    const __m128i block =
-        _mm_loadu_si128(reinterpret_cast<const __m128i*>(text));
+    const __m128i block = LoadBlock(text);
     const auto is = [block](char c) {
       return _mm_cmpeq_epi8(block, _mm_set1_epi8(c));
     };
@@ -37,6 +43,22 @@ inline const char* FindSeparator(const char* text) {
 #else
   while (!IsSeparator(*text)) ++text;
   return text;
+#endif
+}
+
+// Whether `text` starts with `prefix`, which has 1 to 32 bytes; false for any
+// other prefix. Both need padding.
+inline bool StartsWithShort(const char* text, std::string_view prefix) {
+  if (prefix.size() - 1 >= kScanPadding) return false;
+#ifdef __SSE2__
+  const auto equal = [&](int offset) -> uint64_t {
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(LoadBlock(text + offset),
+                                            LoadBlock(prefix.data() + offset)));
+  };
+  return static_cast<size_t>(__builtin_ctzll(~(equal(0) | equal(16) << 16))) >=
+         prefix.size();
+#else
+  return std::string_view(text, prefix.size()) == prefix;
 #endif
 }
 

@@ -54,7 +54,9 @@ class WordIndex {
             (LoadLittleEndian<uint32_t>(word.data() + 8) & tail_mask) |
                 static_cast<uint32_t>(size) << 24};
   }
-  void Prefetch(Key key) const { __builtin_prefetch(&entries_[Home(key)]); }
+  [[gnu::always_inline]] void Prefetch(Key key) const {
+    __builtin_prefetch(&entries_[Home(key)]);
+  }
   WordId Find(Key key, std::string_view word) const {
     for (size_t i = Home(key);; i = (i + 1) & (entries_.size() - 1)) {
       const Entry& entry = entries_[i];
