@@ -102,20 +102,28 @@ Transition NgramModel::Score(State state, WordId word) const {
   if (word >= vocabulary_.size()) word = kUnknownWord;
   if (state >= slot_count_) state = kEmptyState;
   const uint32_t key = keys_.KeyOf(word);
+  // Whatever may be needed is fetched early, so that cache misses overlap.
+  uint32_t arc = 1 + word;
+  Prefetch(arc);
   float backoff = 0;
   State next = kEmptyState;
   // Counting the steps ends a crafted file's cycle of back-offs.
-  for (int steps = order(); state != kEmptyState && --steps > 0;
-       state = StateAt(state)) {
-    if (const uint32_t arc = FindArc(state, key)) {
-      if (next == kEmptyState) next = StateAt(arc);
-      const float value = ValueAt(arc);
-      if (!std::isnan(value)) return {ToNaturalLog(backoff + value), next};
+  for (int steps = order(); state != kEmptyState && --steps > 0;) {
+    const State shorter = StateAt(state);
+    Prefetch(shorter);
+    if (const uint32_t found = FindArc(state, key)) {
+      if (next == kEmptyState) next = StateAt(found);
+      Prefetch(next);
+      if (!std::isnan(ValueAt(found))) {
+        arc = found;
+        break;
+      }
     }
     backoff += ValueAt(state);
+    state = shorter;
   }
-  if (next == kEmptyState) next = StateAt(1 + word);
-  return {ToNaturalLog(backoff + ValueAt(1 + word)), next};
+  if (next == kEmptyState) next = StateAt(arc);
+  return {ToNaturalLog(backoff + ValueAt(arc)), next};
 }
 
 double NgramModel::ScoreSentence(const std::vector<WordId>& words) const {

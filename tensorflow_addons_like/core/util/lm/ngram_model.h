@@ -94,6 +94,9 @@ class NgramModel final : public Model {
   uint32_t SlotsAfter(State state) const {
     return std::min(KeyAt(state), slot_count_ - 1 - state);
   }
+  [[gnu::always_inline]] void Prefetch(uint64_t slot) const {
+    __builtin_prefetch(sections_.slots.data() + slot * slot_bits_ / 8);
+  }
   // The slot of the arc, or 0.
   uint32_t FindArc(State state, uint32_t key) const;
 
