@@ -1,6 +1,6 @@
 # The NumPy interface and its native binding.
 
-load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension")
+load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension", "pytest_test")
 
 nanobind_extension(
     name = "_native",
@@ -36,4 +36,18 @@ py_library(
         ":_native",
         "//tensorflow_addons_like",
     ],
+)
+
+pytest_test(
+    name = "language_model_test",
+    deps = [":ctc"],
+)
+
+pytest_test(
+    name = "language_model_files_test",
+    data = glob([
+        "testdata/sums*",
+        "testdata/tea*",
+    ]),
+    deps = [":ctc"],
 )

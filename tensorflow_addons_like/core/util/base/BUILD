@@ -1,5 +1,7 @@
 # Errors, limits and files: what the language model and the searches share.
 
+load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
+
 package(default_visibility = ["//tensorflow_addons_like:core_users"])
 
 cc_library(
@@ -82,4 +84,27 @@ cc_library(
         ":heartbeat",
         ":little_endian",
     ],
+)
+
+cc_unit_test(
+    name = "atomic_file_test",
+    deps = [
+        ":atomic_file",
+        ":bytes",
+        ":errors",
+    ],
+)
+
+cc_unit_test(
+    name = "container_test",
+    deps = [
+        ":container",
+        ":crc32c",
+        ":errors",
+    ],
+)
+
+cc_unit_test(
+    name = "crc32c_test",
+    deps = [":crc32c"],
 )

@@ -1,5 +1,7 @@
 # The n-gram language model: reading, building, storing and scoring.
 
+load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
+
 package(default_visibility = ["//tensorflow_addons_like:core_users"])
 
 cc_library(
@@ -125,5 +127,25 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:large_allocator",
         "//tensorflow_addons_like/core/util/base:limits",
+    ],
+)
+
+cc_unit_test(
+    name = "arpa_parser_test",
+    deps = [
+        ":arpa_parser",
+        ":arpa_writer",
+        ":kneser_ney",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:limits",
+    ],
+)
+
+cc_unit_test(
+    name = "ngram_model_test",
+    deps = [
+        ":ngram_compiler",
+        ":ngram_model",
+        "//tensorflow_addons_like/core/util/base:errors",
     ],
 )

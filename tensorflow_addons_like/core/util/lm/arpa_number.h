@@ -52,8 +52,8 @@ inline const char* ParseShortDecimal(const char* text, float& value) {
     }
   }
   if (!IsSeparator(*text)) return nullptr;
-  const auto whole = static_cast<int64_t>(scaled);
-  value = (negative ? -whole : whole) / kScales[further_decimals];
+  const double size = static_cast<int64_t>(scaled) / kScales[further_decimals];
+  value = negative ? -size : size;
   return text;
 }
 
