@@ -1,10 +1,29 @@
+load("//tensorflow_addons_like:build_defs.bzl", "if_tensorflow", "if_torch", "wheel_builder")
+
 exports_files([
+    ".bazelversion",
+    "LICENSE",
     "bazelw",
     "pyproject.toml",
-    ".bazelversion",
 ])
 
 alias(
     name = "tfal",
     actual = "//tensorflow_addons_like/cli:tfal",
+)
+
+wheel_builder(
+    name = "build_wheel",
+    data = ["LICENSE"] + glob(["README.md"]),
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//tensorflow_addons_like/cli",
+        "//tensorflow_addons_like/ctc",
+    ] + if_tensorflow(
+        ["//tensorflow_addons_like/tensorflow"],
+        otherwise = ["//tensorflow_addons_like/tensorflow:sources"],
+    ) + if_torch(
+        ["//tensorflow_addons_like/torch"],
+        otherwise = ["//tensorflow_addons_like/torch:sources"],
+    ),
 )

@@ -3,6 +3,7 @@
 `tfal new` copies this file into the packages it writes, so it stands alone.
 """
 
+import importlib
 import mmap
 import re
 from typing import Any
@@ -31,6 +32,11 @@ def compatible_versions(framework: str, version: str) -> str:
     return ".".join(numbers[:3])
 
 
+def is_compatible(framework: str, built: str, installed: str) -> bool:
+    """Whether a library built for one version loads into the other."""
+    return len({compatible_versions(framework, v) for v in (built, installed)}) == 1
+
+
 def rebuild_advice(framework: str) -> str:
     """How to get a build that suits the framework that is installed."""
     return (
@@ -42,11 +48,8 @@ def rebuild_advice(framework: str) -> str:
 def check_release(path: str, framework: str, installed: str) -> None:
     """Raises ImportError if the library is for another release than `installed`."""
     stamp = built_for(path)
-    if stamp is None:
-        return
-    needed = compatible_versions(framework, stamp[1])
-    if needed != compatible_versions(framework, installed):
-        title = TITLES[framework]
+    if stamp and not is_compatible(framework, stamp[1], installed):
+        title, needed = TITLES[framework], compatible_versions(*stamp)
         raise ImportError(
             f"{path} was built for {title} {stamp[1]}, but {title} {installed} is "
             f"installed. Either install {title} {needed}, or build the package "
@@ -54,17 +57,28 @@ def check_release(path: str, framework: str, installed: str) -> None:
         )
 
 
+def _import_for(path: str, framework: str) -> Any:
+    """Imports the framework, and checks that the library suits it."""
+    try:
+        module = importlib.import_module(framework)
+    except ModuleNotFoundError as error:
+        stamp = built_for(path)
+        if error.name != framework or stamp is None:
+            raise
+        raise ModuleNotFoundError(
+            f"{TITLES[framework]} is not installed. This package was built for "
+            f"{framework}=={compatible_versions(*stamp)}: install that with pip.",
+            name=framework,
+        ) from None
+    check_release(path, framework, module.__version__)
+    return module
+
+
 def load_op_library(path: str) -> Any:
     """`tf.load_op_library`, after checking the release."""
-    import tensorflow as tf
-
-    check_release(path, "tensorflow", tf.__version__)
-    return tf.load_op_library(path)
+    return _import_for(path, "tensorflow").load_op_library(path)
 
 
 def load_class_library(path: str) -> None:
     """`torch.classes.load_library`, after checking the release."""
-    import torch
-
-    check_release(path, "torch", torch.__version__)
-    torch.classes.load_library(path)  # type: ignore[no-untyped-call]
+    _import_for(path, "torch").classes.load_library(path)

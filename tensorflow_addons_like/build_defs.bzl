@@ -3,6 +3,7 @@
 docs/build_rules.md is the reference. Loading this file needs neither framework.
 """
 
+load("//tools/rules:files.bzl", "wheel_manifest")
 load("//tools/rules:nvcc.bzl", "nvcc_objects")
 
 # An op built as C++20 asks for Abseil symbols that TensorFlow's library lacks,
@@ -137,6 +138,37 @@ def nanobind_extension(name, deps = [], copts = [], **attrs):
         **attrs
     )
     native.py_library(name = name, data = [name + ".so"], **_common(attrs))
+
+def if_tensorflow(values, otherwise = []):
+    """Selects `values` if the build has TensorFlow."""
+    return select({Label("@local_tensorflow//:present"): values, "//conditions:default": otherwise})
+
+def if_torch(values, otherwise = []):
+    """Selects `values` if the build has PyTorch."""
+    return select({Label("@local_torch//:present"): values, "//conditions:default": otherwise})
+
+def wheel_builder(name, deps, pyproject = "pyproject.toml", data = [], **attrs):
+    """Defines a program that writes a wheel: `bazel run NAME -- DIR`.
+
+    Args:
+      name: the program's name.
+      deps: Python libraries. The wheel holds their transitive sources and data
+        from this workspace, at their paths in it.
+      pyproject: the file whose [project] table is the wheel's metadata.
+      data: the readme and licence files that the table names.
+      **attrs: other attributes of py_binary.
+    """
+    manifest = name + "_manifest"
+    wheel_manifest(name = manifest, deps = deps, pyproject = pyproject, **_common(attrs))
+    main = Label("//tools/rules:build_wheel.py")
+    native.py_binary(
+        name = name,
+        srcs = [main],
+        main = main,
+        args = ["$(rootpath %s)" % manifest],
+        data = data + [manifest],
+        **attrs
+    )
 
 def pytest_test(name, srcs = None, deps = [], args = [], **attrs):
     """Runs pytest on Python files, which may hold absltest cases.

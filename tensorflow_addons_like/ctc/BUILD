@@ -17,6 +17,7 @@ nanobind_extension(
         "//tensorflow_addons_like/core/util/base:container",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc/simd:kernels",
         "//tensorflow_addons_like/core/util/lm:arpa_parser",
         "//tensorflow_addons_like/core/util/lm:arpa_writer",
         "//tensorflow_addons_like/core/util/lm:kneser_ney",

@@ -2,6 +2,10 @@
 
 from collections.abc import Callable
 
+# module.cc
+
+def instruction_set() -> str: ...
+
 # errors_binding.cc
 
 class FormatError(OSError, ValueError): ...

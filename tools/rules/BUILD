@@ -3,6 +3,7 @@
 package(default_visibility = ["//visibility:public"])
 
 exports_files([
+    "build_wheel.py",
     "hide_core.lds",
     "pytest_main.py",
     "python_extension.lds",

@@ -7,7 +7,7 @@ import pytest
 from absl import flags
 
 if __name__ == "__main__":
-    options = ["--import-mode=importlib", "-p", "no:cacheprovider", "-ra"]
+    options = ["--import-mode=importlib", "-p", "no:cacheprovider", "-ra", "--tb=short"]
     if report := os.environ.get("XML_OUTPUT_FILE"):
         options.append(f"--junitxml={report}")
     if test_filter := os.environ.get("TESTBRIDGE_TEST_ONLY"):

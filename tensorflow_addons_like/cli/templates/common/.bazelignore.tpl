@@ -1,0 +1,4 @@
+.venv
+dist
+third_party/tfal
+venv

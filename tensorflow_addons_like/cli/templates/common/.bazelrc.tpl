@@ -1,0 +1,1 @@
+import %workspace%/third_party/tfal/third_party/toolkit.bazelrc

@@ -1,0 +1,5 @@
+/bazel-*
+/dist/
+/.venv/
+/venv/
+__pycache__/

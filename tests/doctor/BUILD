@@ -1,0 +1,106 @@
+# `tfal doctor` on libraries that really are built wrong.
+# tests/install has the one that is built for another release of TensorFlow.
+
+load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
+
+package(default_testonly = True)
+
+_OTHER_ABI = [
+    "-U_GLIBCXX_USE_CXX11_ABI",
+    "-D_GLIBCXX_USE_CXX11_ABI=0",
+]
+
+# These are plain libraries with no stamp, as g++ or CMake would make them.
+[cc_binary(
+    name = name + ".so",
+    srcs = [source],
+    copts = copts + [
+        "-O0",
+        "-w",
+    ],
+    linkshared = True,
+    deps = deps,
+) for name, source, copts, deps in [
+    (
+        "op_other_abi",
+        "op.cc",
+        _OTHER_ABI,
+        ["@local_tensorflow//:cc"],
+    ),
+    (
+        "op_cxx20",
+        "op.cc",
+        ["-std=c++20"],
+        ["@local_tensorflow//:cc"],
+    ),
+    (
+        "op_not_linked",
+        "op.cc",
+        [],
+        ["@local_tensorflow//:headers"],
+    ),
+    (
+        "class_other_abi",
+        "class.cc",
+        ["-std=c++20"] + _OTHER_ABI,
+        ["@local_torch//:cc"],
+    ),
+    (
+        "class_not_linked",
+        "class.cc",
+        ["-std=c++20"],
+        ["@local_torch//:headers"],
+    ),
+    (
+        "incomplete",
+        "plain.cc",
+        [],
+        [],
+    ),
+    (
+        "crashing",
+        "plain.cc",
+        ["-DCRASH"],
+        [],
+    ),
+]]
+
+py_library(
+    name = "clinic",
+    srcs = ["clinic.py"],
+    deps = ["//tensorflow_addons_like/cli"],
+)
+
+pytest_test(
+    name = "plain_test",
+    data = [
+        ":crashing.so",
+        ":incomplete.so",
+    ],
+    deps = [":clinic"],
+)
+
+pytest_test(
+    name = "tensorflow_test",
+    data = [
+        ":op_cxx20.so",
+        ":op_not_linked.so",
+        ":op_other_abi.so",
+    ],
+    deps = [
+        ":clinic",
+        "//tensorflow_addons_like/tensorflow",
+    ],
+)
+
+pytest_test(
+    name = "torch_test",
+    data = [
+        ":class_not_linked.so",
+        ":class_other_abi.so",
+    ],
+    deps = [
+        ":clinic",
+        "//tensorflow_addons_like/torch",
+    ],
+)

@@ -1,0 +1,32 @@
+import re
+
+import pytest
+import torch
+
+from tensorflow_addons_like import _loader, library_path
+from tests.doctor.clinic import assert_diagnosis, doctor, stamped_for_version_1
+
+
+def test_good_library():
+    assert "torch.classes.tfal.Stack" in doctor(library_path("stack"), status=0)
+
+
+def test_other_string_abi():
+    assert_diagnosis("class_other_abi.so", "string ABI", "-D_GLIBCXX_USE_CXX11_ABI=1")
+
+
+def test_not_linked():
+    assert_diagnosis("class_not_linked.so", "not linked against PyTorch", "--ldflags")
+
+
+def test_other_release(tmp_path):
+    path, other = stamped_for_version_1("stack", tmp_path)
+    assert_diagnosis(path, f"{other}, while {torch.__version__}", "Install PyTorch 1.")
+    message = f"{re.escape(other)}.*{re.escape(torch.__version__)}.*pip install"
+    with pytest.raises(ImportError, match=message):
+        _loader.load_class_library(str(path))
+
+
+def test_cpu_and_cuda_builds_are_compatible():
+    assert _loader.is_compatible("torch", "2.13.0+cpu", "2.13.0+cu130")
+    assert not _loader.is_compatible("torch", "2.13.0", "2.13.1")

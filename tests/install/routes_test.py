@@ -1,0 +1,124 @@
+"""Each route of docs/install.md, in a new environment. They build the last commit."""
+
+import contextlib
+import os
+import signal
+import subprocess
+
+import pytest
+
+CLONE = 'git clone -q "$CHECKOUT" clone'
+FIRST_SENTENCE = "THE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
+DECODE_SAMPLE = """python - <<'END'
+import json, os
+import numpy as np
+import tensorflow_addons_like.tensorflow as tfal_tf
+
+sample = os.environ["CHECKOUT"] + "/examples/sample"
+labels = json.load(open(f"{sample}/labels.json"))
+frames = np.load(f"{sample}/emissions.npz")["ferry-01"]
+(best,), _ = tfal_tf.ctc_beam_search_decoder(frames[:, None], [len(frames)], blank_index=0)
+print("".join(labels[i] for i in best.values).replace("|", " ").strip())
+END
+"""
+POP = """python -c '
+import torch, tensorflow_addons_like.torch
+print(torch.classes.tfal.Stack(["a", "b"]).pop())'
+"""
+
+
+def requirements(shell):
+    return shell(
+        "grep Requires-Dist env/lib/*/site-packages/tensorflow_addons*/METADATA"
+    )
+
+
+def test_wheel_with_extras(shell, wheel):
+    shell(f"pip install '{wheel}'")
+    error = shell("python -c 'import tensorflow_addons_like.tensorflow'", fails=True)
+    assert "TensorFlow is not installed" in error
+    shell(f"pip install '{wheel}[tensorflow,torch]'")
+    assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
+    assert shell(POP) == "b\n"
+
+
+def test_pip_with_no_framework_builds_for_tensorflow_and_depends_on_it(shell):
+    shell(f"{CLONE}; pip install ./clone")
+    assert "tensorflow-cpu==2.22.*\n" in requirements(shell)
+    assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
+    assert (
+        shell("git -C clone status --short --ignored | grep -v pycache || true") == ""
+    )
+
+
+def test_pip_from_git_builds_for_the_users_torch(shell):
+    shell(f'{CLONE}; pip install torch==2.13.0; pip install "git+file://$PWD/clone"')
+    assert "tensorflow" not in requirements(shell)
+    assert shell(POP) == "b\n"
+
+
+def test_pip_from_the_sdist_with_no_framework(shell):
+    shell(f"{CLONE}; pip install build; python -m build --sdist --outdir . clone")
+    shell("TFAL_FRAMEWORKS=none pip install tensorflow_addons_like-*.tar.gz")
+    assert shell("tfal doctor").count("not in this build") == 2
+    error = shell("python -c 'import tensorflow_addons_like.tensorflow'", fails=True)
+    assert "built without TensorFlow" in error
+
+
+def test_another_tensorflow_release(shell, wheel):
+    shell(f"{CLONE}; pip install tensorflow-cpu==2.20.0 '{wheel}'")
+    error = shell(DECODE_SAMPLE, fails=True).splitlines()[-1]
+    assert error.startswith("ImportError: ")
+    assert "TensorFlow 2.22.0, but TensorFlow 2.20.0 is installed" in error
+
+    # A library from g++ has no stamp that names its release.
+    shell(
+        """
+        tfal new tf-op twice
+        g++ -shared -fPIC $(tfal doctor --cflags tensorflow) twice/twice/twice.cc \
+            -o old.so $(tfal doctor --ldflags tensorflow)
+        pip install --no-deps --target site """
+        + f"'{wheel}'"
+    )
+    doctor = "PYTHONPATH=site $PINNED_PYTHON -m tensorflow_addons_like doctor old.so"
+    assert "Cause: It was built for another release" in shell(doctor, fails=True)
+
+    cure = error.split("`")[1]
+    shell(f"cd clone; {cure}")
+    assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
+
+
+def test_plain_bazel_skips_absent_frameworks(shell):
+    output = shell(f"""
+        {CLONE}; cd clone
+        pip install -c third_party/constraints.txt numpy nanobind absl-py packaging tqdm \
+            rapidfuzz safetensors pytest matplotlib pillow dask distributed
+        bazel=$(cd third_party; python -c 'import bootstrap as b; print(*b.bazel_command())')
+        $bazel build //...
+        $bazel test //...
+    """)
+    assert "SKIPPED" in output
+    assert "PASSED" in output
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
+def test_bazelw_survives_interruptions_and_then_needs_no_network(shell, signal_number):
+    shell(CLONE)
+    shell.env["TFAL_CACHE"] = str(shell.folder / "cache")
+    interruptions = 0
+    for seconds in range(1, 60):
+        with subprocess.Popen(
+            ["./bazelw", "--batch", "version"],
+            cwd=shell.folder / "clone",
+            env=shell.env,
+            start_new_session=True,
+        ) as process:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(seconds)
+                break
+            os.killpg(process.pid, signal_number)
+            interruptions += 1
+    assert interruptions >= 3
+    offline = "unshare --map-root-user --net ./bazelw --batch"
+    assert shell(f"cd clone; {offline} run //:tfal -- --version").startswith("tfal ")
+    assert not list(shell.folder.glob("cache/venv-*/lib/*/site-packages/torch"))

@@ -1,0 +1,114 @@
+"""The wheel that //:build_wheel writes. tests/install installs it for real."""
+
+import base64
+import csv
+import hashlib
+import importlib.metadata
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from packaging import metadata, tags, utils
+
+
+def build(folder):
+    command = ["./build_wheel", "build_wheel_manifest.json", folder]
+    subprocess.run(command, check=True)
+    (path,) = folder.iterdir()
+    return path
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture(scope="module")
+def unpacked(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpacked")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder)
+    return folder
+
+
+def info(unpacked, name):
+    return next(unpacked.glob(f"*.dist-info/{name}")).read_text()
+
+
+def built_frameworks(unpacked):
+    libraries = {"tensorflow": "_my_add_ops.so", "torch": "_stack.so"}
+    return [name for name, file in libraries.items() if any(unpacked.rglob(file))]
+
+
+def run_python(unpacked, code):
+    code = f"import sys; sys.path.insert(0, {str(unpacked)!r}); {code}"
+    command = [sys.executable, "-I", "-B", "-c", code]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_tag_names_this_python_and_platform(wheel, unpacked):
+    (tag,) = utils.parse_wheel_filename(wheel.name)[3]
+    assert tag in set(tags.cpython_tags())
+    assert tag.abi.startswith("cp")
+    assert f"Tag: {tag}\n" in info(unpacked, "WHEEL")
+
+
+def test_frameworks_are_extras_at_the_built_release(unpacked):
+    parsed = metadata.Metadata.from_email(info(unpacked, "METADATA"), validate=True)
+    always = {r.name for r in parsed.requires_dist if not r.marker}
+    assert always == {"numpy", "rapidfuzz", "safetensors", "tqdm"}
+    assert set(parsed.provides_extra) == {"plot", *built_frameworks(unpacked)}
+    for extra in built_frameworks(unpacked):
+        (needed,) = (
+            r
+            for r in parsed.requires_dist
+            if r.marker and r.marker.evaluate({"extra": extra})
+        )
+        assert importlib.metadata.version(needed.name) in needed.specifier
+        assert "2.0.0" not in needed.specifier
+
+
+def test_record_lists_every_file(unpacked):
+    rows = list(csv.reader(info(unpacked, "RECORD").splitlines()))
+    files = {path for path in unpacked.rglob("*") if path.is_file()}
+    assert {unpacked / row[0] for row in rows} == files
+    for name, digest, size in rows[:-1]:
+        data = (unpacked / name).read_bytes()
+        expected = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode()
+        assert (digest, int(size)) == (f"sha256={expected.rstrip('=')}", len(data))
+
+
+def test_holds_only_the_package(unpacked):
+    folders = sorted(path.name.partition("-")[0] for path in unpacked.iterdir())
+    assert folders == ["tensorflow_addons_like"] * 2
+    assert not [*unpacked.rglob("*_test.py"), *unpacked.rglob("lib*.so*")]
+
+
+def test_libraries_export_nothing_of_the_core(unpacked):
+    libraries = list(unpacked.rglob("*.so"))
+    assert libraries
+    for library in libraries:
+        symbols = subprocess.check_output(["nm", "-DC", library], text=True)
+        assert "tfal::" not in symbols, library
+
+
+def test_package_imports_no_framework(wheel, unpacked):
+    result = run_python(
+        unpacked,
+        "import tensorflow_addons_like as p, tensorflow_addons_like.ctc; "
+        "print(p.__version__, {'tensorflow', 'torch'} & set(sys.modules))",
+    )
+    assert result.stdout == f"{wheel.name.split('-')[1]} set()\n", result.stderr
+
+
+def test_unknown_library_lists_the_known(unpacked):
+    result = run_python(
+        unpacked, "import tensorflow_addons_like as p; p.library_path('x')"
+    )
+    assert "no library named 'x'. This installation has: " in result.stderr
+    assert "native" in result.stderr
+
+
+def test_is_reproducible(wheel, tmp_path):
+    assert build(tmp_path).read_bytes() == wheel.read_bytes()

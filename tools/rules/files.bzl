@@ -1,0 +1,46 @@
+"""Rules that gather files for a wheel."""
+
+def _wheel_manifest_impl(ctx):
+    runfiles = ctx.runfiles(files = ctx.files.deps).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])
+    files = runfiles.files.to_list()
+
+    # The frameworks' own libraries are in the runfiles too, and stay out.
+    contents = [
+        file
+        for file in files
+        if file.owner.workspace_name == ctx.label.workspace_name and not file.short_path.startswith("_solib")
+    ]
+    releases = [file for file in files if file.basename == "release.json" and file not in contents]
+    manifest = ctx.actions.declare_file(ctx.label.name + ".json")
+    ctx.actions.write(manifest, json.encode({
+        "contents": [file.short_path for file in contents],
+        "pyproject": ctx.file.pyproject.short_path,
+        "releases": [file.short_path for file in releases],
+    }))
+    return [DefaultInfo(
+        files = depset([manifest]),
+        runfiles = ctx.runfiles(files = contents + releases + [ctx.file.pyproject]),
+    )]
+
+wheel_manifest = rule(
+    doc = "Lists the sources and data that `deps` need from this workspace, and the frameworks they use.",
+    implementation = _wheel_manifest_impl,
+    attrs = {
+        "deps": attr.label_list(allow_files = True),
+        "pyproject": attr.label(allow_single_file = True, mandatory = True),
+    },
+)
+
+def _file_tree_impl(ctx):
+    outputs = []
+    for source in ctx.files.srcs:
+        output = ctx.actions.declare_file(ctx.label.name + "/" + source.short_path)
+        ctx.actions.symlink(output = output, target_file = source)
+        outputs.append(output)
+    return [DefaultInfo(files = depset(outputs), runfiles = ctx.runfiles(files = outputs))]
+
+file_tree = rule(
+    doc = "Mirrors files of this workspace, with their paths, in the folder NAME.",
+    implementation = _file_tree_impl,
+    attrs = {"srcs": attr.label_list(allow_files = True)},
+)
