@@ -1,6 +1,7 @@
-"""A fast CTC decoder for NumPy (`.ctc`), TensorFlow (`.tensorflow`), PyTorch (`.torch`).
+"""A fast CTC decoder for NumPy, TensorFlow and PyTorch.
 
-Importing this package imports neither framework.
+The interfaces are `.ctc`, `.tensorflow` and `.torch`. Importing this package, or
+`.ctc`, imports neither framework.
 """
 
 from pathlib import Path as _Path

@@ -19,4 +19,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", help="where to save the module")
     os.chdir(os.environ.get("BUILD_WORKING_DIRECTORY", "."))
-    torch.jit.script(Greeter()).save(parser.parse_args().file)
+    file = parser.parse_args().file
+    torch.jit.save(torch.jit.script(Greeter()), file)

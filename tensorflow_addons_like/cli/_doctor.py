@@ -49,9 +49,10 @@ def _adapter_status(name: str, installed: str | None) -> str:
         return "not in this build"
     if installed is None or _loader.is_compatible(name, built, installed):
         return f"built for {built}"
+    needed = _loader.compatible_versions(name, built)
     return (
-        f"built for {built}, so it will not load. Install "
-        f"{_loader.compatible_versions(name, built)}, or, {_loader.rebuild_advice(name)}"
+        f"built for {built}, so it will not load. Install {needed}, or, "
+        f"{_loader.rebuild_advice(name)}"
     )
 
 

@@ -22,7 +22,7 @@ def _load_classes(path: str) -> set[str]:
     import torch
 
     def registered() -> set[str]:
-        methods = torch._C._jit_get_custom_class_schemas()
+        methods = torch._C._jit_get_custom_class_schemas()  # type: ignore[attr-defined]
         return {
             *(
                 str(m.arguments[0].type).removeprefix("__torch__.")

@@ -17,7 +17,9 @@ import tensorflow_addons_like.tensorflow as tfal_tf
 sample = os.environ["CHECKOUT"] + "/examples/sample"
 labels = json.load(open(f"{sample}/labels.json"))
 frames = np.load(f"{sample}/emissions.npz")["ferry-01"]
-(best,), _ = tfal_tf.ctc_beam_search_decoder(frames[:, None], [len(frames)], blank_index=0)
+(best,), _ = tfal_tf.ctc_beam_search_decoder(
+    frames[:, None], [len(frames)], blank_index=0
+)
 print("".join(labels[i] for i in best.values).replace("|", " ").strip())
 END
 """
@@ -91,9 +93,10 @@ def test_another_tensorflow_release(shell, wheel):
 def test_plain_bazel_skips_absent_frameworks(shell):
     output = shell(f"""
         {CLONE}; cd clone
-        pip install -c third_party/constraints.txt numpy nanobind absl-py packaging tqdm \
-            rapidfuzz safetensors pytest matplotlib pillow dask distributed
-        bazel=$(cd third_party; python -c 'import bootstrap as b; print(*b.bazel_command())')
+        pip install -c third_party/constraints.txt numpy nanobind absl-py packaging \
+            tqdm rapidfuzz safetensors pytest matplotlib pillow dask distributed
+        bazel=$(cd third_party
+                python -c 'import bootstrap as b; print(*b.bazel_command())')
         $bazel build //...
         $bazel test //...
     """)

@@ -47,14 +47,15 @@ def test_cuda_kernel_compiles_links_and_loads(shell):
     library = "tensorflow_addons_like/core/kernels/_my_add_ops.so"
     output = shell(f"""
         (cd "$CHECKOUT"
-         ./bazelw build --config=cuda //tensorflow_addons_like/core/kernels:_my_add_ops.so)
+         ./bazelw build --config=cuda {library})
         cp "$CHECKOUT/bazel-bin/{library}" .
         readelf -S -W _my_add_ops.so
         $PINNED_PYTHON -c '
 import tensorflow as tf
 from tensorflow.python.framework import kernels
 print(tf.load_op_library("./_my_add_ops.so").my_add([1, 2], [3, 4]).numpy())
-print(sorted(k.device_type for k in kernels.get_registered_kernels_for_op("MyAdd").kernel))
+registered = kernels.get_registered_kernels_for_op("MyAdd").kernel
+print(sorted(kernel.device_type for kernel in registered))
 '
     """)
     assert ".nv_fatbin" in output
