@@ -188,6 +188,12 @@ def test_a_version_1_file_with_a_value_table_and_spare_slots_still_opens():
         assert saved.score(sentence) == pytest.approx(built.score(sentence))
 
 
+def test_a_version_1_file_without_a_value_table_still_opens():
+    # The unigrams of tea.arpa alone, whose values are all distinct.
+    model = load(TESTDATA / "tea_unigrams_v1.lm")
+    assert model.score("we drink x") == pytest.approx(-4.8 * math.log(10))
+
+
 def test_every_truncation_and_changed_byte_is_refused(load_data):
     data = (TESTDATA / "tea_v1.lm").read_bytes()
     assert_is_the_model(load_data(gzip.compress(data)))

@@ -152,6 +152,7 @@ class Packer {
   NgramModel::Sections Pack() {
     NgramModel::Sections sections;
     sections.shape = NumberStates();
+    LinkByState();
     const std::vector<uint32_t> values =
         IndexValues(automaton_, slot_count_, pacer_);
     SectionWriter value_section;
@@ -198,20 +199,34 @@ class Packer {
     return shape.Finish();
   }
 
+  // Replaces the links' context ids. In loops this short, cache misses overlap.
+  void LinkByState() {
+    for (Context& context : automaton_.contexts)
+      context.suffix = states_[context.suffix];
+    pacer_.Advance(automaton_.contexts.size());
+    for (Arc& arc : automaton_.arcs) arc.next = states_[arc.next];
+    pacer_.Advance(automaton_.arcs.size());
+    states_ = LargeVector<State>();
+  }
+
   void WriteState(ContextId id, SlotWriter& slots) {
     const Context context = automaton_.contexts[id];
     const uint32_t size = SlotsFor(id);
     const Arc* arcs = automaton_.arcs.data() + context.first_arc;
-    slots.Append(size, context.backoff, states_[context.suffix]);
+    slots.Append(size, context.backoff, context.suffix);
+    const auto append = [&slots](const Arc& arc) {
+      slots.Append(arc.key, arc.value, arc.next);
+    };
     if (id == kRootContext) {
-      occupants_.resize(size);
+      std::vector<Arc> by_word(size);
       for (uint32_t i = 0; i < size; ++i)
-        occupants_[keys_.WordOf(arcs[i].key)] = i;
+        by_word[keys_.WordOf(arcs[i].key)] = arcs[i];
+      std::for_each(by_word.begin(), by_word.end(), append);
+    } else if (size == context.arc_count) {
+      std::for_each(arcs, arcs + size, append);
     } else {
       SpreadArcs(arcs, context.arc_count, size);
-    }
-    for (const uint32_t i : occupants_) {
-      slots.Append(arcs[i].key, arcs[i].value, states_[arcs[i].next]);
+      for (const uint32_t i : occupants_) append(arcs[i]);
     }
     pacer_.Advance(1 + size);
   }

@@ -117,7 +117,7 @@ void NgramCompiler::FindContexts(int length, const std::vector<WordId>& words) {
 }
 
 NgramCompiler::Record* NgramCompiler::AppendRecords(size_t count) {
-  constexpr uint64_t kMaxBlock = 1 << 20;
+  constexpr uint64_t kMaxBlock = (4 << 20) / sizeof(Record);
   record_count_ += count;
   CheckSlotCount(record_count_);
   if (records_.empty() ||
@@ -135,7 +135,7 @@ std::shared_ptr<const NgramModel> NgramCompiler::Finish(
   Pacer pacer(heartbeat);
   GroupArcs(pacer);
   SortArcs(pacer);
-  records_.clear();
+
   LinkContexts(pacer);
   LinkArcs(pacer);
   automaton_.start = tree_.Find(kRootContext, kSentenceStart);
@@ -146,26 +146,18 @@ std::shared_ptr<const NgramModel> NgramCompiler::Finish(
 }
 
 // Gives each context an arc for each of its n-grams, and one to each child.
+// Until they are sorted, the former hold their n-gram's position in `next`.
 void NgramCompiler::GroupArcs(Pacer& pacer) {
   CheckSlotCount(record_count_ + tree_.size());
   LargeVector<Context>& contexts = automaton_.contexts;
   contexts.assign(tree_.size(), Context{});
   backoffs_.resize(tree_.size(), 0);
-  const auto for_each_arc = [&](auto visit) {
-    for (const LargeVector<Record>& block : records_) {
-      for (const auto& [context, word, log_probability] : block) {
-        visit(contexts[context],
-              Arc{keys_.KeyOf(word), BitsOf(log_probability), kRootContext});
-      }
-      pacer.Advance(block.size());
-    }
-    for (ContextId child = 1; child < tree_.size(); ++child) {
-      visit(contexts[tree_.parent(child)],
-            Arc{keys_.KeyOf(tree_.last_word(child)), kUnlistedValue, child});
-      pacer.Advance();
-    }
-  };
-  for_each_arc([](Context& context, Arc) { ++context.arc_count; });
+  for (const LargeVector<Record>& block : records_) {
+    for (const Record& record : block) ++contexts[record.context].arc_count;
+    pacer.Advance(block.size());
+  }
+  for (ContextId child = 1; child < tree_.size(); ++child)
+    ++contexts[tree_.parent(child)].arc_count;
   uint32_t total = 0;
   for (ContextId id = 0; id < contexts.size(); ++id) {
     contexts[id].backoff = BitsOf(backoffs_[id]);
@@ -174,9 +166,24 @@ void NgramCompiler::GroupArcs(Pacer& pacer) {
   }
   backoffs_ = LargeVector<float>();
   automaton_.arcs.resize(total);
-  for_each_arc([this](Context& context, Arc arc) {
-    automaton_.arcs[context.first_arc + context.arc_count++] = arc;
-  });
+  const auto place = [&](ContextId id, WordId word, uint32_t value,
+                         uint32_t next) {
+    Context& context = contexts[id];
+    automaton_.arcs[context.first_arc + context.arc_count++] = {
+        keys_.KeyOf(word), value, next};
+  };
+  uint32_t position = 0;
+  for (LargeVector<Record>& block : records_) {
+    for (const auto& [context, word, log_probability] : block) {
+      place(context, word, BitsOf(log_probability), position++);
+    }
+    pacer.Advance(block.size());
+    block = LargeVector<Record>();  // The arcs take over its memory.
+  }
+  for (ContextId child = 1; child < tree_.size(); ++child) {
+    place(tree_.parent(child), tree_.last_word(child), kUnlistedValue, child);
+    pacer.Advance();
+  }
 }
 
 // Also merges the two arcs of an n-gram that is a context.
@@ -189,17 +196,22 @@ void NgramCompiler::SortArcs(Pacer& pacer) {
     const uint32_t count = context.arc_count;
     const Arc* sorted = sorter.Sorted(arcs + context.first_arc, count);
     context.first_arc = kept;
-    for (uint32_t i = 0; i < count; ++i) {
-      const Arc& arc = sorted[i];
-      if (i == 0 || arc.key != sorted[i - 1].key) {
-        arcs[kept++] = arc;
-      } else if (arc.next != kRootContext) {
-        arcs[kept - 1].next = arc.next;
-      } else if (arcs[kept - 1].value == kUnlistedValue) {
-        arcs[kept - 1].value = arc.value;
-      } else {
-        FailOnRepeat(id, keys_.WordOf(arc.key));
-      }
+    for (uint32_t i = 0; i < count;) {
+      Arc merged = {sorted[i].key, kUnlistedValue, kRootContext};
+      const Arc* listed = nullptr;
+      do {
+        const Arc& arc = sorted[i];
+        if (arc.value == kUnlistedValue) {
+          merged.next = arc.next;
+        } else if (listed == nullptr) {
+          listed = &arc;
+          merged.value = arc.value;
+        } else {
+          FailOnRepeat(id, keys_.WordOf(arc.key),
+                       std::max(arc.next, listed->next));
+        }
+      } while (++i < count && sorted[i].key == merged.key);
+      arcs[kept++] = merged;
     }
     context.arc_count = kept - context.first_arc;
     pacer.Advance(1 + count);
@@ -262,18 +274,11 @@ inline ContextId NgramCompiler::LongestContext(ContextId context,
   return tree_.Find(kRootContext, word);
 }
 
-void NgramCompiler::FailOnRepeat(ContextId context, WordId word) const {
+void NgramCompiler::FailOnRepeat(ContextId context, WordId word,
+                                 uint32_t position) const {
   std::string text(words_.Spelling(word));
   for (ContextId id = context; id != kRootContext; id = tree_.parent(id)) {
     text = Concat(words_.Spelling(tree_.last_word(id)), " ", text);
-  }
-  uint64_t position = 0;
-  int matches = 0;
-  for (const LargeVector<Record>& block : records_) {
-    for (const Record& record : block) {
-      matches += record.context == context && record.word == word;
-      position += matches < 2;
-    }
   }
   throw RepeatedNgram(Concat(Quote(text), " is listed twice"), position);
 }

@@ -81,7 +81,8 @@ class NgramCompiler {
   void LinkContexts(Pacer& pacer);
   void LinkArcs(Pacer& pacer);
   ContextId LongestContext(ContextId context, WordId word) const;
-  [[noreturn]] void FailOnRepeat(ContextId context, WordId word) const;
+  [[noreturn]] void FailOnRepeat(ContextId context, WordId word,
+                                 uint32_t position) const;
 
   const WordIndex& words_;
   const int order_;
