@@ -26,7 +26,7 @@ def test_new_workspace(shell, wheel, kind, requirement, code, expected):
 
 @pytest.mark.parametrize(
     ("kind", "framework", "registered"),
-    [("tf-op", "tensorflow", "CustomTwice"), ("torch-class", "torch", "twice.Twice")],
+    [("tf-op", "tensorflow", "Custom_Twice"), ("torch-class", "torch", "twice.Twice")],
 )
 def test_doctors_flags_suffice_for_the_compiler(
     shell, wheel, kind, framework, registered

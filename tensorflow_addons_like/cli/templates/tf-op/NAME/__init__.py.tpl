@@ -18,4 +18,4 @@ def _gradient(op: tf.Operation, upstream: tf.Tensor) -> tf.Tensor:
 
 def %{name}(x: tf.types.experimental.TensorLike, name: str | None = None) -> tf.Tensor:
     """Doubles each element of a float32 tensor."""
-    return _ops.Custom%{Name}(x=x, name=name)
+    return _ops.Custom_%{Name}(x=x, name=name)
