@@ -1,6 +1,10 @@
 """The C++ core. Paths and files' names are bytes, from `os.fsencode`."""
 
-from collections.abc import Callable
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 # module.cc
 
@@ -49,3 +53,109 @@ class KneserNeyBuilder:
     def __init__(self, order: int, /) -> None: ...
     def add(self, tokens: list[str], /) -> None: ...
     def build(self) -> NgramModel: ...
+
+# decoder_binding.cc
+
+class Labels:
+    def __init__(
+        self,
+        names: Sequence[str],
+        blank: int | None,
+        boundary: str | None,
+        case_pairs: Sequence[tuple[int, int]],
+        /,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def blank(self) -> int: ...
+    @property
+    def boundary(self) -> str | None: ...
+
+class LmUnit(enum.Enum):
+    word = 0
+    label = 1
+
+class InputType(enum.Enum):
+    auto = 0
+    logits = 1
+    probabilities = 2
+
+class DecoderSpec:
+    labels: Labels
+    lm: NgramModel | None
+    lm_unit: LmUnit
+    lm_weight: float
+    word_bonus: float
+    unknown_penalty: float
+    vocabulary: list[str] | None
+    hotwords: list[tuple[str, float | None]]
+    hotword_weight: float
+    beam_width: int
+    beam_margin: float
+    label_selection_size: int
+    label_selection_margin: float
+    input_type: InputType
+
+class Hotwords:
+    @property
+    def warning(self) -> str: ...
+
+class Decoder:
+    def __init__(self, spec: DecoderSpec, similar: Decoder | None, /) -> None: ...
+    @staticmethod
+    def read(file: Container, /) -> Decoder: ...
+    def spec(self) -> DecoderSpec: ...
+    def warnings(self) -> list[str]: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: bytes, /) -> None: ...
+    def compile_hotwords(
+        self, hotwords: list[tuple[str, float | None]], /
+    ) -> Hotwords | None: ...
+    def decode(
+        self, emissions: NDArray[Any], hotwords: Hotwords | None, /
+    ) -> Result: ...
+    def decode_nbest(
+        self, emissions: NDArray[Any], n: int, hotwords: Hotwords | None, /
+    ) -> list[Result]: ...
+    def decode_list(
+        self,
+        batch: list[NDArray[Any]],
+        lengths: list[int] | None,
+        nbest: int | None,
+        hotwords: Hotwords | None,
+        threads: int,
+        /,
+    ) -> list[list[Result]]: ...
+    def decode_padded(
+        self,
+        batch: NDArray[Any],
+        lengths: list[int] | None,
+        nbest: int | None,
+        hotwords: Hotwords | None,
+        threads: int,
+        /,
+    ) -> list[list[Result]]: ...
+
+# results_binding.cc
+
+class Result:
+    text: str
+    score: float
+    acoustic_score: float
+    lm_score: float
+    hotword_score: float
+    labels: list[int]
+    tokens: list[tuple[str, int, int, float]]
+    words: list[tuple[str, int, int, float]]
+
+class Partial:
+    def text(self) -> str: ...
+    def stable(self) -> str: ...
+    def new_words(self) -> list[tuple[str, int, int, float]]: ...
+
+class Stream:
+    def __init__(self, decoder: Decoder, hotwords: Hotwords | None, /) -> None: ...
+    def feed(self, chunk: NDArray[Any], /) -> Partial: ...
+    def finish(self) -> Result: ...

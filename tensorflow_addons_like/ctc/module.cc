@@ -9,4 +9,6 @@ NB_MODULE(_native, module) {
   tfal::python::BindErrors(module);
   tfal::python::BindFiles(module);
   tfal::python::BindLanguageModel(module);
+  tfal::python::BindDecoder(module);
+  tfal::python::BindResults(module);
 }

@@ -55,6 +55,111 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "labels",
+    srcs = [
+        "labels.cc",
+        "unicode.cc",
+    ],
+    hdrs = [
+        "labels.h",
+        "unicode.h",
+    ],
+    deps = [
+        ":emissions",
+        "//tensorflow_addons_like/core/util/base:errors",
+    ],
+)
+
+cc_library(
+    name = "transcript",
+    srcs = ["transcript.cc"],
+    hdrs = ["transcript.h"],
+    deps = [":labels"],
+)
+
+cc_library(
+    name = "byte_trie",
+    hdrs = ["byte_trie.h"],
+    deps = ["//tensorflow_addons_like/core/util/base:errors"],
+)
+
+cc_library(
+    name = "scorer",
+    srcs = [
+        "hotwords.cc",
+        "lexicon.cc",
+        "scorer.cc",
+        "spelling_model.cc",
+    ],
+    hdrs = [
+        "hotwords.h",
+        "lexicon.h",
+        "scorer.h",
+        "spelling_model.h",
+    ],
+    deps = [
+        ":byte_trie",
+        ":labels",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/lm:model",
+    ],
+)
+
+cc_library(
+    name = "prefix_search",
+    srcs = [
+        "prefix_search.cc",
+        "prefix_search_results.cc",
+        "trace.cc",
+    ],
+    hdrs = [
+        "log_add.h",
+        "prefix_search.h",
+        "trace.h",
+    ],
+    deps = [
+        ":emissions",
+        ":frame_scanner",
+        ":prefix_tree",
+        ":scorer",
+        ":transcript",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+    ],
+)
+
+cc_library(
+    name = "decoder",
+    srcs = [
+        "decoder.cc",
+        "decoder_file.cc",
+    ],
+    hdrs = ["decoder.h"],
+    deps = [
+        ":emissions",
+        ":labels",
+        ":prefix_search",
+        ":scorer",
+        ":transcript",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/lm:ngram_model",
+    ],
+)
+
+cc_library(
+    name = "stream",
+    srcs = ["stream.cc"],
+    hdrs = ["stream.h"],
+    deps = [
+        ":decoder",
+        "//tensorflow_addons_like/core/util/base:errors",
+    ],
+)
+
 cc_unit_test(
     name = "ctc_beam_search_test",
     deps = [":ctc_beam_search"],

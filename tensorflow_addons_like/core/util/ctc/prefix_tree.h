@@ -39,6 +39,7 @@ class PrefixTree {
   Node& operator[](NodeId node) { return nodes_[node]; }
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   NodeId size() const { return size_; }
+  NodeId capacity() const { return capacity_; }
 
   // Finds or adds a child. A new one's payload is left to the caller to set.
   NodeId Child(NodeId parent, int32_t label, bool* added) {

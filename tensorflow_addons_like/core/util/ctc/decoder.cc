@@ -1,0 +1,119 @@
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+
+#include <cmath>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+
+namespace tfal::ctc {
+namespace {
+
+DecoderSpec Checked(DecoderSpec spec) {
+  CheckBeamWidth(spec.search.beam_width);
+  spec.search.selection.Check();
+  if (std::isnan(spec.search.beam_margin)) {
+    throw InvalidArgument("beam_margin is NaN");
+  }
+  CheckWeight(spec.weights.lm_weight, "lm_weight");
+  CheckWeight(spec.weights.word_bonus, "word_bonus");
+  CheckWeight(spec.weights.unknown_penalty, "unknown_penalty");
+  CheckWeight(spec.hotword_weight, "hotword_weight");
+  if (spec.weights.lm_weight < 0) {
+    throw InvalidArgument(Concat("lm_weight is ", spec.weights.lm_weight,
+                                 ", but must not be negative"));
+  }
+  return spec;
+}
+
+bool SameLexicon(const DecoderSpec& a, const DecoderSpec& b) {
+  return a.labels == b.labels && a.model == b.model && a.lm_unit == b.lm_unit &&
+         a.vocabulary == b.vocabulary;
+}
+
+bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
+  return a.labels == b.labels && a.hotword_weight == b.hotword_weight &&
+         a.hotwords == b.hotwords;
+}
+
+}  // namespace
+
+Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
+    : spec_(Checked(std::move(spec))),
+      lexicon_(similar != nullptr && SameLexicon(spec_, similar->spec_)
+                   ? similar->lexicon_
+                   : std::make_shared<Lexicon>(labels(), spec_.model.get(),
+                                               spec_.lm_unit,
+                                               spec_.vocabulary)),
+      hotword_keys_(similar != nullptr && spec_.labels == similar->spec_.labels
+                        ? similar->hotword_keys_
+                        : std::make_shared<HotwordKeys>(labels())),
+      hotwords_(spec_.hotwords.empty() ? nullptr
+                : similar != nullptr && SameHotwords(spec_, similar->spec_)
+                    ? similar->hotwords_
+                    : std::make_shared<Hotwords>(spec_.hotwords,
+                                                 spec_.hotword_weight,
+                                                 *hotword_keys_)),
+      scorer_(labels(), *lexicon_, spec_.model.get(), spec_.lm_unit,
+              spec_.weights, *hotword_keys_, hotwords_.get()) {}
+
+Decoder::~Decoder() {
+  for (std::atomic<PrefixSearch*>& search : idle_) delete search.load();
+}
+
+std::vector<std::string> Decoder::Warnings() const {
+  std::vector<std::string> warnings = lexicon_->warnings();
+  if (hotwords_ && !hotwords_->warning().empty()) {
+    warnings.push_back(hotwords_->warning());
+  }
+  return warnings;
+}
+
+std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
+    const std::vector<Hotword>& hotwords) const {
+  if (hotwords.empty()) return nullptr;
+  return std::make_shared<Hotwords>(hotwords, spec_.hotword_weight,
+                                    *hotword_keys_, hotwords_.get());
+}
+
+Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
+                           const Heartbeat& heartbeat) const {
+  return std::move(
+      Search(emissions, PrefixSearch::Goal::kBest, 1, hotwords, heartbeat)[0]);
+}
+
+std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
+                                             int64_t count,
+                                             const Hotwords* hotwords,
+                                             const Heartbeat& heartbeat) const {
+  CheckNbest(count);
+  return Search(emissions, PrefixSearch::Goal::kNbest, count, hotwords,
+                heartbeat);
+}
+
+void Decoder::CheckNbest(int64_t count) {
+  if (count < 1) {
+    throw InvalidArgument(
+        Concat("the n-best size is ", count, ", but must be at least 1"));
+  }
+}
+
+std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
+                                        PrefixSearch::Goal goal, int64_t count,
+                                        const Hotwords* hotwords,
+                                        const Heartbeat& heartbeat) const {
+  std::unique_ptr<PrefixSearch> search;
+  for (auto idle = idle_.begin(); !search && idle != idle_.end(); ++idle) {
+    if (idle->load() != nullptr) search.reset(idle->exchange(nullptr));
+  }
+  if (!search) search = std::make_unique<PrefixSearch>(spec_.search, scorer_);
+  search->Begin(scorer_.With(hotwords), goal);
+  search->Advance(emissions, heartbeat);
+  std::vector<Hypothesis> results = search->Results(count);
+  if (search->IsLarge()) return results;
+  for (auto idle = idle_.begin(); search && idle != idle_.end(); ++idle) {
+    if (idle->load() == nullptr) search.reset(idle->exchange(search.release()));
+  }
+  return results;
+}
+
+}  // namespace tfal::ctc

@@ -1,0 +1,89 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_DECODER_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_DECODER_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/base/container.h"
+#include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/ctc/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/prefix_search.h"
+#include "tensorflow_addons_like/core/util/ctc/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/transcript.h"
+#include "tensorflow_addons_like/core/util/lm/ngram_model.h"
+
+namespace tfal::ctc {
+
+// All that defines a decoder, and all that its file holds. The defaults that
+// users see are the Python package's.
+struct DecoderSpec {
+  std::shared_ptr<const Labels> labels;
+  std::shared_ptr<const lm::NgramModel> model;  // May be null.
+  LmUnit lm_unit = LmUnit::kWord;
+  Weights weights;
+  std::optional<std::vector<std::string>> vocabulary;
+  std::vector<Hotword> hotwords;
+  double hotword_weight = 0;
+  SearchOptions search;
+};
+
+// Immutable, and safe to share between threads. Methods throw InvalidArgument
+// for bad input.
+class Decoder {
+ public:
+  // Tables that `similar` has already built are shared with it.
+  explicit Decoder(DecoderSpec spec, const Decoder* similar = nullptr);
+  ~Decoder();
+
+  // Throws FormatError. The decoder keeps the file's bytes alive.
+  static std::shared_ptr<const Decoder> Read(const ContainerReader& file);
+  ContainerWriter ToFile() const;
+
+  const DecoderSpec& spec() const { return spec_; }
+  const Labels& labels() const { return *spec_.labels; }
+  // Likely mistakes in the spec, for the host to show.
+  std::vector<std::string> Warnings() const;
+
+  // Prepares hotwords for calls on this decoder; null if there are none.
+  std::shared_ptr<const Hotwords> CompileHotwords(
+      const std::vector<Hotword>& hotwords) const;
+
+  // `hotwords` is null or from CompileHotwords.
+  Hypothesis Decode(const Emissions& emissions,
+                    const Hotwords* hotwords = nullptr,
+                    const Heartbeat& heartbeat = {}) const;
+  // From one to `count` distinct texts, best first.
+  std::vector<Hypothesis> DecodeNbest(const Emissions& emissions, int64_t count,
+                                      const Hotwords* hotwords = nullptr,
+                                      const Heartbeat& heartbeat = {}) const;
+  static void CheckNbest(int64_t count);
+
+  const Scorer& scorer() const { return scorer_; }
+
+ private:
+  std::vector<Hypothesis> Search(const Emissions& emissions,
+                                 PrefixSearch::Goal goal, int64_t count,
+                                 const Hotwords* hotwords,
+                                 const Heartbeat& heartbeat) const;
+
+  const DecoderSpec spec_;
+  const std::shared_ptr<const Lexicon> lexicon_;
+  const std::shared_ptr<const HotwordKeys> hotword_keys_;
+  const std::shared_ptr<const Hotwords> hotwords_;
+  const Scorer scorer_;
+  // Idle searches, owned, whose memory the next calls reuse. There is no lock,
+  // so a fork cannot catch one held.
+  mutable std::array<std::atomic<PrefixSearch*>, 32> idle_ = {};
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_DECODER_H_

@@ -1,0 +1,162 @@
+// A decoder's sections of a saved file. docs/file-format.md gives the layout,
+// which never changes within a format version.
+
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/section.h"
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+
+namespace tfal::ctc {
+namespace {
+
+constexpr std::string_view kLabelsTag = "labels";
+constexpr std::string_view kOptionsTag = "options";
+constexpr std::string_view kVocabularyTag = "vocab";
+constexpr std::string_view kHotwordsTag = "hotwords";
+
+void WriteStrings(const std::vector<std::string>& strings, SectionWriter& out) {
+  out.Write<uint32_t>(strings.size());
+  for (const std::string& text : strings) out.WriteString(text);
+}
+
+std::string ReadText(SectionReader& in) {
+  std::string text(in.ReadString());
+  if (RepairUtf8(text) != text) in.Fail("a string is not valid UTF-8");
+  return text;
+}
+
+std::vector<std::string> ReadStrings(SectionReader& in) {
+  std::vector<std::string> strings(in.ReadCount(sizeof(uint32_t)));
+  for (std::string& text : strings) text = ReadText(in);
+  return strings;
+}
+
+template <typename Enum>
+Enum ReadChoice(SectionReader& in, Enum last) {
+  const uint8_t value = in.Read<uint8_t>();
+  if (value > static_cast<uint8_t>(last))
+    in.Fail("an option has an unknown value");
+  return static_cast<Enum>(value);
+}
+
+Bytes WriteLabels(const Labels& labels) {
+  SectionWriter out;
+  WriteStrings(labels.names(), out);
+  out.Write<uint32_t>(labels.blank());
+  out.Write<uint8_t>(labels.has_boundary());
+  if (labels.has_boundary()) out.WriteString(*labels.boundary());
+  out.Write<uint32_t>(labels.case_map().pairs().size());
+  for (const auto& [from, to] : labels.case_map().pairs()) {
+    out.Write<uint32_t>(from);
+    out.Write<uint32_t>(to);
+  }
+  return out.Finish();
+}
+
+std::shared_ptr<const Labels> ReadLabels(SectionReader in) {
+  std::vector<std::string> names = ReadStrings(in);
+  const int64_t blank = in.Read<uint32_t>();
+  std::optional<std::string> boundary;
+  if (ReadChoice(in, true)) boundary = ReadText(in);
+  std::vector<CaseMap::Pair> pairs(in.ReadCount(2 * sizeof(uint32_t)));
+  for (auto& [from, to] : pairs) {
+    from = in.Read<uint32_t>();
+    to = in.Read<uint32_t>();
+  }
+  in.ExpectEnd();
+  return std::make_shared<Labels>(std::move(names), blank, boundary,
+                                  CaseMap(std::move(pairs)));
+}
+
+Bytes WriteOptions(const DecoderSpec& spec) {
+  SectionWriter out;
+  out.Write<double>(spec.weights.lm_weight);
+  out.Write<double>(spec.weights.word_bonus);
+  out.Write<double>(spec.weights.unknown_penalty);
+  out.Write<double>(spec.hotword_weight);
+  out.Write<double>(spec.search.beam_margin);
+  out.Write<float>(spec.search.selection.margin);
+  out.Write<uint32_t>(spec.search.beam_width);
+  out.Write<int64_t>(spec.search.selection.size);
+  out.Write<uint8_t>(static_cast<uint8_t>(spec.lm_unit));
+  out.Write<uint8_t>(static_cast<uint8_t>(spec.search.input_type));
+  return out.Finish();
+}
+
+void ReadOptions(SectionReader in, DecoderSpec& spec) {
+  spec.weights.lm_weight = in.Read<double>();
+  spec.weights.word_bonus = in.Read<double>();
+  spec.weights.unknown_penalty = in.Read<double>();
+  spec.hotword_weight = in.Read<double>();
+  spec.search.beam_margin = in.Read<double>();
+  spec.search.selection.margin = in.Read<float>();
+  spec.search.beam_width = in.Read<uint32_t>();
+  spec.search.selection.size = in.Read<int64_t>();
+  spec.lm_unit = ReadChoice(in, LmUnit::kLabel);
+  spec.search.input_type = ReadChoice(in, InputType::kProbabilities);
+  in.ExpectEnd();
+}
+
+Bytes WriteHotwords(const std::vector<Hotword>& hotwords) {
+  SectionWriter out;
+  out.Write<uint32_t>(hotwords.size());
+  for (const Hotword& hotword : hotwords) {
+    out.WriteString(hotword.phrase);
+    out.Write<uint8_t>(hotword.weight.has_value());
+    if (hotword.weight) out.Write<double>(*hotword.weight);
+  }
+  return out.Finish();
+}
+
+std::vector<Hotword> ReadHotwords(SectionReader in) {
+  std::vector<Hotword> hotwords(in.ReadCount(sizeof(uint32_t) + 1));
+  for (Hotword& hotword : hotwords) {
+    hotword.phrase = ReadText(in);
+    if (ReadChoice(in, true)) hotword.weight = in.Read<double>();
+  }
+  in.ExpectEnd();
+  return hotwords;
+}
+
+}  // namespace
+
+ContainerWriter Decoder::ToFile() const {
+  ContainerWriter file;
+  file.Add(kLabelsTag, WriteLabels(labels()));
+  file.Add(kOptionsTag, WriteOptions(spec_));
+  file.Add(kHotwordsTag, WriteHotwords(spec_.hotwords));
+  if (spec_.vocabulary) {
+    SectionWriter out;
+    WriteStrings(*spec_.vocabulary, out);
+    file.Add(kVocabularyTag, out.Finish());
+  }
+  if (spec_.model) spec_.model->AddTo(file);
+  return file;
+}
+
+std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
+  const bool has_model = lm::NgramModel::IsIn(file);
+  if (has_model && !file.Has(kLabelsTag)) {
+    throw FormatError(
+        Concat(file.name(),
+               ": this is a language model, not a decoder; load it as one"));
+  }
+  try {
+    DecoderSpec spec;
+    spec.labels = ReadLabels(file.Section(kLabelsTag));
+    ReadOptions(file.Section(kOptionsTag), spec);
+    spec.hotwords = ReadHotwords(file.Section(kHotwordsTag));
+    if (file.Has(kVocabularyTag)) {
+      SectionReader in = file.Section(kVocabularyTag);
+      spec.vocabulary = ReadStrings(in);
+      in.ExpectEnd();
+    }
+    if (has_model) spec.model = lm::NgramModel::Read(file);
+    return std::make_shared<Decoder>(std::move(spec));
+  } catch (const InvalidArgument& error) {
+    throw FormatError(Concat(file.name(), ": damaged decoder: ", error.what()));
+  }
+}
+
+}  // namespace tfal::ctc

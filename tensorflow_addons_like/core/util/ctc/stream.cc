@@ -1,0 +1,97 @@
+#include "tensorflow_addons_like/core/util/ctc/stream.h"
+
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+
+namespace tfal::ctc {
+
+std::string Partial::Draft(size_t size) const {
+  const std::lock_guard<std::mutex> lock(shared_->mutex);
+  return shared_->splitter.draft().substr(0, size);
+}
+
+std::string Partial::Text() const {
+  std::string draft = Draft(shared_size_);
+  ExtendDraft(*shared_->labels, tail_, draft);
+  return FinishDraft(*shared_->labels, std::move(draft));
+}
+
+std::string Partial::Stable() const {
+  return FinishDraft(*shared_->labels, Draft(stable_size_));
+}
+
+// One call's sole use of a stream that is not broken.
+class Stream::Turn {
+ public:
+  explicit Turn(Stream& stream) : stream_(stream) {
+    if (stream.busy_.exchange(true)) {
+      throw InvalidArgument("the stream is in use by another call");
+    }
+    if (stream.state_ == State::kBroken) {
+      stream.busy_ = false;
+      throw InvalidArgument(
+          "the stream is closed, as a call on it was interrupted; start a new "
+          "one");
+    }
+  }
+  Turn(const Turn&) = delete;
+  ~Turn() { stream_.busy_ = false; }
+
+ private:
+  Stream& stream_;
+};
+
+Stream::Stream(std::shared_ptr<const Decoder> decoder,
+               std::shared_ptr<const Hotwords> hotwords)
+    : decoder_(std::move(decoder)),
+      hotwords_(std::move(hotwords)),
+      shared_(std::make_shared<SharedText>(decoder_->spec().labels)),
+      search_(decoder_->spec().search, decoder_->scorer()) {
+  search_.Begin(decoder_->scorer().With(hotwords_.get()),
+                PrefixSearch::Goal::kBest);
+}
+
+Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
+  const Turn turn(*this);
+  if (state_ == State::kFinished) {
+    throw InvalidArgument("the stream is finished and closed; start a new one");
+  }
+  search_.Check(chunk, heartbeat);
+  state_ = State::kBroken;  // Unless the chunk goes through.
+  search_.Advance(chunk, heartbeat);
+  Partial partial = MakePartial();
+  state_ = State::kOpen;
+  return partial;
+}
+
+Partial Stream::MakePartial() {
+  const bool last_may_grow = search_.Commit();
+  const std::vector<Token>& committed = search_.committed();
+  const Labels& labels = *shared_->labels;
+  Partial partial;
+  partial.shared_ = shared_;
+
+  const std::lock_guard<std::mutex> lock(shared_->mutex);
+  WordSplitter& splitter = shared_->splitter;
+  while (split_tokens_ < committed.size() - last_may_grow) {
+    splitter.Add(committed[split_tokens_++], partial.new_words_);
+  }
+  // However long a break lasts, the word before it is over.
+  if (last_may_grow && labels.has_boundary() &&
+      labels.spelling(committed.back().label)[0] == ' ') {
+    splitter.EndWord(partial.new_words_);
+  }
+  partial.stable_size_ = splitter.completed_size();
+  partial.shared_size_ = splitter.draft().size();
+  partial.tail_ = search_.LeadingTokens(split_tokens_);
+  return partial;
+}
+
+Hypothesis Stream::Finish() {
+  const Turn turn(*this);
+  state_ = State::kFinished;
+  return std::move(search_.Results(1)[0]);
+}
+
+}  // namespace tfal::ctc

@@ -1,0 +1,81 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_STREAM_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_STREAM_H_
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+
+namespace tfal::ctc {
+
+// The text that a stream's hypotheses all share. It only grows, so a Partial
+// needs just a size to remember it by.
+struct SharedText {
+  explicit SharedText(std::shared_ptr<const Labels> owned_labels)
+      : labels(std::move(owned_labels)), splitter(*labels) {}
+
+  const std::shared_ptr<const Labels> labels;
+  mutable std::mutex mutex;
+  WordSplitter splitter;
+};
+
+// A stream's result after one chunk. Later chunks do not change it, it may
+// outlive the stream, and any thread may read it.
+class Partial {
+ public:
+  // Both take time in proportion to their length.
+  std::string Text() const;
+  // The words at the start of Text() that are final.
+  std::string Stable() const;
+  // The words that this chunk made final.
+  const std::vector<Word>& new_words() const { return new_words_; }
+
+ private:
+  friend class Stream;
+
+  std::string Draft(size_t size) const;
+
+  std::shared_ptr<const SharedText> shared_;
+  size_t stable_size_ = 0;
+  size_t shared_size_ = 0;
+  std::vector<Token> tail_;
+  std::vector<Word> new_words_;
+};
+
+// Decodes an input that comes in chunks, to the result of Decoder::Decode. A
+// call that overlaps another on the same stream is refused.
+class Stream {
+ public:
+  // `hotwords` is null or from the decoder's CompileHotwords.
+  Stream(std::shared_ptr<const Decoder> decoder,
+         std::shared_ptr<const Hotwords> hotwords);
+
+  const Decoder& decoder() const { return *decoder_; }
+
+  // Throws InvalidArgument for a bad chunk, which leaves the stream as it was.
+  // Any other exception may close it.
+  Partial Feed(const Emissions& chunk, const Heartbeat& heartbeat = {});
+  // No chunk may follow.
+  Hypothesis Finish();
+
+ private:
+  enum class State { kOpen, kFinished, kBroken };
+  class Turn;
+
+  Partial MakePartial();
+
+  const std::shared_ptr<const Decoder> decoder_;
+  const std::shared_ptr<const Hotwords> hotwords_;
+  const std::shared_ptr<SharedText> shared_;
+  PrefixSearch search_;
+  size_t split_tokens_ = 0;
+  State state_ = State::kOpen;
+  std::atomic<bool> busy_{false};
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_STREAM_H_

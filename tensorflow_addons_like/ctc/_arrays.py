@@ -1,0 +1,87 @@
+"""Turns whatever users pass as emissions into arrays that the core reads in place."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_READ_IN_PLACE = frozenset(map(np.dtype, ("float32", "float16", "float64")))
+
+
+def _to_numpy(value: Any, name: str) -> NDArray[Any]:
+    if hasattr(value, "detach") and hasattr(value, "cpu"):
+        # A PyTorch tensor may need a gradient, lie on a GPU, or be bfloat16.
+        value = value.detach().cpu()
+        if value.is_floating_point() and value.element_size() < 4:
+            value = value.float()
+    try:
+        return np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} cannot be made into an array: {error}") from None
+
+
+def as_floats(value: Any, name: str) -> NDArray[Any]:
+    """Returns `value` with its last axis adjacent in memory, copied only if need be."""
+    array = value if type(value) is np.ndarray else _to_numpy(value, name)
+    if array.dtype not in _READ_IN_PLACE:
+        # The likes of bfloat16 have the kind "V", and cast safely.
+        if array.dtype.kind not in "fiub" and not np.can_cast(array.dtype, np.float32):
+            given = f"{array.dtype} values" if array.ndim else type(value).__name__
+            raise TypeError(f"{name} must be an array of real numbers, not {given}")
+        return array.astype(
+            np.float32 if array.itemsize <= 4 else np.float64, order="C"
+        )
+    flags = array.flags
+    if flags.aligned and (flags.c_contiguous or array.strides[-1] == array.itemsize):
+        return array
+    return np.array(array, order="C")
+
+
+def as_matrix(value: Any, classes: int, name: str = "the emissions") -> NDArray[Any]:
+    """Returns one item's `[time, classes]`."""
+    array = as_floats(value, name)
+    if array.ndim == 2:
+        return array
+    if array.shape == (0,):
+        return array.reshape(0, classes)
+    hint = "; for a batch use decode_batch, or take one item" if array.ndim == 3 else ""
+    raise ValueError(
+        f"{name} must be [time, classes], but have shape {array.shape}{hint}"
+    )
+
+
+def as_batch(value: Any, classes: int) -> NDArray[Any] | list[NDArray[Any]]:
+    """Returns a padded `[batch, time, classes]`, or a list of `[time, classes]`."""
+    is_padded = hasattr(value, "__array__") and getattr(
+        value, "dtype", None
+    ) != np.dtype(object)
+    if is_padded:
+        array = as_floats(value, "the batch")
+        if array.ndim == 3:
+            return array
+        if array.shape == (0,):
+            return []
+        raise ValueError(
+            "the batch must be [batch, time, classes] or a list of [time, classes], "
+            f"but has shape {array.shape}"
+        )
+    if isinstance(value, str | bytes) or not hasattr(value, "__iter__"):
+        raise TypeError(
+            f"the batch must be an array or a list, not {type(value).__name__}"
+        )
+    return [
+        as_matrix(item, classes, f"the emissions of item {i}")
+        for i, item in enumerate(value)
+    ]
+
+
+def as_lengths(value: Any) -> list[int] | None:
+    if value is None:
+        return None
+    array = _to_numpy(value, "lengths")
+    if array.dtype.kind not in "iu" and array.size:
+        raise TypeError(f"lengths must be integers, not {array.dtype} values")
+    if array.ndim != 1:
+        raise ValueError(f"lengths must be [batch], but has shape {array.shape}")
+    lengths: list[int] = array.astype(np.int64).tolist()
+    return lengths

@@ -1,0 +1,256 @@
+"""The decoder."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self
+
+from tensorflow_addons_like.ctc import _arrays, _native, _options
+from tensorflow_addons_like.ctc._language_model import LanguageModel
+from tensorflow_addons_like.ctc._options import Hotwords
+from tensorflow_addons_like.ctc._results import Hypothesis
+from tensorflow_addons_like.ctc._stream import Stream
+
+_HotwordPairs = list[tuple[str, float | None]]
+
+
+def _thread_count(num_threads: int | None) -> int:
+    if num_threads is None:
+        return len(os.sched_getaffinity(0))
+    count = _options.integer("num_threads", num_threads)
+    if count < 1:
+        raise ValueError(
+            f"num_threads is {count}, but must be at least 1, or None for all cores"
+        )
+    return count
+
+
+class Decoder:
+    """Turns a CTC model's emissions into text. Immutable, thread-safe and picklable.
+
+    Emissions are anything that converts to a `[time, classes]` array. Every method
+    that decodes takes `hotwords`, which add to the decoder's for that call.
+
+    Args:
+        labels: One string per class, or a mapping from label to class index.
+        blank: The blank's index, negative from the end. None takes the first that is
+            present of "", <blank>, <blk>, <pad> and [pad].
+        word_boundary: A separator label, a piece marker (▁, ## or Ġ), "auto", or None,
+            which makes each label a word.
+        lm: The language model.
+        lm_unit: Whether the model's tokens are words or labels.
+        lm_weight: The model's share in the score.
+        word_bonus: Added per unit. None is 1 with a word model, 0.5 with a label model
+            and 0 without a model.
+        unknown_penalty: Taken from the model's score for each unit that it lacks.
+        vocabulary: If given, only these words may come out.
+        hotwords: Phrases to favour, or a mapping from phrase to weight.
+        hotword_weight: The weight of a phrase that has none of its own.
+        beam_width: The most hypotheses kept after a frame.
+        beam_margin: Drops hypotheses this far under the best. Negative is off.
+        label_selection_size: Only this many of a frame's best labels count. 0 is off.
+        label_selection_margin: Labels this far under a frame's best do not count.
+            Negative is off.
+        input_type: "logits" (log-probabilities too), "probabilities", or "auto" to tell
+            from each item's first frame.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_bonus_is_default",
+        "_classes",
+        "_core",
+        "_last_hotwords",
+    )
+
+    def __init__(
+        self,
+        labels: Sequence[str] | Mapping[str, int],
+        *,
+        blank: int | None = None,
+        word_boundary: str | None = "auto",
+        lm: LanguageModel | None = None,
+        lm_unit: Literal["word", "label"] = "word",
+        lm_weight: float = 0.5,
+        word_bonus: float | None = None,
+        unknown_penalty: float = 0.0,
+        vocabulary: Iterable[str] | None = None,
+        hotwords: Hotwords | None = (),
+        hotword_weight: float = 8.0,
+        beam_width: int = 32,
+        beam_margin: float = 10.0,
+        label_selection_size: int = 32,
+        label_selection_margin: float = 7.0,
+        input_type: Literal["auto", "logits", "probabilities"] = "auto",
+    ) -> None:
+        options = {
+            name: value for name, value in locals().items() if name in _options.NAMES
+        }
+        self._build(_native.DecoderSpec(), options, similar=None)
+
+    def _build(
+        self,
+        spec: _native.DecoderSpec,
+        options: dict[str, Any],
+        similar: _native.Decoder | None,
+    ) -> None:
+        _options.apply(options, spec)
+        self._adopt(_native.Decoder(spec, similar))
+        self._bonus_is_default = options.get("word_bonus", 0) is None
+        known = [] if similar is None else similar.warnings()
+        for warning in self._core.warnings():
+            if warning not in known:
+                warnings.warn(warning, stacklevel=3)
+
+    def _adopt(self, core: _native.Decoder) -> None:
+        spec = core.spec()
+        self._core = core
+        self._classes = len(spec.labels)
+        self._bonus_is_default = spec.word_bonus == _options.default_word_bonus(spec)
+        self._last_hotwords: tuple[_HotwordPairs, _native.Hotwords | None] = ([], None)
+
+    @property
+    def labels(self) -> list[str]:
+        """One string per class."""
+        return self._core.spec().labels.names
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """A copy of every keyword option, with `blank` and `word_boundary` as found."""
+        return _options.read(self._core.spec())
+
+    def with_options(self, **options: Any) -> Self:
+        """Returns a decoder with these options changed, on the same model."""
+        if unknown := options.keys() - _options.NAMES:
+            raise TypeError(f"a decoder has no option {min(unknown)!r}")
+        spec = self._core.spec()
+        _options.complete_label_options(options, spec.labels)
+        if self._bonus_is_default:
+            options.setdefault("word_bonus", None)
+        other = type(self).__new__(type(self))
+        other._build(spec, options, similar=self._core)
+        return other
+
+    def _compile(self, hotwords: Hotwords | None) -> _native.Hotwords | None:
+        if hotwords is None:
+            return None
+        pairs = _options.hotword_pairs(hotwords)
+        # A loop over items usually passes the same hotwords each time.
+        last_pairs, compiled = self._last_hotwords
+        if pairs != last_pairs:
+            compiled = self._core.compile_hotwords(pairs)
+            self._last_hotwords = (pairs, compiled)
+        if compiled is not None and compiled.warning:
+            warnings.warn(compiled.warning, stacklevel=3)
+        return compiled
+
+    def decode(self, emissions: Any, *, hotwords: Hotwords | None = None) -> Hypothesis:
+        """Returns the best hypothesis for `[time, classes]`."""
+        matrix = _arrays.as_matrix(emissions, self._classes)
+        return Hypothesis(self._core.decode(matrix, self._compile(hotwords)))
+
+    def decode_nbest(
+        self, emissions: Any, n: int, *, hotwords: Hotwords | None = None
+    ) -> list[Hypothesis]:
+        """Returns up to `n` distinct texts from the final beam, best first."""
+        matrix = _arrays.as_matrix(emissions, self._classes)
+        count = _options.integer("n", n)
+        results = self._core.decode_nbest(matrix, count, self._compile(hotwords))
+        return list(map(Hypothesis, results))
+
+    def decode_batch(
+        self,
+        batch: Any,
+        lengths: Any = None,
+        *,
+        num_threads: int | None = None,
+        hotwords: Hotwords | None = None,
+    ) -> list[Hypothesis]:
+        """Returns each item's best hypothesis.
+
+        Args:
+            batch: A list of `[time, classes]`, or a padded `[batch, time, classes]`.
+            lengths: Each item's number of frames. The rest is never read.
+            num_threads: None uses every core.
+            hotwords: For all the items.
+        """
+        results = self._decode_items(
+            batch, lengths, None, self._compile(hotwords), num_threads
+        )
+        return [Hypothesis(best) for (best,) in results]
+
+    def decode_batch_nbest(
+        self,
+        batch: Any,
+        n: int,
+        lengths: Any = None,
+        *,
+        num_threads: int | None = None,
+        hotwords: Hotwords | None = None,
+    ) -> list[list[Hypothesis]]:
+        """Returns each item's `decode_nbest`. The arguments are `decode_batch`'s."""
+        count = _options.integer("n", n)
+        results = self._decode_items(
+            batch, lengths, count, self._compile(hotwords), num_threads
+        )
+        return [list(map(Hypothesis, item)) for item in results]
+
+    def _decode_items(
+        self,
+        batch: Any,
+        lengths: Any,
+        nbest: int | None,
+        hotwords: _native.Hotwords | None,
+        num_threads: int | None,
+    ) -> list[list[_native.Result]]:
+        items = _arrays.as_batch(batch, self._classes)
+        rest = (
+            _arrays.as_lengths(lengths),
+            nbest,
+            hotwords,
+            _thread_count(num_threads),
+        )
+        if isinstance(items, list):
+            return self._core.decode_list(items, *rest)
+        return self._core.decode_padded(items, *rest)
+
+    def stream(self, *, hotwords: Hotwords | None = None) -> Stream:
+        """Starts to decode an input that comes in chunks."""
+        return Stream(
+            _native.Stream(self._core, self._compile(hotwords)), self._classes
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes labels, options, hotwords and model to one file, atomically."""
+        self._core.save(os.fsencode(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Opens a file from `save`. Its model is mapped, not copied.
+
+        Raises:
+            FormatError: The file is damaged or of another kind.
+            OSError: It cannot be read.
+        """
+        self = cls.__new__(cls)
+        self._adopt(_native.Decoder.read(_native.Container.open(os.fsencode(path))))
+        return self
+
+    def __getstate__(self) -> bytes:
+        """The bytes of the file that `save` writes."""
+        return self._core.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        file = _native.Container.from_bytes(state, b"the stored decoder")
+        self._adopt(_native.Decoder.read(file))
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        spec = self._core.spec()
+        model = "no model" if spec.lm is None else f"a {spec.lm_unit.name} model"
+        return f"<Decoder of {self._classes} labels, with {model}>"

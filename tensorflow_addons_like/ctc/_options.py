@@ -1,0 +1,185 @@
+"""Checks the types of a decoder's options, and passes them to the core and back.
+
+Their values are checked in the core.
+"""
+
+import functools
+import numbers
+import operator
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from tensorflow_addons_like.ctc import _native
+from tensorflow_addons_like.ctc._language_model import LanguageModel
+
+Hotwords = Iterable[str] | Mapping[str, float | None]
+
+_REALS = (
+    "lm_weight",
+    "word_bonus",
+    "unknown_penalty",
+    "hotword_weight",
+    "beam_margin",
+    "label_selection_margin",
+)
+_INTEGERS = ("beam_width", "label_selection_size")
+_CHOICES = {"lm_unit": _native.LmUnit, "input_type": _native.InputType}
+_LABEL_OPTIONS = frozenset(("labels", "blank", "word_boundary"))
+NAMES = _LABEL_OPTIONS.union(
+    _REALS, _INTEGERS, _CHOICES, ("lm", "vocabulary", "hotwords")
+)
+
+_WORD_BONUS = {_native.LmUnit.word: 1.0, _native.LmUnit.label: 0.5}
+
+
+def _wrong_type(name: str, expected: str, value: object) -> TypeError:
+    return TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def integer(name: str, value: Any) -> int:
+    """Returns `value`, held to 64 bits so that the core can check it."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise _wrong_type(name, "an integer", value)
+    return max(-(2**63), min(operator.index(value), 2**63 - 1))
+
+
+def _real(name: str, value: Any) -> float:
+    is_scalar = isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
+    if isinstance(value, bool) or not is_scalar:
+        raise _wrong_type(name, "a number", value)
+    return float(value)
+
+
+def _string(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise _wrong_type(name, "a string", value)
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"{name} is {value!r}, which is not valid Unicode") from None
+    return str(value)
+
+
+def _strings(name: str, values: Any) -> list[str]:
+    if isinstance(values, str | bytes | os.PathLike) or not isinstance(
+        values, Iterable
+    ):
+        raise _wrong_type(name, "a list of strings", values)
+    return [_string(f"each of {name}", value) for value in values]
+
+
+def hotword_pairs(hotwords: Hotwords | None) -> list[tuple[str, float | None]]:
+    """Returns each phrase with its own weight, or None for the decoder's."""
+    if hotwords is None:
+        return []
+    phrases = _strings("hotwords", hotwords)
+    if not isinstance(hotwords, Mapping):
+        return [(phrase, None) for phrase in phrases]
+    return [
+        (phrase, None if weight is None else _real("a hotword's weight", weight))
+        for phrase, weight in zip(phrases, hotwords.values(), strict=True)
+    ]
+
+
+def _label_names(labels: Any) -> list[str]:
+    if isinstance(labels, Mapping):
+        if set(labels.values()) != set(range(len(labels))):
+            raise ValueError(
+                "labels is a mapping, so it must give each label its index, from 0 on"
+            )
+        labels = sorted(labels, key=labels.__getitem__)
+    elif isinstance(labels, set | frozenset):
+        raise _wrong_type("labels", "in the order of the classes", labels)
+    return _strings("labels", list(labels) if isinstance(labels, str) else labels)
+
+
+@functools.cache
+def _case_pairs() -> list[tuple[int, int]]:
+    """Each capital's code with its small letter's."""
+    # No plane past the second has cases, and most blocks can be skipped whole.
+    codes = np.r_[0x80:0xD800, 0xE000:0x20000].astype(np.uint32)
+    text = codes.tobytes().decode(
+        "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+    )
+    pairs = [(ord("ς"), ord("σ"))]
+    for start in range(0, len(text), 128):
+        block = text[start : start + 128]
+        if block != block.lower():
+            pairs += [(ord(c), ord(c.lower()[0])) for c in block if c != c.lower()]
+    return pairs
+
+
+def _choice(name: str, value: Any) -> Any:
+    members = _CHOICES[name].__members__
+    if _string(name, value) not in members:
+        raise ValueError(
+            f"{name} must be one of {', '.join(map(repr, members))}, not {value!r}"
+        )
+    return members[value]
+
+
+def _make_labels(options: Mapping[str, Any]) -> _native.Labels:
+    blank, boundary = options["blank"], options["word_boundary"]
+    return _native.Labels(
+        _label_names(options["labels"]),
+        None if blank is None else integer("blank", blank),
+        None if boundary is None else _string("word_boundary", boundary),
+        _case_pairs(),
+    )
+
+
+def default_word_bonus(spec: _native.DecoderSpec) -> float:
+    return 0.0 if spec.lm is None else _WORD_BONUS[spec.lm_unit]
+
+
+def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
+    """Sets the options that are given. The three about labels come together."""
+    if "labels" in options:
+        spec.labels = _make_labels(options)
+    for name, value in options.items():
+        if name in _INTEGERS:
+            setattr(spec, name, integer(name, value))
+        elif name in _CHOICES:
+            setattr(spec, name, _choice(name, value))
+        elif name in _REALS and (name, value) != ("word_bonus", None):
+            setattr(spec, name, _real(name, value))
+        elif name == "vocabulary":
+            spec.vocabulary = None if value is None else _strings(name, value)
+        elif name == "hotwords":
+            spec.hotwords = hotword_pairs(value)
+        elif name == "lm":
+            if value is not None and not isinstance(value, LanguageModel):
+                raise _wrong_type(
+                    name, "a LanguageModel, as from LanguageModel.load", value
+                )
+            spec.lm = None if value is None else value._model
+    if options.get("word_bonus", 0) is None:
+        spec.word_bonus = default_word_bonus(spec)
+
+
+def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> None:
+    """Fills in the options about labels, if any of them changes."""
+    if "labels" in changes:
+        changes.setdefault("blank", None)
+        changes.setdefault("word_boundary", "auto")
+    elif not _LABEL_OPTIONS.isdisjoint(changes):
+        changes["labels"] = labels.names
+        changes.setdefault("blank", labels.blank)
+        changes.setdefault("word_boundary", labels.boundary)
+
+
+def read(spec: _native.DecoderSpec) -> dict[str, Any]:
+    """Returns the keyword options that make this decoder."""
+    return {
+        "blank": spec.labels.blank,
+        "word_boundary": spec.labels.boundary,
+        "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
+        "vocabulary": spec.vocabulary,
+        "hotwords": dict(spec.hotwords),
+        **{name: getattr(spec, name) for name in _REALS + _INTEGERS},
+        **{name: getattr(spec, name).name for name in _CHOICES},
+    }

@@ -1,0 +1,53 @@
+"""Decoding an input that comes in chunks."""
+
+import functools
+from typing import Any
+
+from tensorflow_addons_like.ctc import _arrays, _native
+from tensorflow_addons_like.ctc._results import Hypothesis, Span
+
+
+class Partial:
+    """A stream's result after one chunk. Its strings are built when first read."""
+
+    def __init__(self, partial: _native.Partial, /) -> None:
+        self._partial = partial
+
+    @functools.cached_property
+    def text(self) -> str:
+        """The best text so far. What follows `stable` may still change."""
+        return self._partial.text()
+
+    @functools.cached_property
+    def stable(self) -> str:
+        """The words at the start of `text` that are final."""
+        return self._partial.stable()
+
+    @functools.cached_property
+    def new_words(self) -> list[Span]:
+        """The words that this chunk made final, with frames from the stream's start."""
+        return [Span(*word) for word in self._partial.new_words()]
+
+    def __repr__(self) -> str:
+        return f"Partial(text={self.text!r}, stable={self.stable!r})"
+
+
+class Stream:
+    """One input's search, from `Decoder.stream`. Use it from one thread at a time."""
+
+    def __init__(self, stream: _native.Stream, classes: int, /) -> None:
+        self._stream = stream
+        self._classes = classes
+
+    def feed(self, chunk: Any) -> Partial:
+        """Takes the next `[time, classes]` frames, however many.
+
+        Raises:
+            ValueError: The chunk is bad, and the stream stays as it was. Or the stream
+                is closed: finished, or interrupted in the middle of a chunk.
+        """
+        return Partial(self._stream.feed(_arrays.as_matrix(chunk, self._classes)))
+
+    def finish(self) -> Hypothesis:
+        """Closes the stream, and returns what `decode` gives for all its chunks."""
+        return Hypothesis(self._stream.finish())
