@@ -1,0 +1,74 @@
+"""Reads a benchmark data folder. docs/benchmarks.md gives its layout."""
+
+import dataclasses
+import json
+import os
+import pathlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+BLANK = 0
+
+
+@dataclasses.dataclass(frozen=True)
+class DataSet:
+    name: str
+    labels: list[str]
+    emissions: list[NDArray[np.float32]]  # Natural-log probabilities.
+    references: list[str]
+
+    @property
+    def frames(self) -> int:
+        return sum(map(len, self.emissions))
+
+    @property
+    def is_speech(self) -> bool:
+        return self.name.startswith("speech")
+
+    def padded(self) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """Returns `[batch, time, classes]` and the lengths."""
+        lengths = np.array([len(item) for item in self.emissions], np.int32)
+        batch = np.zeros((len(lengths), lengths.max(), len(self.labels)), np.float32)
+        for row, item in zip(batch, self.emissions, strict=True):
+            row[: len(item)] = item
+        return batch, lengths
+
+    def word_error_rate(self, texts: Sequence[str]) -> float:
+        """In percent."""
+        pairs = zip(texts, self.references, strict=True)
+        errors = sum(Levenshtein.distance(a.split(), b.split()) for a, b in pairs)
+        return 100 * errors / sum(len(text.split()) for text in self.references)
+
+
+def user_path(argument: str) -> pathlib.Path:
+    """Resolves a path against the folder in which `bazel run` was typed."""
+    return pathlib.Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), argument)
+
+
+def load_set(folder: pathlib.Path) -> DataSet:
+    lines = (folder / "refs.tsv").read_text("utf-8").splitlines()
+    references = dict(line.split("\t", 1) for line in lines)
+    with np.load(folder / "emissions.npz") as arrays:
+        emissions = [arrays[key].astype(np.float32) for key in references]
+    labels = json.loads((folder / "labels.json").read_text("utf-8"))
+    return DataSet(folder.name, labels, emissions, list(references.values()))
+
+
+def load_sets(folder: pathlib.Path) -> list[DataSet]:
+    """Returns the folder's own set, or those of its subfolders, speech first."""
+    files = [*folder.glob("emissions.npz"), *sorted(folder.glob("*/emissions.npz"))]
+    if not files:
+        raise SystemExit(f"{folder}: no emissions.npz here or in a subfolder")
+    sets = [load_set(file.parent) for file in files]
+    return sorted(sets, key=lambda data: not data.is_speech)
+
+
+def model_path(folder: pathlib.Path) -> pathlib.Path:
+    """Returns the folder's ARPA file."""
+    files = sorted(folder.glob("lm/*.arpa*"))
+    if not files:
+        raise SystemExit(f"{folder}: no lm/*.arpa file here, compressed or not")
+    return files[0]
