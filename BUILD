@@ -2,6 +2,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "if_tensorflow", "if_torch", "wh
 
 exports_files([
     ".bazelversion",
+    ".ci/count.py",
     "LICENSE",
     "bazelw",
     "pyproject.toml",

@@ -109,6 +109,13 @@ def run(args: argparse.Namespace) -> int:
     except BaseException:
         shutil.rmtree(root, ignore_errors=True)
         raise
+    for parent in root.absolute().parents:
+        if (parent / "WORKSPACE").is_file():
+            print(
+                f"tfal: warning: {parent} is a Bazel workspace too. Move {root} out "
+                "of it, or list it in that workspace's .bazelignore.",
+                file=sys.stderr,
+            )
     print(
         f"Wrote {root.absolute()}. Next:\n"
         f"  cd {root}\n"

@@ -52,6 +52,12 @@ def test_never_overwrites(create, capsys):
     assert list(Path().rglob("*")) == [Path("zero_out")]
 
 
+def test_warns_inside_another_workspace(capsys):
+    Path("WORKSPACE").touch()
+    assert cli.main(["new", "tf-op", "zero_out"]) == 0
+    assert f"{Path.cwd()} is a Bazel workspace too" in capsys.readouterr().err
+
+
 def test_leaves_nothing_after_a_failure(monkeypatch, capsys):
     def fail(*args, **kwargs):
         raise OSError("the disk is full")

@@ -24,7 +24,7 @@ filegroup(
 torch_custom_class_library(
     name = "_stack.so",
     srcs = ["stack.cc"],
-    visibility = ["//visibility:public"],
+    visibility = ["//tensorflow_addons_like:hosts"],
 )
 
 pytest_test(

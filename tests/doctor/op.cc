@@ -2,6 +2,10 @@
 
 #include "tensorflow/core/framework/op.h"
 
-REGISTER_OP("Patient").Input("x: int32").SetShapeFn([](auto*) {
+#ifndef OP_NAME
+#define OP_NAME "Patient"
+#endif
+
+REGISTER_OP(OP_NAME).Input("x: int32").SetShapeFn([](auto*) {
   return absl::InvalidArgumentError("no shape");
 });

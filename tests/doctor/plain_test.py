@@ -21,6 +21,12 @@ def test_missing_dependency(tmp_path):
     assert_diagnosis(path, "needs libq.so.6", "LD_LIBRARY_PATH")
 
 
+def test_newer_c_library(tmp_path):
+    path = tmp_path / "modern.so"
+    path.write_bytes(LIBRARY.replace(b"GLIBC_2.", b"GLIBC_9."))
+    assert_diagnosis(path, "needs GLIBC_9.", "on this system")
+
+
 def test_other_processor(tmp_path):
     path = tmp_path / "sparc.so"
     path.write_bytes(LIBRARY[:18] + b"\x2b\0" + LIBRARY[20:])

@@ -1,11 +1,9 @@
 """Each route of docs/install.md, in a new environment. They build the last commit."""
 
-import contextlib
 import os
 import signal
 import subprocess
-
-import pytest
+import time
 
 CLONE = 'git clone -q "$CHECKOUT" clone'
 FIRST_SENTENCE = "THE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
@@ -104,24 +102,37 @@ def test_plain_bazel_skips_absent_frameworks(shell):
     assert "PASSED" in output
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
-def test_bazelw_survives_interruptions_and_then_needs_no_network(shell, signal_number):
+def interrupt_bazelw(shell, sign, signal_number):
+    """Runs bazelw until shortly after it has printed `sign`."""
+    with subprocess.Popen(
+        ["./bazelw", "--batch", "version"],
+        cwd=shell.folder / "clone",
+        env=shell.env,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert any(sign in line for line in process.stderr), sign
+        time.sleep(0.2)
+        os.killpg(process.pid, signal_number)
+        process.stderr.read()
+    assert process.returncode != 0
+
+
+def test_bazelw_survives_interruptions_and_then_needs_no_network(shell):
     shell(CLONE)
-    shell.env["TFAL_CACHE"] = str(shell.folder / "cache")
-    interruptions = 0
-    for seconds in range(1, 60):
-        with subprocess.Popen(
-            ["./bazelw", "--batch", "version"],
-            cwd=shell.folder / "clone",
-            env=shell.env,
-            start_new_session=True,
-        ) as process:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(seconds)
-                break
-            os.killpg(process.pid, signal_number)
-            interruptions += 1
-    assert interruptions >= 3
+    shell.env.update(TFAL_CACHE=str(shell.folder / "cache"), PYTHONUNBUFFERED="1")
+    for sign in (
+        "installing the conda-forge client",
+        "bazelw: fetching",
+        "creating a Python environment",
+        "Installing collected packages",
+    ):
+        for signal_number in (signal.SIGINT, signal.SIGKILL):
+            interrupt_bazelw(shell, sign, signal_number)
+    shell("cd clone; ./bazelw --batch version")
     offline = "unshare --map-root-user --net ./bazelw --batch"
     assert shell(f"cd clone; {offline} run //:tfal -- --version").startswith("tfal ")
     assert not list(shell.folder.glob("cache/venv-*/lib/*/site-packages/torch"))

@@ -9,6 +9,10 @@ cc_library(
 
 filegroup(
     name = "toolkit_files",
-    srcs = glob(["*"]),
+    srcs = [
+        "BUILD",
+        "test.cc",
+        "test.h",
+    ],
     visibility = ["//tensorflow_addons_like/cli:__pkg__"],
 )

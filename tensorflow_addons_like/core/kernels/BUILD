@@ -2,8 +2,11 @@
 
 load("//tensorflow_addons_like:build_defs.bzl", "tf_custom_op_library")
 
-# Public, so that a host such as TensorFlow Serving can link the *_lib targets.
-package(default_visibility = ["//visibility:public"])
+# A host such as TensorFlow Serving links the *_lib targets.
+package(default_visibility = [
+    "//tensorflow_addons_like:hosts",
+    "//tensorflow_addons_like/tensorflow:__subpackages__",
+])
 
 tf_custom_op_library(
     name = "_my_add_ops.so",

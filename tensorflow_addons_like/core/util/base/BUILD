@@ -2,7 +2,10 @@
 
 load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
 
-package(default_visibility = ["//tensorflow_addons_like:core_users"])
+package(default_visibility = [
+    "//tensorflow_addons_like:core_users",
+    "//tensorflow_addons_like/core/util/lm:__subpackages__",
+])
 
 cc_library(
     name = "errors",
