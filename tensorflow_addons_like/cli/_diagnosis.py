@@ -177,9 +177,6 @@ def _explain(
     elif match := re.search(r"version `((GLIBC|CXXABI)[^']*)' not found", error):
         cause = f"It needs {match[1]}, which this system's libraries are too old for."
         cure = "Build it on this system, with the system's own compiler."
-    elif re.search(r"already (exists|registered)|single TORCH_LIBRARY", error):
-        cause = "It registers a name that is registered already."
-        cure = "Rename the op, class or namespace, or register it only once."
     else:
         cause = "It fails while it registers its ops or classes; see the error."
         cure = (

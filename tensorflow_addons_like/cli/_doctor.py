@@ -115,8 +115,9 @@ def _show_library(path: str) -> int:
         print(f"It registers {', '.join(diagnosis.registered)}.")
     else:
         print(
-            "It registers no op or class. If it should, the linker may have dropped "
-            "them: use alwayslink in Bazel, or -Wl,--whole-archive."
+            "It registers no op or class. If it should, their names may be taken, or "
+            "the linker may have dropped them: use alwayslink in Bazel, or "
+            "-Wl,--whole-archive."
         )
     return 0
 

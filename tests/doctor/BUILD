@@ -40,12 +40,6 @@ _OTHER_ABI = [
         ["@local_tensorflow//:headers"],
     ),
     (
-        "op_name_taken",
-        "op.cc",
-        ["-DOP_NAME='\"Add\"'"],
-        ["@local_tensorflow//:cc"],
-    ),
-    (
         "class_other_abi",
         "class.cc",
         ["-std=c++20"] + _OTHER_ABI,
@@ -90,7 +84,6 @@ pytest_test(
     name = "tensorflow_test",
     data = [
         ":op_cxx20.so",
-        ":op_name_taken.so",
         ":op_not_linked.so",
         ":op_other_abi.so",
     ],

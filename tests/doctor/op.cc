@@ -2,10 +2,6 @@
 
 #include "tensorflow/core/framework/op.h"
 
-#ifndef OP_NAME
-#define OP_NAME "Patient"
-#endif
-
-REGISTER_OP(OP_NAME).Input("x: int32").SetShapeFn([](auto*) {
+REGISTER_OP("Patient").Input("x: int32").SetShapeFn([](auto*) {
   return absl::InvalidArgumentError("no shape");
 });

@@ -32,10 +32,6 @@ def test_not_linked():
     assert_diagnosis("op_not_linked.so", "not linked against TensorFlow", "--ldflags")
 
 
-def test_name_taken():
-    assert_diagnosis("op_name_taken.so", "registered already", "Rename")
-
-
 def test_other_release(tmp_path):
     path, other = stamped_for_version_1("my_add_ops", tmp_path)
     assert_diagnosis(path, f"{other}, while {tf.__version__}", "Install TensorFlow 1.")
