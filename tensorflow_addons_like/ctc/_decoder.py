@@ -40,8 +40,7 @@ class Decoder:
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
         lm_weight: The model's share in the score.
-        word_bonus: Added per unit. None is 1 with a word model, 0.5 with a label model
-            and 0 without a model.
+        word_bonus: Added per unit. None is 0.6 with a model, and 0 without.
         unknown_penalty: Taken from the model's score for each unit that it lacks.
         vocabulary: If given, only these words may come out.
         hotwords: Phrases to favour, or a mapping from phrase to weight.
@@ -71,12 +70,12 @@ class Decoder:
         word_boundary: str | None = "auto",
         lm: LanguageModel | None = None,
         lm_unit: Literal["word", "label"] = "word",
-        lm_weight: float = 0.5,
+        lm_weight: float = 0.45,
         word_bonus: float | None = None,
         unknown_penalty: float = 0.0,
         vocabulary: Iterable[str] | None = None,
         hotwords: Hotwords | None = (),
-        hotword_weight: float = 8.0,
+        hotword_weight: float = 5.0,
         beam_width: int = 32,
         beam_margin: float = 10.0,
         label_selection_size: int = 32,

@@ -33,7 +33,7 @@ NAMES = _LABEL_OPTIONS.union(
     _REALS, _INTEGERS, _CHOICES, ("lm", "vocabulary", "hotwords")
 )
 
-_WORD_BONUS = {_native.LmUnit.word: 1.0, _native.LmUnit.label: 0.5}
+_WORD_BONUS = 0.6
 
 
 def _wrong_type(name: str, expected: str, value: object) -> TypeError:
@@ -133,7 +133,7 @@ def _make_labels(options: Mapping[str, Any]) -> _native.Labels:
 
 
 def default_word_bonus(spec: _native.DecoderSpec) -> float:
-    return 0.0 if spec.lm is None else _WORD_BONUS[spec.lm_unit]
+    return 0.0 if spec.lm is None else _WORD_BONUS
 
 
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:

@@ -36,16 +36,18 @@ cc_library(
 )
 
 cc_library(
+    name = "candidate_pool",
+    srcs = ["candidate_pool.cc"],
+    hdrs = ["candidate_pool.h"],
+    deps = ["//tensorflow_addons_like/core/util/ctc/simd:kernels"],
+)
+
+cc_library(
     name = "ctc_beam_search",
-    srcs = [
-        "candidate_pool.cc",
-        "ctc_beam_search.cc",
-    ],
-    hdrs = [
-        "candidate_pool.h",
-        "ctc_beam_search.h",
-    ],
+    srcs = ["ctc_beam_search.cc"],
+    hdrs = ["ctc_beam_search.h"],
     deps = [
+        ":candidate_pool",
         ":emissions",
         ":frame_scanner",
         ":prefix_tree",
@@ -120,6 +122,7 @@ cc_library(
         "trace.h",
     ],
     deps = [
+        ":candidate_pool",
         ":emissions",
         ":frame_scanner",
         ":prefix_tree",

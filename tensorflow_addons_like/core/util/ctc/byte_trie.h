@@ -58,6 +58,10 @@ class ByteTrie {
     const Node child = cells_[node].base + static_cast<uint8_t>(byte);
     return child < size_ && cells_[child].parent == node ? child : kRoot;
   }
+  [[gnu::always_inline]] void PrefetchChild(Node node, char byte) const {
+    const Node child = cells_[node].base + static_cast<uint8_t>(byte);
+    __builtin_prefetch(&cells_[std::min(child, size_ - 1)]);
+  }
   Node Parent(Node node) const { return cells_[node].parent; }
 
   Payload& operator[](Node node) { return cells_[node].payload; }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <utility>
 
@@ -21,7 +20,6 @@ constexpr int32_t kHorizon = 256;
 constexpr int32_t kNbestHorizon = 2048;
 
 constexpr int64_t kWorkPerHeartbeat = 1 << 15;
-constexpr double kSlack = 0;
 
 // What a frame costs when a closed vocabulary allows none of its labels and the
 // blank is impossible too. Without it no hypothesis would be left.
@@ -38,7 +36,8 @@ PrefixSearch::PrefixSearch(const SearchOptions& options, const Scorer& scorer)
       scorer_(scorer),
       scanner_(scorer.labels().size(), blank_, options.input_type,
                options.selection),
-      beam_(1) {}
+      beam_(1),
+      pool_(width_, simd::ActiveKernels()) {}
 
 void PrefixSearch::Begin(const Scorer& scorer, Goal goal) {
   scorer_ = scorer;
@@ -124,6 +123,7 @@ inline void PrefixSearch::PassBlank() {
 }
 
 inline void PrefixSearch::Step(const Frame& frame) {
+  if (scorer_.spells_words()) PrefetchExtensions(frame);
   KeepPrefixes(frame);
   if (scorer_.closed()) KeepLifeline();
   ExtendPrefixes(frame);
@@ -131,6 +131,24 @@ inline void PrefixSearch::Step(const Frame& frame) {
   AdoptCandidates(frame);
   all_on_blank_ = false;
   if (tree_.size() >= compact_at_) CompactTree();
+}
+
+// Lets the cache misses of the likely extensions overlap, and not come in turn.
+inline void PrefixSearch::PrefetchExtensions(const Frame& frame) const {
+  for (int choice = 0; choice < std::min(frame.count, 3); ++choice) {
+    const int32_t label = frame.labels[choice];
+    const char byte = scorer_.FirstKeyByte(label);
+    const double floor =
+        beam_[0].rank - margin_ - (frame.selected[choice] - frame.peak);
+    if (byte != ' ') {
+      for (uint32_t i = 0; i < size_; ++i)
+        scorer_.PrefetchLetter(ContextOf(beam_[i]), byte);
+      continue;
+    }
+    for (uint32_t i = 0; i < size_; ++i) {
+      if (beam_[i].rank > floor) scorer_.PrefetchWordEnd(ContextOf(beam_[i]));
+    }
+  }
 }
 
 // Makes a candidate of each prefix in the beam, with the mass that reaches it
@@ -208,14 +226,13 @@ inline void PrefixSearch::ExtendPrefixes(const Frame& frame) {
     const Entry& parent = beam_[i];
     for (int choice = 0; choice < frame.count; ++choice) {
       const double score = double{frame.selected[choice]} - frame.peak;
-      if (parent.rank + score + kSlack < threshold_) break;
+      if (parent.rank + score < threshold_) break;
       const int32_t label = frame.labels[choice];
       Part part = parent.both_parts();
       if (label == parent.last_label) {
         part = parent.on_blank;
         if (label == separator_ ||
-            parent.rank + (part.sum - parent.total) + score + kSlack <
-                threshold_) {
+            parent.rank + (part.sum - parent.total) + score < threshold_) {
           continue;
         }
       }
@@ -267,26 +284,36 @@ inline void PrefixSearch::Prune() {
   if (kept > width_) CutToWidth();
 }
 
-// Of equal ranks the earlier stays. The lifeline may come on top of the width.
+// Sorts the candidates too. The lifeline may come on top of the width.
 void PrefixSearch::CutToWidth() {
   exact_ = false;
-  ranks_.resize(candidate_count_);
-  for (uint32_t i = 0; i < candidate_count_; ++i)
-    ranks_[i] = candidates_[i].rank;
-  const auto last = ranks_.begin() + width_ - 1;
-  std::nth_element(ranks_.begin(), last, ranks_.end(), std::greater<>());
-  const double lowest = *last;
-  int64_t ties = std::count(ranks_.begin(), last + 1, lowest);
-  uint32_t kept = 0;
+  double best = kImpossible;
   for (uint32_t i = 0; i < candidate_count_; ++i) {
-    const Entry& entry = candidates_[i];
-    const bool tied = entry.rank == lowest && ties-- > 0;
-    const bool stays = (entry.rank > lowest) | tied | (entry.node == lifeline_);
-    candidates_[kept] = entry;
-    kept += stays;
+    best = std::max(best, candidates_[i].rank);
   }
+  pool_.set_size(0);
+  const simd::CandidateColumns pool = pool_.Reserve(candidate_count_);
+  uint32_t lifeline = candidate_count_;
+  for (uint32_t i = 0; i < candidate_count_; ++i) {
+    pool.scores[i] = std::max<double>(candidates_[i].rank - best,
+                                      std::numeric_limits<float>::lowest());
+    pool.sources[i] = i;
+    if (candidates_[i].node == lifeline_) lifeline = i;
+  }
+  pool_.set_size(candidate_count_);
+  pool_.set_bound(std::max<double>(threshold_ - best,
+                                   std::numeric_limits<float>::lowest()));
+  uint32_t kept = pool_.Rank(/*ceiling=*/0);
+  if (survivors_.size() <= kept) survivors_.resize(kept + 1);
+  for (uint32_t i = 0; i < kept; ++i) {
+    const uint32_t source = pool.sources[pool_.order()[i]];
+    survivors_[i] = candidates_[source];
+    if (source == lifeline) lifeline = candidate_count_;
+  }
+  threshold_ = std::max(threshold_, survivors_[kept - 1].rank);
+  if (lifeline != candidate_count_) survivors_[kept++] = candidates_[lifeline];
+  candidates_.swap(survivors_);
   candidate_count_ = kept;
-  threshold_ = std::max(threshold_, lowest);
 }
 
 inline void PrefixSearch::AdoptCandidates(const Frame& frame) {

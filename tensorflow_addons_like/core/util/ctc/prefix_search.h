@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/ctc/candidate_pool.h"
 #include "tensorflow_addons_like/core/util/ctc/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frame_scanner.h"
 #include "tensorflow_addons_like/core/util/ctc/log_add.h"
@@ -111,6 +112,8 @@ class PrefixSearch {
   void CheckShape(const Emissions& emissions) const;
   void PassBlank();
   void Step(const Frame& frame);
+  [[gnu::always_inline]] inline void PrefetchExtensions(
+      const Frame& frame) const;
   void KeepPrefixes(const Frame& frame);
   void KeepLifeline();
   void ExtendPrefixes(const Frame& frame);
@@ -157,7 +160,8 @@ class PrefixSearch {
   std::vector<Bucket> table_;
   uint32_t stamp_ = 0;
   int table_shift_ = 0;
-  std::vector<double> ranks_;
+  CandidatePool pool_;
+  std::vector<Entry> survivors_;
   std::vector<TraceId*> live_traces_;
 };
 

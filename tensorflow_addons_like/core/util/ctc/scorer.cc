@@ -3,9 +3,11 @@
 namespace tfal::ctc {
 namespace {
 
-// Models built for a closed vocabulary give <unk> a token score such as -99,
-// which would forbid every name.
-constexpr float kLowestUnknownScore = -20;
+// A model's score for <unk> is often a token value such as -99, which would
+// forbid every name, so it counts as at least this. A word pays for its
+// spelling on top, and a label does not.
+constexpr float kLowestUnknownWordScore = -9.5f;
+constexpr float kLowestUnknownLabelScore = -20;
 
 }  // namespace
 
@@ -23,8 +25,10 @@ Scorer::Scorer(const Labels& labels, const Lexicon& lexicon,
   if (model != nullptr) {
     const float listed =
         model->Score(model->empty_state(), lm::kUnknownWord).score;
-    const double used =
-        std::max(listed, kLowestUnknownScore) - weights.unknown_penalty;
+    const float lowest = word_model_ && labels.has_boundary()
+                             ? kLowestUnknownWordScore
+                             : kLowestUnknownLabelScore;
+    const double used = std::max(listed, lowest) - weights.unknown_penalty;
     unknown_offset_ = used - listed;
     unknown_look_ahead_ = static_cast<float>(used);
   }

@@ -61,6 +61,24 @@ class Scorer {
 
   Context Start() const;
   void Extend(const Context& parent, int32_t label, Context& child) const;
+  // Hints for what Extend will read, where spells_words(). GCC drops a function
+  // that only prefetches, unless it is inlined.
+  bool spells_words() const { return lexicon_->spells_words(); }
+  char FirstKeyByte(int32_t label) const { return lexicon_->key(label)[0]; }
+  [[gnu::always_inline]] void PrefetchLetter(const Context& context,
+                                             char byte) const {
+    lexicon_->trie().PrefetchChild(
+        context.word_prefix == kOffLexicon ? kWordStart : context.word_prefix,
+        byte);
+  }
+  void PrefetchWordEnd(const Context& context) const {
+    if (!word_model_ || context.word_prefix == kWordStart ||
+        context.word_prefix == kOffLexicon)
+      return;
+    const lm::WordId word = lexicon_->trie()[context.word_prefix].word;
+    if (word != Lexicon::kNoWord) model_->Anticipate(context.lm_state, word);
+  }
+
   // Whether the text may end here.
   bool CanEnd(const Context& context) const {
     return !closed() || context.word_prefix == kWordStart ||

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 
 namespace tfal::ctc {
@@ -10,7 +9,8 @@ namespace {
 
 // A small vocabulary must not forbid the letters that it happens to lack.
 constexpr float kLowestScore = -6;
-constexpr float kScale = 1;
+// Flatter than the true probabilities, as names are spelled unlike other words.
+constexpr float kScale = 0.6f;
 
 // Turns the counts after each context into probabilities, mixed with those
 // after the context's shorter suffix.

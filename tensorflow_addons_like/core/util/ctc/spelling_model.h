@@ -19,7 +19,7 @@ class SpellingModel {
   // Each word counts once, since unknown words resemble the rare ones.
   explicit SpellingModel(const std::vector<std::string_view>& words = {});
 
-  // The natural log probability of `byte`, with a space for the word's end.
+  // The score of `byte` in natural logs, with a space for the word's end.
   float Score(char byte, History& history) const {
     return scores_[Advance(byte, history)];
   }

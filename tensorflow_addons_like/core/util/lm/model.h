@@ -37,6 +37,8 @@ class Model {
   // No history at all, which gives unigram scores.
   virtual State empty_state() const = 0;
   virtual Transition Score(State state, WordId word) const = 0;
+  // A hint that this Score will soon be asked for.
+  virtual void Anticipate(State, WordId) const {}
 };
 
 }  // namespace tfal::lm

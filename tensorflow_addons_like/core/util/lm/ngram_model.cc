@@ -98,6 +98,17 @@ inline uint32_t NgramModel::FindArc(State state, uint32_t key) const {
   return found == key ? slot : 0;
 }
 
+void NgramModel::Anticipate(State state, WordId word) const {
+  if (word >= vocabulary_.size() || state >= slot_count_) return;
+  const uint32_t key = keys_.KeyOf(word);
+  Prefetch(1 + word);
+  // Most queries end within two contexts.
+  for (int step = 0; step < 2 && state != kEmptyState; ++step) {
+    Prefetch(state + keys_.Home(key, SlotsAfter(state)));
+    state = StateAt(state);
+  }
+}
+
 Transition NgramModel::Score(State state, WordId word) const {
   if (word >= vocabulary_.size()) word = kUnknownWord;
   if (state >= slot_count_) state = kEmptyState;

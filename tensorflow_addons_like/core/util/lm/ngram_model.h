@@ -51,6 +51,7 @@ class NgramModel final : public Model {
   State start_state() const override { return start_state_; }
   State empty_state() const override { return kEmptyState; }
   Transition Score(State state, WordId word) const override;
+  void Anticipate(State state, WordId word) const override;
 
   int order() const { return counts_.size(); }
   // The number of unigrams, of bigrams, and so on.

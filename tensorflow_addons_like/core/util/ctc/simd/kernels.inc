@@ -3,6 +3,15 @@
 constexpr int kUnroll = 4;
 constexpr int kStretch = kUnroll * kLanes;
 
+constexpr int kFloatsPerLine = 16;
+
+// Adds addresses, not pointers, since past the last frame there is no object.
+[[gnu::always_inline]] inline void Prefetch(const float* row, int64_t ahead) {
+  const uintptr_t address =
+      reinterpret_cast<uintptr_t>(row) + ahead * sizeof(float);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
 TFAL_SIMD int LanesLeft(int remaining) {
   return remaining < kLanes ? remaining : kLanes;
 }
@@ -197,6 +206,10 @@ TFAL_SIMD void ScanNarrow(const ScanRequest request, const ScanResult result) {
   constexpr int kLast = (kVectors - 1) * kLanes;
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
+    // The search of this block leaves time to fetch the next.
+    for (int i = 0; i < kVectors * kLanes; i += kFloatsPerLine) {
+      Prefetch(row, request.frames * request.frame_stride + i);
+    }
     Floats v[kVectors];
     Floats peaks = v[kVectors - 1] =
         LoadFirst(row + kLast, request.classes - kLast, -kInfinity);
@@ -246,15 +259,10 @@ TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
       floor = Splat(FloorForBest(peaks, request.wanted));
     }
 
-    // An address, not a pointer: past the last frame there is no object.
-    const uintptr_t next_row =
-        reinterpret_cast<uintptr_t>(row) + request.frame_stride * sizeof(float);
     Floats sums[kUnroll] = {};
     for (int i = 0; i < stretched; i += kStretch) {
-      for (int line = 0; line < kStretch; line += 16) {
-        __builtin_prefetch(
-            reinterpret_cast<void*>(next_row + (i + line) * sizeof(float)), 0,
-            2);
+      for (int line = 0; line < kStretch; line += kFloatsPerLine) {
+        Prefetch(row, request.frame_stride + i + line);
       }
       for (int u = 0; u < kUnroll; ++u) {
         sums[u] += Exp(Load(row + i + u * kLanes) - peak);
