@@ -1,6 +1,6 @@
 """Rules for TensorFlow ops, TorchScript classes, Python extensions and their tests.
 
-docs/build_rules.md is the reference. Loading this file needs neither framework.
+docs/build-rules.md is the reference. Loading this file needs neither framework.
 """
 
 load("//tools/rules:files.bzl", "wheel_manifest")
