@@ -1,0 +1,101 @@
+"""From labels to text and words."""
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+from tests.decoder import oracle
+
+
+def decode(steps, extra=(), **options):
+    labels = ["<blank>", *dict.fromkeys([*steps, *extra])]
+    return ctc.Decoder(labels, **options).decode(oracle.speak(steps, labels))
+
+
+def spans(hypothesis):
+    return [(word.text, word.start, word.end) for word in hypothesis.words]
+
+
+def test_labels_of_any_length_come_out_whole_and_in_order():
+    steps = ["TH", "SIL", "é", "港", "👩‍🚀"]
+    best = decode(steps)
+    assert best.text == "".join(steps)
+    assert [word.text for word in best.words] == steps
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        ("|ab||c|", [("ab", 2, 5), ("c", 10, 11)]),
+        (" ab  c ", [("ab", 2, 5), ("c", 10, 11)]),
+        (["a", "<SPACE>", "b"], [("a", 0, 1), ("b", 4, 5)]),
+        (["▁un", "do", "▁", "it", "▁"], [("undo", 0, 3), ("it", 6, 7)]),
+        (["a", "▁", "▁", "b"], [("a", 0, 1), ("b", 6, 7)]),
+        (["un", "do▁", "it▁"], [("undo", 0, 3), ("it", 4, 5)]),
+        (["##n", "un", "##do", "it"], [("n", 0, 1), ("undo", 2, 5), ("it", 6, 7)]),
+        (["caf", "Ã", "©", "Ġau"], [("café", 0, 5), ("au", 6, 7)]),
+        (["▁a", "▁", "<0xE6>", "<0xB8>", "<0xAF>"], [("a", 0, 1), ("港", 4, 9)]),
+        (["▁a", "<0xE6>", "▁b"], [("a\ufffd", 0, 3), ("b", 4, 5)]),
+        (["<S>", "a", "|", "<unk>", "</s>"], [("a", 2, 3), ("<unk>", 6, 7)]),
+    ],
+)
+def test_words_and_their_frames(steps, words):
+    best = decode(list(steps))
+    assert spans(best) == words
+    assert best.text == " ".join(text for text, _, _ in words)
+
+
+def test_auto_prefers_pieces_then_a_space_then_a_bar():
+    for labels, boundary in (("| ▁a", "▁"), ("| a", " "), ("|a", "|"), ("a_", None)):
+        names = ["", *labels[:-2], labels[-2:]] if "▁" in labels else ["", *labels]
+        assert ctc.Decoder(names).options["word_boundary"] == boundary
+
+
+def test_a_given_boundary_wins():
+    assert decode(list("a_b|c"), word_boundary="_").text == "a b|c"
+    assert len(decode(list("a|b"), word_boundary=None).words) == 3
+
+
+def test_one_hypothesis_break_does_not_leak_into_another():
+    labels = ["", "▁a", "▁", "b", "c"]
+    emissions = oracle.speak(["▁a", {"▁": 0.6, "c": 0.4}, "b"], labels)
+    found = ctc.Decoder(labels).decode_nbest(emissions, 2)
+    assert [spans(h) for h in found] == [[("a", 0, 1), ("b", 4, 5)], [("acb", 0, 5)]]
+
+
+@pytest.mark.parametrize(
+    ("labels", "blank", "index"),
+    [
+        (["<pad>", "a", "<BLK>"], None, 2),
+        (["[PAD]", "<blank>", ""], None, 2),
+        (["a", "[PAD]"], None, 1),
+        (["<pad>", "a", "b"], 2, 2),
+        (["<pad>", "a", "b"], -2, 1),
+    ],
+)
+def test_which_label_is_the_blank(labels, blank, index):
+    decoder = ctc.Decoder(labels, blank=blank)
+    assert decoder.options["blank"] == index
+    assert decoder.decode(np.eye(len(labels))[[index]]).labels == []
+
+
+def test_a_vocabulary_mapping_gives_the_order():
+    assert ctc.Decoder({"b": 2, "<pad>": 0, "a": 1}).labels == ["<pad>", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "error", "cause"),
+    [
+        (["-", "_", "a"], {}, ValueError, "no label is the blank"),
+        (["", "a"], {"blank": 2}, ValueError, "out of range for 2 classes"),
+        ([], {}, ValueError, "no classes"),
+        (["", "a"], {"word_boundary": "|"}, ValueError, "neither a label"),
+        (["", "\ud800"], {}, ValueError, "not valid Unicode"),
+        ({"": 0, "a": 2}, {}, ValueError, "from 0 on"),
+        (["", 1], {}, TypeError, "must be a string"),
+        ({"", "a"}, {}, TypeError, "order of the classes"),
+    ],
+)
+def test_bad_labels(labels, options, error, cause):
+    with pytest.raises(error, match=cause):
+        ctc.Decoder(labels, **options)
