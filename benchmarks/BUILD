@@ -10,6 +10,15 @@ py_library(
 )
 
 py_binary(
+    name = "alignment",
+    srcs = ["alignment.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "beam_search_op",
     srcs = ["beam_search_op.py"],
     deps = [

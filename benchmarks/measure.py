@@ -30,12 +30,17 @@ def _status_megabytes(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
+def peak_megabytes() -> float:
+    """Returns the process's peak resident memory since the last `added_megabytes`."""
+    return _status_megabytes("VmHWM")
+
+
 def added_megabytes(call: Callable[[], object]) -> float:
     """Returns how far the call raises the process's resident memory, at its peak."""
     pathlib.Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = _status_megabytes("VmRSS")
     call()
-    return _status_megabytes("VmHWM") - before
+    return peak_megabytes() - before
 
 
 def print_table(

@@ -5,6 +5,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension", "pytest_te
 nanobind_extension(
     name = "_native",
     srcs = [
+        "alignment_binding.cc",
         "binding.h",
         "decoder_binding.cc",
         "decoder_binding.h",
@@ -22,6 +23,7 @@ nanobind_extension(
         "//tensorflow_addons_like/core/util/base:container",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc:alignment",
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc:emissions",
         "//tensorflow_addons_like/core/util/ctc:labels",
@@ -61,5 +63,10 @@ pytest_test(
         "testdata/sums*",
         "testdata/tea*",
     ]),
+    deps = [":ctc"],
+)
+
+pytest_test(
+    name = "alignment_test",
     deps = [":ctc"],
 )

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
-from tensorflow_addons_like.ctc import _arrays, _native, _options
+from tensorflow_addons_like.ctc import _alignment, _arrays, _native, _options
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 from tensorflow_addons_like.ctc._options import Hotwords
 from tensorflow_addons_like.ctc._results import Hypothesis
@@ -212,6 +212,31 @@ class Decoder:
         if isinstance(items, list):
             return self._core.decode_list(items, *rest)
         return self._core.decode_padded(items, *rest)
+
+    def align(
+        self,
+        emissions: Any,
+        text: str,
+        *,
+        strict: bool = False,
+        free_ends: bool = False,
+    ) -> Hypothesis:
+        """Returns the best alignment of `text`, whose words come back as written.
+
+        Only the labels and `input_type` count. The score is the one path's.
+
+        Args:
+            emissions: `[time, classes]`.
+            text: May have capitals and punctuation that the labels lack.
+            strict: Makes an error of a word that cannot be spelled or of a passage
+                that is on one side only. Otherwise such words have `aligned` false.
+            free_ends: Lets the audio begin and end with speech that the text lacks.
+
+        Raises:
+            ValueError: The text is too long for the frames.
+        """
+        matrix = _arrays.as_matrix(emissions, self._classes)
+        return _alignment.align(self, matrix, text, strict, free_ends)
 
     def stream(self, *, hotwords: Hotwords | None = None) -> Stream:
         """Starts to decode an input that comes in chunks."""

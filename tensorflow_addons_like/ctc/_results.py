@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 class Span(NamedTuple):
     """A word or a label, with its frames and a confidence in [0, 1].
 
-    `aligned` is false only for a word that `Decoder.align` could not spell.
+    `aligned` is false only for a word that `Decoder.align` could not place.
     """
 
     text: str

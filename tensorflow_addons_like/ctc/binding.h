@@ -20,6 +20,7 @@ void BindFiles(nb::module_& module);
 void BindLanguageModel(nb::module_& module);
 void BindDecoder(nb::module_& module);
 void BindResults(nb::module_& module);
+void BindAlignment(nb::module_& module);
 
 // Lets Ctrl-C cancel a call that has released the GIL: now and then it runs
 // Python's signal handlers, and throws what they raise. It is cheap to make and

@@ -11,4 +11,5 @@ NB_MODULE(_native, module) {
   tfal::python::BindLanguageModel(module);
   tfal::python::BindDecoder(module);
   tfal::python::BindResults(module);
+  tfal::python::BindAlignment(module);
 }

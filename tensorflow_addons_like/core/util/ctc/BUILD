@@ -163,6 +163,31 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "alignment",
+    srcs = [
+        "alignment.cc",
+        "anchors.cc",
+        "anchors.h",
+        "spelling_graph.cc",
+        "viterbi.cc",
+        "viterbi.h",
+    ],
+    hdrs = [
+        "alignment.h",
+        "spelling_graph.h",
+    ],
+    deps = [
+        ":byte_trie",
+        ":emissions",
+        ":frame_scanner",
+        ":labels",
+        ":transcript",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+    ],
+)
+
 cc_unit_test(
     name = "ctc_beam_search_test",
     deps = [":ctc_beam_search"],

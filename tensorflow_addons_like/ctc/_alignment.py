@@ -1,0 +1,225 @@
+"""Forced alignment: from written words to the core's script, and back."""
+
+import bisect
+import dataclasses
+import itertools
+import math
+import warnings
+import weakref
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from tensorflow_addons_like.ctc import _native, _options, _spelling
+from tensorflow_addons_like.ctc._results import Hypothesis, Span
+
+if TYPE_CHECKING:
+    from tensorflow_addons_like.ctc._decoder import Decoder
+
+# The label, its frames, its confidence, and the positions of its letters.
+_Token = tuple[int, int, int, float, int, int]
+
+_EFFORT = _native.AlignmentEffort()
+# A text is likely another recording's if, of this many words or more, nearly all
+# have less than this confidence.
+_ENOUGH_WORDS = 20
+_NO_CONFIDENCE = 1e-3
+
+_prepared: "weakref.WeakKeyDictionary[Decoder, tuple[_spelling.Spelling, Any]]" = (
+    weakref.WeakKeyDictionary()
+)
+
+
+@dataclasses.dataclass(slots=True)
+class _Word:
+    text: str
+    spaced: bool  # Whether white space stands before it.
+    form: _spelling.Form
+    after_gap: bool = False  # Whether speech that the text lacks may precede it.
+    # Its positions in the latest script.
+    begin: int = 0
+    end: int = 0
+
+
+@dataclasses.dataclass
+class _Result:
+    text: str
+    score: float
+    acoustic_score: float
+    labels: list[int]
+    tokens: list[tuple[str, int, int, float]]
+    words: list[Span]
+    lm_score: float = 0.0
+    hotword_score: float = 0.0
+
+
+def _make_script(
+    words: list[_Word], spelling: _spelling.Spelling, free_ends: bool
+) -> _native.Script:
+    text = bytearray()
+    optional: list[int] = []
+    gaps = []
+    gap_due, space_due, had_break = free_ends, False, True
+    for word in words:
+        form = word.form
+        gap_due |= word.after_gap or (not form.text and _spelling.is_spoken(word.text))
+        space_due |= word.spaced
+        if form.text:
+            if gap_due and spelling.has_pieces:  # A piece takes its space along.
+                gaps.append(len(text))
+            if text and space_due:
+                if not (had_break if spelling.break_follows else form.has_break):
+                    optional.append(len(text))
+                text += b" "
+            if gap_due:
+                gaps.append(len(text))
+            optional += [len(text) + offset for offset in form.optional]
+            gap_due, space_due, had_break = False, False, form.has_break
+        word.begin = len(text)
+        text += form.text
+        word.end = len(text)
+    if text and spelling.has_boundary:
+        optional.append(len(text))
+        text += b" "
+    if gap_due or free_ends:
+        gaps.append(len(text))
+    return _native.Script(bytes(text), optional, gaps)
+
+
+def _quote(words: list[_Word]) -> str:
+    texts = [word.text for word in words]
+    return repr(" ".join(texts if len(texts) < 9 else [*texts[:4], "...", *texts[-4:]]))
+
+
+def _allow_for(
+    mismatch: tuple[int, int, int, int, bool], words: list[_Word], free_ends: bool
+) -> str | None:
+    """Changes the words so that a passage displaces no others. Returns what to say."""
+    start, end, first_position, end_position, unspoken = mismatch
+    first = bisect.bisect_left(words, first_position, key=lambda word: word.begin)
+    last = bisect.bisect_right(words, end_position, key=lambda word: word.end)
+    if unspoken:
+        for word in words[first:last]:
+            word.form = _spelling.Form()
+        return (
+            f"the audio lacks most of words {first} to {last - 1} of the text "
+            f"({_quote(words[first:last])}), near frame {start}"
+            if first < last
+            else None
+        )
+    speech = f"frames {start} to {end} hold speech that the text lacks"
+    if first_position == 0 or end_position >= words[-1].end:
+        return None if free_ends else f"{speech}, which free_ends allows for"
+    # An anchor may run a few letters past the break, by chance.
+    around = words[max(first - 1, 1) : last + 2]
+    for word in around:
+        word.after_gap = True
+    expected = any(not w.form.text and _spelling.is_spoken(w.text) for w in around)
+    return None if expected else f"{speech}, near {_quote(around)}"
+
+
+def _place_words(words: list[_Word], tokens: list[_Token], frames: int) -> list[Span]:
+    lettered = [token for token in tokens if token[4] < token[5]]
+    begins = [token[4] for token in lettered]
+    ends = [token[5] for token in lettered]
+    spans: list[Span] = []
+    waiting: list[str] = []
+    for word in words:
+        if not word.form.text:
+            waiting.append(word.text)
+            continue
+        own = lettered[
+            bisect.bisect_right(ends, word.begin) : bisect.bisect_left(begins, word.end)
+        ]
+        if waiting:
+            spans += _share_gap(waiting, spans[-1].end if spans else 0, own[0][1])
+            waiting = []
+        confidence = math.prod([token[3] for token in own])
+        spans.append(Span(word.text, own[0][1], own[-1][2], confidence))
+    return spans + _share_gap(waiting, spans[-1].end if spans else 0, frames)
+
+
+def _share_gap(words: list[str], start: int, end: int) -> list[Span]:
+    """Divides the frames by the words' lengths. Lone punctuation gets none."""
+    sizes = [len(word) if _spelling.is_spoken(word) else 0 for word in words]
+    total = sum(sizes)
+    if not total and not start and end:
+        # Opening punctuation stands by the first word, not by the first frame.
+        start = end
+    edges = [
+        min(start, end) + max(end - start, 0) * size // max(total, 1)
+        for size in itertools.accumulate(sizes, initial=0)
+    ]
+    return [
+        Span(word, edges[i], edges[i + 1], 0.0, False) for i, word in enumerate(words)
+    ]
+
+
+def _doubts(words: list[Span], settled: bool) -> list[str]:
+    doubts = []
+    placed = [word.confidence for word in words if word.aligned]
+    lost = sum(confidence < _NO_CONFIDENCE for confidence in placed)
+    if len(placed) >= _ENOUGH_WORDS and lost > 0.8 * len(placed):
+        doubts.append(
+            f"the text hardly matches the audio: {lost} of its {len(placed)} words "
+            f"have a confidence under {_NO_CONFIDENCE}"
+        )
+    if not settled:
+        doubts.append(
+            "the search reached its limit, so a better alignment may exist; "
+            "check the text, or align shorter parts"
+        )
+    return doubts
+
+
+def _prepare(decoder: "Decoder") -> tuple[_spelling.Spelling, _native.InputType]:
+    if (prepared := _prepared.get(decoder)) is None:
+        spec = decoder._core.spec()
+        prepared = _prepared[decoder] = _spelling.Spelling(spec.labels), spec.input_type
+    return prepared
+
+
+def align_quietly(
+    decoder: "Decoder", matrix: NDArray[Any], text: str, strict: bool, free_ends: bool
+) -> tuple[Hypothesis, list[str]]:
+    """Returns the alignment and its warnings."""
+    spelling, input_type = _prepare(decoder)
+    text = " ".join(_options._string("text", text).removeprefix("\ufeff").split())
+    words = [
+        _Word(word, spaced, spelling.form(word))
+        for word, spaced in spelling.split(text)
+    ]
+    for i, word in enumerate(words if strict else ()):
+        if not word.form.text and _spelling.is_spoken(word.text):
+            raise ValueError(f"the labels cannot spell {word.text!r}, word {i}")
+
+    script = _make_script(words, spelling, free_ends)
+    mismatches = spelling.speller.find_mismatches(script, matrix, input_type)
+    notes = [
+        note for found in mismatches if (note := _allow_for(found, words, free_ends))
+    ]
+    if notes and strict:
+        raise ValueError(notes[0])
+    if mismatches:
+        script = _make_script(words, spelling, free_ends)
+
+    tokens, score, settled = spelling.speller.align(script, matrix, input_type, _EFFORT)
+    spans = _place_words(words, tokens, len(matrix))
+    result = _Result(
+        text,
+        score,
+        score,
+        labels=[token[0] for token in tokens],
+        tokens=[(spelling.names[token[0]], *token[1:4]) for token in tokens],
+        words=spans,
+    )
+    return Hypothesis(result), notes + _doubts(spans, settled)
+
+
+def align(
+    decoder: "Decoder", matrix: NDArray[Any], text: str, strict: bool, free_ends: bool
+) -> Hypothesis:
+    alignment, notes = align_quietly(decoder, matrix, text, strict, free_ends)
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+    return alignment
