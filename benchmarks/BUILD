@@ -26,3 +26,40 @@ py_binary(
         "//tensorflow_addons_like/tensorflow",
     ],
 )
+
+py_library(
+    name = "contenders",
+    srcs = ["contenders.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
+    name = "peers",
+    srcs = [
+        "peer_environment.py",
+        "peers.py",
+    ],
+    data = ["peer_requirements.txt"],
+    deps = [
+        ":contenders",
+        "//third_party:test_packages",
+    ],
+)
+
+py_binary(
+    name = "accuracy",
+    srcs = ["accuracy.py"],
+    deps = [":contenders"],
+)
+
+py_binary(
+    name = "scaling",
+    srcs = ["scaling.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)

@@ -1,9 +1,11 @@
 """Reads a benchmark data folder. docs/benchmarks.md gives its layout."""
 
 import dataclasses
+import gzip
 import json
 import os
 import pathlib
+import shutil
 from collections.abc import Sequence
 
 import numpy as np
@@ -66,9 +68,38 @@ def load_sets(folder: pathlib.Path) -> list[DataSet]:
     return sorted(sets, key=lambda data: not data.is_speech)
 
 
+def load_speech_sets(folder: pathlib.Path) -> list[DataSet]:
+    sets = [dataset for dataset in load_sets(folder) if dataset.is_speech]
+    if not sets:
+        raise SystemExit(f"{folder}: no set whose name starts with 'speech'")
+    return sets
+
+
 def model_path(folder: pathlib.Path) -> pathlib.Path:
     """Returns the folder's ARPA file."""
     files = sorted(folder.glob("lm/*.arpa*"))
     if not files:
         raise SystemExit(f"{folder}: no lm/*.arpa file here, compressed or not")
     return files[0]
+
+
+def plain_model(folder: pathlib.Path, scratch: pathlib.Path) -> pathlib.Path:
+    """Returns the folder's ARPA file, unpacked into `scratch` if it is gzipped."""
+    path = model_path(folder)
+    if path.suffix != ".gz":
+        return path
+    with gzip.open(path) as packed, open(scratch / path.stem, "wb") as plain:
+        shutil.copyfileobj(packed, plain)
+    return scratch / path.stem
+
+
+def _lines(path: pathlib.Path) -> list[str]:
+    return path.read_text("utf-8").splitlines() if path.exists() else []
+
+
+def sentences(folder: pathlib.Path) -> list[str]:
+    return [line.split("\t")[-1] for line in _lines(folder / "text/sentences.tsv")]
+
+
+def hotwords(folder: pathlib.Path) -> list[str]:
+    return _lines(folder / "text/hotwords.txt")

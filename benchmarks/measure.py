@@ -1,5 +1,6 @@
 """Timing, memory and tables for the benchmarks."""
 
+import ctypes
 import math
 import pathlib
 import re
@@ -37,6 +38,7 @@ def peak_megabytes() -> float:
 
 def added_megabytes(call: Callable[[], object]) -> float:
     """Returns how far the call raises the process's resident memory, at its peak."""
+    ctypes.CDLL(None).malloc_trim(0)  # Or the call would reuse freed memory unseen.
     pathlib.Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = _status_megabytes("VmRSS")
     call()

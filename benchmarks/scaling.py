@@ -1,0 +1,152 @@
+"""Shows how time and memory grow with the job, and over a ten-hour stream."""
+
+import argparse
+import functools
+import itertools
+import pathlib
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks import data, measure
+from tensorflow_addons_like import ctc
+
+_FRAMES_AN_HOUR = 50 * 3600
+_CHUNK_FRAMES = 10
+
+Call = Callable[[], object]
+
+
+def _speech(folder: pathlib.Path) -> tuple[list[str], NDArray[np.float32]]:
+    """The last speech set, joined into one input."""
+    dataset = data.load_speech_sets(folder)[-1]
+    return dataset.labels, np.concatenate(dataset.emissions)
+
+
+def _random_words(count: int) -> list[str]:
+    letters = np.random.default_rng(0).integers(97, 123, (count, 8), dtype=np.uint8)
+    return [row.tobytes().decode() for row in letters]
+
+
+class _Jobs:
+    """Each method prepares a call of the given size."""
+
+    def __init__(self, folder: pathlib.Path, scratch: pathlib.Path) -> None:
+        self._labels, self._emissions = _speech(folder)
+        self._scratch = scratch
+
+    @functools.cached_property
+    def _decoder(self) -> ctc.Decoder:
+        model = ctc.LanguageModel.load(self._scratch / "model.lm")
+        return ctc.Decoder(self._labels, blank=data.BLANK, lm=model)
+
+    def frames(self, count: int) -> Call:
+        emissions = np.resize(self._emissions, (count, len(self._labels)))
+        return functools.partial(self._decoder.decode, emissions)
+
+    def beam(self, width: int) -> Call:
+        decoder = self._decoder.with_options(beam_width=width, beam_margin=-1)
+        return functools.partial(decoder.decode, self._emissions[:10_000])
+
+    def classes(self, count: int) -> Call:
+        emissions = np.full((1000, count), -20, np.float32)
+        emissions[:, : len(self._labels)] = self._emissions[:1000]
+        decoder = ctc.Decoder(["", *map(str, range(1, count))])
+        return functools.partial(decoder.decode, emissions)
+
+    def compile_hotwords(self, count: int) -> Call:
+        hotwords = _random_words(count)
+        return functools.partial(self._decoder.with_options, hotwords=hotwords)
+
+    def hotwords(self, count: int) -> Call:
+        decoder = self._decoder.with_options(hotwords=_random_words(count))
+        return functools.partial(decoder.decode, self._emissions)
+
+    def _arpa(self, ngrams: int) -> pathlib.Path:
+        """A model of random text, which has nearly two new n-grams for each word."""
+        path = self._scratch / f"{ngrams}.arpa"
+        if not path.exists():
+            words = np.array(_random_words(20_000), object)
+            text = np.random.default_rng(0).choice(words, (ngrams // 40, 20))
+            ctc.LanguageModel.build(text.tolist()).save_arpa(path)
+        return path
+
+    def read_ngrams(self, count: int) -> Call:
+        return functools.partial(ctc.LanguageModel.load, self._arpa(count))
+
+    def ngrams(self, count: int) -> Call:
+        model = ctc.LanguageModel.load(self._arpa(count))
+        decoder = ctc.Decoder(self._labels, blank=data.BLANK, lm=model)
+        return functools.partial(decoder.decode, self._emissions)
+
+    def stream_rows(self) -> Iterator[list[object]]:
+        """A young stream takes turns with the old one, to meet the same machine."""
+        hour = np.resize(self._emissions, (_FRAMES_AN_HOUR, len(self._labels)))
+        chunks = np.split(hour, _FRAMES_AN_HOUR // _CHUNK_FRAMES)
+        young, old = self._decoder.stream(), self._decoder.stream()
+        seconds = {young: 0.0, old: 0.0}
+
+        def run_ten_hours() -> None:
+            for _, chunk in itertools.product(range(9), chunks):
+                old.feed(chunk)
+            for chunk, stream in itertools.product(chunks, seconds):
+                start = time.perf_counter()
+                stream.feed(chunk)
+                seconds[stream] += time.perf_counter() - start
+
+        self._decoder.decode(hour)  # Maps the model's pages in.
+        megabytes = measure.added_megabytes(run_ten_hours)
+        yield [f"{seconds[young]:.2f}", f"{seconds[old]:.2f}", f"{megabytes:.0f}"]
+
+
+_SIZES = {
+    "Frames": (_Jobs.frames, 100_000),
+    "Beam width, with no beam margin": (_Jobs.beam, 100),
+    "Classes": (_Jobs.classes, 10_000),
+    "Hotwords: compiling": (_Jobs.compile_hotwords, 100_000),
+    "Hotwords: decoding": (_Jobs.hotwords, 100_000),
+    "N-grams: reading the ARPA file": (_Jobs.read_ngrams, 400_000),
+    "N-grams: decoding": (_Jobs.ngrams, 400_000),
+}
+
+
+def _growth_rows(jobs: _Jobs) -> Iterator[list[object]]:
+    for name, (prepare, size) in _SIZES.items():
+        calls = [prepare(jobs, size), prepare(jobs, 10 * size)]
+        memory = [measure.added_megabytes(call) for call in calls]
+        small, large = measure.best_times(calls, rounds=2)
+        yield [
+            name,
+            f"{size:,}",
+            f"{small * 1e3:,.0f}",
+            f"{large * 1e3:,.0f}",
+            f"{large / small:.1f}x",
+            *(f"{megabytes:.1f}" for megabytes in memory),
+        ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=data.user_path)
+    folder = parser.parse_args().folder
+    with tempfile.TemporaryDirectory() as scratch:
+        model = ctc.LanguageModel.load(data.model_path(folder))
+        model.save(pathlib.Path(scratch, "model.lm"))
+        jobs = _Jobs(folder, pathlib.Path(scratch))
+        measure.print_table(
+            f"A ten-hour stream, in chunks of {_CHUNK_FRAMES} frames",
+            ["The first hour, s", "The tenth, s", "Added memory, MB"],
+            jobs.stream_rows(),
+        )
+        measure.print_table(
+            "Ten times the job",
+            ["", "Size", "ms", "At 10x", "Growth", "Added MB", "At 10x"],
+            _growth_rows(jobs),
+        )
+
+
+if __name__ == "__main__":
+    main()
