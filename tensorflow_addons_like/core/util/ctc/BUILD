@@ -189,6 +189,21 @@ cc_library(
 )
 
 cc_unit_test(
+    name = "candidate_pool_test",
+    deps = [":candidate_pool"],
+)
+
+cc_unit_test(
+    name = "decoder_test",
+    deps = [
+        ":decoder",
+        ":stream",
+        ":work_queue",
+        "//tensorflow_addons_like/core/util/lm:kneser_ney",
+    ],
+)
+
+cc_unit_test(
     name = "ctc_beam_search_test",
     deps = [":ctc_beam_search"],
 )

@@ -5,6 +5,36 @@
 #include <numeric>
 
 namespace tfal::ctc {
+namespace {
+
+// How many scores from `top` down are at most `score`; it stops at `enough`.
+int CountAtMost(const std::vector<float>& heap, size_t top, float score,
+                int enough) {
+  if (enough == 0 || top >= heap.size() || heap[top] > score) return 0;
+  const int count = 1 + CountAtMost(heap, 2 * top + 1, score, enough - 1);
+  return count + CountAtMost(heap, 2 * top + 2, score, enough - count);
+}
+
+}  // namespace
+
+bool CandidatePool::ExcludesByHeap(float score, int size, int settled) {
+  if (heaped_ == 0) {
+    heaped_ = std::min(settled, width_);
+    heap_.assign(scores_.begin(), scores_.begin() + heaped_);
+    heap_.resize(width_, -std::numeric_limits<float>::infinity());
+    std::make_heap(heap_.begin(), heap_.end(), std::greater<>());
+  }
+  for (; heaped_ < settled; ++heaped_) {
+    if (scores_[heaped_] <= heap_[0]) continue;
+    std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
+    heap_.back() = scores_[heaped_];
+    std::push_heap(heap_.begin(), heap_.end(), std::greater<>());
+  }
+  // Each later candidate that is better pushes one of the worst out.
+  const int better =
+      kernels_->count_above(&scores_[settled], size - settled, score);
+  return CountAtMost(heap_, 0, score, better + 1) <= better;
+}
 
 void CandidatePool::Grow(int capacity) {
   capacity += capacity / 2;
@@ -21,6 +51,7 @@ void CandidatePool::Grow(int capacity) {
 void CandidatePool::Thin(float ceiling) {
   constexpr int kTries = 10;
   constexpr float kUsualRange = 48;
+  heaped_ = 0;
   float low = std::max(bound_, ceiling - kUsualRange);
   float high = ceiling;
   for (int i = 0; i < kTries; ++i) {

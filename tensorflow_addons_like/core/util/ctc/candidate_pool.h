@@ -33,12 +33,20 @@ class CandidatePool {
   int size() const { return size_; }
   void set_size(int size) { size_ = size; }
   float bound() const { return bound_; }
-  void set_bound(float bound) { bound_ = bound; }
+  // Call it when the pool has been filled anew.
+  void set_bound(float bound) {
+    bound_ = bound;
+    heaped_ = 0;
+  }
 
   // Whether `score` was out of the best when the pool had `size` candidates.
-  bool Excludes(float score, int size) const {
-    return score < bound_ ||
-           kernels_->count_above(scores_.data(), size, score) >= width_;
+  // The first `settled` of them no longer change; it never decreases, except by
+  // thinning.
+  bool Excludes(float score, int size, int settled) {
+    if (score < bound_) return true;
+    return width_ <= kWidestToCount
+               ? kernels_->count_above(scores_.data(), size, score) >= width_
+               : size >= width_ && ExcludesByHeap(score, size, settled);
   }
 
   // Raises the bound if the pool has grown enough to be worth it. No candidate
@@ -53,6 +61,10 @@ class CandidatePool {
   const int32_t* order() const { return order_.data(); }
 
  private:
+  // Counting for each question takes time that grows with the width's square.
+  static constexpr int kWidestToCount = 4096;
+
+  bool ExcludesByHeap(float score, int size, int settled);
   void Grow(int capacity);
   void Thin(float ceiling);
   void ThinExactly();
@@ -70,6 +82,9 @@ class CandidatePool {
   std::vector<int32_t> higher_;
   std::vector<int32_t> ties_;
   std::vector<float> sorted_scores_;
+  // The best `width` scores of the first `heaped_` candidates, worst on top.
+  std::vector<float> heap_;
+  int heaped_ = 0;
 };
 
 }  // namespace tfal::ctc

@@ -17,6 +17,8 @@ constexpr int32_t kUnextended = -1;
 // Above any score, which is relative to the previous frame's best prefix.
 constexpr float kCeiling = 1;
 constexpr NodeId kMinNodesToCompact = 1 << 16;
+// From here on, a whole block of frames is too long between heartbeats.
+constexpr int kWideBeam = 1 << 10;
 
 const BeamSearchOptions& Checked(const BeamSearchOptions& options,
                                  int64_t classes) {
@@ -87,6 +89,7 @@ std::vector<Path> BeamSearch::Decode(const Emissions& logits,
     const int frames = scanner_.Scan(logits, begin);
     for (int i = 0; i < frames; ++i) {
       Step(scanner_.Get(i));
+      if (beam_.size >= kWideBeam && heartbeat) heartbeat();
       if (tree_.size() >= compact_at) {
         tree_.Compact(beam_.node.data(), beam_.size, /*keep_trunk=*/true);
         compact_at = kMinNodesToCompact + int64_t{2} * tree_.size();
@@ -249,9 +252,10 @@ void BeamSearch::ReconcileChildren(const Frame& frame, int parent,
        child = next_sibling_[child]) {
     if (!(beam_.total[child] + best_label_score > pool_.bound())) continue;
     const int32_t order = VisitOrder(frame, beam_.last_label[child]);
-    barred_[child] = order != kNeverVisited &&
-                     (new_total_[child] < pool_.bound() ||
-                      pool_.Excludes(new_total_[child], position_of(order)));
+    barred_[child] =
+        order != kNeverVisited &&
+        (new_total_[child] < pool_.bound() ||
+         pool_.Excludes(new_total_[child], position_of(order), first_appended));
   }
 }
 

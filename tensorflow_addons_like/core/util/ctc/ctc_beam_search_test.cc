@@ -69,5 +69,15 @@ TEST(BeamSearchTest, PathsStayDistinctThroughTiesAndCompaction) {
   EXPECT_EQ(distinct.size(), size_t{50});
 }
 
+TEST(BeamSearchTest, AWideBeamHasAHeartbeatInEachFrame) {
+  BeamSearchOptions options;
+  options.beam_width = 2000;
+  int beats = 0;
+  BeamSearch(options, 50).Decode(View(std::vector<float>(50 * 20), 50), [&] {
+    ++beats;
+  });
+  EXPECT_GE(beats, 19);
+}
+
 }  // namespace
 }  // namespace tfal::ctc

@@ -66,11 +66,13 @@ std::optional<std::string> DecodeByteLevel(std::string_view name) {
   return bytes;
 }
 
-std::string MarkerToSpace(std::string name, std::string_view marker) {
-  for (size_t at = 0; (at = name.find(marker, at)) != name.npos;) {
-    name.replace(at, marker.size(), " ");
+std::string MarkerToSpace(std::string_view name, std::string_view marker) {
+  std::string spelling;
+  for (size_t at; (at = name.find(marker)) != name.npos;) {
+    spelling.append(name.substr(0, at)).push_back(' ');
+    name.remove_prefix(at + marker.size());
   }
-  return name;
+  return spelling.append(name);
 }
 
 }  // namespace

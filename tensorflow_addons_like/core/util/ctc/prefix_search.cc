@@ -20,6 +20,8 @@ constexpr int32_t kHorizon = 256;
 constexpr int32_t kNbestHorizon = 2048;
 
 constexpr int64_t kWorkPerHeartbeat = 1 << 15;
+// One frame may try every label after every prefix, and keep few of them.
+constexpr int64_t kSpareNodesPerFrame = 1 << 17;
 
 // What a frame costs when a closed vocabulary allows none of its labels and the
 // blank is impossible too. Without it no hypothesis would be left.
@@ -100,7 +102,7 @@ void PrefixSearch::Advance(const Emissions& emissions,
       const Frame frame = scanner_.Get(i);
       offset_ -= frame.log_sum;
       if (frame.count > 0) {
-        Step(frame);
+        Step(frame, heartbeat);
         note_work(int64_t{size_} * frame.count);
       } else if (!all_on_blank_) {
         PassBlank();
@@ -122,11 +124,11 @@ inline void PrefixSearch::PassBlank() {
   all_on_blank_ = true;
 }
 
-inline void PrefixSearch::Step(const Frame& frame) {
+inline void PrefixSearch::Step(const Frame& frame, const Heartbeat& heartbeat) {
   if (scorer_.spells_words()) PrefetchExtensions(frame);
   KeepPrefixes(frame);
   if (scorer_.closed()) KeepLifeline();
-  ExtendPrefixes(frame);
+  ExtendPrefixes(frame, heartbeat);
   Prune();
   AdoptCandidates(frame);
   all_on_blank_ = false;
@@ -220,9 +222,14 @@ void PrefixSearch::KeepLifeline() {
 
 // Adds the children that are not in the beam yet. One whose acoustic score
 // alone puts it under the threshold is never built or scored.
-inline void PrefixSearch::ExtendPrefixes(const Frame& frame) {
+inline void PrefixSearch::ExtendPrefixes(const Frame& frame,
+                                         const Heartbeat& heartbeat) {
   const double margin = scorer_.closed() ? -kImpossible : margin_;
   for (uint32_t i = 0; i < size_; ++i) {
+    if (tree_.size() >= compact_at_ + kSpareNodesPerFrame) {
+      CompactTree(candidate_count_);
+      if (heartbeat) heartbeat();
+    }
     const Entry& parent = beam_[i];
     for (int choice = 0; choice < frame.count; ++choice) {
       const double score = double{frame.selected[choice]} - frame.peak;
@@ -350,7 +357,15 @@ void PrefixSearch::ClearTable(uint32_t keys) {
   }
 }
 
-void PrefixSearch::Absorb(Entry& entry, const Entry& other) const {
+void PrefixSearch::Absorb(Entry& entry, Entry other) const {
+  // Other labels for the text may earn another bias, say from a label model.
+  // Their mass still counts, but their alignments must not stand for `entry`.
+  if (ContextOf(other).bias != ContextOf(entry).bias) {
+    for (Part Entry::* part : {&Entry::on_blank, &Entry::on_label}) {
+      (other.*part).best = kImpossible;
+      if ((entry.*part).sum == kImpossible) other.*part = kNoPart;
+    }
+  }
   entry.on_blank = Sum(entry.on_blank, other.on_blank);
   entry.on_label = Sum(entry.on_label, other.on_label);
   Retotal(entry);

@@ -106,17 +106,17 @@ class PrefixSearch {
     return place < size_ && beam_[place].node == node ? &beam_[place] : nullptr;
   }
   Part Sum(const Part& a, const Part& b) const;
-  void Absorb(Entry& entry, const Entry& other) const;
+  void Absorb(Entry& entry, Entry other) const;
   void Retotal(Entry& entry) const;
 
   void CheckShape(const Emissions& emissions) const;
   void PassBlank();
-  void Step(const Frame& frame);
+  void Step(const Frame& frame, const Heartbeat& heartbeat);
   [[gnu::always_inline]] inline void PrefetchExtensions(
       const Frame& frame) const;
   void KeepPrefixes(const Frame& frame);
   void KeepLifeline();
-  void ExtendPrefixes(const Frame& frame);
+  void ExtendPrefixes(const Frame& frame, const Heartbeat& heartbeat);
   void Prune();
   void CutToWidth();
   void AdoptCandidates(const Frame& frame);
@@ -126,7 +126,8 @@ class PrefixSearch {
   int32_t FindOrAdd(uint64_t key, int32_t index);
   const Entry& Leader() const;
   void Settle(int32_t cut);
-  void CompactTree();
+  // Within a frame, the first `candidates` candidates are in use too.
+  void CompactTree(uint32_t candidates = 0);
   void NotePlaces();
 
   const SearchOptions options_;

@@ -139,7 +139,7 @@ inline void Scorer::ExtendText(int32_t label, Context& context) const {
   for (const uint8_t byte : spelling) {
     const bool letter = byte != ' ';
     const uint64_t hash = Mix(context.text_hash, byte);
-    context.text_hash = letter | context.in_word ? hash : context.text_hash;
+    context.text_hash = (letter | context.in_word) ? hash : context.text_hash;
     context.units += letter & !context.in_word & !counts_labels_;
     context.in_word = letter;
   }

@@ -8,6 +8,10 @@
 
 namespace tfal::ctc {
 
+// A thread's first exception allocates its thread-local state, and aborts if it
+// cannot. This does so early, in case that exception is std::bad_alloc.
+inline void PrepareToThrow() noexcept { std::current_exception(); }
+
 // Hands the items of a batch to whichever of the host's threads is free.
 // Failure does not depend on timing: the lowest item's exception wins.
 class WorkQueue {
@@ -18,6 +22,7 @@ class WorkQueue {
   // threads may call this at once. It does not throw.
   template <typename Work>
   void Drain(Work&& work) noexcept {
+    PrepareToThrow();
     for (int64_t item; (item = next_++) < items_;) {
       try {
         work(item);

@@ -1,0 +1,180 @@
+// What the sanitizers must see, and what Python cannot. The comparisons with
+// oracles are in tests/decoder.
+
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+
+#include <atomic>
+#include <cmath>
+#include <functional>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/stream.h"
+#include "tensorflow_addons_like/core/util/ctc/work_queue.h"
+#include "tensorflow_addons_like/core/util/lm/kneser_ney.h"
+#include "tools/testing/test.h"
+
+namespace tfal::ctc {
+namespace {
+
+// More than a decoder keeps idle searches for.
+constexpr int kThreads = 40;
+
+struct Logits {
+  Logits(int frames, int classes, int seed)
+      : classes(classes), values(frames * classes) {
+    std::mt19937 random(seed);
+    for (float& value : values) value = random() % 1000 / -100.f;
+  }
+  Emissions View(int64_t begin, int64_t end) const {
+    return {&values[begin * classes], ElementType::kFloat32, end - begin,
+            classes, classes};
+  }
+  Emissions View() const { return View(0, values.size() / classes); }
+
+  int classes;
+  std::vector<float> values;
+};
+
+DecoderSpec SpecOf(std::vector<std::string> labels) {
+  DecoderSpec spec;
+  spec.labels =
+      std::make_shared<Labels>(std::move(labels), 0, "auto", CaseMap());
+  spec.search.beam_width = 8;
+  spec.search.beam_margin = 10;
+  return spec;
+}
+
+DecoderSpec SpecWithModel() {
+  lm::KneserNeyBuilder builder(3);
+  builder.AddSentence({"a", "ab", "ba", "a", "bab"});
+  DecoderSpec spec = SpecOf({"", " ", "a", "b"});
+  spec.model = builder.Build();
+  spec.weights = {0.5, 1, 0};
+  spec.hotwords = {{"ab a", 2}};
+  return spec;
+}
+
+void OnManyThreads(const std::function<void(int)>& work) {
+  std::atomic<int> waiting{kThreads};
+  std::vector<std::thread> threads;
+  for (int i = 0; i < kThreads; ++i) {
+    threads.emplace_back([&, i] {
+      for (--waiting; waiting > 0;) std::this_thread::yield();
+      work(i);
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+// Every kind of call, on the decoder and on its model.
+std::string UseEverything(const std::shared_ptr<const Decoder>& decoder,
+                          const std::shared_ptr<const Hotwords>& hotwords,
+                          int seed) {
+  const Logits logits(40, 4, seed);
+  const auto own = decoder->CompileHotwords({{"ba", seed}});
+  std::string report = decoder->ToFile().ToString();
+  const auto note = [&report](const Hypothesis& result) {
+    report += Concat(result.text, result.score);
+  };
+  note(decoder->Decode(logits.View(), own.get()));
+  note(decoder->DecodeNbest(logits.View(), 3, hotwords.get()).back());
+  Stream stream(decoder, hotwords);
+  report += stream.Feed(logits.View()).Text();
+  note(stream.Finish());
+  if (seed % 8 == 0) {
+    DecoderSpec spec = decoder->spec();
+    spec.weights.lm_weight = 2;
+    note(Decoder(spec, decoder.get()).Decode(logits.View()));
+  }
+  const lm::NgramModel& model = *decoder->spec().model;
+  return Concat(report, model.ScoreSentence({model.Find("ab")}));
+}
+
+TEST(Decoder, ManyThreadsShareOneDecoderAndOneModel) {
+  // From a file, so that whatever is built on first use is still to be built.
+  const std::string file = Decoder(SpecWithModel()).ToFile().ToString();
+  const auto decoder = Decoder::Read({Bytes::Copy(file), "file"});
+  const auto hotwords = decoder->CompileHotwords({{"bab", 3}});
+  std::vector<std::string> reports(kThreads);
+  OnManyThreads(
+      [&](int i) { reports[i] = UseEverything(decoder, hotwords, i); });
+  for (int i = 0; i < kThreads; ++i) {
+    EXPECT_TRUE(reports[i] == UseEverything(decoder, hotwords, i)) << i;
+  }
+}
+
+TEST(Decoder, ThreadsThatShareAStreamTakeTurnsOrAreRefused) {
+  const auto decoder = std::make_shared<Decoder>(SpecWithModel());
+  const Logits chunk(20, 4, 0);
+  Stream shared(decoder, nullptr), alone(decoder, nullptr);
+  OnManyThreads([&](int) {
+    while (true) {
+      try {
+        // A partial result is read while other threads feed.
+        const Partial partial = shared.Feed(chunk.View());
+        std::this_thread::yield();
+        EXPECT_EQ(partial.Text().find(partial.Stable()), size_t{0});
+        return;
+      } catch (const InvalidArgument&) {
+        std::this_thread::yield();
+      }
+    }
+  });
+  for (int i = 0; i < kThreads; ++i) alone.Feed(chunk.View());
+  EXPECT_EQ(shared.Finish().score, alone.Finish().score);
+}
+
+TEST(Decoder, ABatchFailsWithItsFirstBadItemOnAnyThreads) {
+  const Decoder decoder(SpecWithModel());
+  WorkQueue queue(200);
+  OnManyThreads([&](int) {
+    queue.Drain([&](int64_t item) {
+      Logits logits(10, 4, item);
+      if (item >= 150) logits.values[5] = NAN;
+      Emissions emissions = logits.View();
+      emissions.item = item;
+      decoder.Decode(emissions);
+    });
+  });
+  EXPECT_THROW_WITH(queue.RethrowFailure(), InvalidArgument, "item 150,");
+}
+
+TEST(Decoder, OneVastFrameHasHeartbeatsAndFindsItsBestPrefix) {
+  constexpr int kClasses = 700;
+  std::vector<std::string> words;
+  for (int i = 0; i < kClasses; ++i) words.push_back(Concat(i, ","));
+  for (const bool closed : {false, true}) {
+    DecoderSpec spec = SpecOf(words);
+    spec.search.beam_width = kClasses;
+    spec.search.beam_margin = -1;
+    if (closed) spec.vocabulary = words;
+    // The labels tie, so each prefix has to be built. The best comes first, and
+    // must outlast the rest.
+    spec.hotwords = {{"1,2,", 2}};
+    Logits logits(2, kClasses, 0);
+    logits.values.assign(2 * kClasses, 0);
+    logits.values[0] = logits.values[kClasses] = -INFINITY;
+    const Decoder decoder(spec);
+    int beats = 0;
+    EXPECT_EQ(decoder.Decode(logits.View(), nullptr, [&] { ++beats; }).text,
+              "1,2,");
+    EXPECT_GE(beats, 4);  // Two come after the frames.
+  }
+}
+
+TEST(Decoder, TheBonusIsForTheLabelsThatComeOut) {
+  // One text has many spellings here, of different numbers of labels.
+  DecoderSpec spec = SpecOf({"", "a", "aa", "b", "ab"});
+  spec.weights.word_bonus = 1;
+  const Decoder decoder(spec);
+  for (int seed = 0; seed < 100; ++seed) {
+    const Hypothesis best = decoder.Decode(Logits(30, 5, seed).View());
+    EXPECT_NEAR(best.score - best.acoustic_score, best.tokens.size(), 1e-6);
+  }
+}
+
+}  // namespace
+}  // namespace tfal::ctc
