@@ -1,10 +1,11 @@
 """The n-gram language model."""
 
 import contextlib
+import io
 import operator
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, Self
 
 from tensorflow_addons_like.ctc import _native, _streams
@@ -30,6 +31,18 @@ def _tokenize(sentence: str | Iterable[str], unit: str) -> list[str]:
             f"not {type(sentence).__name__}"
         )
     return [_SPACE if token == " " else token for token in sentence]
+
+
+def _lines(file: io.TextIOBase) -> Iterator[str]:
+    """Unlike the file itself, this does not read an endless line into memory."""
+    limit = _native.MAX_LINE_BYTES
+    for number, line in enumerate(iter(lambda: file.readline(limit + 2), ""), 1):
+        if len(line.rstrip("\r\n")) > limit:
+            raise ValueError(
+                f"line {number} is longer than the limit of 1 MiB; "
+                "put each sentence on a line of its own"
+            )
+        yield line
 
 
 def _read_model(path: _streams.Path, progress: bool) -> _native.NgramModel:
@@ -105,7 +118,8 @@ class LanguageModel:
                 "label" into characters, with `<space>` between words.
 
         Raises:
-            ValueError: There are no words, or a token holds white space.
+            ValueError: There are no words, a token holds white space, or a file's
+                line is longer than 1 MiB.
         """
         _check_unit(unit)
         if isinstance(sentences, str | bytes | os.PathLike):
@@ -117,6 +131,8 @@ class LanguageModel:
         builder = _native.KneserNeyBuilder(
             max(-(2**63), min(operator.index(order), 2**63 - 1))
         )
+        if isinstance(sentences, io.TextIOBase):
+            sentences = _lines(sentences)
         for sentence in sentences:
             builder.add(_tokenize(sentence, unit))
         return cls._wrap(builder.build())

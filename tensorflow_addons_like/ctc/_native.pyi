@@ -14,6 +14,10 @@ def instruction_set() -> str: ...
 
 class FormatError(OSError, ValueError): ...
 
+MAX_CLASSES: int
+MAX_HOTWORDS: int
+MAX_LINE_BYTES: int
+
 # files_binding.cc
 
 MAGIC: bytes
@@ -59,7 +63,7 @@ class KneserNeyBuilder:
 class Labels:
     def __init__(
         self,
-        names: Sequence[str],
+        names: list[str],
         blank: int | None,
         boundary: str | None,
         case_pairs: Sequence[tuple[int, int]],

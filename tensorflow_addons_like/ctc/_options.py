@@ -4,11 +4,12 @@ Their values are checked in the core.
 """
 
 import functools
+import itertools
 import numbers
 import operator
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -64,19 +65,25 @@ def _string(name: str, value: Any) -> str:
     return str(value)
 
 
-def _strings(name: str, values: Any) -> list[str]:
+def _strings(name: str, values: Any, limit: int | None = None) -> list[str]:
+    """The core checks `limit` too, but only once it has a copy of them all."""
     if isinstance(values, str | bytes | os.PathLike) or not isinstance(
         values, Iterable
     ):
         raise _wrong_type(name, "a list of strings", values)
-    return [_string(f"each of {name}", value) for value in values]
+    listed = list(itertools.islice(values, None if limit is None else limit + 1))
+    if limit is not None and len(listed) > limit:
+        count = len(values) if isinstance(values, Sized) else "too many"
+        raise ValueError(f"there are {count} {name}, past the limit of {limit}")
+    each = f"each of {name}"
+    return [_string(each, value) for value in listed]
 
 
 def hotword_pairs(hotwords: Hotwords | None) -> list[tuple[str, float | None]]:
     """Returns each phrase with its own weight, or None for the decoder's."""
     if hotwords is None:
         return []
-    phrases = _strings("hotwords", hotwords)
+    phrases = _strings("hotwords", hotwords, _native.MAX_HOTWORDS)
     if not isinstance(hotwords, Mapping):
         return [(phrase, None) for phrase in phrases]
     return [
@@ -94,7 +101,8 @@ def _label_names(labels: Any) -> list[str]:
         labels = sorted(labels, key=labels.__getitem__)
     elif isinstance(labels, set | frozenset):
         raise _wrong_type("labels", "in the order of the classes", labels)
-    return _strings("labels", list(labels) if isinstance(labels, str) else labels)
+    names = list(labels) if isinstance(labels, str) else labels
+    return _strings("labels", names, _native.MAX_CLASSES)
 
 
 @functools.cache

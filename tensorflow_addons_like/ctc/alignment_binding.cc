@@ -27,7 +27,7 @@ auto Align(const Speller& speller, const ctc::Script& script,
            const Matrix& matrix, ctc::InputType input_type,
            const ctc::AlignmentEffort& effort) {
   const ctc::Emissions emissions = ViewOf(matrix);
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   const ctc::Alignment alignment = ctc::Align(
       speller, script, emissions, input_type, effort, InterruptHeartbeat());
   std::vector<std::tuple<int, int, int, float, int, int>> tokens;
@@ -42,7 +42,7 @@ auto Align(const Speller& speller, const ctc::Script& script,
 auto FindMismatches(const Speller& speller, const ctc::Script& script,
                     const Matrix& matrix, ctc::InputType input_type) {
   const ctc::Emissions emissions = ViewOf(matrix);
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   std::vector<std::tuple<int, int, int, int, bool>> tuples;
   for (const ctc::Mismatch& found : ctc::FindMismatches(
            speller, script, emissions, input_type, InterruptHeartbeat())) {

@@ -6,9 +6,12 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/ctc/work_queue.h"
+#include "tensorflow_addons_like/ctc/gil.h"
 
 namespace tfal::python {
 
@@ -30,6 +33,29 @@ Heartbeat InterruptHeartbeat();
 // Python passes paths and files' names through os.fsencode.
 inline std::string_view ViewOf(const nb::bytes& bytes) {
   return {bytes.c_str(), bytes.size()};
+}
+
+// The view lasts as long as the string.
+inline std::string_view Utf8Of(nb::handle token) {
+  if (!PyUnicode_Check(token.ptr())) {
+    nb::raise_type_error("a token must be a string, not %s",
+                         nb::inst_name(token).c_str());
+  }
+  Py_ssize_t size = 0;
+  const char* text = PyUnicode_AsUTF8AndSize(token.ptr(), &size);
+  if (text == nullptr) throw nb::python_error();
+  return {text, static_cast<size_t>(size)};
+}
+
+// For a list of the user's size. nanobind's own conversion to a vector aborts
+// if memory runs out.
+template <typename T, typename Convert>
+std::vector<T> VectorOf(const nb::list& list, Convert convert) {
+  ctc::PrepareToThrow();
+  std::vector<T> values;
+  values.reserve(list.size());
+  for (const nb::handle item : list) values.emplace_back(convert(item));
+  return values;
 }
 
 // The whole file, for pickle. Call with the GIL held.

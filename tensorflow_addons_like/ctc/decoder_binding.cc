@@ -21,6 +21,9 @@ using ctc::Hotwords;
 using Batch = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
 using HotwordPairs = std::vector<std::pair<std::string, std::optional<double>>>;
 
+constexpr char kNotFloats[] =
+    "the emissions must be floats, with adjacent classes";
+
 template <typename Array>
 ctc::ElementType ElementTypeOf(const Array& array) {
   const size_t last = array.ndim() - 1;
@@ -32,16 +35,14 @@ ctc::ElementType ElementTypeOf(const Array& array) {
     if (type.bits == 32) return ctc::ElementType::kFloat32;
     if (type.bits == 64) return ctc::ElementType::kFloat64;
   }
-  throw nb::type_error("the emissions must be floats, with adjacent classes");
+  throw nb::type_error(kNotFloats);
 }
 
-std::vector<ctc::Hotword> FromPairs(HotwordPairs pairs) {
-  std::vector<ctc::Hotword> hotwords;
-  hotwords.reserve(pairs.size());
-  for (auto& [phrase, weight] : pairs) {
-    hotwords.push_back({std::move(phrase), weight});
-  }
-  return hotwords;
+std::vector<ctc::Hotword> FromPairs(const nb::list& pairs) {
+  return VectorOf<ctc::Hotword>(pairs, [](nb::handle pair) {
+    return ctc::Hotword{std::string(Utf8Of(nb::object(pair[0]))),
+                        nb::cast<std::optional<double>>(pair[1])};
+  });
 }
 
 HotwordPairs ToPairs(const std::vector<ctc::Hotword>& hotwords) {
@@ -78,7 +79,7 @@ std::vector<std::vector<Result>> DecodeItems(const Decoder& decoder,
                                              const Hotwords* hotwords,
                                              int64_t threads) {
   if (nbest) Decoder::CheckNbest(*nbest);
-  const nb::gil_scoped_release release;
+  const WithoutGil released;
   std::vector<std::vector<Result>> results(items);
   RunInParallel(items, threads, [&](int64_t item, const Heartbeat& heartbeat) {
     results[item] =
@@ -87,17 +88,49 @@ std::vector<std::vector<Result>> DecodeItems(const Decoder& decoder,
   return results;
 }
 
-using Lengths = std::optional<std::vector<int64_t>>;
+using Lengths = std::optional<nb::list>;
 
-auto DecodeList(const Decoder& decoder, const std::vector<Matrix>& matrices,
-                const Lengths& lengths, std::optional<int64_t> nbest,
+std::optional<std::vector<int64_t>> LengthsOf(
+    const Lengths& list, const ctc::EmissionsBatch& batch) {
+  if (!list) return std::nullopt;
+  batch.CheckLengthCount(list->size());
+  return VectorOf<int64_t>(
+      *list, [](nb::handle length) { return nb::cast<int64_t>(length); });
+}
+
+// `memory` is a memoryview. A Matrix takes small blocks, and nanobind aborts if
+// it gets none, which a long list of them could bring about.
+ctc::Emissions ViewOfMemory(nb::handle memory) {
+  const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(memory.ptr());
+  const std::string_view format = buffer.format;
+  const size_t type = std::string_view("efd").find(format.back());
+  if (buffer.ndim != 2 || type == format.npos ||
+      (buffer.strides[1] != buffer.itemsize && buffer.shape[1] > 1 &&
+       buffer.len > 0)) {
+    throw nb::type_error(kNotFloats);
+  }
+  constexpr ctc::ElementType kTypes[] = {ctc::ElementType::kFloat16,
+                                         ctc::ElementType::kFloat32,
+                                         ctc::ElementType::kFloat64};
+  return {buffer.buf, kTypes[type], buffer.shape[0], buffer.shape[1],
+          buffer.strides[0] / buffer.itemsize};
+}
+
+auto DecodeList(const Decoder& decoder, const nb::list& matrices,
+                const Lengths& length_list, std::optional<int64_t> nbest,
                 const Hotwords* hotwords, int64_t threads) {
-  std::vector<ctc::Emissions> views;
-  views.reserve(matrices.size());
-  for (const Matrix& matrix : matrices) views.push_back(ViewOf(matrix));
+  nb::list held;
+  const auto views =
+      VectorOf<ctc::Emissions>(matrices, [&held](nb::handle matrix) {
+        const nb::object memory =
+            nb::steal(PyMemoryView_FromObject(matrix.ptr()));
+        if (!memory.is_valid()) throw nb::python_error();
+        held.append(memory);
+        return ViewOfMemory(memory);
+      });
   ctc::EmissionsBatch batch = {};
   batch.items = views.size();
-  if (lengths) batch.CheckLengthCount(lengths->size());
+  const auto lengths = LengthsOf(length_list, batch);
   const auto item_at = [&](int64_t item) {
     const ctc::Emissions& view = views[item];
     // A stride of 0 makes every item of the batch this one.
@@ -110,13 +143,13 @@ auto DecodeList(const Decoder& decoder, const std::vector<Matrix>& matrices,
 }
 
 auto DecodePadded(const Decoder& decoder, const Batch& array,
-                  const Lengths& lengths, std::optional<int64_t> nbest,
+                  const Lengths& length_list, std::optional<int64_t> nbest,
                   const Hotwords* hotwords, int64_t threads) {
   const int64_t* shape = array.shape_ptr();
   const ctc::EmissionsBatch batch = {
       array.data(), ElementTypeOf(array), shape[0],       shape[1],
       shape[2],     array.stride(0),      array.stride(1)};
-  if (lengths) batch.CheckLengthCount(lengths->size());
+  const auto lengths = LengthsOf(length_list, batch);
   decoder.labels().CheckClasses(batch.classes, batch.frames);
   const auto item_at = [&](int64_t item) {
     return batch.Item(item, lengths ? (*lengths)[item] : batch.frames);
@@ -128,10 +161,11 @@ void BindSpec(nb::module_& module) {
   nb::class_<ctc::Labels>(module, "Labels")
       .def(
           "__init__",
-          [](ctc::Labels* self, std::vector<std::string> names,
+          [](ctc::Labels* self, const nb::list& names,
              std::optional<int64_t> blank, std::optional<std::string> boundary,
              const std::vector<std::pair<uint32_t, uint32_t>>& cases) {
-            new (self) ctc::Labels(std::move(names), blank, boundary,
+            new (self) ctc::Labels(VectorOf<std::string>(names, Utf8Of), blank,
+                                   boundary,
                                    ctc::CaseMap({cases.begin(), cases.end()}));
           },
           nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
@@ -171,12 +205,17 @@ void BindSpec(nb::module_& module) {
   spec.def(nb::init<>())
       .def_rw("labels", &DecoderSpec::labels)
       .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))
-      .def_rw("vocabulary", &DecoderSpec::vocabulary,
-              nb::for_setter(nb::arg().none()))
+      .def_prop_rw(
+          "vocabulary", [](DecoderSpec& self) { return self.vocabulary; },
+          [](DecoderSpec& self, const std::optional<nb::list>& words) {
+            self.vocabulary.reset();
+            if (words) self.vocabulary = VectorOf<std::string>(*words, Utf8Of);
+          },
+          nb::for_setter(nb::arg().none()))
       .def_prop_rw(
           "hotwords", [](DecoderSpec& self) { return ToPairs(self.hotwords); },
-          [](DecoderSpec& self, HotwordPairs pairs) {
-            self.hotwords = FromPairs(std::move(pairs));
+          [](DecoderSpec& self, const nb::list& pairs) {
+            self.hotwords = FromPairs(pairs);
           });
 }
 
@@ -195,9 +234,8 @@ void BindDecoder(nb::module_& module) {
   const auto optional = nb::arg().none();
   nb::class_<Decoder>(module, "Decoder")
       .def(nb::init<DecoderSpec, const Decoder*>(), nb::arg(), optional,
-           nb::call_guard<nb::gil_scoped_release>())
-      .def_static("read", &Decoder::Read,
-                  nb::call_guard<nb::gil_scoped_release>())
+           nb::call_guard<WithoutGil>())
+      .def_static("read", &Decoder::Read, nb::call_guard<WithoutGil>())
       .def("spec", [](const Decoder& self) { return self.spec(); })
       .def("warnings", &Decoder::Warnings)
       .def("to_bytes",
@@ -205,20 +243,21 @@ void BindDecoder(nb::module_& module) {
       .def("save",
            [](const Decoder& self, const nb::bytes& path) {
              const std::string name(ViewOf(path));
-             const nb::gil_scoped_release release;
+             const WithoutGil released;
              self.ToFile().Save(name, InterruptHeartbeat());
            })
       .def("compile_hotwords",
-           [](const Decoder& self, HotwordPairs pairs) {
-             const nb::gil_scoped_release release;
-             return self.CompileHotwords(FromPairs(std::move(pairs)));
+           [](const Decoder& self, const nb::list& pairs) {
+             const std::vector<ctc::Hotword> hotwords = FromPairs(pairs);
+             const WithoutGil released;
+             return self.CompileHotwords(hotwords);
            })
       .def(
           "decode",
           [](const Decoder& self, const Matrix& matrix,
              const Hotwords* hotwords) {
             const ctc::Emissions emissions = ViewOf(matrix);
-            const nb::gil_scoped_release release;
+            const WithoutGil released;
             return Result{
                 self.Decode(emissions, hotwords, InterruptHeartbeat()),
                 self.spec().labels};
@@ -229,7 +268,7 @@ void BindDecoder(nb::module_& module) {
           [](const Decoder& self, const Matrix& matrix, int64_t count,
              const Hotwords* hotwords) {
             const ctc::Emissions emissions = ViewOf(matrix);
-            const nb::gil_scoped_release release;
+            const WithoutGil released;
             return DecodeItem(self, emissions, count, hotwords,
                               InterruptHeartbeat());
           },

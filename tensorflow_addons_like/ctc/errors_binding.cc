@@ -1,10 +1,11 @@
-// Exceptions and signals, between the core and Python.
+// Exceptions, limits and signals, between the core and Python.
 #include <cerrno>
 #include <chrono>
 #include <cstring>
 #include <exception>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/ctc/binding.h"
 
 namespace tfal::python {
@@ -42,6 +43,9 @@ void BindErrors(nb::module_& module) {
       nullptr);
   if (format_error == nullptr) throw nb::python_error();
   module.attr("FormatError") = nb::handle(format_error);
+  module.attr("MAX_CLASSES") = kMaxClasses;
+  module.attr("MAX_HOTWORDS") = kMaxHotwords;
+  module.attr("MAX_LINE_BYTES") = kMaxLineBytes;
   nb::register_exception_translator(Translate, format_error);
 }
 
@@ -55,8 +59,9 @@ Heartbeat InterruptHeartbeat() {
     const bool is_first = due == Clock::time_point();
     due = now + kInterval;
     if (is_first) return;
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    WithGil([] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    });
   };
 }
 

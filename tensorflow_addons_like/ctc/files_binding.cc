@@ -14,7 +14,7 @@ nb::bytes ToPythonBytes(const ContainerWriter& file) {
   auto result = nb::steal<nb::bytes>(bytes);
   char* next = PyBytes_AsString(bytes);
   {
-    const nb::gil_scoped_release release;
+    const WithoutGil released;
     file.WriteTo([&next](std::string_view piece) {
       next = std::copy(piece.begin(), piece.end(), next);
     });
@@ -23,7 +23,7 @@ nb::bytes ToPythonBytes(const ContainerWriter& file) {
 }
 
 void BindFiles(nb::module_& module) {
-  using ReleaseGil = nb::call_guard<nb::gil_scoped_release>;
+  using ReleaseGil = nb::call_guard<WithoutGil>;
   module.attr("MAGIC") =
       nb::bytes(kContainerMagic.data(), kContainerMagic.size());
 
@@ -31,30 +31,29 @@ void BindFiles(nb::module_& module) {
       .def_static("open",
                   [](const nb::bytes& path) {
                     const std::string name(ViewOf(path));
-                    const nb::gil_scoped_release release;
+                    const WithoutGil released;
                     return ContainerReader::Open(name, InterruptHeartbeat());
                   })
       .def_static("from_bytes",
                   [](const nb::bytes& data, const nb::bytes& name) {
                     const std::string_view contents = ViewOf(data);
                     const std::string file_name(ViewOf(name));
-                    const nb::gil_scoped_release release;
+                    const WithoutGil released;
                     return ContainerReader(Bytes::Copy(contents), file_name,
                                            InterruptHeartbeat());
                   });
 
   nb::class_<AtomicFile>(module, "AtomicFile")
-      .def(
-          "__init__",
-          [](AtomicFile* self, const nb::bytes& path) {
-            const std::string name(ViewOf(path));
-            const nb::gil_scoped_release release;  // A pipe waits for a reader.
-            new (self) AtomicFile(name);
-          })
+      .def("__init__",
+           [](AtomicFile* self, const nb::bytes& path) {
+             const std::string name(ViewOf(path));
+             const WithoutGil released;  // A pipe waits for a reader.
+             new (self) AtomicFile(name);
+           })
       .def("write",
            [](AtomicFile& self, const nb::bytes& data) {
              const std::string_view contents = ViewOf(data);
-             const nb::gil_scoped_release release;
+             const WithoutGil released;
              self.Write(contents);
            })
       .def("commit", &AtomicFile::Commit, ReleaseGil())

@@ -18,18 +18,6 @@ namespace {
 
 using lm::NgramModel;
 
-// The view lasts as long as the string.
-std::string_view Utf8Of(nb::handle token) {
-  if (!PyUnicode_Check(token.ptr())) {
-    nb::raise_type_error("a token must be a string, not %s",
-                         nb::inst_name(token).c_str());
-  }
-  Py_ssize_t size = 0;
-  const char* text = PyUnicode_AsUTF8AndSize(token.ptr(), &size);
-  if (text == nullptr) throw nb::python_error();
-  return {text, static_cast<size_t>(size)};
-}
-
 ContainerWriter FileOf(const NgramModel& model) {
   ContainerWriter file;
   model.AddTo(file);
@@ -68,15 +56,16 @@ void BindModel(nb::module_& module) {
       .def("save",
            [](const NgramModel& self, const nb::bytes& path) {
              const std::string name(ViewOf(path));
-             const nb::gil_scoped_release release;
+             const WithoutGil released;
              FileOf(self).Save(name, InterruptHeartbeat());
            })
       .def("write_arpa", [](const NgramModel& self, const nb::callable& write) {
-        const nb::gil_scoped_release release;
+        const WithoutGil released;
         lm::WriteArpa(self, [&write](std::string_view text) {
-          const nb::gil_scoped_acquire gil;
-          if (PyErr_CheckSignals() != 0) throw nb::python_error();
-          write(nb::bytes(text.data(), text.size()));
+          WithGil([&] {
+            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+            write(nb::bytes(text.data(), text.size()));
+          });
         });
       });
 }
@@ -94,11 +83,11 @@ void BindLanguageModel(nb::module_& module) {
       .def("feed",
            [](lm::ArpaParser& self, const nb::bytes& chunk) {
              const std::string_view text = ViewOf(chunk);
-             const nb::gil_scoped_release release;
+             const WithoutGil released;
              self.Feed(text);
            })
       .def("finish", [](lm::ArpaParser& self) {
-        const nb::gil_scoped_release release;
+        const WithoutGil released;
         return self.Finish(InterruptHeartbeat());
       });
 
@@ -106,13 +95,10 @@ void BindLanguageModel(nb::module_& module) {
       .def(nb::init<int64_t>())
       .def("add",
            [](lm::KneserNeyBuilder& self, const nb::list& tokens) {
-             std::vector<std::string_view> words;
-             words.reserve(tokens.size());
-             for (nb::handle token : tokens) words.push_back(Utf8Of(token));
-             self.AddSentence(words);
+             self.AddSentence(VectorOf<std::string_view>(tokens, Utf8Of));
            })
       .def("build", [](const lm::KneserNeyBuilder& self) {
-        const nb::gil_scoped_release release;
+        const WithoutGil released;
         return self.Build(InterruptHeartbeat());
       });
 }

@@ -68,11 +68,11 @@ void BindResults(nb::module_& module) {
       .def("feed",
            [](ctc::Stream& self, const Matrix& chunk) {
              const ctc::Emissions emissions = ViewOf(chunk);
-             const nb::gil_scoped_release release;
+             const WithoutGil released;
              return self.Feed(emissions, InterruptHeartbeat());
            })
       .def("finish", [](ctc::Stream& self) {
-        const nb::gil_scoped_release release;
+        const WithoutGil released;
         return Result{self.Finish(), self.decoder().spec().labels};
       });
 }

@@ -1,0 +1,62 @@
+"""Wherever memory runs out, the call raises MemoryError and the process goes on."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+from tests.robustness.child import MIB, outcome
+
+DIGITS = ["", " ", *"0123456789"]
+NOISE = np.random.default_rng(0).normal(size=(12, len(DIGITS)))
+# Too long to lie within a std::string, so that each takes a small block.
+WORDS = [f"{i:020}" for i in range(20_000)]
+NARROW = ctc.Decoder(DIGITS)
+WIDE = ctc.Decoder(DIGITS, beam_width=10_000)
+STORED = pickle.dumps(ctc.Decoder(DIGITS, hotwords=WORDS))
+MANY_ITEMS = [NOISE[:1]] * 20_000
+
+CALLS = {
+    "labels": lambda: len(ctc.Decoder(WORDS, blank=0).labels),
+    "vocabulary": lambda: ctc.Decoder(DIGITS, vocabulary=WORDS).decode(NOISE).text,
+    "hotwords": lambda: len(ctc.Decoder(DIGITS, hotwords=WORDS).options["hotwords"]),
+    "a call's hotwords": lambda: NARROW.decode(NOISE, hotwords=WORDS).text,
+    "model": lambda: ctc.LanguageModel.build(WORDS).counts,
+    "pickle": lambda: len(pickle.dumps(pickle.loads(STORED))),
+    "n-best": lambda: len(WIDE.decode_nbest(NOISE, 10_000)),
+    "stream": lambda: WIDE.stream().feed(NOISE).text,
+    "many items": lambda: len(
+        NARROW.decode_batch(MANY_ITEMS, [1] * len(MANY_ITEMS), num_threads=1)
+    ),
+    "worker threads": lambda: WIDE.decode_batch([NOISE] * 4, num_threads=4)[3].text,
+}
+
+
+def outcomes_until_it_fits(call):
+    """Tries `call` with ever more memory, each time in a new process."""
+    spare = MIB // 4
+    while (report := outcome(call, spare)) == "MemoryError":
+        yield report
+        spare += spare // 4
+    yield report
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_running_out_of_memory_at_any_point(name):
+    *failures, last = outcomes_until_it_fits(CALLS[name])
+    assert last == outcome(CALLS[name])
+    assert last.startswith("returned")
+    assert failures
+
+
+def test_a_decoder_outlasts_a_failure_in_its_worker_threads():
+    decoder = ctc.Decoder(DIGITS, beam_width=65_536)
+
+    def fail_and_go_on():
+        with pytest.raises(MemoryError):
+            decoder.decode_batch_nbest([NOISE] * 4, 65_536, num_threads=4)
+        return decoder.decode_batch([NOISE[:2]] * 4, num_threads=4)
+
+    expected = [decoder.decode(NOISE[:2])] * 4
+    assert outcome(fail_and_go_on, spare=50 * MIB) == f"returned {expected}"
