@@ -1,7 +1,9 @@
 package(default_visibility = ["//visibility:public"])
 
 exports_files([
+    "README.md",
     "emissions.npz",
+    "hotwords.txt",
     "labels.json",
     "refs.tsv",
 ])
@@ -10,6 +12,7 @@ filegroup(
     name = "sample",
     srcs = [
         "emissions.npz",
+        "hotwords.txt",
         "labels.json",
         "refs.tsv",
     ],

@@ -5,7 +5,10 @@ py_library(
     name = "cli",
     srcs = glob(
         ["*.py"],
-        exclude = ["*_test.py"],
+        exclude = [
+            "*_test.py",
+            "conftest.py",
+        ],
     ) + ["//tensorflow_addons_like:__main__.py"],
     data = [":toolkit"] + glob(["templates/**"]),
     visibility = [
@@ -44,3 +47,25 @@ pytest_test(
     name = "new_test",
     deps = [":cli"],
 )
+
+py_library(
+    name = "fixtures",
+    testonly = True,
+    srcs = ["conftest.py"],
+    data = ["//examples/sample"],
+    deps = [":cli"],
+)
+
+[
+    pytest_test(
+        name = name,
+        deps = [":fixtures"],
+    )
+    for name in [
+        "emissions_test",
+        "lm_test",
+        "output_test",
+        "text_files_test",
+        "tune_test",
+    ]
+]

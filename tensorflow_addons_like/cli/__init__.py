@@ -9,14 +9,20 @@ import argparse
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from tensorflow_addons_like import __version__
+from tensorflow_addons_like.cli import _report
 
 __all__ = ["main"]
 
 # The command NAME lives in the module _NAME.
 _COMMANDS: dict[str, str] = {
+    "decode": "turn emissions into text, subtitles and error rates",
+    "align": "find when each word of a known text was spoken",
+    "tune": "find the weights with the fewest errors, and save the decoder",
+    "lm": "build, compile, score with or describe a language model",
     "new": "write a workspace for your own TensorFlow op or TorchScript class",
     "doctor": "show frameworks and build flags, or why a library does not load",
 }
@@ -29,7 +35,9 @@ def _run(argv: Sequence[str]) -> int:
     parser.add_argument("--version", action="version", version=f"tfal {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
         if argv and argv[0] == name:
             module = importlib.import_module(f"{__name__}._{name}")
             module.add_arguments(command)
@@ -40,22 +48,26 @@ def _run(argv: Sequence[str]) -> int:
     return status
 
 
-def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror}"
-    return "out of memory" if isinstance(error, MemoryError) else str(error)
+def _drop_unwritable_output() -> None:
+    """Python would otherwise complain of it again at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line `argv`, by default the process's; returns its status."""
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _report.warn(message)
+            return _run(sys.argv[1:] if argv is None else argv)
+    except BrokenPipeError:  # The reader has left, as `head` does.
         return 141
     except KeyboardInterrupt:
         return 130
     except (ValueError, OSError, MemoryError) as error:
-        print(f"tfal: error: {_describe(error)}", file=sys.stderr)
+        _report.error(_report.describe(error))
         return 1
+    finally:
+        _drop_unwritable_output()

@@ -18,7 +18,7 @@ def _check_unit(unit: str) -> None:
         raise ValueError(f'unit must be "word" or "label", not {unit!r}')
 
 
-def _tokenize(sentence: str | Iterable[str], unit: str) -> list[str]:
+def tokenize(sentence: str | Iterable[str], unit: str) -> list[str]:
     if isinstance(sentence, str):
         # A file's first line may still have its byte order mark.
         words = sentence.removeprefix("\ufeff").split()
@@ -134,7 +134,7 @@ class LanguageModel:
         if isinstance(sentences, io.TextIOBase):
             sentences = _lines(sentences)
         for sentence in sentences:
-            builder.add(_tokenize(sentence, unit))
+            builder.add(tokenize(sentence, unit))
         return cls._wrap(builder.build())
 
     @property
@@ -162,7 +162,7 @@ class LanguageModel:
             unit: How a string is split, as in `build`.
         """
         _check_unit(unit)
-        return self._model.score(_tokenize(sentence, unit))
+        return self._model.score(tokenize(sentence, unit))
 
     def save(self, path: _streams.Path) -> None:
         """Writes the compiled model. A failed save leaves the old file whole."""

@@ -53,7 +53,7 @@ _COMPRESSORS: dict[str, Callable[[], _Compressor]] = {
 }
 
 
-class _ChunkReader(io.RawIOBase):
+class ChunkReader(io.RawIOBase):
     """Presents chunks as the file that the decompressors want."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
@@ -112,7 +112,7 @@ def read_chunks(
 
 def _inflate(chunks: Iterator[bytes], kind: str, name: str) -> Iterator[bytes]:
     try:
-        with _DECOMPRESSORS[kind][1](io.BufferedReader(_ChunkReader(chunks))) as file:
+        with _DECOMPRESSORS[kind][1](io.BufferedReader(ChunkReader(chunks))) as file:
             while chunk := file.read(_CHUNK_BYTES):
                 yield chunk
     except EOFError:

@@ -5,5 +5,6 @@ pytest_test(
     data = [
         "//:build_wheel",
         "//:build_wheel_manifest",
+        "//examples/sample",
     ],
 )

@@ -102,6 +102,17 @@ def test_package_imports_no_framework(wheel, unpacked):
     assert result.stdout == f"{wheel.name.split('-')[1]} set()\n", result.stderr
 
 
+def test_the_command_decodes(unpacked):
+    target = info(unpacked, "entry_points.txt").split("tfal = ")[1].strip()
+    result = run_python(
+        unpacked,
+        f"import pkgutil; sys.exit(pkgutil.resolve_name({target!r})(['decode', "
+        "'examples/sample/emissions.npz', '--labels', 'examples/sample/labels.json']))",
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.startswith("ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR")
+
+
 def test_unknown_library_lists_the_known(unpacked):
     result = run_python(
         unpacked, "import tensorflow_addons_like as p; p.library_path('x')"

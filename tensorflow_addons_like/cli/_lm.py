@@ -1,0 +1,153 @@
+"""`tfal lm`: builds, compiles, scores with and describes n-gram models."""
+
+import argparse
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import (
+    _error_rates,
+    _flags,
+    _labels,
+    _output,
+    _report,
+    _text,
+)
+from tensorflow_addons_like.ctc import _language_model
+
+_ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz))?$", re.I)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    parsers = {}
+    for name, action, summary in (
+        ("build", _build, "estimate a model from text"),
+        (
+            "compile",
+            _compile,
+            "convert an ARPA file to one that opens at once, or back",
+        ),
+        ("score", _score, "print each sentence's natural log probability"),
+        ("info", _info, "describe a model or a saved decoder"),
+    ):
+        parsers[name] = actions.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
+        parsers[name].set_defaults(action=action)
+    for name in ("compile", "score", "info"):
+        parsers[name].add_argument(
+            "model", metavar="MODEL", help="an ARPA file, compiled model or decoder"
+        )
+    for name in ("build", "score"):
+        parsers[name].add_argument(
+            "texts",
+            nargs="+" if name == "build" else "*",
+            default=["-"],
+            metavar="TEXT",
+            help="files with a sentence on each line; - is standard input",
+        )
+        parsers[name].add_argument(
+            "--unit",
+            choices=("word", "label"),
+            default="word",
+            help="split the text into words (the default) or characters",
+        )
+        parsers[name].add_argument(
+            "--labels",
+            metavar="FILE",
+            help="first drop the capitals and punctuation that these labels lack",
+        )
+    for name in ("build", "compile"):
+        parsers[name].add_argument(
+            "--output",
+            metavar="FILE",
+            required=True,
+            help="ARPA text if the name ends in .arpa or .arpa.gz, or else compiled",
+        )
+    parsers["build"].add_argument(
+        "--order",
+        type=_flags.positive_integer,
+        default=3,
+        metavar="N",
+        help="the length of the longest n-grams (default: 3)",
+    )
+
+
+def _sentences(args: argparse.Namespace) -> Iterator[str]:
+    normalize = None
+    if args.labels is not None:
+        labels = _labels.read(args.labels, "first", None)["labels"]
+        normalize = _error_rates.Normalizer(labels)
+    for path in args.texts:
+        for line in _text.read_lines(path, progress=args.action is _build):
+            if sentence := normalize(line) if normalize else " ".join(line.split()):
+                yield sentence
+
+
+def _save(model: ctc.LanguageModel, path: str) -> None:
+    (model.save_arpa if _ARPA_NAME.search(path) else model.save)(path)
+    n_grams = _report.count(sum(model.counts), "n-gram")
+    _report.say(f"Wrote {path}: order {model.order}, {n_grams}.")
+
+
+def _build(args: argparse.Namespace) -> None:
+    _output.check_file(args.output, args.texts)
+    model = ctc.LanguageModel.build(_sentences(args), args.order, unit=args.unit)
+    _save(model, args.output)
+
+
+def _compile(args: argparse.Namespace) -> None:
+    _output.check_file(args.output, [args.model])
+    _save(ctc.LanguageModel.load(args.model), args.output)
+
+
+def _score(args: argparse.Namespace) -> None:
+    model = ctc.LanguageModel.load(args.model)
+    total = 0.0
+    sentences = tokens = unknown = 0
+    for sentence in _sentences(args):
+        units = _language_model.tokenize(sentence, args.unit)
+        score = model.score(units)
+        _output.print_text(f"{score:.4f}\t{sentence}\n")
+        total += score
+        sentences += 1
+        tokens += len(units)
+        unknown += sum(unit not in model for unit in units)
+    if not sentences:
+        raise ValueError("there are no sentences to score")
+    sys.stdout.flush()
+    # Each sentence's end is predicted too.
+    perplexity = math.exp(min(-total / (tokens + sentences), 700))
+    _report.say(
+        f"Perplexity {perplexity:.6g} over {_report.count(sentences, 'sentence')}; the "
+        f"model lacks {unknown:,} of {_report.count(tokens, args.unit)}."
+    )
+
+
+def _info(args: argparse.Namespace) -> None:
+    facts: dict[str, object] = {}
+    try:
+        decoder = ctc.Decoder.load(args.model) if os.path.isfile(args.model) else None
+    except ctc.FormatError:
+        decoder = None
+    if decoder is None:
+        model = ctc.LanguageModel.load(args.model)
+    else:
+        facts = {"labels": len(decoder.labels), **decoder.options}
+        model = decoder.options["lm"]
+        del facts["lm"]
+    if model is not None:
+        counts = {f"{n}-grams": count for n, count in enumerate(model.counts, 1)}
+        facts = {"order": model.order, **counts, **facts}
+    for name, value in facts.items():
+        shown = len(value) if isinstance(value, list | dict) else value
+        _output.print_text(f"{name}\t{'none' if shown is None else shown}\n")
+
+
+def run(args: argparse.Namespace) -> int:
+    args.action(args)
+    return 0

@@ -1,0 +1,75 @@
+"""Where results go. A file appears whole or not at all."""
+
+import contextlib
+import errno
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+
+from tensorflow_addons_like.cli import _report
+from tensorflow_addons_like.ctc import _streams
+
+# Takes an item's id and its text.
+Writer = Callable[[str, str], None]
+
+
+def is_folder(path: str | None) -> bool:
+    return path is not None and (path.endswith("/") or os.path.isdir(path))
+
+
+def check_file(path: str, inputs: Iterable[str]) -> None:
+    """Finds before the work what would go wrong after it."""
+    if is_folder(path):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+    if not path or not os.path.isdir(os.path.dirname(path) or "."):
+        raise ValueError(f"{path!r} is not in a folder that exists")
+    if os.path.isfile(path):
+        for other in filter(os.path.exists, inputs):
+            if os.path.samefile(path, other):
+                raise ValueError(f"{path} is an input too, and would be overwritten")
+
+
+def _encode(text: str) -> bytes:
+    # A file's name, and so an id, may be in any encoding.
+    return text.encode(errors="backslashreplace")
+
+
+def print_text(text: str) -> None:
+    """Writes UTF-8 to standard output, whatever the locale."""
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(_encode(text))
+        return
+    with _report.bar_hidden():
+        sys.stdout.buffer.write(_encode(text))
+        sys.stdout.buffer.flush()
+
+
+@contextlib.contextmanager
+def open_writer(path: str | None, suffix: str, inputs: list[str]) -> Iterator[Writer]:
+    """A folder gets a file for each item. With no item, an old file is left alone."""
+    if path is None or path == "-":
+        yield lambda id, text: print_text(text)
+        sys.stdout.flush()
+    elif is_folder(path):
+        os.makedirs(path, exist_ok=True)
+        namesakes = [name for name in inputs if name.endswith(suffix)]
+
+        def write_own_file(id: str, text: str) -> None:
+            name = re.sub(r"[%/\0]", lambda c: f"%{ord(c[0]):02X}", id)
+            target = os.path.join(path, name + suffix)
+            check_file(target, namesakes)
+            with _streams.write_atomically(target) as write:
+                write(_encode(text))
+
+        yield write_own_file
+    else:
+        with contextlib.ExitStack() as stack:
+            opened: list[Callable[[bytes], None]] = []
+
+            def append(id: str, text: str) -> None:
+                if not opened:
+                    opened.append(stack.enter_context(_streams.write_atomically(path)))
+                opened[0](_encode(text))
+
+            yield append

@@ -1,0 +1,210 @@
+"""Pictures. Matplotlib is an extra, and is imported only to draw one."""
+
+import importlib.util
+import io
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _output, _report, _weight_search
+from tensorflow_addons_like.cli._weight_search import Weights
+from tensorflow_addons_like.ctc import _streams
+
+_KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
+_STRIP_FRAMES = 250
+_MAX_STRIPS = 6
+_MAX_LABELS = 28
+
+
+def _kind(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def check(path: str, inputs: Iterable[str]) -> None:
+    """Finds before the work whatever would stop the drawing."""
+    if _kind(path) not in _KINDS:
+        raise ValueError(f"{path}: a plot's name must end in .png, .svg, .pdf or .jpg")
+    _output.check_file(path, inputs)
+    if importlib.util.find_spec("matplotlib") is None:
+        raise ValueError("--plot needs the extra named plot: pip install matplotlib")
+
+
+def _new_figure(width: float, height: float) -> Any:
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), dpi=110, layout="constrained")
+
+
+def _save(figure: Any, path: str) -> None:
+    picture = io.BytesIO()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(picture, format=_kind(path))
+    if any("missing from" in str(warning.message) for warning in caught):
+        _report.warn("the font lacks some characters; set font.family in matplotlibrc")
+    with _streams.write_atomically(path) as write:
+        write(picture.getvalue())
+
+
+def _probabilities(emissions: NDArray[Any], input_type: str) -> NDArray[np.float64]:
+    values = emissions.astype(np.float64)
+    sums_to_one = values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.01)
+    if input_type == "logits" or (input_type == "auto" and not sums_to_one):
+        values = np.exp(values - values.max(axis=1, keepdims=True))
+    normalized: NDArray[np.float64] = values / values.sum(axis=1, keepdims=True)
+    return normalized
+
+
+class _Strip(NamedTuple):
+    title: str
+    start: int
+    names: list[str]
+    probabilities: NDArray[np.float64]  # [names, time]
+    words: list[ctc.Span]
+
+
+class EmissionsPlot:
+    """The first items, cut into strips: the likely labels, and the words above."""
+
+    def __init__(self, decoder: ctc.Decoder, frame_rate: float | None) -> None:
+        options = decoder.options
+        self._names = [name.replace(" ", "␣") for name in decoder.labels]
+        self._blank = options["blank"]
+        self._names[self._blank] = "blank"
+        self._input_type = options["input_type"]
+        self._frame_rate = frame_rate
+        self._strips: list[_Strip] = []
+        self._is_cut = False
+
+    def add(self, id: str, emissions: NDArray[Any], result: ctc.Hypothesis) -> None:
+        id = id.encode(errors="replace").decode()
+        frames = len(emissions)
+        count = -(-frames // _STRIP_FRAMES)
+        for i in range(count):
+            if len(self._strips) == _MAX_STRIPS:
+                self._is_cut = True
+                return
+            start, end = frames * i // count, frames * (i + 1) // count
+            values = _probabilities(emissions[start:end], self._input_type)
+            peaks = values.max(axis=0)
+            peaks[self._blank] = 2
+            likely = [k for k in np.argsort(-peaks)[:_MAX_LABELS] if peaks[k] > 0.02]
+            rows = sorted(likely, key=lambda k: (k == self._blank, self._names[k]))
+            self._strips.append(
+                _Strip(
+                    f"{id} (continued)" if i else id,
+                    start,
+                    [self._names[k] for k in rows],
+                    values[:, rows].T,
+                    [w for w in result.words if w.start < end and w.end >= start],
+                )
+            )
+
+    def _draw(self, axes: Any, strip: _Strip, frames: int, colours: Any) -> Any:
+        rate = self._frame_rate or 1
+        rows, length = strip.probabilities.shape
+        left, right = strip.start / rate, (strip.start + length) / rate
+        image = axes.imshow(
+            strip.probabilities,
+            extent=(left, right, rows, 0),
+            aspect="auto",
+            interpolation="nearest",
+            cmap="Greys",
+            vmin=0,
+            vmax=1,
+        )
+        for i, word in enumerate(strip.words):
+            start, end = max(word.start / rate, left), min(word.end / rate, right)
+            colour = colours.to_rgba(word.confidence) if word.aligned else "silver"
+            axes.axvspan(start, end, color=colour, alpha=0.15, linewidth=0)
+            axes.fill_between([start, end], -0.9, -0.2, color=colour, linewidth=0)
+            note = f"{word.confidence:.2f}" if word.aligned else "?"
+            # Neighbours take turns in two rows, so that short words do not collide.
+            axes.text(
+                (start + end) / 2,
+                -1.1 - 2.5 * (i % 2),
+                f"{word.text}\n{note}",
+                ha="center",
+                va="bottom",
+                size=8,
+                parse_math=False,
+            )
+        axes.set_xlim(left, left + frames / rate)
+        axes.set_ylim(rows, -6.2)
+        axes.set_yticks(np.arange(rows) + 0.5, strip.names, size=7, parse_math=False)
+        axes.set_title(strip.title, loc="left", size=10, parse_math=False)
+        axes.spines[["top", "right"]].set_visible(False)
+        return image
+
+    def save(self, path: str) -> None:
+        from matplotlib import cm, colors
+
+        if not self._strips:
+            _report.warn(f"there are no frames to draw in {path}")
+            return
+        heights = [0.125 * (len(strip.names) + 6.2) for strip in self._strips]
+        figure = _new_figure(12, sum(heights) + 0.6 * len(heights) + 0.9)
+        *panels, footer = figure.subplots(
+            len(heights) + 1, height_ratios=[*heights, 0.12]
+        )
+        frames = max(strip.probabilities.shape[1] for strip in self._strips)
+        colours = cm.ScalarMappable(colors.Normalize(0, 1), "coolwarm_r")
+        for axes, strip in zip(panels, self._strips, strict=True):
+            image = self._draw(axes, strip, frames, colours)
+        panels[-1].set_xlabel("seconds" if self._frame_rate else "frames")
+        footer.set_axis_off()
+        for left, scale, title in (
+            (0.1, image, "probability of a label"),
+            (0.6, colours, "confidence of a word"),
+        ):
+            place = footer.inset_axes((left, 0, 0.3, 1))
+            figure.colorbar(scale, cax=place, orientation="horizontal", label=title)
+        _save(figure, path)
+        if self._is_cut:
+            _report.say(f"{path} shows the start of the input; --id picks other items.")
+
+
+def save_surface(
+    path: str,
+    error_rate: Callable[[Weights], float],
+    metric: str,
+    start: Weights,
+    best: Weights,
+) -> None:
+    """Draws the search's grid, with where it began and ended."""
+    xs, ys = _weight_search.LM_WEIGHTS, _weight_search.WORD_BONUSES
+    rates = np.array(
+        [[error_rate({"lm_weight": x, "word_bonus": y}) for x in xs] for y in ys]
+    )
+    figure = _new_figure(8, 5.5)
+    axes = figure.subplots()
+    # The worst corner would otherwise take up all the colours.
+    top = max(float(np.percentile(rates, 75)), rates.min() + 0.01)
+    mesh = axes.pcolormesh(xs, ys, rates, shading="nearest", cmap="viridis_r", vmax=top)
+    for (row, column), rate in np.ndenumerate(rates):
+        colour = "white" if rate > (rates.min() + top) / 2 else "black"
+        place = xs[column], ys[row]
+        axes.text(*place, f"{rate:.1f}", ha="center", va="center", size=8, color=colour)
+    for name, weights, marker, size in (
+        ("before", start, "o", 70),
+        ("after", best, "*", 220),
+    ):
+        axes.scatter(
+            weights["lm_weight"],
+            weights["word_bonus"],
+            s=size,
+            marker=marker,
+            color="white" if name == "before" else "red",
+            edgecolors="black",
+            label=f"{name}: {error_rate(weights):.2f}%",
+        )
+    axes.set(xlabel="lm_weight", ylabel="word_bonus", xticks=xs, yticks=ys)
+    axes.set_title(f"{metric.capitalize()} error rate on the items tuned on")
+    figure.legend(loc="outside lower center", ncols=2)
+    figure.colorbar(mesh, label="%", extend="max")
+    _save(figure, path)

@@ -1,0 +1,65 @@
+"""Searches a decoder's weights: a coarse grid, then smaller steps from its best."""
+
+import itertools
+from collections.abc import Callable, Mapping
+
+Weights = dict[str, float]
+# Errors of the kind that counts, then those that break ties.
+Cost = tuple[int, int]
+
+LM_WEIGHTS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.8, 1.1, 1.5)
+WORD_BONUSES = (-2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.5)
+_FIRST_STEPS = {
+    "lm_weight": 0.1,
+    "word_bonus": 0.6,
+    "unknown_penalty": 4.0,
+    "hotword_weight": 2.0,
+}
+_STEP_SCALES = (1, 0.5, 0.25)
+_MAX_TRIALS = 160
+
+
+class WeightSearch:
+    """Of equally good weights it keeps the nearest to those that it began with."""
+
+    def __init__(self, start: Weights, measure: Callable[[Weights], Cost]) -> None:
+        self._start = start
+        self._measure = measure
+        self._costs: dict[tuple[float, ...], Cost] = {}
+
+    def cost(self, weights: Mapping[str, float]) -> Cost:
+        """Weights that are not given keep their first values."""
+        whole = {**self._start, **weights}
+        key = tuple(whole.values())
+        if key not in self._costs:
+            self._costs[key] = self._measure(whole)
+        return self._costs[key]
+
+    def _rank(self, weights: Weights) -> tuple[Cost, float]:
+        moves = (abs(x - self._start[k]) / _FIRST_STEPS[k] for k, x in weights.items())
+        return self.cost(weights), sum(moves)
+
+    def _neighbours(self, weights: Weights, scale: float) -> list[Weights]:
+        # A heavier model needs a larger bonus, so those two also move together.
+        directions = [(name,) for name in weights] + [("lm_weight", "word_bonus")]
+        moved = [
+            weights | {k: round(weights[k] + size * _FIRST_STEPS[k], 4) for k in names}
+            for names in directions
+            for size in (scale, -scale)
+        ]
+        return [other for other in moved if other["lm_weight"] >= 0]
+
+    def run(self, show_progress: Callable[[float], None]) -> Weights:
+        best = self._start
+        grid = list(itertools.product(LM_WEIGHTS, WORD_BONUSES))
+        for i, (weight, bonus) in enumerate(grid, 1):
+            point = self._start | {"lm_weight": weight, "word_bonus": bonus}
+            best = min(best, point, key=self._rank)
+            show_progress(0.6 * i / len(grid))
+        for i, scale in enumerate(_STEP_SCALES, 1):
+            previous = None
+            while best != previous and len(self._costs) < _MAX_TRIALS:
+                previous = best
+                best = min(best, *self._neighbours(best, scale), key=self._rank)
+            show_progress(0.6 + 0.4 * i / len(_STEP_SCALES))
+        return best

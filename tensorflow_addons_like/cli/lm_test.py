@@ -1,0 +1,59 @@
+import io
+import math
+import sys
+from pathlib import Path
+
+import pytest
+
+from tensorflow_addons_like import ctc
+
+SENTENCES = ["the boat sails", "it's a boat"]
+
+
+@pytest.mark.parametrize("unit", ["word", "label"])
+def test_build_compile_and_score(tfal, monkeypatch, unit):
+    Path("text").write_bytes("The boat sails.\r\n\r\n“It’s a boat!”".encode("utf-16"))
+    flags = f"--unit {unit} --order 2 --labels labels.json"
+    assert tfal(f"lm build text {flags} --output m.arpa").status == 0
+    assert "\\2-grams:" in Path("m.arpa").read_text()
+    assert tfal("lm compile m.arpa --output m.lm").status == 0
+    assert b"-grams:" not in Path("m.lm").read_bytes()
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(open("text", "rb")))  # noqa: SIM115
+    status, out, err = tfal(f"lm score m.lm --unit {unit} --labels labels.json")
+    model = ctc.LanguageModel.build(SENTENCES, 2, unit=unit)
+    scores = {text: model.score(text, unit=unit) for text in SENTENCES}
+    assert (status, out) == (0, "".join(f"{x:.4f}\t{k}\n" for k, x in scores.items()))
+    units = {"word": 6, "label": 25}[unit]
+    perplexity = math.exp(-sum(scores.values()) / (units + 2))
+    assert float(err.split()[1]) == pytest.approx(perplexity, rel=1e-4)
+    assert f"lacks 0 of {units} {unit}s" in err
+
+
+def test_info(tfal):
+    model = ctc.LanguageModel.build(SENTENCES, 2)
+    model.save_arpa("m.arpa.gz")
+    ctc.Decoder(["", "a"], hotwords=["a"]).save("plain.ctc")
+    ctc.Decoder(["", *" 'abehilost"], lm=model, lm_weight=0.25).save("m.ctc")
+    facts = "order\t2\n1-grams\t8\n2-grams\t8\n"
+    assert tfal("lm info m.arpa.gz") == (0, facts, "")
+    out = tfal("lm info m.ctc").out
+    assert out.startswith(f"{facts}labels\t12\n") and "lm_weight\t0.25\n" in out
+    assert "hotwords\t1\n" in tfal("lm info plain.ctc").out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("build empty --output m", "no words"),
+        ("build empty --output empty", "is an input too"),
+        ("build labels.json --order 33 --output m", "32"),
+        ("compile labels.json --output m", "labels.json"),
+        ("info absent", "absent: No such file"),
+    ],
+)
+def test_mistakes(tfal, line, message):
+    Path("empty").touch()
+    status, out, err = tfal(f"lm {line}")
+    assert (status, out, message in err) == (1, "", True)
+    assert not Path("m").exists()

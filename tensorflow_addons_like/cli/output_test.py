@@ -1,0 +1,162 @@
+"""What `decode` and `align` write."""
+
+import importlib.util
+import json
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import pytest
+
+from tensorflow_addons_like.cli import _formats
+
+
+def align(tfal, emissions, text, flags):
+    np.save("x.npy", emissions)
+    Path("text").write_text(text, "utf-8")
+    return tfal(f"align x.npy --text text {flags}")
+
+
+def test_jsonl_with_nbest(tfal, speak):
+    np.save("x.npy", np.logaddexp(speak("a cat"), speak("a cut") - np.log(3)))
+    record = json.loads(
+        tfal("decode x.npy --format jsonl --nbest 2 --frame-rate 4").out
+    )
+    assert [other["text"] for other in record["nbest"]] == ["a cat", "a cut"]
+    assert record["score"] - record["nbest"][1]["score"] == pytest.approx(1.1, abs=0.01)
+    assert (record["id"], record["text"]) == ("x", "a cat")
+    assert record["words"][1] == {
+        "text": "cat",
+        "start": 1.0,
+        "end": 2.25,
+        "start_frame": 4,
+        "end_frame": 9,
+        "confidence": pytest.approx(0.75, abs=0.01),
+        "aligned": True,
+    }
+    assert tfal("decode x.npy --nbest 2").out == "x\ta cat\nx\ta cut\n"
+    assert "--nbest needs" in tfal("decode x.npy --nbest 2 --format ctm").err
+
+
+def test_an_impossible_score_is_still_json(tfal, speak):
+    out = align(tfal, np.exp(speak("a")).round(), "b", "--format jsonl").out
+    assert json.loads(out)["score"] is None
+
+
+def test_ctm_marks_a_word_that_cannot_be_spelled(tfal, speak):
+    arguments = tfal, speak("in ten go"), "In 10,\ngo!"
+    status, out, err = align(*arguments, "--frame-rate 10")
+    assert (status, out.splitlines()) == (
+        0,
+        [
+            "x 1 0.000 0.300 In 0.993",
+            "x 1 0.300 1.100 10, 0.000",
+            "x 1 1.400 0.300 go! 0.993",
+        ],
+    )
+    assert "x.npy: the times of 1 word are only a guess" in err
+    status, out, err = align(*arguments, "--strict")
+    assert (status, out, "cannot spell '10,'" in err) == (1, "", True)
+
+
+def test_free_ends(tfal, speak):
+    out = align(tfal, speak("to go on"), "on", "--free-ends --frame-rate 1").out
+    assert out.startswith("x 1 12.000 3.000 on ")
+
+
+def test_subtitles_break_at_pauses_and_keep_text_as_text(tfal, speak):
+    arguments = tfal, speak("i go " + "_" * 20 + "b"), "<i> --> go {b}"
+    assert align(*arguments, "--format vtt").out == (
+        "WEBVTT\n\n00:00:00.000 --> 00:00:00.440\n&lt;i&gt; --&gt; go\n\n"
+        "00:00:01.000 --> 00:00:01.320\n{b}\n\n"
+    )
+    assert align(*arguments, "--format srt").out == (
+        "1\n00:00:00,000 --> 00:00:00,440\n<\u2060i> --\u2060> go\n\n"
+        "2\n00:00:01,000 --> 00:00:01,320\n{\u2060b}\n\n"
+    )
+    slow = align(tfal, speak("_a"), "a", "--format srt --frame-rate 0.0005").out
+    assert "01:06:40,000 --> 01:40:00,300" in slow
+
+
+def test_long_speech_gets_short_cues_in_order(tfal, speak):
+    text = " ".join(["the ferry leaves the harbor at seven"] * 12)
+    out = align(tfal, speak(text), text, "--format srt").out
+    cues = [cue.splitlines() for cue in out.strip().split("\n\n")]
+    lines = [line for cue in cues for line in cue[2:]]
+    assert " ".join(lines) == text
+    assert max(map(len, lines)) <= 42 and max(map(len, cues)) == 4
+    times = [time for cue in cues for time in cue[1].split(" --> ")]
+    assert times == sorted(times)
+
+
+def test_subtitles_add_no_spaces_to_a_script_without(tfal, speak):
+    labels = ["<pad>", "港", "口"]
+    Path("zh.json").write_text(json.dumps(labels))
+    np.save("x.npy", speak("港口", labels))
+    assert "\n港口\n" in tfal("decode x.npy --labels zh.json --format vtt").out
+
+
+def test_subtitles_of_several_items_need_a_folder(tfal, speak):
+    np.savez("x.npz", **{"a": speak("a"), "../b c": speak("b")})
+    status, out, err = tfal("decode x.npz --format srt")
+    assert (status, out, "--output FOLDER/" in err) == (1, "", True)
+    assert tfal("decode x.npz --format srt --output out/").status == 0
+    assert sorted(os.listdir("out")) == ["..%2Fb c.srt", "a.srt"]
+
+
+def test_an_id_stays_one_field(tfal, speak):
+    np.savez("x.npz", **{"a\tb\nc": speak("d")})
+    assert tfal("decode x.npz").out == "a b c\td\n"
+    assert tfal("decode x.npz --format ctm").out.startswith("a_b_c 1 0.000 0.020 d ")
+
+
+def test_a_file_is_whole_or_untouched(tfal, speak, monkeypatch):
+    np.savez("x.npz", a=speak("a"), b=speak("b"))
+    assert tfal("decode x.npz --output out.jsonl") == (0, "", "")
+    whole = Path("out.jsonl").read_text()
+    assert [json.loads(line)["id"] for line in whole.splitlines()] == ["a", "b"]
+    assert tfal("decode absent.npy --output out.jsonl").status == 1
+    assert "is an input too" in tfal("decode x.npz --output ./x.npz").err
+
+    def interrupt_the_second(format, id, *rest):
+        if id == "b":
+            raise KeyboardInterrupt
+        return "half"
+
+    monkeypatch.setattr(_formats, "render", interrupt_the_second)
+    assert tfal("decode x.npz --output out.jsonl").status == 130
+    assert Path("out.jsonl").read_text() == whole
+    assert sorted(os.listdir()) == ["labels.json", "out.jsonl", "sample", "x.npz"]
+
+
+def test_error_rates_beside_greedy_decoding(tfal, speak):
+    doubtful = np.logaddexp(speak("it's a cat"), speak("it's a cut") - 1)
+    np.savez("x.npz", a=doubtful, b=speak("so on"), c=speak("more"))
+    Path("refs").write_text("a\t“It’s a CUT!”\nb\t‘So-so’, on\n", "utf-8")
+    Path("hotwords").write_text("cut")
+    status, out, err = tfal("decode x.npz --refs refs --hotwords hotwords")
+    assert (status, out) == (1, "a\tit's a cut\nb\tso on\nc\tmore\n")
+    assert "no line of refs has the id 'c'" in err
+    assert re.search(r"greedy +33.33% \(2/6\) +22.22% \(4/18\)", err)
+    assert re.search(r"decoder +16.67% \(1/6\) +16.67% \(3/18\)", err)
+
+
+def test_greedy_is_the_best_path_and_not_the_best_text(tfal):
+    np.save("x.npy", [[0.4, 0.6], [0.4, 0.6]])
+    Path("refs").write_text("x a")
+    Path("a").write_text("a")
+    err = tfal("decode x.npy --labels a --add-blank last --refs refs").err
+    assert re.search(r"greedy +100.00%.*\ndecoder +0.00%", err)
+
+
+def test_plot(tfal, speak, monkeypatch):
+    assert align(tfal, speak("a b c" * 40), "a $\\b$ 12 c", "--plot a.png").status == 0
+    assert len(np.unique(PIL.Image.open("a.png").convert("L"))) > 100
+    assert tfal("decode x.npy --plot a.svg").status == 0
+    assert "<!-- ca -->" in Path("a.svg").read_text()
+    assert "must end in .png" in tfal("decode x.npy --plot a.doc").err
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    status, out, err = tfal("decode x.npy --plot b.png")
+    assert (status, out, "pip install matplotlib" in err) == (1, "", True)
