@@ -62,8 +62,7 @@ def as_batch(value: Any, classes: int) -> NDArray[Any] | list[NDArray[Any]]:
         if array.shape == (0,):
             return []
         raise ValueError(
-            "the batch must be [batch, time, classes] or a list of [time, classes], "
-            f"but has shape {array.shape}"
+            f"the batch must be [batch, time, classes], but has shape {array.shape}"
         )
     if isinstance(value, str | bytes) or not hasattr(value, "__iter__"):
         raise TypeError(

@@ -154,6 +154,18 @@ cc_library(
 )
 
 cc_library(
+    name = "hosted_decoder",
+    srcs = ["hosted_decoder.cc"],
+    hdrs = ["hosted_decoder.h"],
+    deps = [
+        ":decoder",
+        "//tensorflow_addons_like/core/util/base:bytes",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:limits",
+    ],
+)
+
+cc_library(
     name = "stream",
     srcs = ["stream.cc"],
     hdrs = ["stream.h"],

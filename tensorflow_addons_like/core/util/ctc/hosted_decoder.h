@@ -1,0 +1,80 @@
+// A decoder as a framework's model holds it: opened from bytes, called on
+// tensors. With this, every framework gives the same answers and messages.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_HOSTED_DECODER_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_HOSTED_DECODER_H_
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/base/bytes.h"
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+
+namespace tfal::ctc {
+
+// Safe to share between threads.
+class HostedDecoder {
+ public:
+  // Returns the decoder that is already open for these bytes, if there is one,
+  // since frameworks copy and reload their models freely. `name` stands for
+  // the file in messages. Throws FormatError.
+  static std::shared_ptr<const HostedDecoder> Open(const Bytes& file,
+                                                   const std::string& name);
+
+  const Bytes& file() const { return file_; }
+  const std::shared_ptr<const Decoder>& decoder() const { return decoder_; }
+
+  // Null if there are no phrases. The last list is remembered, as a server
+  // often sends it again.
+  std::shared_ptr<const Hotwords> CompileHotwords(
+      std::vector<std::string> phrases) const;
+
+ private:
+  HostedDecoder(const Bytes& file, const std::string& name);
+
+  const Bytes file_;
+  const std::shared_ptr<const Decoder> decoder_;
+  mutable std::mutex last_mutex_;
+  mutable std::vector<std::string> last_phrases_;
+  mutable std::shared_ptr<const Hotwords> last_hotwords_;
+};
+
+// One call on a padded batch. The host's threads share out the items.
+class BatchCall {
+ public:
+  // Without `lengths` every frame counts. `decoder` and the batch's memory must
+  // outlive the call. Throws InvalidArgument.
+  BatchCall(const Decoder& decoder, const EmissionsBatch& batch,
+            std::optional<std::vector<int64_t>> lengths,
+            std::shared_ptr<const Hotwords> hotwords,
+            std::optional<int64_t> nbest);
+
+  int64_t items() const { return batch_.items; }
+  int64_t results_per_item() const { return nbest_.value_or(1); }
+
+  // Exactly results_per_item(), filled up with empty ones that score -inf.
+  std::vector<Hypothesis> Decode(int64_t item,
+                                 const Heartbeat& heartbeat = {}) const;
+
+ private:
+  const Decoder& decoder_;
+  const EmissionsBatch batch_;
+  const std::optional<std::vector<int64_t>> lengths_;
+  const std::shared_ptr<const Hotwords> hotwords_;
+  const std::optional<int64_t> nbest_;
+};
+
+// These throw InvalidArgument for the wrong rank, in the NumPy interface's
+// words. A negative size is one that is not known yet.
+using Shape = std::vector<int64_t>;
+void CheckBatchShape(const Shape& shape);
+void CheckChunkShape(const Shape& shape);
+void CheckLengthsShape(const Shape& shape);
+void CheckHotwordsShape(const Shape& shape);
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_HOSTED_DECODER_H_

@@ -1,0 +1,20 @@
+"""What the TensorFlow and PyTorch modules share when they take a decoder."""
+
+from tensorflow_addons_like.ctc import _options
+from tensorflow_addons_like.ctc._decoder import Decoder
+
+
+def file_contents(decoder: Decoder) -> bytes:
+    """The bytes of the file that `decoder.save` writes."""
+    if not isinstance(decoder, Decoder):
+        raise TypeError(f"decoder must be a ctc.Decoder, not {type(decoder).__name__}")
+    return decoder.__getstate__()
+
+
+def checked_nbest(nbest: int | None) -> int | None:
+    """Refuses a size under 1 now, in the core's words."""
+    if nbest is None:
+        return None
+    count = _options.integer("nbest", nbest)
+    Decoder([""]).decode_batch_nbest([], count)
+    return count

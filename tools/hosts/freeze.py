@@ -1,0 +1,69 @@
+"""Writes the saved models that tests/hosts/frozen keeps for later releases to open.
+
+Run it into a new folder when a release adds to what a saved model can hold.
+"""
+
+import argparse
+import io
+import os
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from tools.hosts import toy
+
+
+def _freeze_tensorflow(folder: Path) -> None:
+    import keras
+
+    import tensorflow_addons_like.tensorflow as tfal_tf
+
+    emissions = keras.Input((None, len(toy.LABELS)), name="emissions")
+    lengths = keras.Input((), dtype="int32", name="lengths")
+    hotwords = keras.Input((), dtype="string", name="hotwords")
+    best = tfal_tf.CTCDecoderLayer(toy.decoder())(emissions, lengths, hotwords)
+    nbest = tfal_tf.CTCDecoderLayer(toy.decoder(), nbest=2)(emissions)
+    outputs = {**best._asdict(), "nbest": nbest.text}
+    model = keras.Model([emissions, lengths, hotwords], outputs)
+    model.save(folder / "model.keras")
+
+    model.export(folder / "saved_model", verbose=False)
+
+
+def _save_without_sources(module: Any, path: Path) -> None:
+    """Leaves out the debugging records, which hold the paths of the source files."""
+    saved = io.BytesIO(module.save_to_buffer())
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(path, "x") as target:
+        for entry in source.infolist():
+            if not entry.filename.endswith(".debug_pkl"):
+                target.writestr(entry.filename, source.read(entry))
+
+
+def _freeze_torch(folder: Path) -> None:
+    import torch
+
+    import tensorflow_addons_like.torch as tfal_torch
+
+    class Decoders(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.best = tfal_torch.CTCDecoder(toy.decoder())
+            self.nbest = tfal_torch.CTCDecoder(toy.decoder(), nbest=2)
+            self.labels = tfal_torch.CTCLabelDecoder(toy.decoder())
+
+    _save_without_sources(torch.jit.script(Decoders()), folder / "module.pt")
+
+
+def main() -> None:
+    frameworks = {"tensorflow": _freeze_tensorflow, "torch": _freeze_torch}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("framework", choices=frameworks)
+    parser.add_argument("folder", type=Path, help="it must not exist")
+    os.chdir(os.environ.get("BUILD_WORKING_DIRECTORY", "."))
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True)
+    frameworks[arguments.framework](arguments.folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+"""Calls a decoder through NumPy, TensorFlow or PyTorch in one way.
+
+A framework is imported only when its host is made.
+"""
+
+import abc
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tensorflow_addons_like import ctc
+
+FIELDS = (
+    "text",
+    "score",
+    "labels",
+    "words",
+    "word_start",
+    "word_end",
+    "word_confidence",
+)
+
+Module = Callable[..., Any]
+
+
+class Host(abc.ABC):
+    """Attributes name the exceptions for a bad value and for a lack of memory."""
+
+    bad_value: type[Exception]
+    out_of_memory: type[Exception]
+    # The most that the framework itself never frees after any op fails.
+    bytes_kept_per_failure = 0
+
+    @abc.abstractmethod
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        """Returns a function of emissions, and optionally lengths and hotwords."""
+
+    @abc.abstractmethod
+    def tensor(self, array: NDArray[Any]) -> Any: ...
+
+    @abc.abstractmethod
+    def plain(self, output: Any) -> dict[str, Any]:
+        """Returns a module's output as nested lists, under the names in FIELDS."""
+
+    @abc.abstractmethod
+    def set_threads(self, count: int) -> None:
+        """Call this before anything else."""
+
+
+def fields_of(hypothesis: ctc.Hypothesis | None) -> tuple[Any, ...]:
+    """The values of FIELDS. None stands for the filling of an n-best list."""
+    if hypothesis is None:
+        return "", -np.inf, [], [], [], [], []
+    words = hypothesis.words
+    return (
+        hypothesis.text,
+        hypothesis.score,
+        hypothesis.labels,
+        [word.text for word in words],
+        [word.start for word in words],
+        [word.end for word in words],
+        [word.confidence for word in words],
+    )
+
+
+class NumPy(Host):
+    bad_value = ValueError
+    out_of_memory = MemoryError
+    _threads: int | None = None
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        def call(emissions: Any, lengths: Any = None, hotwords: Any = None) -> Any:
+            options: Any = {"hotwords": hotwords, "num_threads": self._threads}
+            if nbest is None:
+                return decoder.decode_batch(emissions, lengths, **options)
+            lists = decoder.decode_batch_nbest(emissions, nbest, lengths, **options)
+            return [[*found, *[None] * (nbest - len(found))] for found in lists]
+
+        return call
+
+    def tensor(self, array: NDArray[Any]) -> Any:
+        return array
+
+    def plain(self, output: Any) -> dict[str, Any]:
+        items = [
+            list(map(list, zip(*map(fields_of, item), strict=True)))
+            if isinstance(item, list)
+            else fields_of(item)
+            for item in output
+        ]
+        return {name: [item[i] for item in items] for i, name in enumerate(FIELDS)}
+
+    def set_threads(self, count: int) -> None:
+        self._threads = count
+
+
+def _with_strings(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_with_strings, value))
+    return value.decode() if isinstance(value, bytes) else value
+
+
+class TensorFlow(Host):
+    # It keeps a failed step's rendezvous and status, for its own ops too.
+    bytes_kept_per_failure = 1100
+
+    def __init__(self) -> None:
+        import tensorflow as tf
+
+        import tensorflow_addons_like.tensorflow as tfal_tf
+
+        self._tf, self._tfal = tf, tfal_tf
+        self.bad_value = tf.errors.InvalidArgumentError
+        self.out_of_memory = tf.errors.ResourceExhaustedError
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        return self._tfal.CTCDecoder(decoder, nbest)
+
+    def tensor(self, array: NDArray[Any]) -> Any:
+        return self._tf.constant(array)
+
+    def plain(self, output: Any) -> dict[str, Any]:
+        return {
+            name: _with_strings(
+                value.to_list()
+                if isinstance(value, self._tf.RaggedTensor)
+                else np.asarray(value).tolist()
+            )
+            for name, value in zip(FIELDS, output, strict=True)
+        }
+
+    def set_threads(self, count: int) -> None:
+        self._tf.config.threading.set_intra_op_parallelism_threads(count)
+
+
+class TfFunction(TensorFlow):
+    """A graph for each type of input, of any shape."""
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        tf = self._tf
+        function = tf.function(super().module(decoder, nbest), autograph=False)
+        graphs: dict[tuple[Any, ...], Any] = {}
+
+        def call(emissions: Any, lengths: Any = None, hotwords: Any = None) -> Any:
+            phrases = None if hotwords is None else tf.constant(hotwords, tf.string)
+            inputs = (emissions, lengths, phrases)
+            dtypes = tuple(getattr(tensor, "dtype", None) for tensor in inputs)
+            if dtypes not in graphs:
+                specs = (dtype and tf.TensorSpec(None, dtype) for dtype in dtypes)
+                graphs[dtypes] = function.get_concrete_function(*specs)
+            return graphs[dtypes](*inputs)
+
+        return call
+
+
+class PyTorch(Host):
+    bad_value = out_of_memory = RuntimeError
+
+    def __init__(self) -> None:
+        import torch
+
+        import tensorflow_addons_like.torch as tfal_torch
+
+        self._torch, self._tfal = torch, tfal_torch
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        return self._tfal.CTCDecoder(decoder, nbest)
+
+    def tensor(self, array: NDArray[Any]) -> Any:
+        return self._torch.from_numpy(array)
+
+    def plain(self, output: Any) -> dict[str, Any]:
+        return dict(zip(FIELDS, output, strict=True), score=output.score.tolist())
+
+    def set_threads(self, count: int) -> None:
+        self._torch.set_num_threads(count)
+
+
+class TorchScript(PyTorch):
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        scripted: Module = self._torch.jit.script(super().module(decoder, nbest))
+        return scripted
+
+
+HOSTS: dict[str, Callable[[], Host]] = {
+    "numpy": NumPy,
+    "tensorflow": TensorFlow,
+    "tf.function": TfFunction,
+    "torch": PyTorch,
+    "torchscript": TorchScript,
+}
