@@ -10,6 +10,7 @@ py_library(
     visibility = ["//visibility:public"],
     deps = [
         "//tensorflow_addons_like",
+        "//tensorflow_addons_like/ctc",
         "//third_party:tensorflow",
     ],
 )
@@ -33,4 +34,20 @@ pytest_test(
     name = "beam_search_test",
     data = ["//tests/oracles:_reference_beam_search.so"],
     deps = [":tensorflow"],
+)
+
+pytest_test(
+    name = "decoder_test",
+    deps = [
+        ":tensorflow",
+        "//tools/hosts",
+    ],
+)
+
+pytest_test(
+    name = "layer_test",
+    deps = [
+        ":tensorflow",
+        "//tools/hosts",
+    ],
 )

@@ -38,10 +38,17 @@ tf_custom_op_library(
     name = "_ctc_ops.so",
     srcs = [
         "ctc_decoder_ops.cc",
+        "ctc_resource_kernels.cc",
+        "decoder_resource.h",
         "//tensorflow_addons_like/core/ops:ctc_ops.cc",
+        "//tensorflow_addons_like/core/ops:ctc_resource_ops.cc",
     ],
     deps = [
         ":core_bridge",
+        "//tensorflow_addons_like/core/util/base:bytes",
+        "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
+        "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
+        "//tensorflow_addons_like/core/util/ctc:transcript",
     ],
 )

@@ -1,0 +1,280 @@
+// The kernels of ../ops/ctc_resource_ops.cc.
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tensorflow/core/framework/op_kernel.h"
+#include "tensorflow/core/framework/resource_handle.h"
+#include "tensorflow/core/platform/env.h"
+#include "tensorflow_addons_like/core/kernels/core_bridge.h"
+#include "tensorflow_addons_like/core/kernels/decoder_resource.h"
+#include "tensorflow_addons_like/core/util/base/bytes.h"
+#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/transcript.h"
+
+namespace tfal {
+namespace {
+
+using ::tensorflow::OpKernelConstruction;
+using ::tensorflow::OpKernelContext;
+using ::tensorflow::Tensor;
+using ::tensorflow::tstring;
+using ::tensorflow::core::RefCountPtr;
+
+// A kernel that may throw.
+class CoreKernel : public tensorflow::OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) final {
+    OP_REQUIRES_OK(context, CatchErrors([&] { return Run(context); }));
+  }
+
+ private:
+  virtual absl::Status Run(OpKernelContext* context) = 0;
+};
+
+class HandleOp : public CoreKernel {
+ public:
+  explicit HandleOp(OpKernelConstruction* context) : CoreKernel(context) {
+    OP_REQUIRES_OK(context, context->GetAttr("shared_name", &name_));
+  }
+
+ private:
+  absl::Status Run(OpKernelContext* context) override {
+    Tensor* output;
+    TF_RETURN_IF_ERROR(context->allocate_output(0, {}, &output));
+    output->scalar<tensorflow::ResourceHandle>()() =
+        tensorflow::ResourceHandle::MakeRefCountingHandle(
+            Resource(context).release(), context->device()->name());
+    return absl::OkStatus();
+  }
+
+  RefCountPtr<DecoderResource> Resource(OpKernelContext* context) {
+    if (name_.empty()) return RefCountPtr<DecoderResource>(new DecoderResource);
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!named_) named_ = NamedResource(context->resource_manager(), name_);
+    return named_.GetNewRef();
+  }
+
+  std::string name_;
+  std::mutex mutex_;
+  RefCountPtr<DecoderResource> named_;
+};
+
+// Copies, and does not map: the file may be remote, and TensorFlow overwrites
+// an asset in place when a model is exported again.
+absl::StatusOr<Bytes> ReadFile(tensorflow::Env& env, const std::string& path) {
+  uint64_t size;
+  TF_RETURN_IF_ERROR(env.GetFileSize(path, &size));
+  std::unique_ptr<tensorflow::RandomAccessFile> file;
+  TF_RETURN_IF_ERROR(env.NewRandomAccessFile(path, &file));
+  std::shared_ptr<char> memory = AllocateBytes(size);
+  absl::string_view read;
+  TF_RETURN_IF_ERROR(file->Read(0, read, absl::MakeSpan(memory.get(), size)));
+  if (read.data() != memory.get()) return Bytes::Copy(read);
+  return Bytes(std::move(memory), read.size());
+}
+
+class LoadOp : public CoreKernel {
+ public:
+  using CoreKernel::CoreKernel;
+
+ private:
+  absl::Status Run(OpKernelContext* context) override {
+    TF_ASSIGN_OR_RETURN(DecoderResource* const resource, ResourceOf(context));
+    if (context->input(1).NumElements() != 1) {
+      throw InvalidArgument("filename must be one string");
+    }
+    if (resource->decoder()) return absl::OkStatus();
+    const std::string path = context->input(1).flat<tstring>()(0);
+    TF_ASSIGN_OR_RETURN(const Bytes file, ReadFile(*context->env(), path));
+    const SharedDecoder hosted = ctc::HostedDecoder::Open(file, path);
+    for (const std::string& warning : hosted->decoder()->Warnings()) {
+      LOG(WARNING) << warning;
+    }
+    resource->SetIfEmpty(hosted);
+    return absl::OkStatus();
+  }
+};
+
+// tstring crashes when an allocation fails, so the same one is tried first.
+void Assign(std::string_view text, tstring& output) {
+  if (text.size() > output.capacity()) {
+    ::operator delete(::operator new(TF_align16(text.size() + 1)));
+  }
+  output.assign(text.data(), text.size());
+}
+
+class SerializeOp : public CoreKernel {
+ public:
+  using CoreKernel::CoreKernel;
+
+ private:
+  absl::Status Run(OpKernelContext* context) override {
+    TF_ASSIGN_OR_RETURN(const SharedDecoder decoder, DecoderOf(context));
+    Tensor* output;
+    TF_RETURN_IF_ERROR(context->allocate_output(0, {}, &output));
+    Assign(decoder->file().view(), output->scalar<tstring>()());
+    return absl::OkStatus();
+  }
+};
+
+ctc::Shape ShapeOf(const Tensor& tensor) {
+  const auto sizes = tensor.shape().dim_sizes();
+  return {sizes.begin(), sizes.end()};
+}
+
+// Null if the input is left out.
+const Tensor* OptionalInput(OpKernelContext* context, const char* name) {
+  tensorflow::OpInputList list;
+  if (!context->input_list(name, &list).ok() || list.size() > 1) {
+    throw InvalidArgument(Concat(name, " must be at most one tensor"));
+  }
+  return list.size() == 1 ? &list[0] : nullptr;
+}
+
+template <typename From, typename To>
+std::vector<To> ElementsOf(const Tensor& tensor) {
+  const auto elements = tensor.flat<From>();
+  return std::vector<To>(elements.data(), elements.data() + elements.size());
+}
+
+ctc::EmissionsBatch BatchOf(const Tensor& emissions) {
+  const ctc::Shape shape = ShapeOf(emissions);
+  ctc::CheckBatchShape(shape);
+  // The sizes of an empty tensor may be too large to multiply.
+  const int64_t item_stride =
+      emissions.NumElements() == 0 ? 0 : shape[1] * shape[2];
+  return {emissions.data(), ElementTypeOf(emissions.dtype()),
+          shape[0],         shape[1],
+          shape[2],         item_stride,
+          shape[2]};
+}
+
+std::optional<std::vector<int64_t>> LengthsOf(const Tensor* lengths) {
+  if (lengths == nullptr) return std::nullopt;
+  ctc::CheckLengthsShape(ShapeOf(*lengths));
+  return lengths->dtype() == tensorflow::DT_INT32
+             ? ElementsOf<int32_t, int64_t>(*lengths)
+             : ElementsOf<int64_t, int64_t>(*lengths);
+}
+
+std::vector<std::string> PhrasesOf(const Tensor* hotwords) {
+  if (hotwords == nullptr) return {};
+  ctc::CheckHotwordsShape(ShapeOf(*hotwords));
+  return ElementsOf<tstring, std::string>(*hotwords);
+}
+
+struct Result {
+  ctc::Hypothesis hypothesis;
+  std::vector<ctc::Word> words;
+};
+
+// `shape` has an element for each of `results`.
+absl::Status WriteResults(OpKernelContext* context,
+                          const tensorflow::TensorShape& shape,
+                          const std::vector<Result>& results,
+                          std::string_view warning) {
+  int64_t label_count = 0, word_count = 0;
+  for (const Result& result : results) {
+    label_count += result.hypothesis.tokens.size();
+    word_count += result.words.size();
+  }
+  absl::Status status;
+  int output = 0;
+  const auto allocate = [&](const tensorflow::TensorShape& sizes, auto*& data) {
+    Tensor* tensor;
+    if (status.ok())
+      status = context->allocate_output(output++, sizes, &tensor);
+    if (status.ok()) data = static_cast<decltype(+data)>(tensor->data());
+  };
+  tstring *text = nullptr, *word_text = nullptr, *warning_text = nullptr;
+  float *score = nullptr, *confidence = nullptr;
+  int32_t *label = nullptr, *start = nullptr, *end = nullptr;
+  int64_t *label_splits = nullptr, *word_splits = nullptr;
+  allocate(shape, text);
+  allocate(shape, score);
+  allocate({label_count}, label);
+  allocate({shape.num_elements() + 1}, label_splits);
+  allocate({word_count}, word_text);
+  allocate({word_count}, start);
+  allocate({word_count}, end);
+  allocate({word_count}, confidence);
+  allocate({shape.num_elements() + 1}, word_splits);
+  allocate({}, warning_text);
+  TF_RETURN_IF_ERROR(status);
+
+  Assign(warning, *warning_text);
+  label_splits[0] = word_splits[0] = 0;
+  for (size_t row = 0; row < results.size(); ++row) {
+    const auto& [hypothesis, words] = results[row];
+    Assign(hypothesis.text, text[row]);
+    score[row] = hypothesis.score;
+    label_splits[row + 1] = label_splits[row] + hypothesis.tokens.size();
+    word_splits[row + 1] = word_splits[row] + words.size();
+    for (const ctc::Token& token : hypothesis.tokens) *label++ = token.label;
+    for (const ctc::Word& word : words) {
+      Assign(word.text, *word_text++);
+      *start++ = word.start;
+      *end++ = word.end;
+      *confidence++ = word.confidence;
+    }
+  }
+  return absl::OkStatus();
+}
+
+class DecodeOp : public CoreKernel {
+ public:
+  explicit DecodeOp(OpKernelConstruction* context) : CoreKernel(context) {
+    int64_t nbest;
+    OP_REQUIRES_OK(context, context->GetAttr("nbest", &nbest));
+    if (nbest != 0) nbest_ = nbest;
+  }
+
+ private:
+  absl::Status Run(OpKernelContext* context) override {
+    TF_ASSIGN_OR_RETURN(const SharedDecoder hosted, DecoderOf(context));
+    const ctc::Decoder& decoder = *hosted->decoder();
+    const auto hotwords =
+        hosted->CompileHotwords(PhrasesOf(OptionalInput(context, "hotwords")));
+    const std::string warning = hotwords ? hotwords->warning() : "";
+    // A server may get such hotwords in every request.
+    if (!warning.empty()) LOG_EVERY_N_SEC(WARNING, 60) << warning;
+    const ctc::EmissionsBatch batch = BatchOf(context->input(1));
+    const ctc::BatchCall call(decoder, batch,
+                              LengthsOf(OptionalInput(context, "lengths")),
+                              hotwords, nbest_);
+    tensorflow::TensorShape shape({call.items()});
+    if (nbest_) TF_RETURN_IF_ERROR(shape.AddDimWithStatus(*nbest_));
+
+    std::vector<Result> results(shape.num_elements());
+    const Heartbeat heartbeat = StopWhenCancelled(context);
+    ShareBatch(context, call.items(), [&](ctc::WorkQueue& queue) {
+      queue.Drain([&](int64_t item) {
+        Result* result = &results[item * call.results_per_item()];
+        for (ctc::Hypothesis& hypothesis : call.Decode(item, heartbeat)) {
+          result->words = ctc::SplitWords(decoder.labels(), hypothesis.tokens);
+          result++->hypothesis = std::move(hypothesis);
+        }
+      });
+    });
+    return WriteResults(context, shape, results, warning);
+  }
+
+  std::optional<int64_t> nbest_;
+};
+
+using ::tensorflow::DEVICE_CPU;
+REGISTER_KERNEL_BUILDER(Name("CTCDecoderHandle").Device(DEVICE_CPU), HandleOp);
+REGISTER_KERNEL_BUILDER(Name("CTCDecoderLoad").Device(DEVICE_CPU), LoadOp);
+REGISTER_KERNEL_BUILDER(Name("CTCDecoderSerialize").Device(DEVICE_CPU),
+                        SerializeOp);
+REGISTER_KERNEL_BUILDER(Name("CTCDecoderDecode").Device(DEVICE_CPU), DecodeOp);
+
+}  // namespace
+}  // namespace tfal
