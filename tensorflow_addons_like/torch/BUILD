@@ -3,10 +3,14 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test", "torch_custom_cla
 py_library(
     name = "torch",
     srcs = [":sources"],
-    data = [":_stack.so"],
+    data = [
+        ":_ctc_classes.so",
+        ":_stack.so",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//tensorflow_addons_like",
+        "//tensorflow_addons_like/ctc",
         "//third_party:torch",
     ],
 )
@@ -22,6 +26,27 @@ filegroup(
 )
 
 torch_custom_class_library(
+    name = "_ctc_classes.so",
+    srcs = [
+        "ctc_classes.cc",
+        "ctc_inputs.h",
+        "ctc_outputs.h",
+    ],
+    # Without OpenMP, at::parallel_for compiles to a loop on one thread.
+    copts = ["-fopenmp"],
+    linkopts = ["-fopenmp"],
+    visibility = ["//tensorflow_addons_like:hosts"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:bytes",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
+        "//tensorflow_addons_like/core/util/ctc:stream",
+        "//tensorflow_addons_like/core/util/ctc:transcript",
+        "//tensorflow_addons_like/core/util/ctc:work_queue",
+    ],
+)
+
+torch_custom_class_library(
     name = "_stack.so",
     srcs = ["stack.cc"],
     visibility = ["//tensorflow_addons_like:hosts"],
@@ -30,4 +55,12 @@ torch_custom_class_library(
 pytest_test(
     name = "stack_test",
     deps = [":torch"],
+)
+
+pytest_test(
+    name = "decoder_test",
+    deps = [
+        ":torch",
+        "//tools/hosts",
+    ],
 )

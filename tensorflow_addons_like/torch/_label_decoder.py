@@ -1,0 +1,99 @@
+"""The decoder as a module of tensors only, for torch.compile and torch.export."""
+
+import dataclasses
+from typing import Any, NamedTuple, NoReturn, Self
+
+import torch
+from torch._library import register_fake_class
+from torch.utils import _pytree
+
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.torch._decoder import as_tensor, to_script_object
+
+
+class CTCLabelOutput(NamedTuple):
+    """A batch's best label sequences.
+
+    Attributes:
+        labels: int64 class indices `[batch, time]`, padded with -1.
+        label_lengths: int64 `[batch]`.
+        score: float32 `[batch]`, in natural logs.
+    """
+
+    labels: torch.Tensor
+    label_lengths: torch.Tensor
+    score: torch.Tensor
+
+
+# The name under which a .pt2 file stores the output's structure.
+_pytree._register_namedtuple(
+    CTCLabelOutput, serialized_type_name="tensorflow_addons_like.torch.CTCLabelOutput"
+)
+
+
+@dataclasses.dataclass
+class _FakeDecoder:
+    """Stands in for the decoder while tracing."""
+
+    checksum: int
+
+    @classmethod
+    def __obj_unflatten__(cls, fields: Any) -> Self:
+        return cls(**dict(fields))
+
+    def decode(self, *args: Any) -> NoReturn:
+        raise RuntimeError(
+            "CTCDecoder gives strings, which a graph cannot hold; use CTCLabelDecoder"
+        )
+
+    decode_nbest = stream = decode
+
+
+def _fake_decode_labels(
+    decoder: Any, emissions: torch.Tensor, lengths: Any, hotwords: Any
+) -> tuple[torch.Tensor, ...]:
+    if emissions.dim() != 3:
+        raise RuntimeError(
+            "the batch must be [batch, time, classes], "
+            f"but has shape {tuple(emissions.shape)}"
+        )
+    batch, time, _ = emissions.shape
+    return (
+        emissions.new_empty((batch, time), dtype=torch.int64),
+        emissions.new_empty(batch, dtype=torch.int64),
+        emissions.new_empty(batch, dtype=torch.float32),
+    )
+
+
+register_fake_class("tfal::CTCDecoder", _FakeDecoder)  # type: ignore[arg-type, unused-ignore]
+torch.library.register_fake("tfal::ctc_decode_labels", _fake_decode_labels)
+
+
+class CTCLabelDecoder(torch.nn.Module):
+    """Gives `CTCDecoder`'s labels and scores as tensors, on the emissions' device.
+
+    It works under `torch.compile(fullgraph=True)`, non-strict `torch.export` and
+    TorchScript.
+
+    Args:
+        decoder: The labels, options, hotwords and model. It is copied, not kept.
+    """
+
+    def __init__(self, decoder: ctc.Decoder) -> None:
+        super().__init__()
+        self._decoder = to_script_object(decoder)
+
+    def forward(
+        self,
+        emissions: torch.Tensor,
+        lengths: torch.Tensor | None = None,
+        hotwords: list[str] | None = None,
+    ) -> CTCLabelOutput:
+        """Takes `CTCDecoder`'s arguments. A trace holds `hotwords` as constants."""
+        if not torch.jit.is_scripting():
+            emissions = as_tensor(emissions)
+            lengths = None if lengths is None else as_tensor(lengths)
+        labels, label_lengths, score = torch.ops.tfal.ctc_decode_labels(
+            self._decoder, emissions, lengths, hotwords
+        )
+        return CTCLabelOutput(labels, label_lengths, score)

@@ -1,0 +1,308 @@
+// torch.classes.tfal.CTCDecoder, its streams, and the op that torch.compile and
+// torch.export can trace. Saved models hold these names and signatures, so a
+// changed contract needs a new name.
+
+#include <algorithm>
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "ATen/Parallel.h"
+#include "ATen/core/Tensor.h"
+#include "ATen/ops/empty.h"
+#include "tensorflow_addons_like/core/util/base/bytes.h"
+#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/stream.h"
+#include "tensorflow_addons_like/core/util/ctc/transcript.h"
+#include "tensorflow_addons_like/core/util/ctc/work_queue.h"
+#include "tensorflow_addons_like/torch/ctc_inputs.h"
+#include "tensorflow_addons_like/torch/ctc_outputs.h"
+#include "torch/custom_class.h"
+#include "torch/library.h"
+
+namespace tfal {
+namespace {
+
+using ::at::Tensor;
+using ::c10::intrusive_ptr;
+using Lengths = std::optional<Tensor>;
+using Phrases = std::optional<std::vector<std::string>>;
+
+// Runs `body`, and turns the core's exceptions into PyTorch's.
+template <typename Body>
+auto CatchErrors(Body&& body) {
+  try {
+    return body();
+  } catch (const InvalidArgument& error) {
+    C10_THROW_ERROR(Error, error.what());
+  } catch (const FormatError& error) {
+    C10_THROW_ERROR(Error, error.what());
+  } catch (const std::bad_alloc&) {
+    C10_THROW_ERROR(OutOfMemoryError, "out of memory");
+  }
+}
+
+// Calls `work(item)` on PyTorch's intra-op threads.
+template <typename Work>
+void ForEachItem(int64_t items, const Work& work) {
+  ctc::WorkQueue queue(items);
+  at::parallel_for(0, std::min<int64_t>(at::get_num_threads(), items), 1,
+                   [&](int64_t, int64_t) { queue.Drain(work); });
+  queue.RethrowFailure();
+}
+
+// A finished stream's result.
+struct CTCHypothesis : torch::CustomClassHolder {
+  CTCHypothesis(const ctc::Labels& labels, ctc::Hypothesis hypothesis)
+      : score(hypothesis.score),
+        fields(FieldsOf(labels, std::move(hypothesis))) {}
+
+  const double score;
+  const OneResult fields;
+};
+
+// A stream's result after one chunk. Its strings are built when they are read.
+struct CTCPartial : torch::CustomClassHolder {
+  explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {}
+
+  const ctc::Partial partial;
+};
+
+class CTCStream : public torch::CustomClassHolder {
+ public:
+  CTCStream(std::shared_ptr<const ctc::Decoder> decoder,
+            std::shared_ptr<const ctc::Hotwords> hotwords)
+      : stream_(std::move(decoder), std::move(hotwords)) {}
+
+  intrusive_ptr<CTCPartial> Feed(const Tensor& chunk) {
+    return CatchErrors([&] {
+      ctc::CheckChunkShape(chunk.sizes().vec());
+      const auto [values, type] = ReadableFloats(chunk, "the emissions");
+      return c10::make_intrusive<CTCPartial>(
+          stream_.Feed({values.const_data_ptr(), type, values.size(0),
+                        values.size(1), values.stride(0)}));
+    });
+  }
+
+  intrusive_ptr<CTCHypothesis> Finish() {
+    return CatchErrors([&] {
+      return c10::make_intrusive<CTCHypothesis>(stream_.decoder().labels(),
+                                                stream_.Finish());
+    });
+  }
+
+ private:
+  ctc::Stream stream_;
+};
+
+// Immutable. Its state is the bytes of a decoder's file, as a uint8 tensor.
+class CTCDecoder : public torch::CustomClassHolder {
+ public:
+  explicit CTCDecoder(const Tensor& state) {
+    TORCH_CHECK_TYPE(state.scalar_type() == at::kByte,
+                     "a decoder's state must be a uint8 tensor");
+    const Tensor bytes = state.cpu().contiguous();
+    hosted_ = CatchErrors([&] {
+      return ctc::HostedDecoder::Open(
+          Bytes::Copy({static_cast<const char*>(bytes.const_data_ptr()),
+                       static_cast<size_t>(bytes.numel())}),
+          "the stored decoder");
+    });
+  }
+
+  // Whoever loads a model has not seen what ctc.Decoder said when it was made.
+  static intrusive_ptr<CTCDecoder> Restore(const Tensor& state) {
+    auto self = c10::make_intrusive<CTCDecoder>(state);
+    for (const std::string& warning : self->hosted_->decoder()->Warnings()) {
+      TORCH_WARN(warning);
+    }
+    return self;
+  }
+
+  Tensor State() const {
+    const Bytes& file = hosted_->file();
+    Tensor state = at::empty({static_cast<int64_t>(file.size())}, at::kByte);
+    std::copy_n(file.data(), file.size(), static_cast<char*>(state.data_ptr()));
+    return state;
+  }
+
+  // What a tracer may know: no tensors, and the file's checksum.
+  auto Flatten() const {
+    const std::string_view file = hosted_->file().view();
+    int64_t checksum = 0;
+    for (const uint8_t byte : file.substr(file.size() - 4)) {
+      checksum = checksum << 8 | byte;
+    }
+    return std::make_tuple(
+        std::tuple<std::string, int64_t>("checksum", checksum));
+  }
+
+  auto Decode(const Tensor& emissions, const Lengths& lengths,
+              Phrases hotwords) const {
+    return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
+      const Tensor score = at::empty({call.items()}, at::kFloat);
+      float* const scores = score.data_ptr<float>();
+      std::vector<std::optional<OneResult>> items(call.items());
+      ForEachItem(call.items(), [&](int64_t item) {
+        ctc::Hypothesis best = std::move(call.Decode(item)[0]);
+        scores[item] = best.score;
+        items[item] = FieldsOf(labels(), std::move(best));
+      });
+      return ToTuple(std::move(items), score.to(emissions.device()));
+    });
+  }
+
+  auto DecodeNbest(const Tensor& emissions, int64_t nbest,
+                   const Lengths& lengths, Phrases hotwords) const {
+    return WithCall(emissions, lengths, hotwords, nbest, [&](const auto& call) {
+      const Tensor score = at::empty({call.items(), nbest}, at::kFloat);
+      float* const scores = score.data_ptr<float>();
+      std::vector<std::optional<OneResult::Outer>> items(call.items());
+      ForEachItem(call.items(), [&](int64_t item) {
+        float* next_score = scores + item * nbest;
+        OneResult::Outer& list = items[item].emplace();
+        for (ctc::Hypothesis& hypothesis : call.Decode(item)) {
+          *next_score++ = hypothesis.score;
+          Append(FieldsOf(labels(), std::move(hypothesis)), list);
+        }
+      });
+      return ToTuple(std::move(items), score.to(emissions.device()));
+    });
+  }
+
+  // Labels [batch, time] padded with -1, their counts, and the scores.
+  std::tuple<Tensor, Tensor, Tensor> DecodeLabels(const Tensor& emissions,
+                                                  const Lengths& lengths,
+                                                  Phrases hotwords) const {
+    return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
+      const int64_t frames = emissions.size(1);
+      const Tensor padded = at::empty({call.items(), frames}, at::kLong);
+      const Tensor count = at::empty({call.items()}, at::kLong);
+      const Tensor score = at::empty({call.items()}, at::kFloat);
+      int64_t* const rows = padded.data_ptr<int64_t>();
+      int64_t* const counts = count.data_ptr<int64_t>();
+      float* const scores = score.data_ptr<float>();
+      ForEachItem(call.items(), [&](int64_t item) {
+        const ctc::Hypothesis best = std::move(call.Decode(item)[0]);
+        int64_t* label = rows + item * frames;
+        for (const ctc::Token& token : best.tokens) *label++ = token.label;
+        std::fill(label, rows + (item + 1) * frames, -1);
+        counts[item] = best.tokens.size();
+        scores[item] = best.score;
+      });
+      const at::Device device = emissions.device();
+      return std::tuple(padded.to(device), count.to(device), score.to(device));
+    });
+  }
+
+  intrusive_ptr<CTCStream> Stream(Phrases hotwords) const {
+    return CatchErrors([&] {
+      return c10::make_intrusive<CTCStream>(hosted_->decoder(),
+                                            Compile(hotwords));
+    });
+  }
+
+ private:
+  const ctc::Labels& labels() const { return hosted_->decoder()->labels(); }
+
+  // Takes the phrases.
+  std::shared_ptr<const ctc::Hotwords> Compile(Phrases& hotwords) const {
+    if (!hotwords) return nullptr;
+    const auto compiled = hosted_->CompileHotwords(*std::move(hotwords));
+    if (compiled && !compiled->warning().empty())
+      TORCH_WARN(compiled->warning());
+    return compiled;
+  }
+
+  // Checks the inputs, and returns `body(call)`.
+  template <typename Body>
+  std::invoke_result_t<Body, ctc::BatchCall> WithCall(
+      const Tensor& emissions, const Lengths& lengths, Phrases& hotwords,
+      std::optional<int64_t> nbest, Body body) const {
+    return CatchErrors([&] {
+      const auto compiled = Compile(hotwords);
+      ctc::CheckBatchShape(emissions.sizes().vec());
+      const auto [values, type] = ReadableFloats(emissions, "the batch");
+      const ctc::EmissionsBatch batch = {
+          values.const_data_ptr(), type,           values.size(0),
+          values.size(1),          values.size(2), values.stride(0),
+          values.stride(1)};
+      return body(ctc::BatchCall(*hosted_->decoder(), batch, LengthsOf(lengths),
+                                 compiled, nbest));
+    });
+  }
+
+  std::shared_ptr<const ctc::HostedDecoder> hosted_;
+};
+
+template <auto kField>
+auto Field() {
+  return [](const intrusive_ptr<CTCHypothesis>& self) {
+    return self->fields.*kField;
+  };
+}
+
+template <auto kMethod>
+auto PartialText() {
+  return [](const intrusive_ptr<CTCPartial>& self) {
+    return CatchErrors([&] { return (self->partial.*kMethod)(); });
+  };
+}
+
+auto NewWords(const intrusive_ptr<CTCPartial>& self) {
+  using Span = std::tuple<std::string, int64_t, int64_t, double>;
+  return ListOf<Span>(self->partial.new_words(), [](const ctc::Word& word) {
+    return Span(word.text, word.start, word.end, word.confidence);
+  });
+}
+
+TORCH_LIBRARY_FRAGMENT(tfal, library) {
+  library.class_<CTCHypothesis>("CTCHypothesis")
+      .def_property("text", Field<&OneResult::text>())
+      .def_readonly("score", &CTCHypothesis::score)
+      .def_property("labels", Field<&OneResult::labels>())
+      .def_property("words", Field<&OneResult::words>())
+      .def_property("word_start", Field<&OneResult::word_start>())
+      .def_property("word_end", Field<&OneResult::word_end>())
+      .def_property("word_confidence", Field<&OneResult::word_confidence>());
+  library.class_<CTCPartial>("CTCPartial")
+      .def_property("text", PartialText<&ctc::Partial::Text>())
+      .def_property("stable", PartialText<&ctc::Partial::Stable>())
+      .def_property("new_words", [](const intrusive_ptr<CTCPartial>& self) {
+        return CatchErrors([&] { return NewWords(self); });
+      });
+  library.class_<CTCStream>("CTCStream")
+      .def("feed", &CTCStream::Feed, "", {torch::arg("chunk")})
+      .def("finish", &CTCStream::Finish);
+  library.class_<CTCDecoder>("CTCDecoder")
+      .def(torch::init<Tensor>())
+      .def("decode", &CTCDecoder::Decode)
+      .def("decode_nbest", &CTCDecoder::DecodeNbest)
+      .def("stream", &CTCDecoder::Stream)
+      .def("__obj_flatten__", &CTCDecoder::Flatten)
+      .def_pickle(
+          [](const intrusive_ptr<CTCDecoder>& self) { return self->State(); },
+          [](Tensor state) { return CTCDecoder::Restore(state); });
+
+  library.def(
+      "ctc_decode_labels(__torch__.torch.classes.tfal.CTCDecoder decoder, "
+      "Tensor emissions, Tensor? lengths, str[]? hotwords) -> "
+      "(Tensor, Tensor, Tensor)");
+  library.impl(
+      "ctc_decode_labels", c10::DispatchKey::CompositeExplicitAutograd,
+      [](const intrusive_ptr<CTCDecoder>& decoder, const Tensor& emissions,
+         const Lengths& lengths, Phrases hotwords) {
+        return decoder->DecodeLabels(emissions, lengths, std::move(hotwords));
+      });
+  // A search has no gradient.
+  library.impl("ctc_decode_labels", c10::DispatchKey::Autograd,
+               torch::CppFunction::makeFallthrough());
+}
+
+}  // namespace
+}  // namespace tfal

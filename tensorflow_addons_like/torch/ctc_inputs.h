@@ -1,0 +1,51 @@
+// From PyTorch's tensors to what the core reads.
+#ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_
+#define TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ATen/core/Tensor.h"
+#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+
+namespace tfal {
+
+inline std::string TypeNameOf(const at::Tensor& tensor) {
+  return std::string(c10::getDtypeNames(tensor.scalar_type()).first);
+}
+
+// The values on the CPU, with adjacent classes. Copies only if need be.
+inline std::pair<at::Tensor, ctc::ElementType> ReadableFloats(
+    const at::Tensor& input, const char* name) {
+  TORCH_CHECK_TYPE(!input.is_complex(), name,
+                   " must be an array of real numbers, not ", TypeNameOf(input),
+                   " values");
+  const at::ScalarType given = input.scalar_type();
+  const ctc::ElementType type =
+      given == at::kHalf       ? ctc::ElementType::kFloat16
+      : given == at::kBFloat16 ? ctc::ElementType::kBfloat16
+      : given == at::kFloat    ? ctc::ElementType::kFloat32
+                               : ctc::ElementType::kFloat64;
+  at::Tensor values = input.detach().cpu().resolve_neg();
+  if (type == ctc::ElementType::kFloat64) values = values.to(at::kDouble);
+  return {values.stride(-1) == 1 ? values : values.contiguous(), type};
+}
+
+inline std::optional<std::vector<int64_t>> LengthsOf(
+    const std::optional<at::Tensor>& lengths) {
+  if (!lengths) return std::nullopt;
+  TORCH_CHECK_TYPE(
+      at::isIntegralType(lengths->scalar_type(), /*includeBool=*/false) ||
+          lengths->numel() == 0,
+      "lengths must be integers, not ", TypeNameOf(*lengths), " values");
+  ctc::CheckLengthsShape(lengths->sizes().vec());
+  const at::Tensor values = lengths->to(at::kCPU, at::kLong).contiguous();
+  const int64_t* first = values.const_data_ptr<int64_t>();
+  return std::vector<int64_t>(first, first + values.numel());
+}
+
+}  // namespace tfal
+
+#endif  // TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_

@@ -1,0 +1,273 @@
+"""The modules in PyTorch's ways of running and saving.
+
+tests/hosts checks CTCDecoder's answers and its errors.
+"""
+
+import copy
+import io
+import pickle
+import subprocess
+import sys
+import warnings
+import zipfile
+
+import pytest
+import torch
+
+import tensorflow_addons_like.torch as tfal_torch
+from tools.hosts import soak, toy
+
+LOGITS, LENGTHS = map(torch.from_numpy, toy.batch(["the ?oat", "a café"]))
+TEXTS = ["the boat", "a café"]
+COAT = ["the coat", "a café"]
+
+pytestmark = pytest.mark.filterwarnings("ignore:`torch.jit")
+
+
+def spelled(output):
+    """The texts of a CTCLabelDecoder's output, whose padding is checked."""
+    texts = []
+    for row, length in zip(output.labels.tolist(), output.label_lengths, strict=True):
+        assert set(row[length:]) <= {-1}
+        texts.append("".join(toy.LABELS[i] for i in row[:length]).replace("|", " "))
+    return texts
+
+
+def through_file(value, save, load):
+    file = io.BytesIO()
+    save(value, file)
+    return load(io.BytesIO(file.getvalue()))
+
+
+def reloaded(module):
+    return through_file(torch.jit.script(module), torch.jit.save, torch.jit.load)
+
+
+@pytest.fixture(scope="module", params=["eager", "loaded"])
+def module(request):
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    return reloaded(module) if request.param == "loaded" else module
+
+
+def test_keywords(module):
+    assert module(emissions=LOGITS, hotwords=["coat"]).text == COAT
+    assert module(LOGITS, lengths=torch.tensor([6, 2])).words == [["the"], ["a"]]
+
+
+def test_python_values():
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    assert module(LOGITS.numpy(), [16, 2], {"coat"}).text == ["the coat", "a"]
+    for hotwords in ("coat", {"coat": 2.0}, [1]):
+        with pytest.raises(TypeError, match="hotwords must be"):
+            module(LOGITS, hotwords=hotwords)
+    with pytest.raises(TypeError, match=r"must be a ctc\.Decoder, not str"):
+        tfal_torch.CTCDecoder("model.ctc")
+
+
+def test_kinds_of_tensor(module):
+    labels = tfal_torch.CTCLabelDecoder(toy.decoder())
+    for emissions in (
+        LOGITS.bfloat16(),
+        LOGITS.half().mT.contiguous().mT,
+        LOGITS.repeat_interleave(2, 2)[:, :, ::2],
+        LOGITS.clone().requires_grad_().log_softmax(2),
+        torch.nn.Parameter(LOGITS),
+    ):
+        output, tensors = module(emissions), labels(emissions)
+        assert output.text == spelled(tensors) == TEXTS
+        assert not output.score.requires_grad and not tensors.score.requires_grad
+    assert module(LOGITS[:1].expand(3, -1, -1)).text == ["the boat"] * 3
+
+
+def test_another_device():
+    from torch._lazy import ts_backend
+
+    ts_backend.init()
+    inputs = LOGITS.to("lazy"), LENGTHS.to("lazy")
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    output = module(*inputs)
+    assert (output.text, output.score.device.type) == (TEXTS, "lazy")
+    assert module.stream().feed(inputs[0][0]).text == "the boat"
+    tensors = tfal_torch.CTCLabelDecoder(toy.decoder())(*inputs)
+    assert (spelled(tensors), tensors.labels.device.type) == (TEXTS, "lazy")
+
+
+def test_loading_repeats_the_decoders_warnings(capfd):
+    with pytest.warns(UserWarning) as made:
+        module = tfal_torch.CTCDecoder(toy.decoder(hotwords=["港"]))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        reloaded(module)
+    shown = capfd.readouterr().err + "".join(str(w.message) for w in caught)
+    assert str(made[0].message) in shown
+
+
+@pytest.mark.parametrize(
+    "kind, read",
+    [(tfal_torch.CTCDecoder, lambda o: o.text), (tfal_torch.CTCLabelDecoder, spelled)],
+)
+def test_copies_and_conversions(kind, read):
+    module = kind(toy.decoder(hotwords=["coat"]))
+    for other in (
+        copy.deepcopy(module),
+        pickle.loads(pickle.dumps(module)),
+        through_file(module, torch.save, lambda f: torch.load(f, weights_only=False)),
+        copy.deepcopy(torch.jit.script(module)),
+        reloaded(reloaded(module)),
+        torch.jit.freeze(torch.jit.script(module.eval())),
+        module.to("cpu", torch.float16).train(),
+    ):
+        with torch.inference_mode(), torch.autocast("cpu"):
+            assert read(other(LOGITS)) == COAT
+    assert not module.state_dict()
+
+
+class Recogniser(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.best = tfal_torch.CTCDecoder(toy.decoder())
+        self.nbest = tfal_torch.CTCDecoder(toy.decoder(hotwords=["coat"]), nbest=2)
+
+    def forward(self, x):
+        stream = self.best.stream()
+        so_far = stream.feed(x[0, :6]).text
+        stream.feed(x[0, 6:])
+        return self.best(x).text, self.nbest(x).text[0][0], so_far, stream.finish().text
+
+
+def test_inside_a_scripted_model():
+    output = reloaded(Recogniser())(LOGITS)
+    assert output == (TEXTS, "the coat", "the", "the boat")
+
+
+def test_a_damaged_state_is_refused():
+    contents = toy.decoder().__getstate__()
+    state = torch.tensor(list(contents), dtype=torch.uint8)
+    state[200] ^= 1
+    for damaged, cause in [
+        (state, "checksum"),
+        (state[:99], "cut"),
+        (state[:0], "empty"),
+    ]:
+        with pytest.raises(RuntimeError, match=cause):
+            torch.classes.tfal.CTCDecoder(damaged)
+
+
+def test_the_saved_file_holds_the_decoders_bytes(tmp_path):
+    decoder = toy.decoder()
+    torch.jit.script(tfal_torch.CTCDecoder(decoder)).save(tmp_path / "m.pt")
+    with zipfile.ZipFile(tmp_path / "m.pt") as archive:
+        assert archive.read("m/data/0") == decoder.__getstate__()
+
+
+def test_copies_share_memory_and_free_it():
+    words = [
+        str(i).translate({48 + d: 97 + d for d in range(10)}) for i in range(99999)
+    ]
+    decoder = toy.decoder(hotwords=words)
+    before = soak.bytes_in_use()
+    modules = [tfal_torch.CTCDecoder(decoder)]
+    one = soak.bytes_in_use() - before
+    modules += [copy.deepcopy(modules[0]), tfal_torch.CTCLabelDecoder(decoder)]
+    assert one > 5e6
+    assert soak.bytes_in_use() - before < 1.1 * one
+    modules.clear()
+    assert soak.bytes_in_use() - before < 0.1 * one
+
+
+@pytest.mark.parametrize("size", [1, 5, 100])
+def test_stream_agrees_with_numpy(module, size):
+    emissions = toy.speak("the ?oat sails")
+    ours, theirs = module.stream(["coat"]), toy.decoder().stream(hotwords=["coat"])
+    for chunk in torch.from_numpy(emissions).split(size):
+        partial, expected = ours.feed(chunk), theirs.feed(chunk)
+        assert (partial.text, partial.stable) == (expected.text, expected.stable)
+        assert partial.new_words == [word[:4] for word in expected.new_words]
+    best = ours.finish()
+    whole = module(torch.from_numpy(emissions)[None], None, ["coat"])
+    assert best.text == "the coat sails"
+    assert best.score == theirs.finish().score
+    for field in set(whole._fields) - {"score"}:
+        assert getattr(best, field) == getattr(whole, field)[0]
+
+
+def test_a_stream_survives_bad_chunks_and_its_module():
+    stream = tfal_torch.CTCDecoder(toy.decoder(beam_width=3)).stream()
+    stream.feed(LOGITS[0, :7])
+    for chunk, cause in [
+        (LOGITS, r"must be \[time, classes\]"),
+        (LOGITS[0] * torch.nan, "NaN"),
+        (LOGITS[0, :, 1:], "28 classes"),
+    ]:
+        with pytest.raises(RuntimeError, match=cause):
+            stream.feed(chunk)
+    stream.feed(LOGITS[0, :0])
+    stream.feed(LOGITS[0, 7:].bfloat16())
+    assert stream.finish().text == "the boat"
+    with pytest.raises(RuntimeError, match="finished"):
+        stream.feed(LOGITS[0])
+
+
+def test_labels_agree_with_text(module):
+    labels = tfal_torch.CTCLabelDecoder(toy.decoder())
+    for inputs in ([LOGITS, LENGTHS, ["coat"]], [LOGITS[:0]], [LOGITS[:, :0]]):
+        output, expected = labels(*inputs), module(*inputs)
+        assert output.labels.shape == inputs[0].shape[:2]
+        assert spelled(output) == expected.text
+        assert torch.equal(output.score, expected.score)
+
+
+class LabelModel(torch.nn.Module):
+    def __init__(self, **options):
+        super().__init__()
+        self.scale = torch.nn.Parameter(torch.ones(()))
+        self.decode = tfal_torch.CTCLabelDecoder(toy.decoder(**options))
+
+    def forward(self, x, lengths=None):
+        return self.decode(self.scale * x, lengths)
+
+
+def test_compile():
+    plain, coat = (
+        torch.compile(model, fullgraph=True, dynamic=True, backend="aot_eager")
+        for model in (LabelModel(), LabelModel(hotwords=["coat"]))
+    )
+    assert spelled(plain(LOGITS, LENGTHS)) == TEXTS
+    assert spelled(coat(LOGITS, LENGTHS)) == COAT
+    assert spelled(plain(LOGITS[:, :6].repeat(2, 1, 1))) == ["the", "a c"] * 2
+    with pytest.raises(RuntimeError, match="item 0 is 17"):
+        plain(LOGITS, LENGTHS + 1)
+
+
+def test_the_text_decoder_in_a_compiled_model():
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    model = torch.compile(lambda x: module(2 * x).text, backend="eager")
+    assert model(LOGITS) == TEXTS
+    with pytest.raises(RuntimeError, match="use CTCLabelDecoder"):
+        torch.export.export(module, (LOGITS,), strict=False)
+
+
+def test_compile_with_inductor(tmp_path, monkeypatch):
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
+    for hotwords, texts in [([], TEXTS), (["coat"], COAT)]:
+        module = tfal_torch.CTCLabelDecoder(toy.decoder(hotwords=hotwords))
+        assert spelled(torch.compile(module, fullgraph=True)(LOGITS)) == texts
+
+
+def test_export_with_dynamic_shapes_in_a_new_process(tmp_path):
+    batch, time = torch.export.dims("batch", "time")
+    program = torch.export.export(
+        LabelModel(hotwords=["coat"]),
+        (LOGITS, LENGTHS),
+        dynamic_shapes=({0: batch, 1: time}, {0: batch}),
+        strict=False,
+    )
+    assert spelled(program.module()(LOGITS, LENGTHS)) == COAT
+    torch.export.save(program, tmp_path / "m.pt2")
+    torch.save(list(map(torch.from_numpy, toy.batch(["?oat"] * 3))), tmp_path / "x.pt")
+    script = """
+import sys, torch, tensorflow_addons_like.torch
+assert "torch._dynamo" not in sys.modules, "that can crash beside TensorFlow"
+print(torch.export.load("m.pt2").module()(*torch.load("x.pt")).labels[2].tolist())
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    assert output.decode().strip() == str([*map(toy.LABELS.index, "coat"), *[-1] * 4])
