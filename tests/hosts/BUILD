@@ -1,0 +1,60 @@
+# The same checks in each framework, each framework in a process of its own.
+
+load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
+
+[
+    pytest_test(
+        name = "%s_%s_test" % (framework, suite),
+        srcs = [suite + "_test.py"],
+        data = ["conftest.py"],
+        env = {"HOSTS": hosts},
+        deps = [
+            "//tensorflow_addons_like/" + package,
+            "//tools/hosts",
+        ],
+    )
+    for framework, package, hosts in [
+        ("numpy", "ctc", "numpy"),
+        ("tensorflow", "tensorflow", "tensorflow tf.function"),
+        ("torch", "torch", "torch torchscript"),
+    ]
+    for suite in [
+        "conformance",
+        "memory",
+    ]
+]
+
+[
+    pytest_test(
+        name = "frozen_%s_test" % framework,
+        data = glob(["frozen/%s_*/**" % framework]),
+        deps = [
+            "//tensorflow_addons_like/" + framework,
+            "//tools/hosts",
+        ],
+    )
+    for framework in [
+        "tensorflow",
+        "torch",
+    ]
+]
+
+cc_binary(
+    name = "serve",
+    testonly = True,
+    srcs = ["serve.cc"],
+    copts = ["-Wno-sign-compare"],
+    deps = [
+        "//tensorflow_addons_like/core/kernels:_ctc_ops_lib",
+        "//third_party:tensorflow_cc",
+    ],
+)
+
+pytest_test(
+    name = "serving_test",
+    data = [":serve"] + glob(["frozen/tensorflow_*/saved_model/**"]),
+    deps = [
+        "//tensorflow_addons_like/tensorflow",
+        "//tools/hosts",
+    ],
+)

@@ -1,0 +1,216 @@
+"""The same cases in every host, against known answers and the NumPy interface."""
+
+import concurrent.futures
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+from tools.hosts import hosts, toy
+
+REFERENCE = hosts.NumPy()
+DECODER = toy.decoder()
+SPOKEN = ["the ?oat sails", "a café", "", "is"]
+TEXTS = ["the boat sails", "a café", "", "is"]
+LOGITS, LENGTHS = toy.batch(SPOKEN)
+CLASSES = len(toy.LABELS)
+
+
+def run(host, module, emissions, lengths=None, hotwords=None):
+    lengths = None if lengths is None else host.tensor(np.asarray(lengths))
+    return host.plain(module(host.tensor(emissions), lengths, hotwords))
+
+
+def as_float32(value):
+    if isinstance(value, list):
+        return [as_float32(element) for element in value]
+    return np.float32(value) if isinstance(value, float) else value
+
+
+def conform(host, *inputs, decoder=DECODER, nbest=None):
+    """Returns the host's result, which must be exactly the NumPy interface's."""
+    ours, reference = (
+        run(h, h.module(decoder, nbest), *inputs) for h in (host, REFERENCE)
+    )
+    for field in hosts.FIELDS:
+        assert as_float32(ours[field]) == as_float32(reference[field]), field
+    return ours
+
+
+def changed(array, index, value):
+    array = array.copy()
+    array[index] = value
+    return array
+
+
+def test_known_answer(host):
+    result = conform(host, LOGITS, LENGTHS)
+    assert result["text"] == TEXTS
+    assert result["labels"][3] == [toy.LABELS.index(c) for c in "is"]
+    assert result["words"] == [text.split() for text in TEXTS]
+    assert result["word_start"] == [[0, 8, 18], [0, 4], [], [0]]
+    assert result["word_end"] == [[5, 15, 27], [1, 11], [], [3]]
+    assert result["word_confidence"][0] == pytest.approx([1, 0.438, 1], abs=0.005)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float64, np.int32])
+def test_types_of_emissions(host, dtype):
+    assert conform(host, LOGITS.astype(dtype), LENGTHS)["text"] == TEXTS
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint8])
+def test_types_of_lengths(host, dtype):
+    lengths = np.array([6, 2, 0, 0], dtype)
+    assert conform(host, LOGITS, lengths)["text"] == ["the", "a", "", ""]
+
+
+def test_without_lengths(host):
+    assert conform(host, LOGITS)["text"] == TEXTS
+
+
+def test_probabilities(host):
+    weights = np.exp(LOGITS)
+    assert conform(host, weights / weights.sum(2, keepdims=True))["text"] == TEXTS
+
+
+@pytest.mark.parametrize("axes", [(1, 0, 2), (0, 2, 1), (2, 1, 0)])
+def test_strides(host, axes):
+    strided = np.ascontiguousarray(LOGITS.transpose(axes)).transpose(axes)
+    assert conform(host, strided, LENGTHS)["text"] == TEXTS
+
+
+def test_padding_is_never_read(host):
+    emissions = changed(LOGITS, np.s_[1, 12:], np.nan)
+    assert conform(host, emissions, LENGTHS)["text"] == TEXTS
+
+
+@pytest.mark.parametrize("nbest", [None, 2])
+@pytest.mark.parametrize("items, frames", [(0, 0), (0, 5), (2, 0)])
+def test_empty(host, items, frames, nbest):
+    emissions = np.zeros((items, frames, CLASSES), np.float32)
+    for lengths in (None, np.zeros(items, np.int32)):
+        result = conform(host, emissions, lengths, nbest=nbest)
+        assert result["text"] == [["", ""] if nbest else ""] * items
+
+
+def test_nbest_is_filled_up(host):
+    result = conform(host, LOGITS, LENGTHS, nbest=3)
+    assert result["text"][0][:2] == ["the boat sails", "the coat sails"]
+    assert result["text"][2] == ["", "", ""]
+    assert result["score"][2][0] > -np.inf
+    assert result["score"][2][1:] == [-np.inf, -np.inf]
+    assert result["words"][2] == [[], [], []]
+
+
+def test_nbest_of_one_keeps_its_axis(host):
+    assert conform(host, LOGITS, nbest=1)["text"] == [[text] for text in TEXTS]
+
+
+def test_hotwords_last_for_one_call(host):
+    module = host.module(DECODER)
+    lists = [["coat"], ["coat"], None, ["COAT", ""], [], ["sails"], ["coat"]]
+    words = [run(host, module, LOGITS, None, h)["words"][0][1] for h in lists]
+    assert words == ["coat", "coat", "boat", "coat", "boat", "boat", "coat"]
+
+
+def test_hotwords_add_to_the_decoders(host):
+    decoder = toy.decoder(hotwords={"coat": 25.0})
+    result = conform(host, LOGITS, LENGTHS, ["café"], decoder=decoder)
+    plain = conform(host, LOGITS, LENGTHS)
+    assert result["text"][0] == "the coat sails"
+    assert result["score"][1] == pytest.approx(plain["score"][1] + 20, abs=1e-3)
+
+
+def test_hotwords_that_cannot_be_spelled_warn(host):
+    module = host.module(DECODER)
+    message = 'the labels cannot spell 1 of the 2 hotwords, such as "港"'
+    in_graph = isinstance(host, hosts.TfFunction)  # That only writes to the log.
+    for _ in range(2):
+        with nullcontext() if in_graph else pytest.warns(UserWarning, match=message):
+            result = run(host, module, LOGITS, None, ["港", "coat"])
+        assert result["text"][0] == "the coat sails"
+
+
+@pytest.mark.parametrize(
+    "decoder",
+    [
+        DECODER,
+        toy.decoder(vocabulary=["a", "be", "cab"]),
+        ctc.Decoder(["▁the", "s", "▁", "<0xE6>", "<0xB8>", "<0xAF>", "<blank>"]),
+        ctc.Decoder(["", "港", "TH", "🙂", "\0"], word_boundary=None),
+    ],
+    ids=["model", "vocabulary", "pieces", "no_boundary"],
+)
+@pytest.mark.parametrize("nbest", [None, 4])
+def test_noise(host, decoder, nbest):
+    random = np.random.default_rng(0)
+    emissions = 4 * random.standard_normal((9, 40, len(decoder.labels)), np.float32)
+    lengths = random.integers(0, 41, 9)
+    result = conform(host, emissions, lengths, decoder=decoder, nbest=nbest)
+    assert len(set(map(str, result["text"]))) > 4
+
+
+def test_threads_share_a_module(host):
+    module = host.module(DECODER)
+    run(host, module, LOGITS, None, [])
+
+    def heard(hotword):
+        return run(host, module, LOGITS, None, [hotword])["words"][0][1]
+
+    hotwords = ["coat", "boat", "boat"] * 20
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(heard, hotwords)) == hotwords
+
+
+BAD_VALUES = {
+    "nan": ([changed(LOGITS, (1, 3, 2), np.nan)], "item 1"),
+    "inf": ([changed(LOGITS, (0, 7, 2), np.inf)], "frame 7"),
+    "only_minus_inf": ([changed(LOGITS, (3, 1), -np.inf)], "item 3"),
+    "first_bad_item": ([changed(LOGITS, np.s_[1:, 0], np.nan)], "item 1"),
+    "classes": ([LOGITS[:, :, 1:]], "28 classes, but there are 29 labels"),
+    "classes_when_empty": ([LOGITS[:0, :, 1:]], "28 classes"),
+    "no_classes": ([LOGITS[:, :, :0]], "0 classes"),
+    "swapped_axes": ([LOGITS.swapaxes(1, 2)[:, :, :9]], "swapped"),
+    "rank_1": ([LOGITS[0, 0]], "shape (29,)"),
+    "rank_2": ([LOGITS[0]], "shape (28, 29)"),
+    "rank_4": ([LOGITS[None]], "shape (1, 4, 28, 29)"),
+    "too_long": ([LOGITS, [1, 29, 0, 0]], "item 1 is 29"),
+    "past_32_bits": ([LOGITS, [1, 2**32, 0, 0]], "item 1 is 4294967296"),
+    "negative": ([LOGITS, [1, 2, -1, 0]], "item 2 is -1"),
+    "length_count": ([LOGITS, [1, 2]], "2 lengths for a batch of 4"),
+    "length_matrix": ([LOGITS, LENGTHS[:, None]], "shape (4, 1)"),
+    "length_scalar": ([LOGITS, 3], "shape ()"),
+}
+
+
+@pytest.mark.parametrize("case", BAD_VALUES)
+def test_bad_value(host, case):
+    inputs, cause = BAD_VALUES[case]
+    with pytest.raises(ValueError) as reference:
+        run(REFERENCE, REFERENCE.module(DECODER), *inputs)
+    module = host.module(DECODER)
+    with pytest.raises(host.bad_value) as ours:
+        run(host, module, *inputs)
+    assert cause in str(reference.value)
+    assert str(reference.value) in str(ours.value)
+    assert run(host, module, LOGITS)["text"] == TEXTS
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [[LOGITS.astype(np.complex64)], [LOGITS, LENGTHS.astype(np.float32)]],
+    ids=["complex", "float_lengths"],
+)
+def test_bad_type(host, inputs):
+    with pytest.raises(TypeError) as reference:
+        run(REFERENCE, REFERENCE.module(DECODER), *inputs)
+    kind = RuntimeError if isinstance(host, hosts.TorchScript) else TypeError
+    with pytest.raises(kind) as ours:
+        run(host, host.module(DECODER), *inputs)
+    assert str(reference.value) in str(ours.value)
+
+
+def test_bad_nbest(host):
+    with pytest.raises(ValueError, match="n-best size is 0, but must be at least 1"):
+        run(host, host.module(DECODER, 0), LOGITS)

@@ -1,0 +1,43 @@
+"""Every later release must open frozen/torch_v1. Never write it again."""
+
+import pytest
+import torch
+
+import tensorflow_addons_like.torch  # noqa: F401 (registers the classes)
+from tools.hosts import toy
+
+LOGITS, LENGTHS = map(torch.from_numpy, toy.batch(["the ?oat", "a café"]))
+
+
+@pytest.fixture(scope="module")
+def saved():
+    return torch.jit.load("tests/hosts/frozen/torch_v1/module.pt")
+
+
+def test_best(saved):
+    output = saved.best(LOGITS, LENGTHS)
+    assert output.text == ["the boat", "a café"]
+    assert output.score.tolist() == pytest.approx([-0.801, -1.766], abs=1e-3)
+    assert output.words == [["the", "boat"], ["a", "café"]]
+    assert (output.word_start, output.word_end) == (
+        [[0, 8], [0, 4]],
+        [[5, 15], [1, 11]],
+    )
+    assert saved.best(LOGITS, None, ["coat"]).text[0] == "the coat"
+
+
+def test_nbest(saved):
+    assert saved.nbest(LOGITS).text[0] == ["the boat", "the coat"]
+
+
+def test_labels(saved):
+    output = saved.labels(LOGITS, LENGTHS)
+    assert output.labels[1, :7].tolist() == [*map(toy.LABELS.index, "a|café"), -1]
+    assert output.label_lengths.tolist() == [8, 6]
+
+
+def test_stream(saved):
+    stream = saved.best.stream()
+    assert stream.feed(LOGITS[0, :6]).text == "the"
+    stream.feed(LOGITS[0, 6:])
+    assert stream.finish().text == "the boat"

@@ -1,0 +1,73 @@
+"""Memory stays flat, and running out of it is an exception."""
+
+import contextlib
+import pathlib
+import resource
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+from tools.hosts import hosts, soak, toy
+
+LOGITS, _ = toy.batch(["the ?oat"] * 4)
+
+
+def test_short_soak(host):
+    # What a framework keeps of failures could hide a small leak.
+    for with_bad in (True, False) if host.bytes_kept_per_failure else (True,):
+        readings = soak.soak(host, 1000, with_bad)
+        assert soak.is_flat(readings, host, with_bad), readings
+
+
+def test_the_soak_sees_a_leak():
+    class Leaky(hosts.NumPy):
+        kept = []  # noqa: RUF012
+
+        def plain(self, output):
+            self.kept.append(output)
+            return super().plain(output)
+
+    assert not soak.is_flat(soak.soak(Leaky(), 1000, True), Leaky(), True)
+
+
+@contextlib.contextmanager
+def address_space_left(megabytes):
+    pages = int(pathlib.Path("/proc/self/statm").read_text().split()[0])
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    cap = pages * resource.getpagesize() + (megabytes << 20)
+    resource.setrlimit(resource.RLIMIT_AS, (cap, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+
+
+@pytest.mark.parametrize("items", [1, 4])
+def test_a_search_runs_out_of_memory(host, items):
+    # Nothing is pruned, so the second frame has 16 million candidates.
+    decoder = ctc.Decoder(
+        ["", *(chr(0x4E00 + i) for i in range(4000))],
+        beam_width=65536,
+        beam_margin=-1,
+        label_selection_size=0,
+        label_selection_margin=-1,
+    )
+    module = host.module(decoder)
+    noise = np.random.default_rng(0).random((items, 2000, 4001), np.float32)
+    emissions, short = host.tensor(noise), host.tensor(noise[:, :1])
+    before = host.plain(module(short))  # Also starts the host's threads.
+    with pytest.raises(host.out_of_memory) as error, address_space_left(32):
+        module(emissions)
+    assert error.type is MemoryError or "out of memory" in str(error.value)
+    assert host.plain(module(short)) == before
+
+
+def test_the_results_run_out_of_memory(host):
+    module = host.module(toy.decoder(), 65536)
+    emissions = host.tensor(np.tile(LOGITS[:, :2], (8, 1, 1)))
+    module(host.tensor(LOGITS[:2]))
+    with pytest.raises(host.out_of_memory) as error, address_space_left(32):
+        module(emissions)
+    assert error.type is MemoryError or "memory" in str(error.value)
+    assert host.plain(module(host.tensor(LOGITS[:1])))["text"][0][0] == "the boat"
