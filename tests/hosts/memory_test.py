@@ -24,9 +24,9 @@ def test_the_soak_sees_a_leak():
     class Leaky(hosts.NumPy):
         kept = []  # noqa: RUF012
 
-        def plain(self, output):
-            self.kept.append(output)
-            return super().plain(output)
+        def module(self, *arguments):
+            call = super().module(*arguments)
+            return lambda *inputs: self.kept.append(call(*inputs)) or self.kept[-1]
 
     assert not soak.is_flat(soak.soak(Leaky(), 1000, True), Leaky(), True)
 

@@ -85,6 +85,12 @@ def test_holds_only_the_package(unpacked):
     assert not [*unpacked.rglob("*_test.py"), *unpacked.rglob("lib*.so*")]
 
 
+def test_holds_the_decoder_for_each_framework(unpacked):
+    libraries = {"tensorflow": "_ctc_ops.so", "torch": "_ctc_classes.so"}
+    held = [name for name, file in libraries.items() if any(unpacked.rglob(file))]
+    assert held == built_frameworks(unpacked)
+
+
 def test_libraries_export_nothing_of_the_core(unpacked):
     libraries = list(unpacked.rglob("*.so"))
     assert libraries

@@ -41,7 +41,7 @@ def resident_bytes() -> int:
 
 
 def _calls(host: hosts.Host, with_bad: bool) -> Iterator[Callable[[], object]]:
-    """Yields good and bad calls without end. Each checks its own outcome."""
+    """Yields good and bad calls without end."""
     decoder = toy.decoder()
     best, nbest = host.module(decoder), host.module(decoder, 3)
     logits, frames = toy.batch(["the ?oat sails", "a café", ""])
@@ -56,6 +56,8 @@ def _calls(host: hosts.Host, with_bad: bool) -> Iterator[Callable[[], object]]:
         (emissions, host.tensor(frames[1:])),
     ]
 
+    is_checked = itertools.cycle([True] + [False] * 14)
+
     def refuse(module: hosts.Module, *inputs: object) -> None:
         try:
             module(*inputs)
@@ -64,7 +66,9 @@ def _calls(host: hosts.Host, with_bad: bool) -> Iterator[Callable[[], object]]:
         raise AssertionError("a bad input was accepted")
 
     def expect(text: str, *inputs: object) -> None:
-        if (got := host.plain(best(*inputs))["text"][0]) != text:
+        output = best(*inputs)
+        # Reading TensorFlow's ragged fields takes far longer than the call.
+        if next(is_checked) and (got := host.plain(output)["text"][0]) != text:
             raise AssertionError(f"decoded {got!r}, not {text!r}")
 
     for turn in itertools.count():
