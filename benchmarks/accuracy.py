@@ -62,13 +62,18 @@ def _confidence_auroc(dataset: data.DataSet, decoder: ctc.Decoder) -> float:
         texts = [word.text for word in result.words]
         for edit in Levenshtein.opcodes(texts, reference.split()):
             words = result.words[edit.src_start : edit.src_end]
-            (right if edit.tag == "equal" else wrong).extend(w.confidence for w in words)
+            (right if edit.tag == "equal" else wrong).extend(
+                w.confidence for w in words
+            )
     return float((np.sign(np.subtract.outer(right, wrong)).mean() + 1) / 2)
 
 
 def _slowdown(dataset: data.DataSet, decoder: ctc.Decoder, **options: Any) -> float:
     plain, changed = measure.best_times(
-        [contenders.ours(dataset, decoder), contenders.ours(dataset, decoder, **options)]
+        [
+            contenders.ours(dataset, decoder),
+            contenders.ours(dataset, decoder, **options),
+        ]
     )
     return changed / plain
 

@@ -122,7 +122,6 @@ cc_library(
         "trace.h",
     ],
     deps = [
-        ":candidate_pool",
         ":emissions",
         ":frame_scanner",
         ":prefix_tree",

@@ -17,6 +17,8 @@ class ByteTrie {
  public:
   using Node = uint32_t;
   static constexpr Node kRoot = 0;
+  // Stands for every string that begins no key. It has the default payload.
+  static constexpr Node kNowhere = 1;
 
   // `keys` are sorted and distinct. Returns the node at which each one ends.
   std::vector<Node> Build(const std::vector<std::string_view>& keys) {
@@ -24,8 +26,8 @@ class ByteTrie {
       Node node;
       size_t begin, end, depth;
     };
-    cells_.assign(1, Cell{0, kNoParent});
-    first_free_ = 1;
+    cells_.assign(2, Cell{0, kNoParent});
+    first_free_ = 2;
     std::vector<Node> ends(keys.size());
     std::vector<Range> pending = {{kRoot, 0, keys.size(), 0}};
     std::vector<uint8_t> bytes;
@@ -48,19 +50,25 @@ class ByteTrie {
         cells_[child->node += base].parent = node;
       }
     }
+    last_ = static_cast<Node>(cells_.size());
+    cells_.emplace_back();
     cells_.shrink_to_fit();
-    size_ = static_cast<Node>(cells_.size());
     return ends;
   }
 
   // kRoot if there is no such child.
   Node Child(Node node, char byte) const {
-    const Node child = cells_[node].base + static_cast<uint8_t>(byte);
-    return child < size_ && cells_[child].parent == node ? child : kRoot;
+    const Node child = ChildCell(node, byte);
+    return cells_[child].parent == node ? child : kRoot;
+  }
+  // kNowhere if there is no such child. It takes no branch.
+  Node Follow(Node node, char byte) const {
+    const Node child = ChildCell(node, byte);
+    const Node mask = -Node{cells_[child].parent == node};
+    return (child & mask) | (kNowhere & ~mask);
   }
   [[gnu::always_inline]] void PrefetchChild(Node node, char byte) const {
-    const Node child = cells_[node].base + static_cast<uint8_t>(byte);
-    __builtin_prefetch(&cells_[std::min(child, size_ - 1)]);
+    __builtin_prefetch(&cells_[ChildCell(node, byte)]);
   }
   Node Parent(Node node) const { return cells_[node].parent; }
 
@@ -79,6 +87,10 @@ class ByteTrie {
     Payload payload = {};
   };
 
+  Node ChildCell(Node node, char byte) const {
+    return std::min<Node>(cells_[node].base + static_cast<uint8_t>(byte),
+                          last_);
+  }
   bool IsFree(size_t cell) const {
     return cell >= cells_.size() || cells_[cell].parent == kFree;
   }
@@ -104,7 +116,7 @@ class ByteTrie {
   }
 
   std::vector<Cell> cells_;
-  Node size_ = 0;
+  Node last_ = 0;  // A free cell, which stands for all that lie past it.
   size_t first_free_ = 0;
 };
 

@@ -64,24 +64,18 @@ bool PrefixSearch::Commit() {
          committed().back().end == traces_.FirstOpenFrame(frame_);
 }
 
-void PrefixSearch::CompactTree(uint32_t candidates) {
+void PrefixSearch::CompactTree() {
   if (tree_.size() > 1) {
-    const auto node_of = [this](uint32_t i) -> NodeId& {
-      return i < size_ ? beam_[i].node : candidates_[i - size_].node;
-    };
-    std::vector<NodeId> nodes(size_ + candidates);
-    for (uint32_t i = 0; i < nodes.size(); ++i) nodes[i] = node_of(i);
-    tree_.Compact(nodes.data(), nodes.size(), /*keep_trunk=*/false);
-    const NodeId lifeline = lifeline_;
-    for (uint32_t i = 0; i < nodes.size(); ++i) {
-      if (std::exchange(node_of(i), nodes[i]) == lifeline) lifeline_ = nodes[i];
-    }
+    std::vector<NodeId> nodes(size_);
+    for (uint32_t i = 0; i < size_; ++i) nodes[i] = beam_[i].node;
+    tree_.Compact(nodes.data(), size_, /*keep_trunk=*/false);
+    for (uint32_t i = 0; i < size_; ++i) beam_[i].node = nodes[i];
   }
   compact_at_ = kMinNodesToCompact + int64_t{4} * tree_.size();
 }
 
 void PrefixSearch::NotePlaces() {
-  for (uint32_t i = 0; i < size_; ++i) tree_[beam_[i].node].payload.place = i;
+  for (uint32_t i = 0; i < size_; ++i) tree_[beam_[i].node].payload = i;
 }
 
 std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
@@ -105,7 +99,8 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
   };
   std::vector<Ending> endings;
   endings.reserve(size_);
-  ClearTable(size_);
+  SizeTable(size_);
+  ClearTable();
   for (uint32_t i = 0; i < size_; ++i) {
     const Entry& entry = beam_[i];
     const Context context = scorer_.End(ContextOf(entry));

@@ -20,7 +20,11 @@ Scorer::Scorer(const Labels& labels, const Lexicon& lexicon,
       hotword_keys_(&hotword_keys),
       weights_(weights),
       word_model_(model != nullptr && unit == LmUnit::kWord),
-      counts_labels_(unit == LmUnit::kLabel) {
+      counts_labels_(unit == LmUnit::kLabel),
+      closed_(lexicon.closed()),
+      spells_words_(lexicon.spells_words()),
+      weighs_model_(model != nullptr && weights.lm_weight != 0),
+      weightless_(!weighs_model_ && weights.word_bonus == 0 && !closed_) {
   if (hotwords != nullptr) hotwords_[hotword_sets_++] = hotwords;
   if (model != nullptr) {
     const float listed =

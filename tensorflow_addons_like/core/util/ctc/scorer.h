@@ -4,8 +4,12 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORER_H_
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <string_view>
+#include <type_traits>
 
 #include "tensorflow_addons_like/core/util/ctc/hotwords.h"
 #include "tensorflow_addons_like/core/util/ctc/labels.h"
@@ -57,26 +61,48 @@ class Scorer {
   Scorer With(const Hotwords* call_hotwords) const;
 
   const Labels& labels() const { return *labels_; }
-  bool closed() const { return lexicon_->closed(); }
+  bool closed() const { return closed_; }
+
+  // What a label adds to the text, to a word of the lexicon and to a hotword.
+  struct Spelling {
+    int32_t label;
+    std::string_view text;
+    std::string_view word_key;
+    std::string_view hotword_key;
+  };
+  // The same for the usual label, one byte within a word, which needs no loop.
+  struct Letter {
+    int32_t label;
+    std::array<char, 1> text;
+    std::array<char, 1> word_key;
+    std::string_view hotword_key;
+  };
+  Spelling Spell(int32_t label) const;
+  std::optional<Letter> AsLetter(const Spelling& spelling) const;
 
   Context Start() const;
-  void Extend(const Context& parent, int32_t label, Context& child) const;
-  // Hints for what Extend will read, where spells_words(). GCC drops a function
-  // that only prefetches, unless it is inlined.
-  bool spells_words() const { return lexicon_->spells_words(); }
-  char FirstKeyByte(int32_t label) const { return lexicon_->key(label)[0]; }
+  // `Spelled` is one of the two above.
+  template <typename Spelled>
+  [[gnu::always_inline]] inline Context Extend(Context context,
+                                               const Spelled& next) const;
+  // Whether `next` gives all prefixes one future, at one price. Without any
+  // weights, only a word break that may be a repeat does not.
+  bool Levels(const Spelling& next) const {
+    return weightless_ && hotword_sets_ == 0 && !next.text.empty() &&
+           (next.text[0] != ' ' || next.label == labels_->separator());
+  }
+
+  // Hints for what Extend will read. GCC drops a function that only prefetches,
+  // unless it is inlined.
   [[gnu::always_inline]] void PrefetchLetter(const Context& context,
                                              char byte) const {
-    lexicon_->trie().PrefetchChild(
-        context.word_prefix == kOffLexicon ? kWordStart : context.word_prefix,
-        byte);
+    lexicon_->trie().PrefetchChild(context.word_prefix, byte);
   }
   void PrefetchWordEnd(const Context& context) const {
-    if (!word_model_ || context.word_prefix == kWordStart ||
-        context.word_prefix == kOffLexicon)
-      return;
     const lm::WordId word = lexicon_->trie()[context.word_prefix].word;
-    if (word != Lexicon::kNoWord) model_->Anticipate(context.lm_state, word);
+    if (word_model_ && word != Lexicon::kNoWord) {
+      model_->Anticipate(context.lm_state, word);
+    }
   }
 
   // Whether the text may end here.
@@ -89,20 +115,22 @@ class Scorer {
 
  private:
   static constexpr Lexicon::Trie::Node kWordStart = Lexicon::Trie::kRoot;
-  static constexpr Lexicon::Trie::Node kOffLexicon = ~kWordStart;
+  static constexpr Lexicon::Trie::Node kOffLexicon = Lexicon::Trie::kNowhere;
 
   static uint64_t Mix(uint64_t hash, uint64_t value) {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15;
     return hash ^ hash >> 29;
   }
 
-  void ExtendText(int32_t label, Context& context) const;
+  template <typename Spelled>
+  void ExtendText(const Spelled& next, Context& context) const;
   void EndTextWord(Context& context) const;
-  // These two return false if the vocabulary forbids the word.
-  bool ExtendWord(char byte, Context& context) const;
-  bool EndWord(Context& context) const;
+  void ExtendWord(char byte, Context& context) const;
+  // Returns false if the vocabulary forbids the word.
+  [[gnu::always_inline]] inline bool EndWord(Context& context) const;
   float WordLookAhead(const Context& context) const;
-  double ExtendLabelModel(int32_t label, Context& context) const;
+  [[gnu::always_inline]] inline double ExtendLabelModel(int32_t label,
+                                                        Context& context) const;
   double ScoreToken(lm::WordId token, lm::State& state) const;
   double Bias(const Context& context, double lm_look_ahead) const;
   uint64_t Future(const Context& context, int32_t label) const;
@@ -116,6 +144,10 @@ class Scorer {
   Weights weights_;
   bool word_model_;
   bool counts_labels_;
+  bool closed_;
+  bool spells_words_;
+  bool weighs_model_;
+  bool weightless_;
   // Added to the model's score for <unk>.
   double unknown_offset_ = 0;
   float unknown_look_ahead_ = 0;
@@ -127,17 +159,37 @@ inline void Scorer::EndTextWord(Context& context) const {
   context.in_word = false;
 }
 
-inline void Scorer::ExtendText(int32_t label, Context& context) const {
-  const std::string& spelling = labels_->spelling(label);
-  if (!labels_->has_boundary()) {
-    for (const uint8_t byte : spelling) {
+inline Scorer::Spelling Scorer::Spell(int32_t label) const {
+  Spelling spelling = {label, labels_->spelling(label), {}, {}};
+  if (spells_words_) spelling.word_key = lexicon_->key(label);
+  if (hotword_sets_ > 0) spelling.hotword_key = hotword_keys_->OfLabel(label);
+  return spelling;
+}
+
+inline std::optional<Scorer::Letter> Scorer::AsLetter(
+    const Spelling& spelling) const {
+  const std::string_view key =
+      spells_words_ ? spelling.word_key : spelling.text;
+  if (spelling.text.size() != 1 || key.size() != 1 || key[0] == ' ' ||
+      !labels_->has_boundary()) {
+    return std::nullopt;
+  }
+  return Letter{
+      spelling.label, {spelling.text[0]}, {key[0]}, spelling.hotword_key};
+}
+
+template <typename Spelled>
+inline void Scorer::ExtendText(const Spelled& next, Context& context) const {
+  constexpr bool kIsLetter = std::is_same_v<Spelled, Letter>;
+  if (!kIsLetter && !labels_->has_boundary()) {
+    for (const uint8_t byte : next.text) {
       context.text_hash = Mix(context.text_hash, byte);
     }
-    context.units += !counts_labels_ && !spelling.empty();
+    context.units += !counts_labels_ && !next.text.empty();
     return;
   }
-  for (const uint8_t byte : spelling) {
-    const bool letter = byte != ' ';
+  for (const uint8_t byte : next.text) {
+    const bool letter = kIsLetter || byte != ' ';
     const uint64_t hash = Mix(context.text_hash, byte);
     context.text_hash = (letter | context.in_word) ? hash : context.text_hash;
     context.units += letter & !context.in_word & !counts_labels_;
@@ -152,22 +204,17 @@ inline double Scorer::ScoreToken(lm::WordId token, lm::State& state) const {
   return transition.score + (token == lm::kUnknownWord ? unknown_offset_ : 0);
 }
 
-inline bool Scorer::ExtendWord(char byte, Context& context) const {
+inline void Scorer::ExtendWord(char byte, Context& context) const {
   if (word_model_) {
     context.spelling_score +=
         lexicon_->spelling_model().Score(byte, context.spelling_history);
   }
-  if (context.word_prefix == kOffLexicon) return true;
-  const auto child = lexicon_->trie().Child(context.word_prefix, byte);
-  context.word_prefix = child == Lexicon::Trie::kRoot ? kOffLexicon : child;
-  return context.word_prefix != kOffLexicon || !closed();
+  context.word_prefix = lexicon_->trie().Follow(context.word_prefix, byte);
 }
 
 inline bool Scorer::EndWord(Context& context) const {
   if (context.word_prefix == kWordStart) return true;
-  lm::WordId word = context.word_prefix == kOffLexicon
-                        ? Lexicon::kNoWord
-                        : lexicon_->trie()[context.word_prefix].word;
+  lm::WordId word = lexicon_->trie()[context.word_prefix].word;
   if (word == Lexicon::kNoWord) {
     if (closed()) return false;
     word = lm::kUnknownWord;
@@ -188,10 +235,8 @@ inline bool Scorer::EndWord(Context& context) const {
 
 // The better of the likeliest word that begins so, and an unknown one.
 inline float Scorer::WordLookAhead(const Context& context) const {
-  if (context.word_prefix == kWordStart) return 0;
-  const float unknown = unknown_look_ahead_ + context.spelling_score;
-  if (context.word_prefix == kOffLexicon) return unknown;
-  return std::max(unknown, lexicon_->trie()[context.word_prefix].look_ahead);
+  return std::max(unknown_look_ahead_ + context.spelling_score,
+                  lexicon_->trie()[context.word_prefix].look_ahead);
 }
 
 // Returns the look-ahead for a space that is due.
@@ -223,7 +268,7 @@ inline uint64_t Scorer::Future(const Context& context, int32_t label) const {
   uint64_t future = uint64_t{1} << 62 | uint64_t{context.in_word} << 61 |
                     uint64_t{context.space_due} << 60 | label;
   // A model without weight must not change what is merged.
-  if (weights_.lm_weight != 0 && model_ != nullptr) {
+  if (weighs_model_) {
     future = Mix(Mix(future, uint64_t{context.spelling_history} << 32),
                  uint64_t{context.lm_state} << 32 | context.word_prefix);
   } else if (closed()) {
@@ -236,30 +281,40 @@ inline uint64_t Scorer::Future(const Context& context, int32_t label) const {
   return future;
 }
 
-inline void Scorer::Extend(const Context& parent, int32_t label,
-                           Context& child) const {
-  child = parent;
-  ExtendText(label, child);
+template <typename Spelled>
+inline Context Scorer::Extend(Context context, const Spelled& next) const {
+  constexpr bool kIsLetter = std::is_same_v<Spelled, Letter>;
+  ExtendText(next, context);
   double lm_look_ahead = 0;
-  if (lexicon_->spells_words()) {
-    for (const char byte : lexicon_->key(label)) {
-      if (!(byte == ' ' ? EndWord(child) : ExtendWord(byte, child))) {
-        child.bias = kImpossible;
-        return;
+  bool allowed = true;
+  if (spells_words_) {
+    for (const char byte : next.word_key) {
+      if (kIsLetter || byte != ' ') {
+        ExtendWord(byte, context);
+      } else {
+        allowed = allowed && EndWord(context);
       }
     }
-    if (word_model_) lm_look_ahead = WordLookAhead(child);
+    allowed &= !(closed_ && context.word_prefix == kOffLexicon);
+    if (word_model_ && (kIsLetter || context.word_prefix != kWordStart)) {
+      lm_look_ahead = WordLookAhead(context);
+    }
   }
-  if (counts_labels_) lm_look_ahead = ExtendLabelModel(label, child);
+  if (counts_labels_) lm_look_ahead = ExtendLabelModel(next.label, context);
   double hotword_look_ahead = 0;
-  for (int set = 0; set < hotword_sets_; ++set) {
-    Hotwords::State& state = child.hotword_states[set];
-    child.hotword_score +=
-        hotwords_[set]->Advance(hotword_keys_->OfLabel(label), state);
-    hotword_look_ahead += hotwords_[set]->LookAhead(state);
+  const auto match = [&](const Hotwords& hotwords, Hotwords::State& state) {
+    Hotwords::State moved = state;
+    context.hotword_score += hotwords.Advance(next.hotword_key, moved);
+    hotword_look_ahead += hotwords.LookAhead(state = moved);
+  };
+  if (hotword_sets_ > 0) {
+    match(*hotwords_[0], context.hotword_states[0]);
+    if (hotword_sets_ > 1) match(*hotwords_[1], context.hotword_states[1]);
   }
-  child.bias = Bias(child, lm_look_ahead) + hotword_look_ahead;
-  child.future = Future(child, label);
+  context.bias =
+      allowed ? Bias(context, lm_look_ahead) + hotword_look_ahead : kImpossible;
+  context.future = Future(context, next.label);
+  return context;
 }
 
 }  // namespace tfal::ctc
