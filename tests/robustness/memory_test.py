@@ -13,7 +13,7 @@ NOISE = np.random.default_rng(0).normal(size=(12, len(DIGITS)))
 # Too long to lie within a std::string, so that each takes a small block.
 WORDS = [f"{i:020}" for i in range(20_000)]
 NARROW = ctc.Decoder(DIGITS)
-WIDE = ctc.Decoder(DIGITS, beam_width=10_000)
+WIDE = ctc.Decoder(DIGITS, beam_width=10_000, beam_margin=-1)
 STORED = pickle.dumps(ctc.Decoder(DIGITS, hotwords=WORDS))
 MANY_ITEMS = [NOISE[:1]] * 20_000
 
