@@ -98,6 +98,16 @@ def test_subtitles_add_no_spaces_to_a_script_without(tfal, speak):
     assert "\n港口\n" in tfal("decode x.npy --labels zh.json --format vtt").out
 
 
+def test_a_long_run_without_spaces_is_cut_into_cues(tfal, speak):
+    labels = ["<pad>", "|", "港", "口"]
+    Path("zh.json").write_text(json.dumps(labels))
+    np.save("x.npy", speak("港口" * 30 + "_" * 40 + "口", labels))
+    out = tfal("decode x.npy --labels zh.json --format vtt").out
+    lines = re.findall("[港口]+", out)
+    assert "".join(lines) == "港口" * 30 + "口" and max(map(len, lines)) == 21
+    assert out.endswith("00:00:04.000 --> 00:00:04.320\n口\n\n")
+
+
 def test_subtitles_of_several_items_need_a_folder(tfal, speak):
     np.savez("x.npz", **{"a": speak("a"), "../b c": speak("b")})
     status, out, err = tfal("decode x.npz --format srt")

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from tensorflow_addons_like.ctc import _native
@@ -36,6 +36,20 @@ def is_spoken(word: str) -> bool:
         _is_letter(c) or c in _SPOKEN_MARKS or unicodedata.category(c) in ("Sc", "Sm")
         for c in word
     )
+
+
+def split_unspaced(word: str, alphabet: Container[str] = ()) -> list[str]:
+    """Makes a word of each character of a script that is written without spaces."""
+    parts = [""]
+    has_letter = was_unspaced = False
+    for character in word:
+        if _is_letter(character) or (character in alphabet and not character.isascii()):
+            unspaced = _native.is_unspaced(ord(character))
+            if has_letter and (unspaced or was_unspaced):
+                parts.append("")
+            has_letter, was_unspaced = True, unspaced
+        parts[-1] += character
+    return parts
 
 
 class Spelling:
@@ -72,21 +86,9 @@ class Spelling:
         ]
 
     def _split_unspaced(self, word: str) -> list[str]:
-        """Makes a word of each character of a script that is written without spaces."""
         if word in self._whole_labels:
             return [word]
-        parts = [""]
-        has_letter = was_unspaced = False
-        for character in word:
-            if _is_letter(character) or (
-                character in self._alphabet and not character.isascii()
-            ):
-                unspaced = _native.is_unspaced(ord(character))
-                if has_letter and (unspaced or was_unspaced):
-                    parts.append("")
-                has_letter, was_unspaced = True, unspaced
-            parts[-1] += character
-        return parts
+        return split_unspaced(word, self._alphabet)
 
     def _find_form(self, word: str) -> Form:
         for has_break in (True, False) if self.has_boundary else (False,):
