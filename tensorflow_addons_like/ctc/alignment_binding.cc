@@ -14,6 +14,14 @@ namespace {
 
 using ctc::Speller;
 
+void MakeScript(ctc::Script* self, const nb::bytes& bytes,
+                const nb::list& optional, const nb::list& gaps) {
+  const auto position = [](nb::handle item) { return nb::cast<int32_t>(item); };
+  new (self) ctc::Script{std::string(ViewOf(bytes)),
+                         VectorOf<int32_t>(optional, position),
+                         VectorOf<int32_t>(gaps, position)};
+}
+
 nb::list SpellingsOf(const Speller& speller) {
   nb::list spellings;
   for (int label = 0; label < speller.labels().size(); ++label) {
@@ -57,13 +65,7 @@ auto FindMismatches(const Speller& speller, const ctc::Script& script,
 void BindAlignment(nb::module_& module) {
   module.def("is_unspaced",
              [](uint32_t code) { return ctc::IsUnspaced(code); });
-  nb::class_<ctc::Script>(module, "Script")
-      .def("__init__",
-           [](ctc::Script* self, const nb::bytes& bytes,
-              std::vector<int32_t> optional, std::vector<int32_t> gaps) {
-             new (self) ctc::Script{std::string(ViewOf(bytes)),
-                                    std::move(optional), std::move(gaps)};
-           });
+  nb::class_<ctc::Script>(module, "Script").def("__init__", &MakeScript);
   nb::class_<ctc::AlignmentEffort>(module, "AlignmentEffort")
       .def(nb::init<>())
       .def_rw("exact_cells", &ctc::AlignmentEffort::exact_cells)

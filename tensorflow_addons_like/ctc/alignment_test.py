@@ -257,6 +257,15 @@ def test_speech_that_the_text_lacks_displaces_nothing():
     assert marked.words[101:] == result.words[100:]
 
 
+def test_a_text_stays_whole_though_its_sentences_are_spoken_twice():
+    words = random_words(60, seed=6)
+    other = random_words(120, seed=7)
+    before = words[:20] + other[:40] + words[20:40] + other[40:80]
+    said = before + words + other[80:] + words[40:]
+    result = DECODER.align(speak(" ".join(said)), " ".join(words), free_ends=True)
+    assert [word.start for word in result.words] == starts(said)[len(before) :][:60]
+
+
 def test_text_that_the_audio_lacks_is_marked():
     words = random_words(300, seed=3)
     said = words[:100] + words[200:]
