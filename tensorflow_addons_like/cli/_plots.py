@@ -201,6 +201,7 @@ def save_surface(
             marker=marker,
             color="white" if name == "before" else "red",
             edgecolors="black",
+            zorder=4,
             label=f"{name}: {error_rate(weights):.2f}%",
         )
     axes.set(xlabel="lm_weight", ylabel="word_bonus", xticks=xs, yticks=ys)
