@@ -86,7 +86,7 @@ class DecoderResource(tf.saved_model.experimental.TrackableResource):  # type: i
     def __copy__(self) -> "DecoderResource":
         """The shallow copy that saving gives a handle of its own."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self))
+        other.__dict__.update(self.__dict__)
         return other
 
     def __deepcopy__(self, memo: object) -> "DecoderResource":

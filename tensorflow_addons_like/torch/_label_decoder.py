@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any, NamedTuple, NoReturn, Self
 
 import torch
-from torch._library import register_fake_class
+from torch._library.fake_class_registry import register_fake_class
 from torch.utils import _pytree
 
 from tensorflow_addons_like import ctc

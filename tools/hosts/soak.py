@@ -100,7 +100,7 @@ def soak(host: hosts.Host, count: int, with_bad: bool) -> list[Reading]:
 
 
 def is_flat(readings: list[Reading], host: hosts.Host, with_bad: bool) -> bool:
-    """Skips the warm-up, and takes the least of three readings, as pools come and go."""
+    """Skips the warm-up, and takes the least of three readings: pools come and go."""
     early, late = readings[2:5], readings[-3:]
     growth = min(r.in_use for r in late) - min(r.in_use for r in early)
     per_call = _ALLOWED_BYTES_PER_CALL
