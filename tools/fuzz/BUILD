@@ -1,0 +1,88 @@
+# Fuzz targets. docs/development.md says how to run them.
+
+load(":fuzz.bzl", "fuzz_target")
+
+package(default_testonly = True)
+
+cc_library(
+    name = "target",
+    hdrs = [
+        "choices.h",
+        "target.h",
+    ],
+    deps = ["//tensorflow_addons_like/core/util/base:errors"],
+)
+
+cc_library(
+    name = "models",
+    srcs = ["models.cc"],
+    hdrs = ["models.h"],
+    deps = [
+        "//tensorflow_addons_like/core/util/lm:arpa_parser",
+        "//tensorflow_addons_like/core/util/lm:arpa_writer",
+        "//tensorflow_addons_like/core/util/lm:kneser_ney",
+        "//tensorflow_addons_like/core/util/lm:ngram_model",
+    ],
+)
+
+cc_library(
+    name = "frames",
+    srcs = ["frames.cc"],
+    hdrs = ["frames.h"],
+    deps = [
+        ":target",
+        "//tensorflow_addons_like/core/util/ctc:emissions",
+    ],
+)
+
+cc_library(
+    name = "decoding_checks",
+    srcs = ["decoding_checks.cc"],
+    hdrs = ["decoding_checks.h"],
+    deps = [
+        ":frames",
+        ":target",
+        "//tensorflow_addons_like/core/util/ctc:decoder",
+        "//tensorflow_addons_like/core/util/ctc:stream",
+    ],
+)
+
+fuzz_target(
+    name = "arpa",
+    runs = 5000,
+    deps = [
+        ":models",
+        "//tensorflow_addons_like/core/util/base:container",
+    ],
+)
+
+fuzz_target(
+    name = "beam_search",
+    runs = 1000,
+    deps = [
+        ":frames",
+        "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
+    ],
+)
+
+fuzz_target(
+    name = "decoder",
+    runs = 1000,
+    deps = [
+        ":decoding_checks",
+        ":models",
+        "//tensorflow_addons_like/core/util/base:limits",
+    ],
+)
+
+fuzz_target(
+    name = "file",
+    runs = 2000,
+    deps = [
+        ":decoding_checks",
+        ":models",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/base:crc32c",
+    ],
+)

@@ -1,0 +1,132 @@
+// The input chooses a decoder's labels, model, vocabulary, hotwords and
+// options, and then its emissions.
+#include <cmath>
+
+#include "tensorflow_addons_like/core/util/base/limits.h"
+#include "tools/fuzz/choices.h"
+#include "tools/fuzz/decoding_checks.h"
+#include "tools/fuzz/models.h"
+#include "tools/fuzz/target.h"
+
+namespace tfal::fuzz {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+// Up to `most` parts, mostly those of which the sample models' words are made.
+std::string ChooseText(Choices& choices, int most, const char* space) {
+  std::string text;
+  for (int i = choices.Below(most); i >= 0; --i) {
+    if (choices.OneIn(32)) {
+      text += static_cast<char>(choices.Below(128));
+    } else {
+      text += choices.Pick<const char*>({"a", "b", "a", "b", "c", space, space,
+                                         "A", "B", "é", "É", "茶", "港", "😀"});
+    }
+  }
+  return text;
+}
+
+std::string ChooseLabel(Choices& choices) {
+  if (choices.OneIn(2)) {
+    return choices.Pick<const char*>(
+        {"",       " ",           "|",      "▁",      "##",     "Ġ",
+         "<s>",    "</s>",        "<unk>",  "[UNK]",  "<pad>",  "<space>",
+         "<0xE8>", "<0x8C>",      "<0xB6>", "<0x20>", "<0x61>", "<0xFF>",
+         "<0x00>", "<0xC3>",      "<0xA9>", "Ã",      "©",      "Ċ",
+         "\t",     "\xEF\xBF\xBD"});
+  }
+  const std::string marker =
+      choices.Pick<const char*>({"", "", "", "▁", "##", "Ġ"});
+  return marker + ChooseText(choices, 3, choices.Pick({"", " ", "▁"}));
+}
+
+std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
+  Strings names =
+      choices.Pick<Strings>({{"a", "b", " "},
+                             {"a", "b", "c", "|"},
+                             {"A", "B", "C", "É", "|", "<unk>", "</s>"},
+                             {"▁a", "b", "▁ab", "a", "c", "▁"},
+                             {"a", "##b", "ab", "##c", "b", "##a"},
+                             {"Ġa", "b", "a", "Ġ", "Ã", "©"},
+                             {"▁a", "b", "<0xE8>", "<0x8C>", "<0xB6>"},
+                             {"茶", "港", "a", "b", "ab"},
+                             {"茶", "港", "a", "b", " "},
+                             {}});
+  for (int i = choices.Pick({0, 0, 1, 1, 2, 3, 6, 30}); i > 0; --i) {
+    names.push_back(ChooseLabel(choices));
+  }
+  const int blank = choices.Below(names.size() + 1);
+  names.insert(names.begin() + blank, choices.Pick({"", "<pad>", "a"}));
+  std::optional<std::string> boundary(ctc::Labels::kAutoBoundary);
+  if (choices.OneIn(8)) boundary = names[choices.Below(names.size())];
+  if (choices.OneIn(8)) boundary.reset();
+  return std::make_shared<ctc::Labels>(
+      names, choices.OneIn(4) ? std::nullopt : std::optional<int64_t>(blank),
+      boundary, ctc::CaseMap({{U'É', U'é'}}));
+}
+
+double ChooseWeight(Choices& choices) {
+  return choices.Pick<double>({0, 0, 0.5, 1, 3, 8, -1, -8, 100, 1e9, -1e9});
+}
+
+std::vector<ctc::Hotword> ChooseHotwords(Choices& choices) {
+  std::vector<ctc::Hotword> hotwords(choices.Pick({0, 0, 1, 4}));
+  for (auto& [phrase, weight] : hotwords) {
+    phrase = ChooseText(choices, 4, " ");
+    if (choices.OneIn(2)) weight = ChooseWeight(choices);
+  }
+  return hotwords;
+}
+
+ctc::SearchOptions ChooseSearch(Choices& choices) {
+  ctc::SearchOptions search;
+  search.beam_width = choices.OneIn(32)
+                          ? kMaxBeamWidth
+                          : 1 + choices.Below(choices.Pick({3, 12, 100}));
+  search.beam_margin = choices.Pick<double>({10, 10, -1, -1, 0, 2, INFINITY});
+  search.selection.size = choices.Pick<int64_t>({0, 0, 1, 2, 20, INT64_MAX});
+  search.selection.margin = choices.Pick<float>({7, -1, -1, 0, 1, INFINITY});
+  search.input_type =
+      choices.Pick({ctc::InputType::kAuto, ctc::InputType::kLogits,
+                    ctc::InputType::kLogits, ctc::InputType::kProbabilities});
+  return search;
+}
+
+ctc::DecoderSpec ChooseSpec(Choices& choices) {
+  ctc::DecoderSpec spec;
+  spec.labels = ChooseLabels(choices);
+  if (choices.OneIn(2)) {
+    spec.model = SampleModels()[choices.Below(SampleModels().size())];
+  }
+  if (choices.OneIn(3)) spec.lm_unit = ctc::LmUnit::kLabel;
+  spec.weights = {std::abs(ChooseWeight(choices)), ChooseWeight(choices),
+                  ChooseWeight(choices)};
+  if (choices.OneIn(4)) {
+    spec.vocabulary.emplace(1 + choices.Below(6));
+    for (std::string& word : *spec.vocabulary)
+      word = ChooseText(choices, 3, "");
+  }
+  spec.hotwords = ChooseHotwords(choices);
+  spec.hotword_weight = ChooseWeight(choices);
+  spec.search = ChooseSearch(choices);
+  return spec;
+}
+
+}  // namespace
+
+bool Run(std::string_view input) {
+  Choices choices(input);
+  std::shared_ptr<const ctc::Decoder> decoder;
+  try {
+    decoder = std::make_shared<ctc::Decoder>(ChooseSpec(choices));
+  } catch (const InvalidArgument&) {
+    return false;
+  }
+  const std::vector<ctc::Hotword> call_hotwords = ChooseHotwords(choices);
+  return CheckDecoding(decoder, call_hotwords, choices);
+}
+
+std::vector<std::string> Seeds() { return RandomSeeds(400, 240); }
+
+}  // namespace tfal::fuzz

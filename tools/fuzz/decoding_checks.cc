@@ -1,0 +1,270 @@
+#include "tools/fuzz/decoding_checks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "tensorflow_addons_like/core/util/ctc/stream.h"
+#include "tools/fuzz/frames.h"
+#include "tools/fuzz/target.h"
+
+namespace tfal::fuzz {
+namespace {
+
+using ctc::Hypothesis;
+
+// One decoder, with one call's hotwords, on one input.
+struct Job {
+  std::shared_ptr<const ctc::Decoder> decoder;
+  std::shared_ptr<const ctc::Hotwords> hotwords;
+  const Frames& frames;
+
+  const ctc::DecoderSpec& spec() const { return decoder->spec(); }
+  const ctc::Labels& labels() const { return decoder->labels(); }
+};
+
+bool StartsWith(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+bool IsUtf8(const std::string& text) { return ctc::RepairUtf8(text) == text; }
+
+bool SameToken(const ctc::Token& a, const ctc::Token& b) {
+  return a.label == b.label && a.start == b.start && a.end == b.end &&
+         a.log_confidence == b.log_confidence;
+}
+
+bool SameWord(const ctc::Word& a, const ctc::Word& b) {
+  return a.text == b.text && a.start == b.start && a.end == b.end &&
+         a.confidence == b.confidence;
+}
+
+void CheckSame(const Hypothesis& a, const Hypothesis& b, const char* what) {
+  FUZZ_CHECK(a.text == b.text, what, ": '", a.text, "', '", b.text, "'");
+  FUZZ_CHECK(
+      std::tie(a.score, a.acoustic_score, a.lm_score, a.hotword_score) ==
+          std::tie(b.score, b.acoustic_score, b.lm_score, b.hotword_score),
+      what, ": ", a.score, ", ", b.score);
+  FUZZ_CHECK(std::equal(a.tokens.begin(), a.tokens.end(), b.tokens.begin(),
+                        b.tokens.end(), SameToken),
+             what);
+}
+
+// The tokens are an alignment, and one of those that the score sums over.
+void CheckTokens(const Job& job, const Hypothesis& result) {
+  const int blank = job.labels().blank();
+  std::vector<int> path(job.frames.size(), blank);
+  int end = 0, label = blank;
+  for (const ctc::Token& token : result.tokens) {
+    FUZZ_CHECK(token.label >= 0 && token.label < job.labels().size() &&
+               token.label != blank);
+    FUZZ_CHECK(token.start >= end + (token.label == label) &&
+               token.start < token.end && token.end <= job.frames.size());
+    FUZZ_CHECK(token.confidence() >= 0 && token.confidence() <= 1,
+               token.log_confidence);
+    std::fill(path.begin() + token.start, path.begin() + token.end,
+              token.label);
+    end = token.end;
+    label = token.label;
+  }
+  double alone = 0;
+  for (int frame = 0; frame < job.frames.size(); ++frame) {
+    alone += job.frames.LogPosterior(frame, path[frame]);
+  }
+  FUZZ_CHECK(result.acoustic_score >= alone - 1e-3 * (1 - alone),
+             result.acoustic_score, " under ", alone);
+  FUZZ_CHECK(result.acoustic_score <= 1e-5 * job.frames.size(),
+             result.acoustic_score);
+}
+
+void CheckWords(const Job& job, const Hypothesis& result,
+                const std::vector<ctc::Word>& words) {
+  const ctc::Labels& labels = job.labels();
+  std::set<std::string> allowed;
+  if (job.spec().vocabulary) {
+    for (const std::string& word : *job.spec().vocabulary) {
+      allowed.insert(labels.case_map().Fold(ctc::CollapseSpaces(word)));
+    }
+  }
+  std::string text;
+  int start = 0;
+  for (const ctc::Word& word : words) {
+    FUZZ_CHECK(!word.text.empty() && IsUtf8(word.text));
+    FUZZ_CHECK(word.start >= start && word.start < word.end &&
+               word.end <= job.frames.size());
+    FUZZ_CHECK(word.confidence >= 0 && word.confidence <= 1);
+    // Without a boundary, a space between the vocabulary's words is a label.
+    FUZZ_CHECK(allowed.empty() || word.text.find(' ') != word.text.npos ||
+                   allowed.count(labels.case_map().Fold(word.text)),
+               word.text);
+    start = word.start;
+    if (!text.empty() && labels.has_boundary()) text += ' ';
+    text += word.text;
+  }
+  FUZZ_CHECK(text == result.text, "'", text, "', '", result.text, "'");
+}
+
+// What word_bonus is paid for.
+int CountUnits(const Job& job, const Hypothesis& result, int words) {
+  const ctc::Labels& labels = job.labels();
+  if (job.spec().lm_unit == ctc::LmUnit::kWord && labels.has_boundary()) {
+    return words;
+  }
+  int units = 0;
+  bool space_due = false;
+  for (const ctc::Token& token : result.tokens) {
+    const std::string& spelling = labels.spelling(token.label);
+    if (labels.separator() != labels.kNoSeparator && spelling == " ") {
+      space_due = units > 0;
+    } else if (!spelling.empty()) {
+      units += 1 + std::exchange(space_due, false);
+    }
+  }
+  return units;
+}
+
+void CheckHypothesis(const Job& job, const Hypothesis& result) {
+  CheckTokens(job, result);
+  const auto words = ctc::SplitWords(job.labels(), result.tokens);
+  CheckWords(job, result, words);
+
+  const ctc::Weights& weights = job.spec().weights;
+  double sum = 0, magnitude = 1;
+  for (const double part :
+       {result.acoustic_score, weights.lm_weight * result.lm_score,
+        weights.word_bonus * CountUnits(job, result, words.size()),
+        result.hotword_score}) {
+    FUZZ_CHECK(std::isfinite(part), part);
+    sum += part;
+    magnitude += std::abs(part);
+  }
+  FUZZ_CHECK(std::abs(result.score - sum) <= 1e-6 * magnitude, result.score,
+             " for ", sum, " in '", result.text, "'");
+  FUZZ_CHECK(job.spec().model || result.lm_score == 0);
+  FUZZ_CHECK(job.hotwords || !job.spec().hotwords.empty() ||
+             result.hotword_score == 0);
+}
+
+void CheckNbest(const Job& job, int count) {
+  const std::vector<Hypothesis> results =
+      job.decoder->DecodeNbest(job.frames.View(), count, job.hotwords.get());
+  FUZZ_CHECK(!results.empty() && static_cast<int>(results.size()) <= count);
+  std::set<std::string> texts;
+  double previous = results[0].score;
+  for (const Hypothesis& result : results) {
+    CheckHypothesis(job, result);
+    FUZZ_CHECK(texts.insert(result.text).second, "'", result.text, "'");
+    FUZZ_CHECK(result.score <= std::exchange(previous, result.score));
+  }
+}
+
+// `whole` is empty if the input is refused. The chunks that are not refused
+// must go through all the same.
+void CheckStream(const Job& job, const std::optional<Hypothesis>& whole,
+                 int chunk_seed) {
+  ctc::Stream stream(job.decoder, job.hotwords);
+  std::minstd_rand random(1 + chunk_seed);
+  const int longest = std::max(1 + chunk_seed % 7, job.frames.size() / 8);
+  std::vector<std::pair<ctc::Partial, std::string>> partials;
+  std::vector<ctc::Word> new_words;
+  std::string stable;
+  bool refused = false;
+  for (int begin = 0, end; begin < job.frames.size(); begin = end) {
+    end = std::min<int>(job.frames.size(), begin + random() % (longest + 1));
+    try {
+      partials.emplace_back(stream.Feed(job.frames.View(begin, end)), "");
+    } catch (const InvalidArgument& error) {
+      FUZZ_CHECK(!whole && begin < end, error.what());
+      refused = true;
+      continue;
+    }
+    auto& [partial, text] = partials.back();
+    text = partial.Text();
+    FUZZ_CHECK(StartsWith(partial.Stable(), stable));
+    stable = partial.Stable();
+    FUZZ_CHECK(IsUtf8(text) && IsUtf8(stable) && StartsWith(text, stable));
+    new_words.insert(new_words.end(), partial.new_words().begin(),
+                     partial.new_words().end());
+  }
+  const Hypothesis result = stream.Finish();
+  FUZZ_CHECK(refused == !whole);
+  if (whole) CheckSame(result, *whole, "in chunks");
+  FUZZ_CHECK(StartsWith(result.text, stable), "'", stable, "'");
+  const auto words = ctc::SplitWords(job.labels(), result.tokens);
+  FUZZ_CHECK(
+      new_words.size() <= words.size() &&
+      std::equal(new_words.begin(), new_words.end(), words.begin(), SameWord));
+  for (const auto& [partial, text] : partials) {
+    FUZZ_CHECK(partial.Text() == text);
+  }
+}
+
+void CheckSavedCopy(const Job& job, const Hypothesis& whole,
+                    const std::vector<ctc::Hotword>& call_hotwords) {
+  const std::string file = job.decoder->ToFile().ToString();
+  const auto copy = ctc::Decoder::Read({Bytes::Copy(file), "saved"});
+  FUZZ_CHECK(copy->ToFile().ToString() == file);
+  CheckSame(copy->Decode(job.frames.View(),
+                         copy->CompileHotwords(call_hotwords).get()),
+            whole, "saved");
+}
+
+// Whether "auto" may take these logits for probabilities.
+bool LookLikeProbabilities(const Job& job) {
+  if (job.frames.probabilities() || job.frames.size() == 0 ||
+      job.spec().search.input_type != ctc::InputType::kAuto) {
+    return false;
+  }
+  try {
+    ctc::FrameScanner(job.labels().size(), 0, ctc::InputType::kProbabilities)
+        .Scan(job.frames.View(0, 1), 0);
+    return true;
+  } catch (const InvalidArgument&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+bool CheckDecoding(const std::shared_ptr<const ctc::Decoder>& decoder,
+                   const std::vector<ctc::Hotword>& call_hotwords,
+                   Choices& choices) {
+  const ctc::SearchOptions& search = decoder->spec().search;
+  const ctc::Labels& labels = decoder->labels();
+  const int chunk_seed = choices.Below(256);
+  const int nbest = choices.Pick({1, 2, 5, 20});
+  const bool save = choices.OneIn(8);
+  const bool probabilities =
+      search.input_type == ctc::InputType::kAuto
+          ? choices.OneIn(4)
+          : search.input_type == ctc::InputType::kProbabilities;
+  const int most =
+      std::min(AffordableFrames(search.beam_width, labels.size()),
+               choices.OneIn(16) ? choices.Pick({600, 600, 2600}) : 30);
+  const Frames frames(choices, labels.size(), labels.blank(), most,
+                      probabilities);
+  const Job job = {decoder, decoder->CompileHotwords(call_hotwords), frames};
+  if (LookLikeProbabilities(job)) return false;
+
+  std::optional<Hypothesis> whole;
+  try {
+    whole = decoder->Decode(frames.View(), job.hotwords.get());
+  } catch (const InvalidArgument& error) {
+    FUZZ_CHECK(!frames.sound(), error.what());
+  }
+  CheckStream(job, whole, chunk_seed);
+  if (!whole) return false;
+  FUZZ_CHECK(frames.sound());
+  CheckHypothesis(job, *whole);
+  CheckNbest(job, nbest);
+  if (save) {
+    CheckSavedCopy(job, *whole, call_hotwords);
+    CheckSame(decoder->Decode(frames.View(), job.hotwords.get()), *whole,
+              "with reused memory");
+  }
+  return true;
+}
+
+}  // namespace tfal::fuzz
