@@ -165,6 +165,17 @@ TEST(Decoder, OneVastFrameHasHeartbeatsAndFindsItsBestPrefix) {
   }
 }
 
+TEST(Decoder, ABeamThatFillsFromOnePrefixHasHeartbeats) {
+  constexpr int kClasses = 4000;
+  DecoderSpec spec = SpecOf(std::vector<std::string>(kClasses, "a"));
+  spec.search.beam_width = kClasses / 2;
+  Logits logits(1, kClasses, 0);
+  logits.values.assign(kClasses, 0);
+  int beats = 0;
+  Decoder(spec).Decode(logits.View(), nullptr, [&] { ++beats; });
+  EXPECT_GT(beats, 0);
+}
+
 TEST(Decoder, TheBonusIsForTheLabelsThatComeOut) {
   // One text has many spellings here, of different numbers of labels.
   DecoderSpec spec = SpecOf({"", "a", "aa", "b", "ab"});

@@ -135,7 +135,7 @@ inline void PrefixSearch::Step(const Frame& frame, const Heartbeat& heartbeat) {
   if (scorer_.closed()) KeepLifeline();
   if (recombine_) SizeTable(2 * size_);
   for (int choice = 0; choice < frame.count; ++choice) {
-    NoteWork(size_, heartbeat);
+    NoteWork(candidate_count_, heartbeat);
     const double score = double{frame.selected[choice]} - frame.peak;
     if (leading_rank_ + score < threshold_) break;
     TryLabel(frame.labels[choice], score);
