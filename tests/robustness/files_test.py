@@ -65,7 +65,8 @@ import errno, os, pathlib
 path = pathlib.Path(sys.argv[1], "file")
 path.write_text("old")
 model = ctc.LanguageModel.build(map(str, range(20_000)))
-for save in model.save, model.save_arpa, ctc.Decoder(["", *" 0123456789"], lm=model).save:
+decoder = ctc.Decoder(["", *" 0123456789"], lm=model)
+for save in model.save, model.save_arpa, decoder.save:
     try:
         save(path)
     except OSError as error:
