@@ -34,22 +34,10 @@ _OTHER_ABI = [
         ["@local_tensorflow//:cc"],
     ),
     (
-        "op_not_linked",
-        "op.cc",
-        [],
-        ["@local_tensorflow//:headers"],
-    ),
-    (
         "class_other_abi",
         "class.cc",
         ["-std=c++20"] + _OTHER_ABI,
         ["@local_torch//:cc"],
-    ),
-    (
-        "class_not_linked",
-        "class.cc",
-        ["-std=c++20"],
-        ["@local_torch//:headers"],
     ),
     (
         "incomplete",
@@ -63,6 +51,23 @@ _OTHER_ABI = [
         ["-DCRASH"],
         [],
     ),
+]]
+
+# The samples' object files, linked without their frameworks.
+[(
+    filegroup(
+        name = name + "_objects",
+        srcs = [library],
+        output_group = "compilation_outputs",
+    ),
+    cc_binary(
+        name = name + ".so",
+        srcs = [name + "_objects"],
+        linkshared = True,
+    ),
+) for name, library in [
+    ("op_not_linked", "//tensorflow_addons_like/core/kernels:_my_add_ops_lib"),
+    ("class_not_linked", "//tensorflow_addons_like/torch:_stack_lib"),
 ]]
 
 py_library(

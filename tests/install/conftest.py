@@ -16,12 +16,11 @@ class Shell:
 
     def __init__(self, folder):
         self.folder = folder
-        self.venv = folder / "env"
-        subprocess.run([sys.executable, "-m", "venv", self.venv], check=True)
+        subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
         self.env = {
             **os.environ,
             "CHECKOUT": str(CHECKOUT),
-            "PATH": f"{self.venv}/bin:{os.environ['PATH']}",
+            "PATH": f"{folder}/env/bin:{os.environ['PATH']}",
             "PINNED_PYTHON": sys.executable,
             "PIP_NO_COMPILE": "0",  # pip inverts this one: 0 means no bytecode.
         }
@@ -35,10 +34,15 @@ class Shell:
             capture_output=True,
             text=True,
         )
-        assert (result.returncode != 0) == fails, result.stdout + result.stderr
+        print(f"$ {script}\n{result.stderr}{result.stdout}")
+        assert (result.returncode != 0) == fails
         return result.stdout + result.stderr if fails else result.stdout
 
-    def remove(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        # Bazel's output, and its server, would outlive the workspace.
         for launcher in self.folder.glob("*/bazelw"):
             if (launcher.parent / "bazel-out").is_symlink():
                 self(f"cd '{launcher.parent}'; ./bazelw clean --expunge")
@@ -47,18 +51,27 @@ class Shell:
 
 @pytest.fixture
 def shell(tmp_path):
-    shell = Shell(tmp_path)
-    yield shell
-    shell.remove()
+    with Shell(tmp_path) as shell:
+        yield shell
 
 
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory):
-    command = [
-        "./bazelw",
-        "run",
-        "//:build_wheel",
-        "--",
-        tmp_path_factory.mktemp("dist"),
-    ]
+    folder = tmp_path_factory.mktemp("dist")
+    command = ["./bazelw", "run", "//:build_wheel", "--", folder]
     return Path(subprocess.check_output(command, cwd=CHECKOUT, text=True).strip())
+
+
+# Filling an environment is slow, so tests that need the same one share it.
+@pytest.fixture(scope="session")
+def with_wheel(tmp_path_factory, wheel):
+    with Shell(tmp_path_factory.mktemp("wheel")) as shell:
+        shell(f"pip install -c \"$CHECKOUT/third_party/constraints.txt\" '{wheel}'")
+        yield shell
+
+
+@pytest.fixture(scope="session")
+def with_extras(tmp_path_factory, wheel):
+    with Shell(tmp_path_factory.mktemp("extras")) as shell:
+        shell(f"pip install '{wheel}[tensorflow,torch]'")
+        yield shell

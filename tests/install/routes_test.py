@@ -1,11 +1,18 @@
 """Each route of docs/install.md, in a new environment. They build the last commit."""
 
 import os
+import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 CLONE = 'git clone -q "$CHECKOUT" clone'
+FIND_BAZEL = (
+    "bazel=$(cd third_party; python -c 'import bootstrap as b; "
+    "print(*b.bazel_command())')"
+)
+OFFLINE_BAZELW = "unshare --map-root-user --net ./bazelw --batch"
 FIRST_SENTENCE = "THE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
 DECODE_SAMPLE = """python - <<'END'
 import json, os
@@ -25,6 +32,28 @@ POP = """python -c '
 import torch, tensorflow_addons_like.torch
 print(torch.classes.tfal.Stack(["a", "b"]).pop())'
 """
+# A program that links an op in, and replaces the label of TensorFlow.
+HOST_BUILD = """
+cc_library(
+    name = "own_tensorflow",
+    visibility = ["//visibility:public"],
+    deps = ["@local_tensorflow//:cc"],
+)
+
+cc_binary(
+    name = "host",
+    srcs = ["host.cc"],
+    deps = ["@tfal//tensorflow_addons_like/core/kernels:_my_add_ops_lib"],
+)
+"""
+HOST_SOURCE = """
+#include <iostream>
+#include "tensorflow/core/framework/op.h"
+
+int main() {
+  std::cout << tensorflow::OpRegistry::Global()->LookUp("MyAdd")->op_def.name() << "\\n";
+}
+"""
 
 
 def requirements(shell):
@@ -33,13 +62,9 @@ def requirements(shell):
     )
 
 
-def test_wheel_with_extras(shell, wheel):
-    shell(f"pip install '{wheel}'")
-    error = shell("python -c 'import tensorflow_addons_like.tensorflow'", fails=True)
-    assert "TensorFlow is not installed" in error
-    shell(f"pip install '{wheel}[tensorflow,torch]'")
-    assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
-    assert shell(POP) == "b\n"
+def test_wheel_with_extras(with_extras):
+    assert with_extras(DECODE_SAMPLE) == FIRST_SENTENCE
+    assert with_extras(POP) == "b\n"
 
 
 def test_pip_with_no_framework_builds_for_tensorflow_and_depends_on_it(shell):
@@ -70,6 +95,8 @@ def test_another_tensorflow_release(shell, wheel):
     error = shell(DECODE_SAMPLE, fails=True).splitlines()[-1]
     assert error.startswith("ImportError: ")
     assert "TensorFlow 2.22.0, but TensorFlow 2.20.0 is installed" in error
+    diagnosis = shell(f"tfal doctor {error.split()[1]}", fails=True)
+    assert "TensorFlow 2.22.0, while 2.20.0 is installed" in diagnosis
 
     # A library from g++ has no stamp that names its release.
     shell(
@@ -88,18 +115,68 @@ def test_another_tensorflow_release(shell, wheel):
     assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
 
 
+def test_another_pytorch_release(shell, wheel):
+    # PyPI's PyTorch is a CUDA build, whose libraries need others from PyPI.
+    shell(f"{CLONE}; pip install torch==2.14.1 '{wheel}'")
+    error = shell(POP, fails=True).splitlines()[-1]
+    assert re.match(r"ImportError: .*PyTorch 2.13.0.*, but PyTorch 2.14.1", error)
+
+    cure = error.split("`")[1]
+    shell(f"cd clone; {cure}")
+    assert shell(POP) == "b\n"
+
+    shell.env["TFAL_PYTHON"] = str(shell.folder / "env/bin/python")
+    output = shell("""
+        cd clone
+        ./bazelw run //examples/torchscript:save_module -- greeter.pt
+        ./bazelw run //examples/torchscript:run_module -- greeter.pt foobarbaz
+    """)
+    assert output == "momfoobarbaz\n"
+
+
+def test_uv_builds_for_a_named_release(shell):
+    metadata = shell(f"""
+        {CLONE}; pip install uv
+        TFAL_FRAMEWORKS=tensorflow==2.20.0 uv build --no-cache --wheel -o . clone
+        python -m zipfile -e tensorflow_addons_like-*.whl unpacked
+        cat unpacked/*.dist-info/METADATA
+    """)
+    assert "Requires-Dist: tensorflow-cpu==2.20.*\n" in metadata
+
+
 def test_plain_bazel_skips_absent_frameworks(shell):
     output = shell(f"""
-        {CLONE}; cd clone
-        pip install -c third_party/constraints.txt numpy nanobind absl-py packaging \
+        {CLONE}; cd clone; {FIND_BAZEL}
+        pip install -qc third_party/constraints.txt numpy nanobind absl-py packaging \
             tqdm rapidfuzz safetensors pytest matplotlib pillow dask distributed
-        bazel=$(cd third_party
-                python -c 'import bootstrap as b; print(*b.bazel_command())')
         $bazel build //...
         $bazel test //...
     """)
-    assert "SKIPPED" in output
-    assert "PASSED" in output
+    assert re.search(r"my_add_test +SKIPPED", output)
+    assert re.search(r"wheel_test .*PASSED", output)
+
+
+def test_plain_bazel_in_a_workspace_that_names_a_clone(shell):
+    page = Path(shell.env["CHECKOUT"], "docs/build-rules.md").read_text()
+    page = page.replace("/path/to/clone", str(shell.folder / "clone"))
+    shell(f"{CLONE}; mkdir own")
+    for name, text in re.findall(r"\n# (WORKSPACE|.bazelrc)\n([^`]*)```", page):
+        (shell.folder / "own" / name).write_text(text)
+    (shell.folder / "own/BUILD").write_text(HOST_BUILD)
+    (shell.folder / "own/host.cc").write_text(HOST_SOURCE)
+    output = shell(f"""
+        cd clone; {FIND_BAZEL}; cd ../own
+        PATH=$(dirname "$PINNED_PYTHON"):$PATH
+        $bazel --batch --output_base="$PWD/../output" run :host \
+            --@tfal//third_party:tensorflow_cc=//:own_tensorflow
+    """)
+    assert output == "MyAdd\n"
+
+
+def test_a_fresh_clone_passes_its_tests_with_no_network(shell):
+    output = shell(f"{CLONE}; cd clone; {OFFLINE_BAZELW} test //...")
+    assert re.search(r"my_add_test .*PASSED", output)
+    assert re.search(r"stack_test .*PASSED", output)
 
 
 def interrupt_bazelw(shell, sign, signal_number):
@@ -133,6 +210,6 @@ def test_bazelw_survives_interruptions_and_then_needs_no_network(shell):
         for signal_number in (signal.SIGINT, signal.SIGKILL):
             interrupt_bazelw(shell, sign, signal_number)
     shell("cd clone; ./bazelw --batch version")
-    offline = "unshare --map-root-user --net ./bazelw --batch"
-    assert shell(f"cd clone; {offline} run //:tfal -- --version").startswith("tfal ")
+    version = shell(f"cd clone; {OFFLINE_BAZELW} run //:tfal -- --version")
+    assert version.startswith("tfal ")
     assert not list(shell.folder.glob("cache/venv-*/lib/*/site-packages/torch"))

@@ -1,45 +1,44 @@
-"""The op toolkit, from the installed wheel to a new user's own wheel."""
+"""The op toolkit, from the installed wheel to a new user's own wheel.
+
+CI runs this from cold. tutorials_test.py compiles the same sources without Bazel.
+"""
 
 import shutil
 
 import pytest
 
 
+@pytest.fixture
+def shell(with_wheel):
+    return with_wheel
+
+
+def test_adapter_names_the_framework_that_is_missing(shell):
+    error = shell("python -c 'import tensorflow_addons_like.tensorflow'", fails=True)
+    assert "TensorFlow is not installed" in error
+
+
 @pytest.mark.parametrize(
-    ("kind", "requirement", "code", "expected"),
+    ("kind", "name", "requirement", "call", "expected"),
     [
-        ("tf-op", "tensorflow-cpu==", "add.add([1.5]).numpy()", "[3.]"),
-        ("torch-class", "torch==", "add.Add(1).add(2)", "3"),
+        # TensorFlow has an op named Add itself, which must do no harm.
+        ("tf-op", "add", "tensorflow-cpu==", "add([1.5]).numpy()", "[3.]"),
+        ("torch-class", "tally", "torch==", "Tally(1).add(2)", "3"),
     ],
     ids=["tf-op", "torch-class"],
 )
-def test_new_workspace(shell, wheel, kind, requirement, code, expected):
-    # TensorFlow has an op of this name itself, which must do no harm.
-    shell(f"pip install '{wheel}'; tfal new {kind} add")
-    assert "1 test passes" in shell("cd add; ./bazelw test //...")
-    shell("cd add; ./bazelw run //:build_wheel -- dist")
-    shell("pip install --no-deps --target site add/dist/add-0.1.0-py3-none-linux_*.whl")
-    assert f"Requires-Dist: {requirement}" in shell("cat site/*.dist-info/METADATA")
-    output = shell(f"cd site; $PINNED_PYTHON -c 'import add; print({code})'")
-    assert output == f"{expected}\n"
-
-
-@pytest.mark.parametrize(
-    ("kind", "framework", "registered"),
-    [("tf-op", "tensorflow", "Custom_Twice"), ("torch-class", "torch", "twice.Twice")],
-)
-def test_doctors_flags_suffice_for_the_compiler(
-    shell, wheel, kind, framework, registered
-):
-    output = shell(f"""
-        pip install --no-deps --target site '{wheel}'
-        tfal() {{ PYTHONPATH=site $PINNED_PYTHON -m tensorflow_addons_like "$@"; }}
-        tfal new {kind} twice
-        g++ -shared -fPIC $(tfal doctor --cflags {framework}) twice/twice/twice.cc \
-            -o twice.so $(tfal doctor --ldflags {framework})
-        tfal doctor twice.so
+def test_new_workspace(shell, kind, name, requirement, call, expected):
+    shell(f"tfal new {kind} {name}")
+    assert "1 test passes" in shell(f"cd {name}; ./bazelw test //...")
+    metadata = shell(f"""
+        cd {name}
+        ./bazelw run //:build_wheel -- dist
+        pip install --no-deps --target site dist/{name}-0.1.0-py3-none-linux_*.whl
+        cat site/*.dist-info/METADATA
     """)
-    assert f"{registered}." in output
+    assert f"Requires-Dist: {requirement}" in metadata
+    code = f"import {name}; print({name}.{call})"
+    assert shell(f"cd {name}/site; $PINNED_PYTHON -c '{code}'") == f"{expected}\n"
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not on PATH")

@@ -1,0 +1,57 @@
+"""Follows each tutorial as a new user does, with the code on its page."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+AS_COMMAND = {
+    "sh": "{}",
+    "python": "python -P - <<'END'\n{}END\n",
+    "cmake": "cat >CMakeLists.txt <<'END'\n{}END\n",
+}
+
+
+def commands(text):
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    return "".join(AS_COMMAND.get(kind, "").format(code) for kind, code in blocks)
+
+
+@pytest.fixture
+def shell(with_extras):
+    return with_extras
+
+
+def test_tensorflow_op(shell):
+    page = (DOCS / "custom-tensorflow-op.md").read_text()
+    output = shell(commands(page))
+    for printed in ("1 test passes", "[2. 5.]", "[2.]", "[0 6 6 6 6]", "[0 6]"):
+        assert printed in output
+
+    diagnosis = shell(
+        """
+        g++ -shared -fPIC $(tfal doctor --cflags tensorflow) twice/twice/twice.cc -o x.so
+        tfal doctor x.so
+        """,
+        fails=True,
+    )
+    assert re.search("Cause: .*\nCure: .*\n", diagnosis)[0] in page
+
+    output = shell("""
+        pip uninstall -qy twice; pip install -q ./twice
+        python -P -c 'from twice import twice; print(twice([4.0]))'
+    """)
+    assert "[8.]" in output
+
+
+def test_torch_class(shell):
+    page = (DOCS / "custom-torch-class.md").read_text()
+    in_workspace, in_clone = page.split("## Running a saved module from C++")
+    lines = shell(commands(in_workspace)).splitlines()
+    assert "3" in lines
+    assert "It registers torch.classes.tally.Tally." in lines
+    assert lines[-1] == "['bar', 'foo', 'bar', 'foo']"
+
+    output = shell(f'git clone -q "$CHECKOUT" clone; cd clone\n{commands(in_clone)}')
+    assert output == "momfoobarbaz\n"
