@@ -1,5 +1,7 @@
+import re
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -29,11 +31,19 @@ def test_runs_the_saved_module(saved):
     assert (result.returncode, result.stdout) == (0, "momfoobarbaz\n")
 
 
+def libraries(path):
+    listing = subprocess.check_output(["ldd", path], text=True)
+    found = re.findall(r"(\S+) => (.*) \(0x", listing)
+    return {name: Path(file).resolve() for name, file in found}
+
+
 def test_links_no_python():
-    libraries = subprocess.check_output(["ldd", RUN_MODULE], text=True)
-    names = [line.split()[0] for line in libraries.splitlines()]
-    assert "libtorch_cpu.so" in names
-    assert not [name for name in names if "python" in name]
+    assert not [name for name in libraries(RUN_MODULE) if "python" in name]
+
+
+def test_loads_the_libraries_that_pytorch_came_with():
+    loaded = libraries(RUN_MODULE)
+    assert libraries(loaded["libtorch_cpu.so"]).items() <= loaded.items()
 
 
 def test_missing_file(tmp_path):

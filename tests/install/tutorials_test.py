@@ -47,11 +47,9 @@ def test_tensorflow_op(shell):
 
 def test_torch_class(shell):
     page = (DOCS / "custom-torch-class.md").read_text()
-    in_workspace, in_clone = page.split("## Running a saved module from C++")
+    # The rest is for a clone, where routes_test.py runs it.
+    in_workspace, _ = page.split("## Running a saved module from C++")
     lines = shell(commands(in_workspace)).splitlines()
     assert "3" in lines
     assert "It registers torch.classes.tally.Tally." in lines
     assert lines[-1] == "['bar', 'foo', 'bar', 'foo']"
-
-    output = shell(f'git clone -q "$CHECKOUT" clone; cd clone\n{commands(in_clone)}')
-    assert output == "momfoobarbaz\n"

@@ -1,5 +1,5 @@
-#include <atomic>
 #include <cstdint>
+#include <mutex>
 
 #include "torch/custom_class.h"
 #include "torch/library.h"
@@ -11,11 +11,19 @@ class %{Name}Class : public torch::CustomClassHolder {
  public:
   explicit %{Name}Class(int64_t total) : total_(total) {}
 
-  int64_t Add(int64_t amount) { return total_ += amount; }
-  int64_t Total() const { return total_; }
+  int64_t Add(int64_t amount) {
+    const std::lock_guard lock(mutex_);
+    return total_ += amount;
+  }
+
+  int64_t Total() const {
+    const std::lock_guard lock(mutex_);
+    return total_;
+  }
 
  private:
-  std::atomic<int64_t> total_;
+  mutable std::mutex mutex_;
+  int64_t total_;
 };
 
 using Pointer = c10::intrusive_ptr<%{Name}Class>;
