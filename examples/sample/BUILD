@@ -17,3 +17,10 @@ filegroup(
         "refs.tsv",
     ],
 )
+
+py_binary(
+    name = "decode_with_op",
+    srcs = ["decode_with_op.py"],
+    data = [":sample"],
+    deps = ["//tensorflow_addons_like/tensorflow"],
+)

@@ -13,21 +13,8 @@ FIND_BAZEL = (
     "print(*b.bazel_command())')"
 )
 OFFLINE_BAZELW = "unshare --map-root-user --net ./bazelw --batch"
-FIRST_SENTENCE = "THE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
-DECODE_SAMPLE = """python - <<'END'
-import json, os
-import numpy as np
-import tensorflow_addons_like.tensorflow as tfal_tf
-
-sample = os.environ["CHECKOUT"] + "/examples/sample"
-labels = json.load(open(f"{sample}/labels.json"))
-frames = np.load(f"{sample}/emissions.npz")["ferry-01"]
-(best,), _ = tfal_tf.ctc_beam_search_decoder(
-    frames[:, None], [len(frames)], blank_index=0
-)
-print("".join(labels[i] for i in best.values).replace("|", " ").strip())
-END
-"""
+DECODE_SAMPLE = 'python "$CHECKOUT/examples/sample/decode_with_op.py"'
+SENTENCE = "ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
 POP = """python -c '
 import torch, tensorflow_addons_like.torch
 print(torch.classes.tfal.Stack(["a", "b"]).pop())'
@@ -63,14 +50,14 @@ def requirements(shell):
 
 
 def test_wheel_with_extras(with_extras):
-    assert with_extras(DECODE_SAMPLE) == FIRST_SENTENCE
+    assert SENTENCE in with_extras(DECODE_SAMPLE)
     assert with_extras(POP) == "b\n"
 
 
 def test_pip_with_no_framework_builds_for_tensorflow_and_depends_on_it(shell):
     shell(f"{CLONE}; pip install ./clone")
     assert "tensorflow-cpu==2.22.*\n" in requirements(shell)
-    assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
+    assert SENTENCE in shell(DECODE_SAMPLE)
     assert (
         shell("git -C clone status --short --ignored | grep -v pycache || true") == ""
     )
@@ -112,7 +99,7 @@ def test_another_tensorflow_release(shell, wheel):
 
     cure = error.split("`")[1]
     shell(f"cd clone; {cure}")
-    assert shell(DECODE_SAMPLE) == FIRST_SENTENCE
+    assert SENTENCE in shell(DECODE_SAMPLE)
 
 
 def test_another_pytorch_release(shell, wheel):

@@ -4,6 +4,8 @@ import base64
 import csv
 import hashlib
 import importlib.metadata
+import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -129,3 +131,37 @@ def test_unknown_library_lists_the_known(unpacked):
 
 def test_is_reproducible(wheel, tmp_path):
     assert build(tmp_path).read_bytes() == wheel.read_bytes()
+
+
+def build_project(folder, table):
+    """Runs the builder on a package that has only a pyproject.toml."""
+    (folder / "pyproject.toml").write_text(f"\ufeff[project]\r\n{table}\r\n")
+    manifest = {"pyproject": "pyproject.toml", "contents": [], "releases": []}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    command = [os.path.abspath("build_wheel"), "manifest.json", "."]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_metadata_from_a_windows_file_with_a_long_description(tmp_path):
+    build_project(tmp_path, 'name="a-b"\nversion="1rc2"\ndescription="""x\n\ny"""')
+    with zipfile.ZipFile(tmp_path / "a_b-1rc2-py3-none-any.whl") as archive:
+        text = archive.read("a_b-1rc2.dist-info/METADATA")
+    assert metadata.Metadata.from_email(text, validate=True).summary == "x y"
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('name="a"', "has no version"),
+        ('name="a"\nversion="1-beta"', "normal form"),
+        ('name="a"\ndynamic=["version"]', "dynamic, which is not supported"),
+        ('license={text="MIT"}', "license in [project] must be a string"),
+        ("name=", "line 2"),
+    ],
+)
+def test_refuses_metadata_that_it_cannot_state(tmp_path, table, message):
+    result = build_project(tmp_path, table)
+    assert result.returncode == 1
+    assert result.stderr.startswith("pyproject.toml: ")
+    assert message in result.stderr
+    assert not list(tmp_path.glob("*.whl"))

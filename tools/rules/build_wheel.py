@@ -16,6 +16,43 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+# The keys of [project] that reach the metadata, with the one form taken for each.
+_PROJECT_KEYS = {
+    **dict.fromkeys(("name", "version", "description", "readme"), (str, "a string")),
+    **dict.fromkeys(("license", "requires-python"), (str, "a string")),
+    **dict.fromkeys(("authors", "classifiers", "dependencies"), (list, "a list")),
+    **dict.fromkeys(("keywords", "license-files"), (list, "a list")),
+    **dict.fromkeys(("optional-dependencies", "scripts", "urls"), (dict, "a table")),
+}
+_NORMAL_VERSION = r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?"
+
+
+def _check_project(project: dict[str, Any]) -> None:
+    for key, value in project.items():
+        if key not in _PROJECT_KEYS:
+            raise ValueError(
+                f"[project] has {key}, which is not supported. It takes "
+                f"{', '.join(sorted(_PROJECT_KEYS))}."
+            )
+        kind, spelled = _PROJECT_KEYS[key]
+        if not isinstance(value, kind):
+            raise ValueError(f"{key} in [project] must be {spelled}.")
+    for key in ("name", "version"):
+        if key not in project:
+            raise ValueError(f"[project] has no {key}.")
+    if not re.fullmatch(_NORMAL_VERSION, project["version"]):
+        raise ValueError("write the version in its normal form, as in 1.2 or 1.2rc1.")
+
+
+def read_settings(path: str) -> dict[str, Any]:
+    """Reads a pyproject.toml. Exits if a wheel could not state its [project] table."""
+    try:
+        settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        _check_project(settings.get("project", {}))
+    except ValueError as error:
+        sys.exit(f"{path}: {error}")
+    return settings
+
 
 def file_stem(project: dict[str, Any]) -> str:
     """NAME-VERSION, as the names of distribution files spell it."""
@@ -57,8 +94,11 @@ def metadata(project: dict[str, Any], more: Iterable[tuple[str, str]] = ()) -> s
     if readme := project.get("readme"):
         kind = {".md": "markdown", ".rst": "x-rst"}.get(Path(readme).suffix, "plain")
         fields.append(("Description-Content-Type", f"text/{kind}"))
-        description = Path(readme).read_text(encoding="utf-8")
-    header = "".join(f"{name}: {value}\n" for name, value in fields if value)
+        description = Path(readme).read_text(encoding="utf-8-sig")
+    # A line break would end the field.
+    header = "".join(
+        f"{name}: {' '.join(value.split())}\n" for name, value in fields if value
+    )
     return f"{header}\n{description}"
 
 
@@ -112,7 +152,7 @@ def _write_archive(path: Path, files: dict[str, bytes]) -> None:
 
 
 def _build(manifest: dict[str, Any], folder: Path, needed: list[str]) -> Path:
-    settings = tomllib.loads(Path(manifest["pyproject"]).read_text(encoding="utf-8"))
+    settings = read_settings(manifest["pyproject"])
     project = settings["project"]
     as_extras = settings.get("tool", {}).get("tfal", {}).get("frameworks-are-extras")
     _add_frameworks(project, manifest["releases"], as_extras, needed)
@@ -152,7 +192,7 @@ def main() -> None:
     folder = Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), args.folder)
     try:
         print(_build(json.loads(args.manifest.read_text()), folder, args.depend_on))
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except (OSError, UnicodeError) as error:
         sys.exit(f"build_wheel: {error}")
 
 

@@ -13,11 +13,14 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+# pip reads requires-python only after the build.
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"This package needs Python 3.11 or later, and {sys.executable} is older.")
 
 _DISTRIBUTIONS = {"tensorflow": "tensorflow-cpu", "torch": "torch"}
 
@@ -36,10 +39,6 @@ _bootstrap = _import("third_party/bootstrap.py")
 _wheel = _import("tools/rules/build_wheel.py")
 
 
-def _settings() -> dict[str, Any]:
-    return tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))
-
-
 def _ask_users_python(expression: str) -> Any:
     # pip isolates a build through environment variables alone, and -E ignores them.
     code = f"import importlib.util, json, sys; print(json.dumps({expression}))"
@@ -54,7 +53,7 @@ def _user_has(framework: str) -> bool:
 
 def _frameworks() -> dict[str, str]:
     """The frameworks to build for, each with the version asked for or ""."""
-    supported = _settings()["tool"]["tfal"]["frameworks"]
+    supported = _wheel.read_settings("pyproject.toml")["tool"]["tfal"]["frameworks"]
     listed = os.environ.get("TFAL_FRAMEWORKS", "").replace(" ", "")
     if not listed:
         return dict.fromkeys(list(filter(_user_has, supported)) or supported[:1], "")
@@ -138,7 +137,7 @@ def _source_files() -> list[Path]:
 
 
 def build_sdist(sdist_directory: str, config_settings: Any = None) -> str:
-    project = _settings()["project"]
+    project = _wheel.read_settings("pyproject.toml")["project"]
     stem = _wheel.file_stem(project)
     # Which frameworks are required is known only when the wheel is built.
     dynamic = [("Dynamic", "Requires-Dist"), ("Dynamic", "Provides-Extra")]
