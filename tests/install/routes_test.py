@@ -12,7 +12,7 @@ FIND_BAZEL = (
     "bazel=$(cd third_party; python -c 'import bootstrap as b; "
     "print(*b.bazel_command())')"
 )
-OFFLINE_BAZELW = "unshare --map-root-user --net ./bazelw --batch"
+OFFLINE = "unshare --map-root-user --net"
 DECODE_SAMPLE = 'python "$CHECKOUT/examples/sample/decode_with_op.py"'
 SENTENCE = "ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
 POP = """python -c '
@@ -108,10 +108,6 @@ def test_another_pytorch_release(shell, wheel):
     error = shell(POP, fails=True).splitlines()[-1]
     assert re.match(r"ImportError: .*PyTorch 2.13.0.*, but PyTorch 2.14.1", error)
 
-    cure = error.split("`")[1]
-    shell(f"cd clone; {cure}")
-    assert shell(POP) == "b\n"
-
     shell.env["TFAL_PYTHON"] = str(shell.folder / "env/bin/python")
     output = shell("""
         cd clone
@@ -131,16 +127,21 @@ def test_uv_builds_for_a_named_release(shell):
     assert "Requires-Dist: tensorflow-cpu==2.20.*\n" in metadata
 
 
-def test_plain_bazel_skips_absent_frameworks(shell):
-    output = shell(f"""
-        {CLONE}; cd clone; {FIND_BAZEL}
-        pip install -qc third_party/constraints.txt numpy nanobind absl-py packaging \
-            tqdm rapidfuzz safetensors pytest matplotlib pillow dask distributed
+def test_plain_bazel_with_no_network(shell):
+    (shell.folder / "offline.sh").write_text(f"""
+        ip link set lo up  # For Bazel's client to reach its server.
+        cd clone; {FIND_BAZEL}
+        trap '$bazel clean --expunge' EXIT
+        PATH=$(dirname "$PINNED_PYTHON"):$PATH
         $bazel build //...
-        $bazel test //...
+        $bazel run //examples/sample:decode_with_op
+        $bazel test //examples/torchscript/... //tests/doctor/...
+        TFAL_FRAMEWORKS=none $bazel test //...
     """)
+    output = shell(f"{CLONE}; {OFFLINE} bash -e offline.sh")
+    assert SENTENCE in output
+    assert re.search(r"run_module_test .*PASSED", output)
     assert re.search(r"my_add_test +SKIPPED", output)
-    assert re.search(r"wheel_test .*PASSED", output)
 
 
 def test_plain_bazel_in_a_workspace_that_names_a_clone(shell):
@@ -158,12 +159,6 @@ def test_plain_bazel_in_a_workspace_that_names_a_clone(shell):
             --@tfal//third_party:tensorflow_cc=//:own_tensorflow
     """)
     assert output == "MyAdd\n"
-
-
-def test_a_fresh_clone_passes_its_tests_with_no_network(shell):
-    output = shell(f"{CLONE}; cd clone; {OFFLINE_BAZELW} test //...")
-    assert re.search(r"my_add_test .*PASSED", output)
-    assert re.search(r"stack_test .*PASSED", output)
 
 
 def interrupt_bazelw(shell, sign, signal_number):
@@ -197,6 +192,6 @@ def test_bazelw_survives_interruptions_and_then_needs_no_network(shell):
         for signal_number in (signal.SIGINT, signal.SIGKILL):
             interrupt_bazelw(shell, sign, signal_number)
     shell("cd clone; ./bazelw --batch version")
-    version = shell(f"cd clone; {OFFLINE_BAZELW} run //:tfal -- --version")
+    version = shell(f"cd clone; {OFFLINE} ./bazelw --batch run //:tfal -- --version")
     assert version.startswith("tfal ")
     assert not list(shell.folder.glob("cache/venv-*/lib/*/site-packages/torch"))

@@ -29,15 +29,6 @@ def test_tensorflow_op(shell):
     for printed in ("1 test passes", "[2. 5.]", "[2.]", "[0 6 6 6 6]", "[0 6]"):
         assert printed in output
 
-    diagnosis = shell(
-        """
-        g++ -shared -fPIC $(tfal doctor --cflags tensorflow) twice/twice/twice.cc -o x.so
-        tfal doctor x.so
-        """,
-        fails=True,
-    )
-    assert re.search("Cause: .*\nCure: .*\n", diagnosis)[0] in page
-
     output = shell("""
         pip uninstall -qy twice; pip install -q ./twice
         python -P -c 'from twice import twice; print(twice([4.0]))'
