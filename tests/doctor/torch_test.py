@@ -11,7 +11,9 @@ from tests.doctor.clinic import assert_diagnosis, doctor, stamped_for_version_1
 def test_flags_name_pytorchs_folders():
     flags = doctor("--cflags", "torch", status=0).split()
     assert {f"-isystem{path}" for path in cpp_extension.include_paths()} <= set(flags)
-    assert f"-L{cpp_extension.TORCH_LIB_PATH} " in doctor("--ldflags", "torch", status=0)
+    assert f"-L{cpp_extension.TORCH_LIB_PATH} " in doctor(
+        "--ldflags", "torch", status=0
+    )
 
 
 def test_good_library():

@@ -38,7 +38,7 @@ HOST_SOURCE = """
 #include "tensorflow/core/framework/op.h"
 
 int main() {
-  std::cout << tensorflow::OpRegistry::Global()->LookUp("MyAdd")->op_def.name() << "\\n";
+  std::cout << tensorflow::OpRegistry::Global()->LookUp("MyAdd")->op_def.name();
 }
 """
 
@@ -159,7 +159,7 @@ def test_plain_bazel_in_a_workspace_that_names_a_clone(shell):
         $bazel --batch --output_base="$PWD/../output" run :host \
             --@tfal//third_party:tensorflow_cc=//:own_tensorflow
     """)
-    assert output == "MyAdd\n"
+    assert output == "MyAdd"
 
 
 def interrupt_bazelw(shell, sign, signal_number):
