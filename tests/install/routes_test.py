@@ -174,7 +174,11 @@ def interrupt_bazelw(shell, sign, signal_number):
         # A background job inherits an ignored SIGINT.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        assert any(sign in line for line in process.stderr), sign
+        printed = ""
+        while sign not in printed:
+            line = process.stderr.readline()
+            assert line, f"bazelw ended before {sign!r}:\n{printed}"
+            printed += line
         time.sleep(0.2)
         os.killpg(process.pid, signal_number)
         process.stderr.read()
