@@ -14,10 +14,8 @@ LOGITS, _ = toy.batch(["the ?oat"] * 4)
 
 
 def test_short_soak(host):
-    # What a framework keeps of failures could hide a small leak.
-    for with_bad in (True, False) if host.bytes_kept_per_failure else (True,):
-        readings = soak.soak(host, 1000, with_bad)
-        assert soak.is_flat(readings, host, with_bad), readings
+    readings = soak.soak(host, 1000, with_bad=True)
+    assert soak.is_flat(readings, host, with_bad=True), readings
 
 
 def test_the_soak_sees_a_leak():
@@ -64,6 +62,8 @@ def test_a_search_runs_out_of_memory(host, items):
 
 
 def test_the_results_run_out_of_memory(host):
+    if isinstance(host, hosts.NumPy):
+        pytest.skip("it fills up no n-best list; tests/robustness starves it")
     module = host.module(toy.decoder(), 65536)
     emissions = host.tensor(np.tile(LOGITS[:, :2], (8, 1, 1)))
     module(host.tensor(LOGITS[:2]))

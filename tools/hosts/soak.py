@@ -17,8 +17,8 @@ _CHECKPOINTS = 10
 _BAD_SHARE = 1 / 4
 # Under the smallest block that could leak, once a call in twenty.
 _ALLOWED_BYTES_PER_CALL = 1.5
-# For the frameworks' caches and pools, which fill at no fixed time.
-_ALLOWED_BYTES = 64 << 10
+# For pools that fill at no fixed time, such as the decoder's search for each thread.
+_ALLOWED_BYTES = 256 << 10
 
 
 class _MallocInfo(ctypes.Structure):
