@@ -1,5 +1,7 @@
 # docs/benchmarks.md says how to run these.
 
+load("//tensorflow_addons_like:build_defs.bzl", "if_tensorflow", "if_torch")
+
 py_library(
     name = "common",
     srcs = [
@@ -34,6 +36,15 @@ py_library(
         ":common",
         "//tensorflow_addons_like/ctc",
     ],
+)
+
+py_binary(
+    name = "hosts",
+    srcs = ["hosts.py"],
+    deps = [
+        ":common",
+        "//tools/hosts",
+    ] + if_tensorflow(["//tensorflow_addons_like/tensorflow"]) + if_torch(["//tensorflow_addons_like/torch"]),
 )
 
 py_binary(
