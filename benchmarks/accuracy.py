@@ -65,6 +65,8 @@ def _confidence_auroc(dataset: data.DataSet, decoder: ctc.Decoder) -> float:
             (right if edit.tag == "equal" else wrong).extend(
                 w.confidence for w in words
             )
+    if not (right and wrong):
+        return np.nan
     return float((np.sign(np.subtract.outer(right, wrong)).mean() + 1) / 2)
 
 

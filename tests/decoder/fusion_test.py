@@ -209,6 +209,7 @@ def test_a_closed_vocabulary_holds_whatever_is_spoken(seed):
         (["new york"], "new new  york", 5),
         (["new york", "york city", "york"], "new york city", 15),
         (["ha ha"], "ha ha ha", 10),
+        ({"cat": 1, "dog": 2, "CAT": 4}, "cat", 4),
         ({"a": 1, "b": None, "c": -2}, "a b c", 4),
     ],
 )

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -24,6 +23,19 @@ bool EndsUnspaced(std::string_view text) {
   char32_t last = 0;
   while (!text.empty()) last = TakeCharacter(text).code;
   return IsUnspaced(last);
+}
+
+// Of equal keys only the last stays.
+void SortKeepingLast(std::vector<std::pair<std::string, double>>& pairs) {
+  std::reverse(pairs.begin(), pairs.end());
+  std::stable_sort(
+      pairs.begin(), pairs.end(),
+      [](const auto& a, const auto& b) { return a.first < b.first; });
+  pairs.erase(std::unique(pairs.begin(), pairs.end(),
+                          [](const auto& a, const auto& b) {
+                            return a.first == b.first;
+                          }),
+              pairs.end());
 }
 
 }  // namespace
@@ -101,7 +113,7 @@ Hotwords::Hotwords(const std::vector<Hotword>& hotwords, double default_weight,
                                  kMaxHotwords));
   }
   // The lone space is where every text starts.
-  std::map<std::string, double> weights = {{" ", 0}};
+  std::vector<std::pair<std::string, double>> weights = {{" ", 0}};
   const Hotword* first_unspelled = nullptr;
   int64_t unspelled = 0;
   for (const Hotword& hotword : hotwords) {
@@ -113,7 +125,7 @@ Hotwords::Hotwords(const std::vector<Hotword>& hotwords, double default_weight,
     std::string key = keys.OfPhrase(hotword.phrase);
     if (!key.empty()) {
       const double earned = base != nullptr ? base->WeightOf(key) : 0;
-      weights.insert_or_assign(weights.end(), std::move(key), weight - earned);
+      weights.emplace_back(std::move(key), weight - earned);
     } else if (!CollapseSpaces(hotword.phrase).empty() && unspelled++ == 0) {
       first_unspelled = &hotword;
     }
@@ -124,6 +136,7 @@ Hotwords::Hotwords(const std::vector<Hotword>& hotwords, double default_weight,
                       RepairUtf8(first_unspelled->phrase), "\"");
   }
 
+  SortKeepingLast(weights);
   std::vector<std::string_view> sorted;
   for (const auto& [key, weight] : weights) sorted.push_back(key);
   const std::vector<Trie::Node> ends = trie_.Build(sorted);
