@@ -7,8 +7,6 @@ that they run out.
 """
 
 import argparse
-import concurrent.futures
-import multiprocessing
 import time
 import warnings
 from collections.abc import Iterator
@@ -58,22 +56,14 @@ def _row(speech: data.DataSet, minutes: int) -> list[object]:
     return [minutes, len(words), *figures]
 
 
-def _row_in_a_new_process(speech: data.DataSet, minutes: int) -> list[object]:
-    """Memory that an earlier call has freed would hide this one's."""
-    context = multiprocessing.get_context("spawn")
-    with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(_row, speech, minutes).result()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=data.user_path, help="the data folder")
     header = ["Minutes", "Words", "Seconds", "MB added", "MB in all"]
     header.append("% of words that start as in their own utterance's alignment")
-    for speech in data.load_sets(parser.parse_args().data):
-        if speech.is_speech:
-            rows = (_row_in_a_new_process(speech, minutes) for minutes in _MINUTES)
-            measure.print_table(f"Alignment of {speech.name}", header, rows)
+    for speech in data.load_speech_sets(parser.parse_args().data):
+        rows = (measure.in_new_process(_row, speech, minutes) for minutes in _MINUTES)
+        measure.print_table(f"Alignment of {speech.name}", header, rows)
 
 
 if __name__ == "__main__":

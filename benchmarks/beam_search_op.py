@@ -1,11 +1,9 @@
 """Compares the drop-in op with tf.nn.ctc_beam_search_decoder on a data folder."""
 
 import argparse
-import concurrent.futures
 import functools
-import multiprocessing
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -13,7 +11,6 @@ import tensorflow as tf
 import tensorflow_addons_like.tensorflow as tfal_tf
 from benchmarks import data, measure
 
-_Result = TypeVar("_Result")
 _SELECTIONS = [(0, -1.0), (0, 10.0), (0, 5.0), (5, -1.0), (2, 5.0)]
 
 
@@ -87,7 +84,7 @@ def _selection_rows(dataset: data.DataSet, beam: int) -> Iterator[list[object]]:
 def _time_batch(dataset: data.DataSet, threads: int) -> float:
     tf.config.threading.set_intra_op_parallelism_threads(threads)
     call = functools.partial(tfal_tf.ctc_beam_search_decoder, *_inputs(dataset))
-    return measure.best_times([call], rounds=10)[0]
+    return measure.best_times([call], rounds=20)[0]
 
 
 def _added_memory(dataset: data.DataSet) -> float:
@@ -100,19 +97,14 @@ def _added_memory(dataset: data.DataSet) -> float:
     )
 
 
-def _in_new_process(function: Callable[..., _Result], *arguments: object) -> _Result:
-    """TensorFlow fixes its thread count once per process."""
-    context = multiprocessing.get_context("spawn")
-    with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def _scaling_row(dataset: data.DataSet) -> list[object]:
-    one, two = (_in_new_process(_time_batch, dataset, threads) for threads in (1, 2))
+    one, two = (
+        measure.in_new_process(_time_batch, dataset, threads) for threads in (1, 2)
+    )
     return [
         dataset.name,
         f"{one / two:.2f}x",
-        f"{_in_new_process(_added_memory, dataset):.1f}",
+        f"{measure.in_new_process(_added_memory, dataset):.1f}",
     ]
 
 

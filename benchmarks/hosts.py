@@ -3,17 +3,21 @@
 import argparse
 import concurrent.futures
 import dataclasses
-import multiprocessing
+import functools
+import itertools
 import pathlib
 import tempfile
 from collections.abc import Callable, Iterator
 from typing import Any
+
+import numpy as np
 
 from benchmarks import data, measure
 from tensorflow_addons_like import ctc
 from tools.hosts import hosts, soak
 
 _BATCH = 32
+_ROUNDS = 30
 _MEMORY_ROUNDS = 25
 # The hosts that share a process.
 _FRAMEWORKS = {
@@ -39,12 +43,15 @@ class _Job:
             for i in starts
         ]
 
-    def runner(
+    def calls(
         self, host: hosts.Host, read: Callable[[Any], object] = lambda output: output
-    ) -> Callable[[], object]:
+    ) -> list[Callable[[], object]]:
+        """One for each batch."""
         module = host.module(ctc.Decoder.load(self.decoder_file))
-        batches = self.batches(host)
-        return lambda: [read(module(*batch)) for batch in batches]
+        return [
+            functools.partial(lambda batch: read(module(*batch)), batch)
+            for batch in self.batches(host)
+        ]
 
 
 def _texts(hypotheses: list[ctc.Hypothesis]) -> list[str]:
@@ -58,11 +65,15 @@ def _times(framework: str, threads: int, jobs: list[_Job]) -> list[dict[str, flo
         host.set_threads(threads)
     times = []
     for job in jobs:
-        runners = {name: job.runner(host) for name, host in made.items()}
-        runners["numpy"] = job.runner(made["numpy"], _texts)
-        runners["all fields"] = job.runner(made["numpy"], made["numpy"].plain)
-        seconds = measure.best_times(list(runners.values()), rounds=6, seconds=0.15)
-        times.append(dict(zip(runners, seconds, strict=True)))
+        calls = {name: job.calls(host) for name, host in made.items()}
+        calls["numpy"] = job.calls(made["numpy"], _texts)
+        calls["all fields"] = job.calls(made["numpy"], made["numpy"].plain)
+        # Each batch's own best time, as a short call more often meets a calm spell.
+        seconds = measure.best_times(
+            list(itertools.chain(*calls.values())), _ROUNDS, seconds=0
+        )
+        sums = np.reshape(seconds, (len(calls), -1)).sum(axis=1)
+        times.append(dict(zip(calls, sums, strict=True)))
     return times
 
 
@@ -83,15 +94,10 @@ def _memory(framework: str, job: _Job) -> list[str]:
     return [framework, *(f"{(reading - before) / 1e6:.0f}" for reading in readings)]
 
 
-def _in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
-    """TensorFlow's thread count is fixed once it has run."""
-    context = multiprocessing.get_context("spawn")
-    with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def _speed_rows(framework: str, jobs: list[_Job]) -> Iterator[list[str]]:
-    by_threads = [_in_new_process(_times, framework, count, jobs) for count in (1, 2)]
+    by_threads = [
+        measure.in_new_process(_times, framework, count, jobs) for count in (1, 2)
+    ]
     for job, one, two in zip(jobs, *by_threads, strict=True):
         frames = sum(lengths.sum() for _, lengths in job.batches(hosts.NumPy()))
         for name in ["numpy", *_FRAMEWORKS[framework]]:
@@ -141,7 +147,7 @@ def main() -> None:
                 f"After {calls} calls from 4 threads",
                 "Two modules",
             ],
-            (_in_new_process(_memory, name, jobs[0]) for name in frameworks),
+            (measure.in_new_process(_memory, name, jobs[0]) for name in frameworks),
         )
 
 

@@ -1,11 +1,16 @@
 """Timing, memory and tables for the benchmarks."""
 
+import concurrent.futures
 import ctypes
 import math
+import multiprocessing
 import pathlib
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
 
 
 def best_times(
@@ -20,10 +25,21 @@ def best_times(
     for _ in range(rounds):
         for index, call in enumerate(calls):
             deadline = time.perf_counter() + seconds
-            while (start := time.perf_counter()) < deadline:
+            while True:
+                start = time.perf_counter()
                 call()
-                best[index] = min(best[index], time.perf_counter() - start)
+                end = time.perf_counter()
+                best[index] = min(best[index], end - start)
+                if end >= deadline:
+                    break
     return best
+
+
+def in_new_process(function: Callable[..., _Result], *arguments: object) -> _Result:
+    """For a clean heap, and because TensorFlow fixes its thread count once."""
+    context = multiprocessing.get_context("spawn")
+    with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def _status_megabytes(field: str) -> float:
