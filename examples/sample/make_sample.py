@@ -1,7 +1,7 @@
 """Writes emissions.npz and labels.json from the sentences in refs.tsv.
 
 Piper speaks each sentence, and a wav2vec2 model turns the sound into emissions.
-README.md lists what to install. Both models are downloaded from huggingface.co.
+README.md lists what to install. Both models are downloaded from Hugging Face.
 """
 
 import json
