@@ -76,6 +76,9 @@ def test_kinds_of_tensor(module):
         output, tensors = module(emissions), labels(emissions)
         assert output.text == spelled(tensors) == TEXTS
         assert not output.score.requires_grad and not tensors.score.requires_grad
+        assert toy.decoder().decode_batch(emissions, LENGTHS) == (
+            toy.decoder().decode_batch(emissions.detach().float().numpy(), LENGTHS)
+        )
     assert module(LOGITS[:1].expand(3, -1, -1)).text == ["the boat"] * 3
 
 

@@ -108,6 +108,7 @@ def test_another_pytorch_release(shell, wheel):
     error = shell(POP, fails=True).splitlines()[-1]
     assert re.match(r"ImportError: .*PyTorch 2.13.0.*, but PyTorch 2.14.1", error)
 
+    shell("pip install nanobind absl-py packaging")
     shell.env["TFAL_PYTHON"] = str(shell.folder / "env/bin/python")
     output = shell("""
         cd clone
