@@ -116,6 +116,22 @@ def test_a_label_model_scores_pieces_by_their_names():
     assert best.lm_score == pytest.approx(model.score(["▁un", "do", "▁it"]), 1e-5)
 
 
+@pytest.mark.parametrize("lm_weight", [0, 0.5])
+@pytest.mark.parametrize("word_bonus", [0, 0.3])
+def test_a_label_models_score_is_of_the_pieces_returned(lm_weight, word_bonus):
+    labels = ["", "▁a", "▁ab", "b", "bb"]
+    model = ctc.LanguageModel.build([["▁a", "b", "bb"], ["▁ab", "bb"], ["▁ab", "b"]])
+    decoder = ctc.Decoder(
+        labels, lm=model, lm_unit="label", lm_weight=lm_weight, word_bonus=word_bonus
+    )
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        emissions = oracle.random_emissions(rng, 60, len(labels), spread=0.5)
+        for h in [decoder.decode(emissions), *decoder.decode_nbest(emissions, 3)]:
+            pieces = [labels[label] for label in h.labels]
+            assert h.lm_score == pytest.approx(model.score(pieces), 1e-5)
+
+
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize("beam_width", [2, 32])
 def test_a_model_with_zero_weights_changes_nothing(lm, seed, beam_width):

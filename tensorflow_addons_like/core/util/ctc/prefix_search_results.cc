@@ -14,6 +14,14 @@ namespace {
 
 constexpr int64_t kMinNodesToCompact = 2048;
 
+double ScoreWithModel(const Scorer& scorer, const std::vector<Token>& tokens) {
+  Context context = scorer.Start();
+  for (const Token& token : tokens) {
+    context = scorer.Extend(context, scorer.Spell(token.label));
+  }
+  return scorer.End(context).lm_score;
+}
+
 }  // namespace
 
 // The best entry that can end. The lifeline sees to it that there is one.
@@ -139,7 +147,10 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     result.text = FinishDraft(labels, std::move(result.text));
     if (labels.has_bytes() && !repaired.insert(result.text).second) continue;
     result.acoustic_score = ending.total + offset_;
-    result.lm_score = ending.context.lm_score;
+    // A merge may have paired the context with another spelling's alignment.
+    result.lm_score = scorer_.bias_hides_lm_score()
+                          ? ScoreWithModel(scorer_, result.tokens)
+                          : ending.context.lm_score;
     result.hotword_score = ending.context.hotword_score;
     result.score = ending.score() + offset_;
     results.push_back(std::move(result));

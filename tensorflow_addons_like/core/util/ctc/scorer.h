@@ -112,6 +112,10 @@ class Scorer {
   }
   // Ends the word and the sentence, which takes back every look-ahead.
   Context End(Context context) const;
+  // Whether one text's spellings may have one bias, but different `lm_score`s.
+  bool bias_hides_lm_score() const {
+    return counts_labels_ && model_ != nullptr && !weighs_model_;
+  }
 
  private:
   static constexpr Lexicon::Trie::Node kWordStart = Lexicon::Trie::kRoot;
