@@ -55,7 +55,10 @@ def _read_model(path: _streams.Path, progress: bool) -> _native.NgramModel:
         with contextlib.closing(source):
             first, chunks = _streams.peek(_streams.decompress(source, name))
             if first.startswith(_native.MAGIC):
-                copy = _native.Container.from_bytes(b"".join(chunks), os.fsencode(name))
+                data = _streams.join_until_past(
+                    chunks, _native.Container.size_bound(first)
+                )
+                copy = _native.Container.from_bytes(data, os.fsencode(name))
                 return _native.NgramModel.read(copy)
             parser = _native.ArpaParser(os.fsencode(name))
             for chunk in _streams.to_utf8(chunks, name):

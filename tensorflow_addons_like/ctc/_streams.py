@@ -78,6 +78,16 @@ def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     return first, itertools.chain([first], chunks)
 
 
+def join_until_past(chunks: Iterator[bytes], size: int) -> bytes:
+    """Joins the chunks, but stops at the one that makes more than `size` bytes."""
+    joined = io.BytesIO()
+    for chunk in chunks:
+        joined.write(chunk)
+        if joined.tell() > size:
+            break
+    return joined.getvalue()
+
+
 @contextlib.contextmanager
 def _progress_bar(name: str, size: int) -> Iterator[Callable[[int], object]]:
     isatty = getattr(sys.stderr, "isatty", None)

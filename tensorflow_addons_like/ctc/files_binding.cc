@@ -34,6 +34,10 @@ void BindFiles(nb::module_& module) {
                     const WithoutGil released;
                     return ContainerReader::Open(name, InterruptHeartbeat());
                   })
+      .def_static("size_bound",
+                  [](const nb::bytes& start) {
+                    return ContainerSizeBound(ViewOf(start));
+                  })
       .def_static("from_bytes",
                   [](const nb::bytes& data, const nb::bytes& name) {
                     const std::string_view contents = ViewOf(data);

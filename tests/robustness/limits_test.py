@@ -4,6 +4,7 @@ import bz2
 import gzip
 import itertools
 import lzma
+import subprocess
 
 import numpy as np
 import pytest
@@ -73,6 +74,33 @@ def test_a_corpus_that_is_one_endless_line_is_refused(module, tmp_path):
         report = outcome(lambda: ctc.LanguageModel.build(file), spare=100 * MIB)
     assert report.startswith("ValueError")
     assert "line 2 is longer than the limit of 1 MiB" in report
+
+
+@pytest.mark.parametrize("kind", [ctc.Decoder, ctc.LanguageModel])
+def test_an_endless_device_is_refused(kind):
+    report = outcome(lambda: kind.load("/dev/zero"), spare=100 * MIB)
+    assert report.startswith("FormatError")
+
+
+@pytest.mark.parametrize("kind", [ctc.Decoder, ctc.LanguageModel])
+def test_a_pipe_is_not_read_far_past_the_files_end(kind, tmp_path):
+    path = tmp_path / "saved"
+    ctc.Decoder(DIGITS, lm=ctc.LanguageModel.build(["1 2"])).save(path)
+    with subprocess.Popen(["cat", path, "/dev/zero"], stdout=subprocess.PIPE) as cat:
+        pipe = f"/dev/fd/{cat.stdout.fileno()}"
+        report = outcome(lambda: kind.load(pipe), spare=100 * MIB)
+    assert report.startswith("FormatError")
+    assert f"too long: its header says {path.stat().st_size} bytes" in report
+
+
+def test_a_compressed_model_is_not_inflated_far_past_its_end(tmp_path):
+    path = tmp_path / "saved"
+    ctc.LanguageModel.build(["1 2"]).save(path)
+    padding = gzip.compress(bytes(MIB)) * 4000
+    path.write_bytes(gzip.compress(path.read_bytes()) + padding)
+    report = outcome(lambda: ctc.LanguageModel.load(path), spare=100 * MIB)
+    assert report.startswith("FormatError")
+    assert "too long" in report
 
 
 def test_the_highest_order_and_the_longest_line(tmp_path):

@@ -15,25 +15,25 @@
 namespace tfal {
 namespace {
 
-Bytes ReadToEnd(const Descriptor& file, const std::string& path) {
+Bytes ReadStream(const Descriptor& file, const std::string& path,
+                 const Bytes::IsEnough& is_enough) {
   constexpr size_t kChunk = 1 << 16;
   const auto contents = std::make_shared<LargeVector<char>>();
   size_t size = 0;
   while (true) {
     contents->resize(size + kChunk);
     const ssize_t count = read(file.get(), contents->data() + size, kChunk);
-    if (count == 0) return Bytes({contents, contents->data()}, size);
-    if (count > 0) {
-      size += count;
-    } else if (errno != EINTR) {
-      throw FileError(errno, path);
+    if (count < 0 && errno != EINTR) throw FileError(errno, path);
+    if (count > 0) size += count;
+    if (count == 0 || (is_enough && is_enough({contents->data(), size}))) {
+      return Bytes({contents, contents->data()}, size);
     }
   }
 }
 
 }  // namespace
 
-Bytes Bytes::FromFile(const std::string& path) {
+Bytes Bytes::FromFile(const std::string& path, const IsEnough& is_enough) {
   CheckPath(path);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status;
@@ -41,12 +41,14 @@ Bytes Bytes::FromFile(const std::string& path) {
     throw FileError(errno, path);
   }
   const size_t size = status.st_size;
-  if (!S_ISREG(status.st_mode) || size == 0) return ReadToEnd(file, path);
+  if (!S_ISREG(status.st_mode) || size == 0) {
+    return ReadStream(file, path, is_enough);
+  }
 
   void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (mapping == MAP_FAILED) {
     if (errno == ENOMEM) throw std::bad_alloc();
-    return ReadToEnd(file, path);  // Some file systems cannot map.
+    return ReadStream(file, path, is_enough);  // Some file systems cannot map.
   }
   return Bytes({static_cast<const char*>(mapping),
                 [mapping, size](const char*) { munmap(mapping, size); }},

@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_BYTES_H_
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,9 +18,13 @@ class Bytes {
   Bytes(std::shared_ptr<const char> data, size_t size)
       : data_(std::move(data)), size_(size) {}
 
+  // Given all that has been read, says whether to stop. It may throw.
+  using IsEnough = std::function<bool(std::string_view)>;
+
   // Maps a regular file, so that processes share its pages. Anything else, such
-  // as a pipe, is read to its end. Throws FileError.
-  static Bytes FromFile(const std::string& path);
+  // as a pipe, is read to its end, or until `is_enough`. Throws FileError.
+  static Bytes FromFile(const std::string& path,
+                        const IsEnough& is_enough = {});
   // The copy starts on a 64-byte boundary.
   static Bytes Copy(std::string_view bytes);
 

@@ -40,6 +40,12 @@ void ForEachPiece(std::string_view bytes, Visit visit) {
 
 }  // namespace
 
+uint64_t ContainerSizeBound(std::string_view start) {
+  if (start.size() < kHeaderBytes + kChecksumBytes) return UINT64_MAX;
+  if (start.substr(0, kContainerMagic.size()) != kContainerMagic) return 0;
+  return LoadLittleEndian<uint64_t>(&start[kFileSizeOffset]);
+}
+
 void ContainerWriter::Add(std::string_view tag, Bytes contents) {
   bool usable = !tag.empty() && tag.size() <= kTagBytes;
   for (const TaggedSection& section : sections_) usable &= section.tag != tag;
@@ -134,7 +140,11 @@ ContainerReader::ContainerReader(const Bytes& file, std::string name,
 
 ContainerReader ContainerReader::Open(const std::string& path,
                                       const Heartbeat& heartbeat) {
-  return ContainerReader(Bytes::FromFile(path), path, heartbeat);
+  const auto is_enough = [&](std::string_view start) {
+    if (heartbeat) heartbeat();
+    return start.size() > ContainerSizeBound(start);
+  };
+  return ContainerReader(Bytes::FromFile(path, is_enough), path, heartbeat);
 }
 
 void ContainerReader::CheckHeaderAndChecksum(std::string_view file,
@@ -157,10 +167,12 @@ void ContainerReader::CheckHeaderAndChecksum(std::string_view file,
                 "; upgrade tensorflow_addons_like"));
   }
   const auto size = LoadLittleEndian<uint64_t>(&file[kFileSizeOffset]);
-  if (size != file.size()) {
-    Fail(Concat("the file is ", size > file.size() ? "cut short" : "too long",
-                ": it has ", file.size(), " bytes, and its header says ",
-                size));
+  if (file.size() < size) {
+    Fail(Concat("the file is cut short: it has ", file.size(),
+                " bytes, and its header says ", size));
+  }
+  if (file.size() > size) {
+    Fail(Concat("the file is too long: its header says ", size, " bytes"));
   }
   uint32_t checksum = 0;
   ForEachPiece(file.substr(0, size - kChecksumBytes),

@@ -20,6 +20,10 @@ namespace tfal {
 inline constexpr std::string_view kContainerMagic = "\x89TFAL\r\n\x1a";
 inline constexpr uint32_t kContainerVersion = 1;
 
+// A file that begins with `start` and has more bytes than this will be refused,
+// so the rest of a stream, which may be endless, need not be read.
+uint64_t ContainerSizeBound(std::string_view start);
+
 struct TaggedSection {
   std::string tag;
   Bytes contents;
