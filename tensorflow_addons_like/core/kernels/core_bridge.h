@@ -41,6 +41,19 @@ absl::Status CatchErrors(Body&& body) {
   }
 }
 
+// A kernel that may throw.
+class CoreKernel : public tensorflow::OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(tensorflow::OpKernelContext* context) final {
+    OP_REQUIRES_OK(context, CatchErrors([&] { return Run(context); }));
+  }
+
+ private:
+  virtual absl::Status Run(tensorflow::OpKernelContext* context) = 0;
+};
+
 inline Heartbeat StopWhenCancelled(tensorflow::OpKernelContext* context) {
   return [manager = context->cancellation_manager()] {
     if (manager != nullptr && manager->IsCancelled()) throw StepCancelled();

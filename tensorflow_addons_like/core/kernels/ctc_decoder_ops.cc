@@ -57,11 +57,11 @@ absl::Status WriteSparse(OpKernelContext* context, const BatchPaths& batch,
   return absl::OkStatus();
 }
 
-class CTCBeamSearchDecoderWithParamOp : public tensorflow::OpKernel {
+class CTCBeamSearchDecoderWithParamOp : public CoreKernel {
  public:
   explicit CTCBeamSearchDecoderWithParamOp(
       tensorflow::OpKernelConstruction* context)
-      : OpKernel(context) {
+      : CoreKernel(context) {
     const auto read = [context](const char* name, auto* value) {
       OP_REQUIRES_OK(context, context->GetAttr(name, value));
     };
@@ -73,13 +73,11 @@ class CTCBeamSearchDecoderWithParamOp : public tensorflow::OpKernel {
     read("blank_index", &options_.blank);
   }
 
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_OK(context, CatchErrors([&] {
-                     return WriteOutputs(context, Decode(context));
-                   }));
+ private:
+  absl::Status Run(OpKernelContext* context) override {
+    return WriteOutputs(context, Decode(context));
   }
 
- private:
   BatchPaths Decode(OpKernelContext* context) const {
     const Tensor& inputs = context->input(0);
     const Tensor& lengths = context->input(1);

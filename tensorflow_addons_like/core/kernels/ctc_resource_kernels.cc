@@ -25,19 +25,6 @@ using ::tensorflow::Tensor;
 using ::tensorflow::tstring;
 using ::tensorflow::core::RefCountPtr;
 
-// A kernel that may throw.
-class CoreKernel : public tensorflow::OpKernel {
- public:
-  using OpKernel::OpKernel;
-
-  void Compute(OpKernelContext* context) final {
-    OP_REQUIRES_OK(context, CatchErrors([&] { return Run(context); }));
-  }
-
- private:
-  virtual absl::Status Run(OpKernelContext* context) = 0;
-};
-
 class HandleOp : public CoreKernel {
  public:
   explicit HandleOp(OpKernelConstruction* context) : CoreKernel(context) {
