@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
-    except (ValueError, OSError, MemoryError) as error:
+    except _report.MISTAKES as error:
         _report.error(_report.describe(error))
         return 1
     finally:

@@ -25,7 +25,6 @@ _GENERIC_NAME = re.compile(
     r"(logit|emission|prob|probabilitie|posterior|output|score)s?",
     re.I,
 )
-MISTAKES = (ValueError, OSError, MemoryError)
 
 
 class Item(NamedTuple):
@@ -178,9 +177,9 @@ class Source:
                         for item in _split(file, contents, name, origin):
                             progress = (number + item.progress) / len(contents)
                             yield item._replace(progress=progress)
-                    except MISTAKES as error:
+                    except _report.MISTAKES as error:
                         yield failure(origin, error)
-        except MISTAKES as error:
+        except _report.MISTAKES as error:
             if file.in_folder and isinstance(error, _tables.NoNumbersError):
                 _report.warn(f"{error}, so it is passed over")
             else:

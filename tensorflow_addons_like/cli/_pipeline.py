@@ -120,7 +120,7 @@ def run(
             return item
         try:
             outcome = work(item)
-        except _emissions.MISTAKES as error:
+        except _report.MISTAKES as error:
             return _emissions.failure(item.origin, error)
         return outcome, _formats.render(args.format, item.id, *outcome[:2], frame_rate)
 

@@ -5,6 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+# These get a message, and no traceback.
+MISTAKES = (ValueError, OSError, MemoryError)
+
 _bars: list[Any] = []
 
 

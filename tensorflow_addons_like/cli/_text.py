@@ -8,9 +8,8 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 
-from tensorflow_addons_like.ctc import _streams
+from tensorflow_addons_like.ctc import _native, _streams
 
-MAX_LINE = 1 << 20
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -27,7 +26,7 @@ def quote(text: str) -> str:
 
 
 def read_lines(
-    path: str, *, limit: int = MAX_LINE, progress: bool = False
+    path: str, *, limit: int = _native.MAX_LINE_BYTES, progress: bool = False
 ) -> Iterator[str]:
     """Yields the lines of a file, compressed or not. "-" is standard input."""
     with contextlib.ExitStack() as stack:
@@ -63,7 +62,7 @@ def read_lines(
 
 def split_rows(path: str, lines: Sequence[str], delimiter: str) -> list[Row]:
     """Splits a spreadsheet's lines, without empty rows or empty cells at the end."""
-    csv.field_size_limit(MAX_LINE)
+    csv.field_size_limit(_native.MAX_LINE_BYTES)
     reader = csv.reader(
         (f"{line.rstrip(' ')}\n" for line in lines),
         delimiter=delimiter,

@@ -103,7 +103,7 @@ def _read_examples(
                         _Example(item.id, item.emissions, reference, errors)
                     )
                     continue
-                except _emissions.MISTAKES as error:
+                except _report.MISTAKES as error:
                     item = _emissions.failure(item.origin, error)
             failed += 1
             _report.error(item.message)
