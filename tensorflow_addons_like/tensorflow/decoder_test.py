@@ -264,19 +264,15 @@ def test_a_dropped_decoder_frees_its_memory(tmp_path):
         assert tf.function(lambda x: module(x).text)(LOGITS).shape == [2]
         return module
 
-    def in_use():
-        gc.collect()
-        return soak.bytes_in_use()
-
     ids = range(100_000)
     tf.saved_model.save(TwoDecoders(*[large()] * 2), tmp_path)
     makers = [lambda: used(large()), lambda: tf.saved_model.load(tmp_path)]
     for make in makers:
-        before = in_use()
+        before = soak.bytes_in_use()
         held = [make()]
-        one = in_use() - before
+        one = soak.bytes_in_use() - before
         held.append(make())
         assert one > 5e6
-        assert in_use() - before < 1.3 * one
+        assert soak.bytes_in_use() - before < 1.3 * one
         held.clear()
-        assert in_use() - before < 0.3 * one
+        assert soak.bytes_in_use() - before < 0.3 * one
