@@ -11,6 +11,7 @@ exports_files([
 alias(
     name = "tfal",
     actual = "//tensorflow_addons_like/cli:tfal",
+    visibility = ["//tests:__subpackages__"],
 )
 
 wheel_builder(
