@@ -4,15 +4,14 @@ exports_files([
     "build_defs.bzl",
 ])
 
-# Who may depend on the C++ core. Its lower layers, base and lm, are left out so
-# that they cannot depend on a higher one.
+# Who may depend on any part of the C++ core. The parts under core/util/ctc and
+# beside it are left out: each names the others that may use it.
 package_group(
     name = "core_users",
     packages = [
-        "-//tensorflow_addons_like/core/util/base/...",
-        "-//tensorflow_addons_like/core/util/lm/...",
         "//benchmarks/...",
-        "//tensorflow_addons_like/core/...",
+        "//tensorflow_addons_like/core/kernels",
+        "//tensorflow_addons_like/core/util/ctc",
         "//tensorflow_addons_like/ctc/...",
         "//tensorflow_addons_like/torch/...",
         "//tests/...",

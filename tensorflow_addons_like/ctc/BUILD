@@ -1,44 +1,10 @@
-# The NumPy interface and its native binding.
+# The NumPy interface.
 
 load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension", "pytest_test")
 
 nanobind_extension(
     name = "_native",
-    srcs = [
-        "alignment_binding.cc",
-        "binding.h",
-        "decoder_binding.cc",
-        "decoder_binding.h",
-        "errors_binding.cc",
-        "files_binding.cc",
-        "gil.cc",
-        "gil.h",
-        "language_model_binding.cc",
-        "module.cc",
-        "parallel.cc",
-        "parallel.h",
-        "results_binding.cc",
-    ],
-    deps = [
-        "//tensorflow_addons_like/core/util/base:atomic_file",
-        "//tensorflow_addons_like/core/util/base:bytes",
-        "//tensorflow_addons_like/core/util/base:container",
-        "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/base:limits",
-        "//tensorflow_addons_like/core/util/ctc:alignment",
-        "//tensorflow_addons_like/core/util/ctc:decoder",
-        "//tensorflow_addons_like/core/util/ctc:emissions",
-        "//tensorflow_addons_like/core/util/ctc:labels",
-        "//tensorflow_addons_like/core/util/ctc:stream",
-        "//tensorflow_addons_like/core/util/ctc:transcript",
-        "//tensorflow_addons_like/core/util/ctc:work_queue",
-        "//tensorflow_addons_like/core/util/ctc/simd:kernels",
-        "//tensorflow_addons_like/core/util/lm:arpa_parser",
-        "//tensorflow_addons_like/core/util/lm:arpa_writer",
-        "//tensorflow_addons_like/core/util/lm:kneser_ney",
-        "//tensorflow_addons_like/core/util/lm:ngram_model",
-    ],
+    deps = ["//tensorflow_addons_like/ctc/binding"],
 )
 
 py_library(

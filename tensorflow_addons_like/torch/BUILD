@@ -39,10 +39,10 @@ torch_custom_class_library(
     deps = [
         "//tensorflow_addons_like/core/util/base:bytes",
         "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:work_queue",
         "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
         "//tensorflow_addons_like/core/util/ctc:stream",
-        "//tensorflow_addons_like/core/util/ctc:transcript",
-        "//tensorflow_addons_like/core/util/ctc:work_queue",
+        "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )
 

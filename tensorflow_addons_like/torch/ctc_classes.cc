@@ -16,10 +16,10 @@
 #include "ATen/ops/empty.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
-#include "tensorflow_addons_like/core/util/ctc/transcript.h"
-#include "tensorflow_addons_like/core/util/ctc/work_queue.h"
+#include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/torch/ctc_inputs.h"
 #include "tensorflow_addons_like/torch/ctc_outputs.h"
 #include "torch/custom_class.h"
@@ -50,7 +50,7 @@ auto CatchErrors(Body&& body) {
 // Calls `work(item)` on PyTorch's intra-op threads.
 template <typename Work>
 void ForEachItem(int64_t items, const Work& work) {
-  ctc::WorkQueue queue(items);
+  WorkQueue queue(items);
   at::parallel_for(0, std::min<int64_t>(at::get_num_threads(), items), 1,
                    [&](int64_t, int64_t) { queue.Drain(work); });
   queue.RethrowFailure();

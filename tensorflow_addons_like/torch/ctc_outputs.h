@@ -11,7 +11,7 @@
 
 #include "ATen/core/List.h"
 #include "ATen/core/Tensor.h"
-#include "tensorflow_addons_like/core/util/ctc/transcript.h"
+#include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal {
 

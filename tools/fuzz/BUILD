@@ -18,10 +18,10 @@ cc_library(
     srcs = ["models.cc"],
     hdrs = ["models.h"],
     deps = [
-        "//tensorflow_addons_like/core/util/lm:arpa_parser",
-        "//tensorflow_addons_like/core/util/lm:arpa_writer",
-        "//tensorflow_addons_like/core/util/lm:kneser_ney",
-        "//tensorflow_addons_like/core/util/lm:ngram_model",
+        "//tensorflow_addons_like/core/util/lm/arpa:arpa_parser",
+        "//tensorflow_addons_like/core/util/lm/arpa:arpa_writer",
+        "//tensorflow_addons_like/core/util/lm/estimate:kneser_ney",
+        "//tensorflow_addons_like/core/util/lm/ngram:ngram_model",
     ],
 )
 
@@ -31,7 +31,7 @@ cc_library(
     hdrs = ["frames.h"],
     deps = [
         ":target",
-        "//tensorflow_addons_like/core/util/ctc:emissions",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
     ],
 )
 

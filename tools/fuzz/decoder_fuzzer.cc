@@ -63,7 +63,7 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
   if (choices.OneIn(8)) boundary.reset();
   return std::make_shared<ctc::Labels>(
       names, choices.OneIn(4) ? std::nullopt : std::optional<int64_t>(blank),
-      boundary, ctc::CaseMap({{U'É', U'é'}}));
+      boundary, CaseMap({{U'É', U'é'}}));
 }
 
 double ChooseWeight(Choices& choices) {

@@ -29,7 +29,7 @@ bool StartsWith(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
 }
 
-bool IsUtf8(const std::string& text) { return ctc::RepairUtf8(text) == text; }
+bool IsUtf8(const std::string& text) { return RepairUtf8(text) == text; }
 
 bool SameToken(const ctc::Token& a, const ctc::Token& b) {
   return a.label == b.label && a.start == b.start && a.end == b.end &&

@@ -99,7 +99,7 @@ std::vector<ContainerWriter> SampleFiles() {
   ctc::DecoderSpec spec;
   spec.labels = std::make_shared<ctc::Labels>(
       std::vector<std::string>{"", "a", "B", "É", "|", "<0xE8>"}, 0, "|",
-      ctc::CaseMap({{U'É', U'é'}}));
+      CaseMap({{U'É', U'é'}}));
   spec.weights = {0.5, 1, 2};
   spec.search = {4, 10, {3, 7}};
   spec.hotwords = {{"ab a", 2}, {"é", std::nullopt}};

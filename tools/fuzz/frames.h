@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/ctc/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tools/fuzz/choices.h"
 
 namespace tfal::fuzz {

@@ -3,9 +3,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "tensorflow_addons_like/core/util/lm/arpa_parser.h"
-#include "tensorflow_addons_like/core/util/lm/arpa_writer.h"
-#include "tensorflow_addons_like/core/util/lm/kneser_ney.h"
+#include "tensorflow_addons_like/core/util/lm/arpa/arpa_parser.h"
+#include "tensorflow_addons_like/core/util/lm/arpa/arpa_writer.h"
+#include "tensorflow_addons_like/core/util/lm/estimate/kneser_ney.h"
 
 namespace tfal::fuzz {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/lm/ngram_model.h"
+#include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
 
 namespace tfal::fuzz {
 

@@ -28,8 +28,8 @@ cc_library(
     deps = [
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/ctc:emissions",
-        "//tensorflow_addons_like/core/util/ctc:work_queue",
+        "//tensorflow_addons_like/core/util/base:work_queue",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//third_party:tensorflow_cc",
     ],
 )
@@ -49,6 +49,6 @@ tf_custom_op_library(
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
         "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
-        "//tensorflow_addons_like/core/util/ctc:transcript",
+        "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )

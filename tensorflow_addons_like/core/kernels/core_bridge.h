@@ -13,8 +13,8 @@
 #include "tensorflow/core/util/work_sharder.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
-#include "tensorflow_addons_like/core/util/ctc/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/work_queue.h"
+#include "tensorflow_addons_like/core/util/base/work_queue.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 
 namespace tfal {
 
@@ -82,7 +82,7 @@ void ShareBatch(tensorflow::OpKernelContext* context, int64_t items,
   // High enough that TensorFlow gives each worker a thread.
   constexpr int64_t kWorkerCost = 1'000'000'000;
   const auto& pool = *context->device()->tensorflow_cpu_worker_threads();
-  ctc::WorkQueue queue(items);
+  WorkQueue queue(items);
   tensorflow::Shard(pool.num_threads, pool.workers,
                     std::min<int64_t>(pool.num_threads, items), kWorkerCost,
                     [&](int64_t, int64_t) { worker(queue); });

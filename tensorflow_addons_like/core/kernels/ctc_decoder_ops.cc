@@ -94,7 +94,7 @@ class CTCBeamSearchDecoderWithParamOp : public CoreKernel {
 
     BatchPaths paths(items);
     const Heartbeat heartbeat = StopWhenCancelled(context);
-    ShareBatch(context, items, [&](ctc::WorkQueue& queue) {
+    ShareBatch(context, items, [&](WorkQueue& queue) {
       std::optional<ctc::BeamSearch> search;
       queue.Drain([&](int64_t item) {
         if (!search) search.emplace(options_, classes);

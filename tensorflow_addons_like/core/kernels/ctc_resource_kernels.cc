@@ -14,7 +14,7 @@
 #include "tensorflow_addons_like/core/kernels/decoder_resource.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
-#include "tensorflow_addons_like/core/util/ctc/transcript.h"
+#include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal {
 namespace {
@@ -241,7 +241,7 @@ class DecodeOp : public CoreKernel {
 
     std::vector<Result> results(shape.num_elements());
     const Heartbeat heartbeat = StopWhenCancelled(context);
-    ShareBatch(context, call.items(), [&](ctc::WorkQueue& queue) {
+    ShareBatch(context, call.items(), [&](WorkQueue& queue) {
       queue.Drain([&](int64_t item) {
         Result* result = &results[item * call.results_per_item()];
         for (ctc::Hypothesis& hypothesis : call.Decode(item, heartbeat)) {

@@ -1,10 +1,10 @@
-# Errors, limits and files: what the language model and the searches share.
+# Errors, files, Unicode, tries and queues: what the language model and the searches share.
 
 load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
 
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
-    "//tensorflow_addons_like/core/util/lm:__subpackages__",
+    "//tensorflow_addons_like/core/util:__subpackages__",
 ])
 
 cc_library(
@@ -87,6 +87,24 @@ cc_library(
         ":heartbeat",
         ":little_endian",
     ],
+)
+
+cc_library(
+    name = "unicode",
+    srcs = ["unicode.cc"],
+    hdrs = ["unicode.h"],
+    deps = [":errors"],
+)
+
+cc_library(
+    name = "byte_trie",
+    hdrs = ["byte_trie.h"],
+    deps = [":errors"],
+)
+
+cc_library(
+    name = "work_queue",
+    hdrs = ["work_queue.h"],
 )
 
 cc_unit_test(

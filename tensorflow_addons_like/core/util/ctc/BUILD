@@ -1,45 +1,14 @@
-# The searches. No framework, no threads, no printing.
+# The decoder with its streams, batches and file, and the drop-in op's search.
 
 load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
 
 package(default_visibility = ["//tensorflow_addons_like:core_users"])
 
 cc_library(
-    name = "emissions",
-    srcs = ["emissions.cc"],
-    hdrs = ["emissions.h"],
-    deps = [
-        "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:limits",
-    ],
-)
-
-cc_library(
-    name = "frame_scanner",
-    srcs = ["frame_scanner.cc"],
-    hdrs = ["frame_scanner.h"],
-    deps = [
-        ":emissions",
-        "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/ctc/simd:kernels",
-    ],
-)
-
-cc_library(
-    name = "prefix_tree",
-    hdrs = ["prefix_tree.h"],
-)
-
-cc_library(
-    name = "work_queue",
-    hdrs = ["work_queue.h"],
-)
-
-cc_library(
     name = "candidate_pool",
     srcs = ["candidate_pool.cc"],
     hdrs = ["candidate_pool.h"],
-    deps = ["//tensorflow_addons_like/core/util/ctc/simd:kernels"],
+    deps = ["//tensorflow_addons_like/core/util/ctc/frames/simd:kernels"],
 )
 
 cc_library(
@@ -48,87 +17,11 @@ cc_library(
     hdrs = ["ctc_beam_search.h"],
     deps = [
         ":candidate_pool",
-        ":emissions",
-        ":frame_scanner",
-        ":prefix_tree",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/ctc/simd:kernels",
-    ],
-)
-
-cc_library(
-    name = "labels",
-    srcs = [
-        "labels.cc",
-        "unicode.cc",
-    ],
-    hdrs = [
-        "labels.h",
-        "unicode.h",
-    ],
-    deps = [
-        ":emissions",
-        "//tensorflow_addons_like/core/util/base:errors",
-    ],
-)
-
-cc_library(
-    name = "transcript",
-    srcs = ["transcript.cc"],
-    hdrs = ["transcript.h"],
-    deps = [":labels"],
-)
-
-cc_library(
-    name = "byte_trie",
-    hdrs = ["byte_trie.h"],
-    deps = ["//tensorflow_addons_like/core/util/base:errors"],
-)
-
-cc_library(
-    name = "scorer",
-    srcs = [
-        "hotwords.cc",
-        "lexicon.cc",
-        "scorer.cc",
-        "spelling_model.cc",
-    ],
-    hdrs = [
-        "hotwords.h",
-        "lexicon.h",
-        "scorer.h",
-        "spelling_model.h",
-    ],
-    deps = [
-        ":byte_trie",
-        ":labels",
-        "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:limits",
-        "//tensorflow_addons_like/core/util/lm:model",
-    ],
-)
-
-cc_library(
-    name = "prefix_search",
-    srcs = [
-        "prefix_search.cc",
-        "prefix_search_results.cc",
-        "trace.cc",
-    ],
-    hdrs = [
-        "log_add.h",
-        "prefix_search.h",
-        "trace.h",
-    ],
-    deps = [
-        ":emissions",
-        ":frame_scanner",
-        ":prefix_tree",
-        ":scorer",
-        ":transcript",
-        "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
+        "//tensorflow_addons_like/core/util/ctc/search:prefix_tree",
     ],
 )
 
@@ -140,15 +33,15 @@ cc_library(
     ],
     hdrs = ["decoder.h"],
     deps = [
-        ":emissions",
-        ":labels",
-        ":prefix_search",
-        ":scorer",
-        ":transcript",
         "//tensorflow_addons_like/core/util/base:container",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/lm:ngram_model",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
+        "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:transcript",
+        "//tensorflow_addons_like/core/util/lm/ngram:ngram_model",
     ],
 )
 
@@ -174,31 +67,6 @@ cc_library(
     ],
 )
 
-cc_library(
-    name = "alignment",
-    srcs = [
-        "alignment.cc",
-        "anchors.cc",
-        "anchors.h",
-        "spelling_graph.cc",
-        "viterbi.cc",
-        "viterbi.h",
-    ],
-    hdrs = [
-        "alignment.h",
-        "spelling_graph.h",
-    ],
-    deps = [
-        ":byte_trie",
-        ":emissions",
-        ":frame_scanner",
-        ":labels",
-        ":transcript",
-        "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:heartbeat",
-    ],
-)
-
 cc_unit_test(
     name = "candidate_pool_test",
     deps = [":candidate_pool"],
@@ -209,8 +77,8 @@ cc_unit_test(
     deps = [
         ":decoder",
         ":stream",
-        ":work_queue",
-        "//tensorflow_addons_like/core/util/lm:kneser_ney",
+        "//tensorflow_addons_like/core/util/base:work_queue",
+        "//tensorflow_addons_like/core/util/lm/estimate:kneser_ney",
     ],
 )
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/ctc/simd/kernels.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
 
 namespace tfal::ctc {
 

@@ -13,9 +13,9 @@
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/candidate_pool.h"
-#include "tensorflow_addons_like/core/util/ctc/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/frame_scanner.h"
-#include "tensorflow_addons_like/core/util/ctc/prefix_tree.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
+#include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 
 namespace tfal::ctc {
 

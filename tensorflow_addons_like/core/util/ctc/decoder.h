@@ -11,14 +11,14 @@
 
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
-#include "tensorflow_addons_like/core/util/ctc/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/hotwords.h"
-#include "tensorflow_addons_like/core/util/ctc/labels.h"
-#include "tensorflow_addons_like/core/util/ctc/lexicon.h"
-#include "tensorflow_addons_like/core/util/ctc/prefix_search.h"
-#include "tensorflow_addons_like/core/util/ctc/scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/transcript.h"
-#include "tensorflow_addons_like/core/util/lm/ngram_model.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
+#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
+#include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
 
 namespace tfal::ctc {
 

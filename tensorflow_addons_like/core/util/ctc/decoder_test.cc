@@ -11,9 +11,9 @@
 #include <thread>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
-#include "tensorflow_addons_like/core/util/ctc/work_queue.h"
-#include "tensorflow_addons_like/core/util/lm/kneser_ney.h"
+#include "tensorflow_addons_like/core/util/lm/estimate/kneser_ney.h"
 #include "tools/testing/test.h"
 
 namespace tfal::ctc {

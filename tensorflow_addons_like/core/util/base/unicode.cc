@@ -1,0 +1,136 @@
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+
+namespace tfal {
+namespace {
+
+constexpr char32_t kAsciiEnd = 0x80;
+
+bool IsAsciiUpper(char32_t code) { return code - 'A' < 26; }
+bool IsAsciiLower(char32_t code) { return code - 'a' < 26; }
+
+bool IsScalarValue(char32_t code) {
+  return code < 0xd800 || (code > 0xdfff && code <= 0x10ffff);
+}
+
+}  // namespace
+
+Character TakeCharacter(std::string_view& text) {
+  const auto take = [&text](char32_t code, size_t size,
+                            bool cut_short = false) {
+    const Character character{code, text.substr(0, size), cut_short};
+    text.remove_prefix(size);
+    return character;
+  };
+  const uint8_t lead = text[0];
+  if (lead < kAsciiEnd) return take(lead, 1);
+  if (lead < 0xc2 || lead > 0xf4) return take(kReplacementCharacter, 1);
+  const size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  // The second byte's range rules out overlong forms and surrogates.
+  uint8_t low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  uint8_t high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  char32_t code = lead & (0x7f >> size);
+  for (size_t i = 1; i < size; ++i, low = 0x80, high = 0xbf) {
+    if (i == text.size()) return take(kReplacementCharacter, i, true);
+    const uint8_t next = text[i];
+    if (next < low || next > high) return take(kReplacementCharacter, i);
+    code = code << 6 | (next & 0x3f);
+  }
+  return take(code, size);
+}
+
+void AppendCharacter(char32_t code, std::string& text) {
+  if (code < kAsciiEnd) return text.push_back(static_cast<char>(code));
+  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  text.push_back(static_cast<char>(0xff80 >> trailing | code >> 6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i) {
+    text.push_back(static_cast<char>(0x80 | (code >> 6 * i & 0x3f)));
+  }
+}
+
+std::string RepairUtf8(std::string_view text) {
+  std::string repaired;
+  repaired.reserve(text.size());
+  while (!text.empty()) AppendCharacter(TakeCharacter(text).code, repaired);
+  return repaired;
+}
+
+bool EndsMidCharacter(std::string_view text) {
+  text.remove_prefix(text.size() - std::min<size_t>(text.size(), 3));
+  while (!text.empty()) {
+    if (TakeCharacter(text).cut_short) return true;
+  }
+  return false;
+}
+
+bool IsUnspaced(char32_t code) {
+  static constexpr std::pair<char32_t, char32_t> kRanges[] = {
+      {0x0e00, 0x109f},    // Thai, Lao, Tibetan, Myanmar
+      {0x1780, 0x17ff},    // Khmer
+      {0x1950, 0x19ff},    // Tai Le, New Tai Lue
+      {0x2e80, 0x312f},    // Radicals, CJK punctuation, kana, bopomofo
+      {0x3190, 0xa4cf},    // Ideographs, Yi
+      {0xf900, 0xfaff},    // Compatibility ideographs
+      {0xff01, 0xff9f},    // Full-width forms, half-width katakana
+      {0x20000, 0x3ffff},  // Rare ideographs
+  };
+  return std::any_of(std::begin(kRanges), std::end(kRanges),
+                     [code](auto range) {
+                       return code >= range.first && code <= range.second;
+                     });
+}
+
+CaseMap::CaseMap(std::vector<Pair> pairs) : pairs_(std::move(pairs)) {
+  std::sort(pairs_.begin(), pairs_.end());
+  for (const auto& [from, to] : pairs_) {
+    if (!IsScalarValue(from) || !IsScalarValue(to) || to <= ' ' ||
+        from == kReplacementCharacter) {
+      throw InvalidArgument("the case map holds a code that is no letter's");
+    }
+    targets_.push_back(to);
+  }
+  std::sort(targets_.begin(), targets_.end());
+}
+
+char32_t CaseMap::Fold(char32_t code) const {
+  if (code < kAsciiEnd) return IsAsciiUpper(code) ? code + ('a' - 'A') : code;
+  const auto pair =
+      std::lower_bound(pairs_.begin(), pairs_.end(), Pair(code, 0));
+  return pair != pairs_.end() && pair->first == code ? pair->second : code;
+}
+
+std::string CaseMap::Fold(std::string_view text) const {
+  std::string folded;
+  while (!text.empty()) {
+    const Character character = TakeCharacter(text);
+    if (character.code == kReplacementCharacter) {
+      folded += character.bytes;
+    } else {
+      AppendCharacter(Fold(character.code), folded);
+    }
+  }
+  return folded;
+}
+
+CaseMap::Cases CaseMap::CasesIn(std::string_view text) const {
+  Cases cases;
+  while (!text.empty()) {
+    const char32_t code = TakeCharacter(text).code;
+    if (code < kAsciiEnd) {
+      cases.upper |= IsAsciiUpper(code);
+      cases.lower |= IsAsciiLower(code);
+    } else if (Fold(code) != code) {
+      // The final sigma folds too, but is no capital.
+      cases.upper |= code != U'ς';
+    } else {
+      cases.lower |= std::binary_search(targets_.begin(), targets_.end(), code);
+    }
+  }
+  return cases;
+}
+
+}  // namespace tfal

@@ -1,0 +1,62 @@
+// The little that the decoder must know about UTF-8 text.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_UNICODE_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_UNICODE_H_
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tfal {
+
+inline constexpr char32_t kReplacementCharacter = 0xfffd;
+
+struct Character {
+  char32_t code;  // kReplacementCharacter if the bytes are malformed.
+  std::string_view bytes;
+  bool cut_short;  // Whether more bytes could complete it.
+};
+
+// Takes the first character off `text`, which must not be empty.
+Character TakeCharacter(std::string_view& text);
+
+void AppendCharacter(char32_t code, std::string& text);
+
+// Replaces each malformed sequence with U+FFFD.
+std::string RepairUtf8(std::string_view text);
+
+// Whether the last character lacks some of its bytes.
+bool EndsMidCharacter(std::string_view text);
+
+// Whether the character's script is written without spaces between words.
+bool IsUnspaced(char32_t code);
+
+// Maps letters to one case. The host supplies the pairs and a decoder file
+// stores them, so a decoder folds alike everywhere.
+class CaseMap {
+ public:
+  using Pair = std::pair<char32_t, char32_t>;  // From, to.
+
+  struct Cases {
+    bool upper = false;
+    bool lower = false;
+  };
+
+  // Throws InvalidArgument for what is no letter's code.
+  explicit CaseMap(std::vector<Pair> pairs = {});
+
+  const std::vector<Pair>& pairs() const { return pairs_; }
+  // Malformed bytes pass through.
+  std::string Fold(std::string_view text) const;
+  Cases CasesIn(std::string_view text) const;
+
+ private:
+  char32_t Fold(char32_t code) const;
+
+  std::vector<Pair> pairs_;  // Sorted.
+  std::vector<char32_t> targets_;
+};
+
+}  // namespace tfal
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_UNICODE_H_

@@ -1,0 +1,28 @@
+# Forced alignment.
+
+package(default_visibility = ["//tensorflow_addons_like:core_users"])
+
+cc_library(
+    name = "alignment",
+    srcs = [
+        "alignment.cc",
+        "anchors.cc",
+        "anchors.h",
+        "spelling_graph.cc",
+        "viterbi.cc",
+        "viterbi.h",
+    ],
+    hdrs = [
+        "alignment.h",
+        "spelling_graph.h",
+    ],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:byte_trie",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:transcript",
+    ],
+)

@@ -1,0 +1,29 @@
+# Views of a model's output, and the pass over each frame.
+
+package(default_visibility = [
+    "//tensorflow_addons_like:core_users",
+    "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/text:__pkg__",
+])
+
+cc_library(
+    name = "emissions",
+    srcs = ["emissions.cc"],
+    hdrs = ["emissions.h"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:limits",
+    ],
+)
+
+cc_library(
+    name = "frame_scanner",
+    srcs = ["frame_scanner.cc"],
+    hdrs = ["frame_scanner.h"],
+    deps = [
+        ":emissions",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
+    ],
+)

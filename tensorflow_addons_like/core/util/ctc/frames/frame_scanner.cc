@@ -1,0 +1,207 @@
+#include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+
+namespace tfal::ctc {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr int kBlockValues = 4096;
+constexpr float kProbabilitySumTolerance = 0.01f;
+
+std::string Locate(const Emissions& emissions, int64_t frame) {
+  return emissions.item == Emissions::kNotInBatch
+             ? Concat("frame ", frame)
+             : Concat("item ", emissions.item, ", frame ", frame);
+}
+
+// Throws if `row` holds NaN or +inf, or nothing but -inf.
+void CheckFinite(const float* row, int classes, const std::string& where) {
+  bool any_finite = false;
+  for (int i = 0; i < classes; ++i) {
+    if (std::isnan(row[i]) || row[i] == kInfinity) {
+      throw InvalidArgument(Concat(where, ": class ", i, " is ",
+                                   std::isnan(row[i]) ? "NaN" : "+inf"));
+    }
+    any_finite |= row[i] > -kInfinity;
+  }
+  if (!any_finite) {
+    throw InvalidArgument(Concat(where, ": every class is -inf"));
+  }
+}
+
+bool AreProbabilities(simd::ValueSummary values) {
+  return values.min >= 0 && values.max <= 1 &&
+         std::abs(values.sum - 1) <= kProbabilitySumTolerance;
+}
+
+// A float could not hold every double logit, but it holds their differences.
+void NarrowLogits(const double* logits, int classes, float* out) {
+  double peak = -kInfinity;
+  for (int i = 0; i < classes; ++i) {
+    if (std::isfinite(logits[i])) peak = std::max(peak, logits[i]);
+  }
+  if (peak == -kInfinity) peak = 0;
+  for (int i = 0; i < classes; ++i) {
+    out[i] = static_cast<float>(logits[i] - peak);
+  }
+}
+
+}  // namespace
+
+void LabelSelection::Check() const {
+  if (size < 0) {
+    throw InvalidArgument(Concat("label_selection_size is ", size,
+                                 ", but must be 0 (off) or more"));
+  }
+  if (std::isnan(margin)) {
+    throw InvalidArgument("label_selection_margin is NaN");
+  }
+}
+
+FrameScanner::FrameScanner(int classes, int blank, InputType input_type,
+                           const simd::Kernels& kernels)
+    : FrameScanner(classes, blank, input_type, LabelSelection(), kernels) {
+  margin_ = -1;
+}
+
+FrameScanner::FrameScanner(int classes, int blank, InputType input_type,
+                           LabelSelection selection,
+                           const simd::Kernels& kernels)
+    : kernels_(&kernels),
+      classes_(classes),
+      blank_(blank),
+      input_type_(input_type),
+      wanted_(selection.size > 0 && selection.size < classes
+                  ? static_cast<int>(selection.size)
+                  : classes),
+      margin_(selection.margin < 0 ? kInfinity : selection.margin),
+      block_frames_(std::clamp(kBlockValues / classes, 1, kMaxBlockFrames)),
+      labels_(new int32_t[block_frames_ * classes + simd::kPadding]),
+      selected_(new float[block_frames_ * classes + simd::kPadding]) {}
+
+int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
+                       int64_t frame_offset) {
+  const int frames = static_cast<int>(
+      std::min<int64_t>(block_frames_, emissions.frames - begin));
+  if (input_type_ == InputType::kAuto) {
+    input_type_ = HoldsProbabilities(emissions, begin)
+                      ? InputType::kProbabilities
+                      : InputType::kLogits;
+  }
+  if (emissions.type == ElementType::kFloat32 &&
+      input_type_ == InputType::kLogits) {
+    rows_ = static_cast<const float*>(emissions.Frame(begin));
+    row_stride_ = emissions.frame_stride;
+  } else {
+    ConvertBlock(emissions, begin, frames, frame_offset);
+  }
+  kernels_->scan(
+      {rows_, row_stride_, frames, classes_, blank_, margin_, wanted_},
+      {peaks_, log_sums_, ends_ + 1, labels_.get(), selected_.get()});
+  if (std::isnan(kernels_->summarize(log_sums_, frames).sum)) {
+    for (int i = 0; i < frames; ++i) {
+      CheckFinite(rows_ + i * row_stride_, classes_,
+                  Locate(emissions, frame_offset + begin + i));
+    }
+  }
+  return frames;
+}
+
+void FrameScanner::RankMany(Frame& frame) {
+  ranking_.resize(frame.count);
+  for (int i = 0; i < frame.count; ++i) {
+    ranking_[i] = {-frame.selected[i], frame.labels[i]};
+  }
+  if (frame.count > wanted_) {
+    frame.count = wanted_;
+    std::nth_element(ranking_.begin(), ranking_.begin() + wanted_,
+                     ranking_.end());
+  }
+  std::sort(ranking_.begin(), ranking_.begin() + frame.count);
+  for (int i = 0; i < frame.count; ++i) {
+    frame.selected[i] = -ranking_[i].first;
+    frame.labels[i] = ranking_[i].second;
+  }
+}
+
+bool FrameScanner::HoldsProbabilities(const Emissions& emissions,
+                                      int64_t frame) {
+  return AreProbabilities(kernels_->summarize(
+      AsFloats(emissions, frame, ConversionBuffer()), classes_));
+}
+
+// Returns the frame itself if it is float32, and otherwise a copy in `row`.
+const float* FrameScanner::AsFloats(const Emissions& emissions, int64_t frame,
+                                    float* row) {
+  const void* source = emissions.Frame(frame);
+  switch (emissions.type) {
+    case ElementType::kFloat32:
+      return static_cast<const float*>(source);
+    case ElementType::kFloat16:
+      kernels_->widen_float16(static_cast<const uint16_t*>(source), classes_,
+                              row);
+      break;
+    case ElementType::kBfloat16:
+      kernels_->widen_bfloat16(static_cast<const uint16_t*>(source), classes_,
+                               row);
+      break;
+    case ElementType::kFloat64:
+      std::copy_n(static_cast<const double*>(source), classes_, row);
+      break;
+  }
+  return row;
+}
+
+void FrameScanner::ConvertBlock(const Emissions& emissions, int64_t begin,
+                                int frames, int64_t frame_offset) {
+  float* row = ConversionBuffer();
+  rows_ = row;
+  row_stride_ = classes_;
+  const bool doubles = emissions.type == ElementType::kFloat64;
+  for (int64_t frame = begin; frame < begin + frames;
+       ++frame, row += classes_) {
+    const auto* wide = static_cast<const double*>(emissions.Frame(frame));
+    if (input_type_ == InputType::kLogits) {
+      if (doubles) {
+        NarrowLogits(wide, classes_, row);
+      } else {
+        AsFloats(emissions, frame, row);
+      }
+      continue;
+    }
+    const float* values = AsFloats(emissions, frame, row);
+    const simd::ValueSummary summary = kernels_->summarize(values, classes_);
+    if (!AreProbabilities(summary)) {
+      const std::string where = Locate(emissions, frame_offset + frame);
+      CheckFinite(values, classes_, where);
+      throw InvalidArgument(
+          Concat(where,
+                 ": the input is read as probabilities, but this frame runs "
+                 "from ",
+                 summary.min, " to ", summary.max, " and sums to ", summary.sum,
+                 "; for logits or log-probabilities set input_type to "
+                 "\"logits\""));
+    }
+    if (doubles) {
+      std::transform(wide, wide + classes_, row,
+                     [](double value) { return std::log(value); });
+    } else {
+      kernels_->log(values, classes_, row);
+    }
+  }
+}
+
+float* FrameScanner::ConversionBuffer() {
+  if (!converted_) {
+    converted_.reset(new float[block_frames_ * classes_ + simd::kPadding]);
+  }
+  return converted_.get();
+}
+
+}  // namespace tfal::ctc

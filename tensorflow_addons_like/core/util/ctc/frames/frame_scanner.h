@@ -1,0 +1,119 @@
+// The pass over each frame that every search shares: it converts, checks,
+// normalises and selects labels, a cache-sized block of frames at a time.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_FRAMES_FRAME_SCANNER_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_FRAMES_FRAME_SCANNER_H_
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
+
+namespace tfal::ctc {
+
+// The numbers are stored in decoder files.
+enum class InputType : uint8_t { kAuto = 0, kLogits = 1, kProbabilities = 2 };
+
+// Which non-blank labels of a frame are listed. Labels at -inf never are.
+struct LabelSelection {
+  int64_t size = 0;   // Only this many of the best; 0 is off.
+  float margin = -1;  // Only those this close to the best; negative is off.
+
+  // Throws InvalidArgument.
+  void Check() const;
+};
+
+// Valid until the scanner's next Scan.
+struct Frame {
+  const float* logits;  // Of every class.
+  float peak;           // The largest of them.
+  float log_sum;
+  // The selected labels and their logits.
+  int count;
+  int32_t* labels;
+  float* selected;
+
+  // Subtracting the peak first keeps large logits exact.
+  float LogProbability(float logit) const { return (logit - peak) - log_sum; }
+};
+
+class FrameScanner {
+ public:
+  // Lists no labels, for callers that pick their own from `Frame::logits`.
+  FrameScanner(int classes, int blank, InputType input_type,
+               const simd::Kernels& kernels = simd::ActiveKernels());
+  FrameScanner(int classes, int blank, InputType input_type,
+               LabelSelection selection,
+               const simd::Kernels& kernels = simd::ActiveKernels());
+
+  // Scans a block from frame `begin`, and returns how many frames it holds.
+  // Throws InvalidArgument for a bad frame, whose number counts from
+  // `frame_offset`. `emissions` must outlive the use of the block.
+  int Scan(const Emissions& emissions, int64_t begin, int64_t frame_offset = 0);
+
+  // A frame of the block, with its selected labels best first; ties go to the
+  // lower index. Call it once per frame.
+  Frame Get(int index) {
+    const int begin = ends_[index];
+    Frame frame{
+        rows_ + index * row_stride_, peaks_[index],   log_sums_[index],
+        ends_[index + 1] - begin,    &labels_[begin], &selected_[begin]};
+    if (frame.count > 1) Rank(frame);
+    return frame;
+  }
+
+  // kAuto turns into one of the others at the first frame scanned.
+  InputType input_type() const { return input_type_; }
+  void set_input_type(InputType input_type) { input_type_ = input_type; }
+
+ private:
+  static constexpr int kMaxBlockFrames = 64;
+
+  void Rank(Frame& frame);
+  void RankMany(Frame& frame);
+  bool HoldsProbabilities(const Emissions& emissions, int64_t frame);
+  const float* AsFloats(const Emissions& emissions, int64_t frame, float* row);
+  void ConvertBlock(const Emissions& emissions, int64_t begin, int frames,
+                    int64_t frame_offset);
+  float* ConversionBuffer();
+
+  const simd::Kernels* kernels_;
+  int classes_;
+  int blank_;
+  InputType input_type_;
+  int wanted_;
+  float margin_;  // As in simd::ScanRequest.
+  int block_frames_;
+
+  const float* rows_ = nullptr;
+  int64_t row_stride_ = 0;
+  std::unique_ptr<float[]> converted_;
+  std::unique_ptr<int32_t[]> labels_;
+  std::unique_ptr<float[]> selected_;
+  std::vector<std::pair<float, int32_t>> ranking_;
+  float peaks_[kMaxBlockFrames + simd::kPadding];
+  float log_sums_[kMaxBlockFrames + simd::kPadding];
+  int32_t ends_[1 + kMaxBlockFrames] = {};
+};
+
+inline void FrameScanner::Rank(Frame& frame) {
+  if (frame.count > 16) return RankMany(frame);
+  for (int i = 1; i < frame.count; ++i) {
+    const float logit = frame.selected[i];
+    const int32_t label = frame.labels[i];
+    int at = i;
+    for (; at > 0 && frame.selected[at - 1] < logit; --at) {
+      frame.selected[at] = frame.selected[at - 1];
+      frame.labels[at] = frame.labels[at - 1];
+    }
+    frame.selected[at] = logit;
+    frame.labels[at] = label;
+  }
+  if (frame.count > wanted_) frame.count = wanted_;
+}
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_FRAMES_FRAME_SCANNER_H_

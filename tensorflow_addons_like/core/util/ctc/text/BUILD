@@ -1,0 +1,26 @@
+# What a label spells, how texts are compared, and what counts as one word.
+
+package(default_visibility = [
+    "//tensorflow_addons_like:core_users",
+    "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/scoring:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
+])
+
+cc_library(
+    name = "labels",
+    srcs = ["labels.cc"],
+    hdrs = ["labels.h"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+    ],
+)
+
+cc_library(
+    name = "transcript",
+    srcs = ["transcript.cc"],
+    hdrs = ["transcript.h"],
+    deps = [":labels"],
+)

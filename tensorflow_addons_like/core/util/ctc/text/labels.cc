@@ -1,0 +1,247 @@
+#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+
+#include <algorithm>
+#include <charconv>
+#include <initializer_list>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+
+namespace tfal::ctc {
+namespace {
+
+constexpr std::string_view kSentencePiece = "▁";
+constexpr std::string_view kWordPiece = "##";
+constexpr std::string_view kBytePair = "Ġ";
+
+bool StartsWith(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+// `specials` are in lower case.
+bool IsOneOf(std::string_view name,
+             std::initializer_list<std::string_view> specials) {
+  return std::any_of(specials.begin(), specials.end(), [name](auto special) {
+    return std::equal(
+        name.begin(), name.end(), special.begin(), special.end(),
+        [](char given, char lower) {
+          return given == lower ||
+                 (given >= 'A' && given <= 'Z' && given + ('a' - 'A') == lower);
+        });
+  });
+}
+
+bool IsSilentMark(std::string_view name) {
+  return IsOneOf(name, {"", "<blank>", "<blk>", "<pad>", "[pad]", "<s>", "</s>",
+                        "<bos>", "<eos>", "<sos>", "<sos/eos>", "[cls]",
+                        "[sep]", "<mask>", "[mask]"});
+}
+
+// The byte that a label such as <0xE4> stands for.
+std::optional<char> BytePiece(std::string_view name) {
+  if (name.size() != 6 || !IsOneOf(name.substr(0, 3), {"<0x"}) ||
+      name[5] != '>') {
+    return std::nullopt;
+  }
+  uint8_t byte = 0;
+  if (std::from_chars(&name[3], &name[5], byte, 16).ptr != &name[5]) {
+    return std::nullopt;
+  }
+  return static_cast<char>(byte);
+}
+
+// Byte-level BPE writes a printable byte as the Latin-1 character, and numbers
+// the others from U+0100, which makes the space Ġ.
+std::optional<std::string> DecodeByteLevel(std::string_view name) {
+  std::string bytes;
+  while (!name.empty()) {
+    const char32_t code = TakeCharacter(name).code;
+    if (code > 0x143) return std::nullopt;
+    bytes.push_back(static_cast<char>(code < 0x100    ? code
+                                      : code <= 0x120 ? code - 0x100
+                                      : code < 0x143  ? code - 0x121 + 0x7f
+                                                      : 0xad));
+  }
+  return bytes;
+}
+
+std::string MarkerToSpace(std::string_view name, std::string_view marker) {
+  std::string spelling;
+  for (size_t at; (at = name.find(marker)) != name.npos;) {
+    spelling.append(name.substr(0, at)).push_back(' ');
+    name.remove_prefix(at + marker.size());
+  }
+  return spelling.append(name);
+}
+
+}  // namespace
+
+Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
+               const std::optional<std::string>& boundary, CaseMap case_map)
+    : names_(std::move(names)), case_map_(std::move(case_map)) {
+  CheckClassCount(names_.size());
+  for (size_t i = 0; i < names_.size(); ++i) {
+    if (RepairUtf8(names_[i]) != names_[i]) {
+      throw InvalidArgument(Concat("label ", i, " is not valid UTF-8"));
+    }
+  }
+  blank_ = blank ? ResolveBlank(*blank, size()) : FindBlank();
+  boundary_ = boundary == kAutoBoundary ? FindBoundary() : boundary;
+  if (boundary_ && !HasPieces(*boundary_)) {
+    separator_ = Find(*boundary_);
+    if (separator_ == kNoSeparator) {
+      throw InvalidArgument(Concat(
+          "word_boundary is \"", RepairUtf8(*boundary_),
+          "\", which is neither a label other than the blank, nor a marker (▁, "
+          "## or Ġ) that the labels use"));
+    }
+  }
+  SpellLabels();
+  ListCharacters();
+}
+
+int Labels::FindBlank() const {
+  for (const std::string_view name :
+       {"", "<blank>", "<blk>", "<pad>", "[pad]"}) {
+    for (int label = 0; label < size(); ++label) {
+      if (IsOneOf(names_[label], {name})) return label;
+    }
+  }
+  throw InvalidArgument(
+      "no label is the blank (\"\", <blank>, <blk>, <pad> or [pad]); give its "
+      "index as `blank`, or add it if the labels leave it out");
+}
+
+int Labels::Find(std::string_view name) const {
+  for (int label = 0; label < size(); ++label) {
+    if (label != blank_ && names_[label] == name) return label;
+  }
+  return kNoSeparator;
+}
+
+// A marker that only stands alone is a separator or a letter.
+bool Labels::HasPieces(std::string_view marker) const {
+  if (marker != kSentencePiece && marker != kWordPiece && marker != kBytePair) {
+    return false;
+  }
+  for (int label = 0; label < size(); ++label) {
+    const std::string& name = names_[label];
+    // Some SentencePiece models put the marker last.
+    const bool marked = marker == kSentencePiece
+                            ? name.find(marker) != name.npos
+                            : StartsWith(name, marker);
+    if (label != blank_ && marked && name != marker) return true;
+  }
+  return false;
+}
+
+std::optional<std::string> Labels::FindBoundary() const {
+  for (const std::string_view marker :
+       {kSentencePiece, kBytePair, kWordPiece}) {
+    if (HasPieces(marker)) return std::string(marker);
+  }
+  for (const std::string_view name : {"▁", " ", "|", "<space>"}) {
+    for (int label = 0; label < size(); ++label) {
+      if (label != blank_ && IsOneOf(names_[label], {name}))
+        return names_[label];
+    }
+  }
+  return std::nullopt;
+}
+
+bool Labels::IsUnknown(int label) const {
+  return IsOneOf(names_[label], {"<unk>", "[unk]"});
+}
+
+void Labels::SpellLabels() {
+  const std::string marker =
+      boundary_ && separator_ == kNoSeparator ? *boundary_ : "";
+  bool byte_level = marker == kBytePair;
+  for (int label = 0; label < size() && byte_level; ++label) {
+    byte_level = label == blank_ || DecodeByteLevel(names_[label]);
+  }
+  spellings_.resize(size());
+  for (int label = 0; label < size(); ++label) {
+    const std::string& name = names_[label];
+    std::string& spelling = spellings_[label];
+    if (label == blank_) continue;
+    if (separator_ != kNoSeparator && name == *boundary_) {
+      spelling = " ";
+    } else if (IsSilentMark(name)) {
+      continue;
+    } else if (const std::optional<char> byte = BytePiece(name)) {
+      spelling = *byte;
+    } else if (byte_level) {
+      spelling = *DecodeByteLevel(name);
+    } else if (marker == kWordPiece) {
+      spelling = StartsWith(name, marker) && name != marker
+                     ? name.substr(marker.size())
+                     : " " + name;
+    } else {
+      spelling = marker.empty() ? name : MarkerToSpace(name, marker);
+    }
+    has_bytes_ |= RepairUtf8(spelling) != spelling;
+  }
+}
+
+void Labels::ListCharacters() {
+  CaseMap::Cases cases;
+  for (int label = 0; label < size(); ++label) {
+    if (IsUnknown(label)) continue;
+    // Byte pieces cover ASCII in both cases, whatever the model was taught.
+    if (!BytePiece(names_[label])) {
+      const CaseMap::Cases own = case_map_.CasesIn(spellings_[label]);
+      cases = {cases.upper || own.upper, cases.lower || own.lower};
+    }
+    const std::string folded = case_map_.Fold(spellings_[label]);
+    for (std::string_view rest = folded; !rest.empty();) {
+      const char32_t code = TakeCharacter(rest).code;
+      if (code >= characters_.size()) characters_.resize(code + 1);
+      characters_[code] = true;
+    }
+  }
+  has_both_cases_ = cases.upper && cases.lower;
+}
+
+bool Labels::HasCharactersOf(std::string_view folded) const {
+  while (!folded.empty()) {
+    const Character character = TakeCharacter(folded);
+    if (character.code == ' ' || (has_bytes_ && character.bytes.size() > 1)) {
+      continue;
+    }
+    if (character.code >= characters_.size() || !characters_[character.code]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void Labels::CheckClasses(int64_t classes, int64_t frames) const {
+  if (classes == size()) return;
+  const char* const cause =
+      classes == size() + 1   ? "the labels probably leave out the blank"
+      : classes == size() - 1 ? "the labels probably hold an extra blank, "
+                                "special token or empty line"
+      : frames == size() ? "the axes look swapped: classes must come after time"
+                         : "the labels may belong to another model";
+  throw InvalidArgument(Concat("the emissions have ", classes,
+                               " classes, but there are ", size(), " labels; ",
+                               cause));
+}
+
+std::string CollapseSpaces(std::string_view text) {
+  std::string collapsed;
+  bool space_due = false;
+  for (const char byte : text) {
+    if (byte == ' ' || (byte >= '\t' && byte <= '\r')) {
+      space_due = !collapsed.empty();
+      continue;
+    }
+    if (std::exchange(space_due, false)) collapsed.push_back(' ');
+    collapsed.push_back(byte);
+  }
+  return collapsed;
+}
+
+}  // namespace tfal::ctc

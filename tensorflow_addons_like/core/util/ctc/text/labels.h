@@ -1,0 +1,78 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_LABELS_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_LABELS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+
+namespace tfal::ctc {
+
+// What each class adds to the text. Characters with a separator and the several
+// kinds of pieces all come down to bytes in which a space is a word break.
+class Labels {
+ public:
+  static constexpr std::string_view kAutoBoundary = "auto";
+  static constexpr int kNoSeparator = -1;
+
+  // Without `blank` it is found by name. `boundary` is a separator label, a
+  // piece marker or kAutoBoundary; without it each label is a word. Throws
+  // InvalidArgument.
+  Labels(std::vector<std::string> names, std::optional<int64_t> blank,
+         const std::optional<std::string>& boundary, CaseMap case_map);
+
+  int size() const { return static_cast<int>(names_.size()); }
+  int blank() const { return blank_; }
+  const std::vector<std::string>& names() const { return names_; }
+  // As found; never kAutoBoundary.
+  const std::optional<std::string>& boundary() const { return boundary_; }
+  // The label that stands between words, where there are no pieces.
+  int separator() const { return separator_; }
+  // If not, each label is a word, and a space in a spelling is no break.
+  bool has_boundary() const { return boundary_.has_value(); }
+  // Whether a spelling may be part of a character.
+  bool has_bytes() const { return has_bytes_; }
+  // Whether the labels have both capitals and small letters.
+  bool has_both_cases() const { return has_both_cases_; }
+  const CaseMap& case_map() const { return case_map_; }
+
+  // Empty for the blank and for marks such as <s>. "▁the" gives " the".
+  const std::string& spelling(int label) const { return spellings_[label]; }
+  // <unk> and its like, which spell their own name.
+  bool IsUnknown(int label) const;
+
+  // Whether some label has each character of `folded`, apart from spaces.
+  bool HasCharactersOf(std::string_view folded) const;
+
+  // Throws InvalidArgument, with the likely cause, unless `classes` is size().
+  void CheckClasses(int64_t classes, int64_t frames) const;
+
+ private:
+  int FindBlank() const;
+  int Find(std::string_view name) const;
+  bool HasPieces(std::string_view marker) const;
+  std::optional<std::string> FindBoundary() const;
+  void SpellLabels();
+  void ListCharacters();
+
+  std::vector<std::string> names_;
+  CaseMap case_map_;
+  int blank_;
+  std::optional<std::string> boundary_;
+  int separator_ = kNoSeparator;
+  bool has_bytes_ = false;
+  bool has_both_cases_ = false;
+  std::vector<std::string> spellings_;
+  std::vector<bool> characters_;  // By folded code.
+};
+
+// `text` without leading, trailing or doubled spaces. Any ASCII white space
+// counts as a space.
+std::string CollapseSpaces(std::string_view text);
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_LABELS_H_

@@ -1,0 +1,89 @@
+// Results, and the way from labels to text and words. Times are frames, and an
+// end is exclusive.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_TRANSCRIPT_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_TRANSCRIPT_H_
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+
+namespace tfal::ctc {
+
+struct Token {
+  int32_t label;
+  int32_t start;
+  int32_t end;
+  float log_confidence;  // The label's highest log posterior over its frames.
+
+  float confidence() const { return std::exp(log_confidence); }
+};
+
+struct Word {
+  std::string text;
+  int32_t start;
+  int32_t end;
+  float confidence;
+};
+
+// Scores are natural logs.
+struct Hypothesis {
+  std::string text;
+  std::vector<Token> tokens;
+  double score = 0;
+  double acoustic_score = 0;
+  double lm_score = 0;
+  double hotword_score = 0;
+};
+
+// Adds a stretch of an alignment, which may continue the last token.
+inline void AppendToken(const Token& token, std::vector<Token>& tokens) {
+  if (tokens.empty() || tokens.back().label != token.label ||
+      tokens.back().end != token.start) {
+    return tokens.push_back(token);
+  }
+  Token& last = tokens.back();
+  last.end = token.end;
+  last.log_confidence = std::max(last.log_confidence, token.log_confidence);
+}
+
+// Text is built as a draft, which only ever grows: it may end in a space, or in
+// the middle of a character.
+void ExtendDraft(const Labels& labels, const std::vector<Token>& tokens,
+                 std::string& draft);
+std::string FinishDraft(const Labels& labels, std::string draft);
+
+// Turns tokens into words, one token at a time.
+class WordSplitter {
+ public:
+  // `labels` must outlive the splitter.
+  explicit WordSplitter(const Labels& labels) : labels_(labels) {}
+
+  // Both append the words that they complete.
+  void Add(const Token& token, std::vector<Word>& words);
+  void EndWord(std::vector<Word>& words);
+
+  const std::string& draft() const { return draft_; }
+  // How many of the draft's bytes belong to completed words.
+  size_t completed_size() const { return word_begin_; }
+
+ private:
+  const Labels& labels_;
+  std::string draft_;
+  size_t word_begin_ = 0;
+  int32_t start_ = 0;
+  int32_t end_ = 0;
+  float log_confidence_ = 0;
+};
+
+// A word's confidence is the product of its tokens'.
+std::vector<Word> SplitWords(const Labels& labels,
+                             const std::vector<Token>& tokens);
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_TRANSCRIPT_H_

@@ -1,0 +1,282 @@
+#include "tensorflow_addons_like/ctc/binding/decoder_binding.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/ctc/binding/parallel.h"
+
+namespace tfal::python {
+namespace {
+
+using ctc::Decoder;
+using ctc::DecoderSpec;
+using ctc::Hotwords;
+using Batch = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
+using HotwordPairs = std::vector<std::pair<std::string, std::optional<double>>>;
+
+constexpr char kNotFloats[] =
+    "the emissions must be floats, with adjacent classes";
+
+template <typename Array>
+ctc::ElementType ElementTypeOf(const Array& array) {
+  const size_t last = array.ndim() - 1;
+  const nb::dlpack::dtype type = array.dtype();
+  const bool adjacent =
+      array.stride(last) == 1 || array.shape(last) == 1 || array.size() == 0;
+  if (adjacent && type.code == uint8_t(nb::dlpack::dtype_code::Float)) {
+    if (type.bits == 16) return ctc::ElementType::kFloat16;
+    if (type.bits == 32) return ctc::ElementType::kFloat32;
+    if (type.bits == 64) return ctc::ElementType::kFloat64;
+  }
+  throw nb::type_error(kNotFloats);
+}
+
+std::vector<ctc::Hotword> FromPairs(const nb::list& pairs) {
+  return VectorOf<ctc::Hotword>(pairs, [](nb::handle pair) {
+    return ctc::Hotword{std::string(Utf8Of(nb::object(pair[0]))),
+                        nb::cast<std::optional<double>>(pair[1])};
+  });
+}
+
+HotwordPairs ToPairs(const std::vector<ctc::Hotword>& hotwords) {
+  HotwordPairs pairs;
+  for (const auto& [phrase, weight] : hotwords)
+    pairs.emplace_back(phrase, weight);
+  return pairs;
+}
+
+// Without `nbest`, each item gets the one result of Decoder::Decode.
+std::vector<Result> DecodeItem(const Decoder& decoder,
+                               const ctc::Emissions& item,
+                               std::optional<int64_t> nbest,
+                               const Hotwords* hotwords,
+                               const Heartbeat& heartbeat) {
+  std::vector<Result> results;
+  if (!nbest) {
+    results.push_back(
+        {decoder.Decode(item, hotwords, heartbeat), decoder.spec().labels});
+    return results;
+  }
+  for (ctc::Hypothesis& hypothesis :
+       decoder.DecodeNbest(item, *nbest, hotwords, heartbeat)) {
+    results.push_back({std::move(hypothesis), decoder.spec().labels});
+  }
+  return results;
+}
+
+// `item_at(i)` gives an item's emissions.
+template <typename ItemAt>
+std::vector<std::vector<Result>> DecodeItems(const Decoder& decoder,
+                                             int64_t items, ItemAt item_at,
+                                             std::optional<int64_t> nbest,
+                                             const Hotwords* hotwords,
+                                             int64_t threads) {
+  if (nbest) Decoder::CheckNbest(*nbest);
+  const WithoutGil released;
+  std::vector<std::vector<Result>> results(items);
+  RunInParallel(items, threads, [&](int64_t item, const Heartbeat& heartbeat) {
+    results[item] =
+        DecodeItem(decoder, item_at(item), nbest, hotwords, heartbeat);
+  });
+  return results;
+}
+
+using Lengths = std::optional<nb::list>;
+
+std::optional<std::vector<int64_t>> LengthsOf(
+    const Lengths& list, const ctc::EmissionsBatch& batch) {
+  if (!list) return std::nullopt;
+  batch.CheckLengthCount(list->size());
+  return VectorOf<int64_t>(
+      *list, [](nb::handle length) { return nb::cast<int64_t>(length); });
+}
+
+// `memory` is a memoryview. A Matrix takes small blocks, and nanobind aborts if
+// it gets none, which a long list of them could bring about.
+ctc::Emissions ViewOfMemory(nb::handle memory) {
+  const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(memory.ptr());
+  const std::string_view format = buffer.format;
+  const size_t type = std::string_view("efd").find(format.back());
+  if (buffer.ndim != 2 || type == format.npos ||
+      (buffer.strides[1] != buffer.itemsize && buffer.shape[1] > 1 &&
+       buffer.len > 0)) {
+    throw nb::type_error(kNotFloats);
+  }
+  constexpr ctc::ElementType kTypes[] = {ctc::ElementType::kFloat16,
+                                         ctc::ElementType::kFloat32,
+                                         ctc::ElementType::kFloat64};
+  return {buffer.buf, kTypes[type], buffer.shape[0], buffer.shape[1],
+          buffer.strides[0] / buffer.itemsize};
+}
+
+auto DecodeList(const Decoder& decoder, const nb::list& matrices,
+                const Lengths& length_list, std::optional<int64_t> nbest,
+                const Hotwords* hotwords, int64_t threads) {
+  nb::list held;
+  const auto views =
+      VectorOf<ctc::Emissions>(matrices, [&held](nb::handle matrix) {
+        const nb::object memory =
+            nb::steal(PyMemoryView_FromObject(matrix.ptr()));
+        if (!memory.is_valid()) throw nb::python_error();
+        held.append(memory);
+        return ViewOfMemory(memory);
+      });
+  ctc::EmissionsBatch batch = {};
+  batch.items = views.size();
+  const auto lengths = LengthsOf(length_list, batch);
+  const auto item_at = [&](int64_t item) {
+    const ctc::Emissions& view = views[item];
+    // A stride of 0 makes every item of the batch this one.
+    const ctc::EmissionsBatch repeated = {
+        view.data,    view.type, batch.items,      view.frames,
+        view.classes, 0,         view.frame_stride};
+    return repeated.Item(item, lengths ? (*lengths)[item] : view.frames);
+  };
+  return DecodeItems(decoder, batch.items, item_at, nbest, hotwords, threads);
+}
+
+auto DecodePadded(const Decoder& decoder, const Batch& array,
+                  const Lengths& length_list, std::optional<int64_t> nbest,
+                  const Hotwords* hotwords, int64_t threads) {
+  const int64_t* shape = array.shape_ptr();
+  const ctc::EmissionsBatch batch = {
+      array.data(), ElementTypeOf(array), shape[0],       shape[1],
+      shape[2],     array.stride(0),      array.stride(1)};
+  const auto lengths = LengthsOf(length_list, batch);
+  decoder.labels().CheckClasses(batch.classes, batch.frames);
+  const auto item_at = [&](int64_t item) {
+    return batch.Item(item, lengths ? (*lengths)[item] : batch.frames);
+  };
+  return DecodeItems(decoder, batch.items, item_at, nbest, hotwords, threads);
+}
+
+void BindSpec(nb::module_& module) {
+  nb::class_<ctc::Labels>(module, "Labels")
+      .def(
+          "__init__",
+          [](ctc::Labels* self, const nb::list& names,
+             std::optional<int64_t> blank, std::optional<std::string> boundary,
+             const std::vector<std::pair<uint32_t, uint32_t>>& cases) {
+            new (self)
+                ctc::Labels(VectorOf<std::string>(names, Utf8Of), blank,
+                            boundary, CaseMap({cases.begin(), cases.end()}));
+          },
+          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("__len__", &ctc::Labels::size)
+      .def_prop_ro("names", &ctc::Labels::names)
+      .def_prop_ro("blank", &ctc::Labels::blank)
+      .def_prop_ro("boundary", &ctc::Labels::boundary);
+
+  nb::enum_<ctc::LmUnit>(module, "LmUnit")
+      .value("word", ctc::LmUnit::kWord)
+      .value("label", ctc::LmUnit::kLabel);
+  nb::enum_<ctc::InputType>(module, "InputType")
+      .value("auto", ctc::InputType::kAuto)
+      .value("logits", ctc::InputType::kLogits)
+      .value("probabilities", ctc::InputType::kProbabilities);
+
+  // The attributes have the names of ctc.Decoder's options.
+  nb::class_<DecoderSpec> spec(module, "DecoderSpec");
+  const auto option = [&spec](const char* name, auto field) {
+    using Value = std::decay_t<decltype(field(std::declval<DecoderSpec&>()))>;
+    spec.def_prop_rw(
+        name, [field](DecoderSpec& self) { return field(self); },
+        [field](DecoderSpec& self, Value value) { field(self) = value; });
+  };
+#define TFAL_FIELD(path) [](DecoderSpec& self) -> auto& { return self.path; }
+  option("lm_unit", TFAL_FIELD(lm_unit));
+  option("lm_weight", TFAL_FIELD(weights.lm_weight));
+  option("word_bonus", TFAL_FIELD(weights.word_bonus));
+  option("unknown_penalty", TFAL_FIELD(weights.unknown_penalty));
+  option("hotword_weight", TFAL_FIELD(hotword_weight));
+  option("beam_width", TFAL_FIELD(search.beam_width));
+  option("beam_margin", TFAL_FIELD(search.beam_margin));
+  option("label_selection_size", TFAL_FIELD(search.selection.size));
+  option("label_selection_margin", TFAL_FIELD(search.selection.margin));
+  option("input_type", TFAL_FIELD(search.input_type));
+#undef TFAL_FIELD
+  spec.def(nb::init<>())
+      .def_rw("labels", &DecoderSpec::labels)
+      .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))
+      .def_prop_rw(
+          "vocabulary", [](DecoderSpec& self) { return self.vocabulary; },
+          [](DecoderSpec& self, const std::optional<nb::list>& words) {
+            self.vocabulary.reset();
+            if (words) self.vocabulary = VectorOf<std::string>(*words, Utf8Of);
+          },
+          nb::for_setter(nb::arg().none()))
+      .def_prop_rw(
+          "hotwords", [](DecoderSpec& self) { return ToPairs(self.hotwords); },
+          [](DecoderSpec& self, const nb::list& pairs) {
+            self.hotwords = FromPairs(pairs);
+          });
+}
+
+}  // namespace
+
+ctc::Emissions ViewOf(const Matrix& matrix) {
+  return {matrix.data(), ElementTypeOf(matrix), matrix.shape_ptr()[0],
+          matrix.shape_ptr()[1], matrix.stride(0)};
+}
+
+void BindDecoder(nb::module_& module) {
+  BindSpec(module);
+  nb::class_<Hotwords>(module, "Hotwords")
+      .def_prop_ro("warning", &Hotwords::warning);
+
+  const auto optional = nb::arg().none();
+  nb::class_<Decoder>(module, "Decoder")
+      .def(nb::init<DecoderSpec, const Decoder*>(), nb::arg(), optional,
+           nb::call_guard<WithoutGil>())
+      .def_static("read", &Decoder::Read, nb::call_guard<WithoutGil>())
+      .def("spec", [](const Decoder& self) { return self.spec(); })
+      .def("warnings", &Decoder::Warnings)
+      .def("to_bytes",
+           [](const Decoder& self) { return ToPythonBytes(self.ToFile()); })
+      .def("save",
+           [](const Decoder& self, const nb::bytes& path) {
+             const std::string name(ViewOf(path));
+             const WithoutGil released;
+             self.ToFile().Save(name, InterruptHeartbeat());
+           })
+      .def("compile_hotwords",
+           [](const Decoder& self, const nb::list& pairs) {
+             const std::vector<ctc::Hotword> hotwords = FromPairs(pairs);
+             const WithoutGil released;
+             return self.CompileHotwords(hotwords);
+           })
+      .def(
+          "decode",
+          [](const Decoder& self, const Matrix& matrix,
+             const Hotwords* hotwords) {
+            const ctc::Emissions emissions = ViewOf(matrix);
+            const WithoutGil released;
+            return Result{
+                self.Decode(emissions, hotwords, InterruptHeartbeat()),
+                self.spec().labels};
+          },
+          nb::arg(), optional)
+      .def(
+          "decode_nbest",
+          [](const Decoder& self, const Matrix& matrix, int64_t count,
+             const Hotwords* hotwords) {
+            const ctc::Emissions emissions = ViewOf(matrix);
+            const WithoutGil released;
+            return DecodeItem(self, emissions, count, hotwords,
+                              InterruptHeartbeat());
+          },
+          nb::arg(), nb::arg(), optional)
+      .def("decode_list", &DecodeList, nb::arg(), optional, optional, optional,
+           nb::arg())
+      .def("decode_padded", &DecodePadded, nb::arg(), optional, optional,
+           optional, nb::arg());
+}
+
+}  // namespace tfal::python

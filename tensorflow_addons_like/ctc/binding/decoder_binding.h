@@ -1,0 +1,33 @@
+// What the bindings that take emissions share. The Python side has already
+// converted each array, so that a frame's classes are adjacent floats.
+#ifndef TENSORFLOW_ADDONS_LIKE_CTC_BINDING_DECODER_BINDING_H_
+#define TENSORFLOW_ADDONS_LIKE_CTC_BINDING_DECODER_BINDING_H_
+
+#include <nanobind/ndarray.h>
+
+#include <memory>
+
+#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
+#include "tensorflow_addons_like/ctc/binding/binding.h"
+
+namespace tfal::python {
+
+using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+
+// Valid while `matrix` lives.
+ctc::Emissions ViewOf(const Matrix& matrix);
+
+// A hypothesis, with the labels that it needs to work out its words when asked.
+struct Result {
+  ctc::Hypothesis hypothesis;
+  std::shared_ptr<const ctc::Labels> labels;
+};
+
+// As (text, start, end, confidence) tuples.
+nb::list ToPython(const std::vector<ctc::Word>& words);
+
+}  // namespace tfal::python
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CTC_BINDING_DECODER_BINDING_H_

@@ -1,0 +1,80 @@
+// Hypotheses and streams.
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+
+#include "tensorflow_addons_like/core/util/ctc/stream.h"
+#include "tensorflow_addons_like/ctc/binding/decoder_binding.h"
+
+namespace tfal::python {
+namespace {
+
+template <auto kField>
+auto FieldOf(const Result& result) -> decltype((result.hypothesis.*kField)) {
+  return result.hypothesis.*kField;
+}
+
+nb::list LabelsOf(const Result& result) {
+  nb::list labels;
+  for (const ctc::Token& token : result.hypothesis.tokens) {
+    labels.append(token.label);
+  }
+  return labels;
+}
+
+nb::list TokensOf(const Result& result) {
+  nb::list tokens;
+  for (const ctc::Token& token : result.hypothesis.tokens) {
+    tokens.append(nb::make_tuple(result.labels->names()[token.label],
+                                 token.start, token.end, token.confidence()));
+  }
+  return tokens;
+}
+
+}  // namespace
+
+nb::list ToPython(const std::vector<ctc::Word>& words) {
+  nb::list list;
+  for (const ctc::Word& word : words) {
+    list.append(
+        nb::make_tuple(word.text, word.start, word.end, word.confidence));
+  }
+  return list;
+}
+
+void BindResults(nb::module_& module) {
+  using ctc::Hypothesis;
+  nb::class_<Result>(module, "Result")
+      .def_prop_ro("text", &FieldOf<&Hypothesis::text>)
+      .def_prop_ro("score", &FieldOf<&Hypothesis::score>)
+      .def_prop_ro("acoustic_score", &FieldOf<&Hypothesis::acoustic_score>)
+      .def_prop_ro("lm_score", &FieldOf<&Hypothesis::lm_score>)
+      .def_prop_ro("hotword_score", &FieldOf<&Hypothesis::hotword_score>)
+      .def_prop_ro("labels", &LabelsOf)
+      .def_prop_ro("tokens", &TokensOf)
+      .def_prop_ro("words", [](const Result& self) {
+        return ToPython(ctc::SplitWords(*self.labels, self.hypothesis.tokens));
+      });
+
+  nb::class_<ctc::Partial>(module, "Partial")
+      .def("text", &ctc::Partial::Text)
+      .def("stable", &ctc::Partial::Stable)
+      .def("new_words",
+           [](const ctc::Partial& self) { return ToPython(self.new_words()); });
+
+  nb::class_<ctc::Stream>(module, "Stream")
+      .def(nb::init<std::shared_ptr<const ctc::Decoder>,
+                    std::shared_ptr<const ctc::Hotwords>>(),
+           nb::arg(), nb::arg().none())
+      .def("feed",
+           [](ctc::Stream& self, const Matrix& chunk) {
+             const ctc::Emissions emissions = ViewOf(chunk);
+             const WithoutGil released;
+             return self.Feed(emissions, InterruptHeartbeat());
+           })
+      .def("finish", [](ctc::Stream& self) {
+        const WithoutGil released;
+        return Result{self.Finish(), self.decoder().spec().labels};
+      });
+}
+
+}  // namespace tfal::python
