@@ -17,7 +17,8 @@ from tensorflow_addons_like.cli import _report
 
 __all__ = ["main"]
 
-# The command NAME lives in the module _NAME.
+# The command NAME lives in the module _NAME, here or in toolkit/.
+_IN_TOOLKIT = ("new", "doctor")
 _COMMANDS: dict[str, str] = {
     "decode": "turn emissions into text, subtitles and error rates",
     "align": "find when each word of a known text was spoken",
@@ -39,7 +40,8 @@ def _run(argv: Sequence[str]) -> int:
             name, help=summary, description=summary, allow_abbrev=False
         )
         if argv and argv[0] == name:
-            module = importlib.import_module(f"{__name__}._{name}")
+            package = f"{__name__}.toolkit" if name in _IN_TOOLKIT else __name__
+            module = importlib.import_module(f"{package}._{name}")
             module.add_arguments(command)
             command.set_defaults(run_command=module.run)
     args = parser.parse_args(argv)

@@ -14,5 +14,5 @@ filegroup(
         "test.cc",
         "test.h",
     ],
-    visibility = ["//tensorflow_addons_like/cli:__pkg__"],
+    visibility = ["//tensorflow_addons_like/cli/toolkit:__pkg__"],
 )

@@ -11,7 +11,7 @@ from pathlib import Path
 from tensorflow_addons_like import _loader
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_TOOLKIT = Path(__file__).parent / "toolkit"
+_RULES = Path(__file__).parent / "rules"
 _TOOLKIT_COPY = "third_party/tfal"
 _FRAMEWORKS = {"tf-op": "tensorflow", "torch-class": "torch"}
 _MAX_NAME_LENGTH = 64
@@ -68,7 +68,7 @@ def _files_under(folder: Path) -> Iterator[tuple[str, str]]:
 
 def _workspace(kind: str, name: str) -> dict[str, str]:
     """The text of each file, by its path."""
-    toolkit = dict(_files_under(_TOOLKIT))
+    toolkit = dict(_files_under(_RULES))
     toolkit["WORKSPACE"] = 'workspace(name = "tfal")\n'
     toolkit["tensorflow_addons_like/BUILD"] = ""
     launcher = toolkit.pop("bazelw")

@@ -13,7 +13,7 @@ from pathlib import Path
 from tensorflow_addons_like._loader import TITLES
 
 # The script that the repository rules use, so that both report the same flags.
-_PROBE = Path(__file__).parent / "toolkit/third_party/probe.py"
+_PROBE = Path(__file__).parent / "rules/third_party/probe.py"
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tensorflow_addons_like import _loader
-from tensorflow_addons_like.cli import _elf, _frameworks
-from tensorflow_addons_like.cli._frameworks import Framework
+from tensorflow_addons_like.cli.toolkit import _elf, _frameworks
+from tensorflow_addons_like.cli.toolkit._frameworks import Framework
 
 # What shows a framework in the name of a library or of a mangled symbol.
 _MARKS = {

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tensorflow_addons_like
 from tensorflow_addons_like import _loader
-from tensorflow_addons_like.cli import _diagnosis, _frameworks
+from tensorflow_addons_like.cli.toolkit import _diagnosis, _frameworks
 from tensorflow_addons_like.ctc import _native
 
 

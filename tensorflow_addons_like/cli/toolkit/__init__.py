@@ -1,0 +1,1 @@
+"""`tfal new` and `tfal doctor`: the commands for those who write their own ops."""
