@@ -14,7 +14,8 @@ import numpy as np
 
 from benchmarks import data, measure
 from tensorflow_addons_like import ctc
-from tools.hosts import hosts, soak
+from tests.support import hosts
+from tools.hosts import soak
 
 _BATCH = 32
 _ROUNDS = 30

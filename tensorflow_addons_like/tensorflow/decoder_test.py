@@ -19,7 +19,8 @@ import tensorflow as tf
 import tensorflow_addons_like.tensorflow as tfal_tf
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.tensorflow import _resource
-from tools.hosts import soak, toy
+from tests.support import toy
+from tools.hosts import soak
 
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])
 TEXTS = ["the boat", "a café"]

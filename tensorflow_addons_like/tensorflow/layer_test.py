@@ -8,7 +8,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons_like.tensorflow as tfal_tf
-from tools.hosts import toy
+from tests.support import toy
 
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café", "is"])
 TEXTS = ["the boat", "a café", "is"]

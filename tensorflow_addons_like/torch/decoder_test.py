@@ -15,7 +15,8 @@ import pytest
 import torch
 
 import tensorflow_addons_like.torch as tfal_torch
-from tools.hosts import soak, toy
+from tests.support import toy
+from tools.hosts import soak
 
 LOGITS, LENGTHS = map(torch.from_numpy, toy.batch(["the ?oat", "a café"]))
 TEXTS = ["the boat", "a café"]

@@ -5,10 +5,10 @@ import pickle
 
 import numpy as np
 import pytest
+from tests.decoder.oracle import LETTERS
 
 from tensorflow_addons_like import ctc
-from tests.decoder import oracle
-from tests.decoder.oracle import LETTERS
+from tests.support import oracle
 
 TESTDATA = pathlib.Path(__file__).with_name("testdata")
 # What the frozen decoders were made with, apart from their model.

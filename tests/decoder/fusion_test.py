@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 import pytest
+from tests.decoder.oracle import LETTERS, NO_PRUNING, speak
 
 from tensorflow_addons_like import ctc
-from tests.decoder import oracle
-from tests.decoder.oracle import LETTERS, NO_PRUNING, speak
+from tests.support import oracle
 
 # Labels, and what each adds to the text.
 SCHEMES = {

@@ -4,10 +4,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from tests.decoder.oracle import LETTERS
 
 from tensorflow_addons_like import ctc
-from tests.decoder import oracle
-from tests.decoder.oracle import LETTERS
+from tests.support import oracle
 
 DECODER = ctc.Decoder(LETTERS)
 # Every value fits in half precision.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tests.decoder import oracle
+from tests.support import oracle
 
 
 def decode(steps, extra=(), **options):

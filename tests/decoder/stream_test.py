@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from tests.decoder.oracle import LETTERS, speak
 
 from tensorflow_addons_like import ctc
-from tests.decoder import oracle
-from tests.decoder.oracle import LETTERS, speak
+from tests.support import oracle
 
 PIECES = ["", "▁", *(f"▁{c}" if c in "tcm" else c for c in LETTERS[2:])]
 DECODERS = {

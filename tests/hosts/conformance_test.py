@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tools.hosts import hosts, toy
+from tests.support import hosts, toy
 
 REFERENCE = hosts.NumPy()
 DECODER = toy.decoder()

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tools.hosts import hosts
+from tests.support import hosts
 
 
 @pytest.fixture(scope="session", params=os.environ.get("HOSTS", "numpy").split())

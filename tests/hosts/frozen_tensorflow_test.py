@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons_like.tensorflow  # noqa: F401 (registers the ops and the layer)
-from tools.hosts import toy
+from tests.support import toy
 
 FOLDER = "tests/hosts/frozen/tensorflow_v1"
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])

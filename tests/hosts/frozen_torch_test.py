@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import tensorflow_addons_like.torch  # noqa: F401 (registers the classes)
-from tools.hosts import toy
+from tests.support import toy
 
 LOGITS, LENGTHS = map(torch.from_numpy, toy.batch(["the ?oat", "a café"]))
 

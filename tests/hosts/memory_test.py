@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tools.hosts import hosts, soak, toy
+from tests.support import hosts, toy
+from tools.hosts import soak
 
 LOGITS, _ = toy.batch(["the ?oat"] * 4)
 

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 import tensorflow_addons_like.tensorflow as tfal_tf
-from tools.hosts import toy
+from tests.support import toy
 
 FROZEN = "tests/hosts/frozen/tensorflow_v1/saved_model"
 LOGITS = toy.speak("the ?oat")

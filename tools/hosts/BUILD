@@ -1,4 +1,4 @@
-# One way to call the decoder in every host, for tests, benchmarks and the soak.
+# Programs that soak the hosts, and that freeze their saved models.
 
 load("//tensorflow_addons_like:build_defs.bzl", "if_tensorflow", "if_torch")
 
@@ -12,12 +12,8 @@ package(default_visibility = [
 # Depend on the frameworks' packages beside this, as needed.
 py_library(
     name = "hosts",
-    srcs = [
-        "hosts.py",
-        "soak.py",
-        "toy.py",
-    ],
-    deps = ["//tensorflow_addons_like/ctc"],
+    srcs = ["soak.py"],
+    deps = ["//tests/support"],
 )
 
 [

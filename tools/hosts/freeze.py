@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from tools.hosts import toy
+from tests.support import toy
 
 
 def _freeze_tensorflow(folder: Path) -> None:

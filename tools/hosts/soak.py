@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tools.hosts import hosts, toy
+from tests.support import hosts, toy
 
 _CHECKPOINTS = 10
 _BAD_SHARE = 1 / 4
