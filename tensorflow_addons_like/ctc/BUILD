@@ -36,6 +36,11 @@ pytest_test(
 )
 
 pytest_test(
+    name = "text_test",
+    deps = [":ctc"],
+)
+
+pytest_test(
     name = "alignment_test",
     deps = [":ctc"],
 )

@@ -63,7 +63,6 @@ auto FindMismatches(const Speller& speller, const ctc::Script& script,
 }  // namespace
 
 void BindAlignment(nb::module_& module) {
-  module.def("is_unspaced", [](uint32_t code) { return IsUnspaced(code); });
   nb::class_<ctc::Script>(module, "Script").def("__init__", &MakeScript);
   nb::class_<ctc::AlignmentEffort>(module, "AlignmentEffort")
       .def(nb::init<>())

@@ -23,6 +23,7 @@ void BindFiles(nb::module_& module);
 void BindLanguageModel(nb::module_& module);
 void BindDecoder(nb::module_& module);
 void BindResults(nb::module_& module);
+void BindText(nb::module_& module);
 void BindAlignment(nb::module_& module);
 
 // Lets Ctrl-C cancel a call that has released the GIL: now and then it runs

@@ -11,5 +11,6 @@ NB_MODULE(_native, module) {
   tfal::python::BindLanguageModel(module);
   tfal::python::BindDecoder(module);
   tfal::python::BindResults(module);
+  tfal::python::BindText(module);
   tfal::python::BindAlignment(module);
 }

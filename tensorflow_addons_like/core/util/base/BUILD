@@ -89,9 +89,27 @@ cc_library(
     ],
 )
 
+py_binary(
+    name = "make_unicode_tables",
+    srcs = ["make_unicode_tables.py"],
+    visibility = ["//visibility:private"],
+)
+
+genrule(
+    name = "unicode_tables",
+    outs = ["unicode_tables.inc"],
+    cmd = "$(execpath :make_unicode_tables) > $@",
+    tools = [":make_unicode_tables"],
+    visibility = ["//visibility:private"],
+)
+
 cc_library(
     name = "unicode",
-    srcs = ["unicode.cc"],
+    srcs = [
+        "unicode.cc",
+        "unicode_data.cc",
+        "unicode_tables.inc",
+    ],
     hdrs = ["unicode.h"],
     deps = [":errors"],
 )

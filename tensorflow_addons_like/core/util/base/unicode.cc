@@ -52,6 +52,18 @@ void AppendCharacter(char32_t code, std::string& text) {
   }
 }
 
+std::u32string DecodeUtf8(std::string_view text) {
+  std::u32string codes;
+  while (!text.empty()) codes.push_back(TakeCharacter(text).code);
+  return codes;
+}
+
+std::string EncodeUtf8(std::u32string_view text) {
+  std::string bytes;
+  for (const char32_t code : text) AppendCharacter(code, bytes);
+  return bytes;
+}
+
 std::string RepairUtf8(std::string_view text) {
   std::string repaired;
   repaired.reserve(text.size());

@@ -19,6 +19,28 @@ cc_library(
 )
 
 cc_library(
+    name = "alphabet",
+    srcs = ["alphabet.cc"],
+    hdrs = ["alphabet.h"],
+    deps = [
+        ":labels",
+        "//tensorflow_addons_like/core/util/base:unicode",
+    ],
+)
+
+cc_library(
+    name = "keys",
+    srcs = ["keys.cc"],
+    hdrs = ["keys.h"],
+    deps = [
+        ":alphabet",
+        ":labels",
+        "//tensorflow_addons_like/core/util/base:byte_trie",
+        "//tensorflow_addons_like/core/util/base:unicode",
+    ],
+)
+
+cc_library(
     name = "transcript",
     srcs = ["transcript.cc"],
     hdrs = ["transcript.h"],

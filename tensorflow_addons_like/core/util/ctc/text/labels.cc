@@ -102,8 +102,7 @@ Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
 }
 
 int Labels::FindBlank() const {
-  for (const std::string_view name :
-       {"", "<blank>", "<blk>", "<pad>", "[pad]"}) {
+  for (const std::string_view name : kBlankNames) {
     for (int label = 0; label < size(); ++label) {
       if (IsOneOf(names_[label], {name})) return label;
     }
@@ -154,6 +153,14 @@ bool Labels::IsUnknown(int label) const {
   return IsOneOf(names_[label], {"<unk>", "[unk]"});
 }
 
+bool Labels::IsSpecial(int label) const {
+  const std::string& name = names_[label];
+  if (label == blank_ || name.empty()) return true;
+  const bool bracketed = (name.front() == '<' && name.back() == '>') ||
+                         (name.front() == '[' && name.back() == ']');
+  return bracketed && name.size() > 2 && spellings_[label] != " ";
+}
+
 void Labels::SpellLabels() {
   const std::string marker =
       boundary_ && separator_ == kNoSeparator ? *boundary_ : "";
@@ -190,9 +197,11 @@ void Labels::ListCharacters() {
   for (int label = 0; label < size(); ++label) {
     if (IsUnknown(label)) continue;
     // Byte pieces cover ASCII in both cases, whatever the model was taught.
-    if (!BytePiece(names_[label])) {
-      const CaseMap::Cases own = case_map_.CasesIn(spellings_[label]);
-      cases = {cases.upper || own.upper, cases.lower || own.lower};
+    if (!IsSpecial(label)) {
+      for (const char32_t code : DecodeUtf8(spellings_[label])) {
+        cases.upper |= ToLower(code) != code;
+        cases.lower |= ToUpper(code) != code;
+      }
     }
     const std::string folded = case_map_.Fold(spellings_[label]);
     for (std::string_view rest = folded; !rest.empty();) {

@@ -17,6 +17,9 @@ class Labels {
  public:
   static constexpr std::string_view kAutoBoundary = "auto";
   static constexpr int kNoSeparator = -1;
+  // In any letter case. The first that is present is the blank.
+  static constexpr std::string_view kBlankNames[] = {"", "<blank>", "<blk>",
+                                                     "<pad>", "[pad]"};
 
   // Without `blank` it is found by name. `boundary` is a separator label, a
   // piece marker or kAutoBoundary; without it each label is a word. Throws
@@ -43,6 +46,9 @@ class Labels {
   const std::string& spelling(int label) const { return spellings_[label]; }
   // <unk> and its like, which spell their own name.
   bool IsUnknown(int label) const;
+  // The blank, and names in brackets such as <s>, <unk>, <0xE4> and [NOISE].
+  // Their characters say nothing about what the model writes.
+  bool IsSpecial(int label) const;
 
   // Whether some label has each character of `folded`, apart from spaces.
   bool HasCharactersOf(std::string_view folded) const;

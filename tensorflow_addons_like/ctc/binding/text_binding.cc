@@ -1,0 +1,79 @@
+// What labels spell, and how texts are compared with them.
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+
+#include <tuple>
+
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+#include "tensorflow_addons_like/ctc/binding/binding.h"
+
+namespace tfal::python {
+namespace {
+
+using ctc::Keys;
+
+nb::bytes BytesOf(std::string_view text) {
+  return nb::bytes(text.data(), text.size());
+}
+
+// Returns a list of `of(label)`.
+template <typename Of>
+auto ForEachLabel(Of of) {
+  return [of](const Keys& keys) {
+    nb::list values;
+    for (int label = 0; label < keys.labels().size(); ++label) {
+      values.append(of(keys, label));
+    }
+    return values;
+  };
+}
+
+std::tuple<std::string, bool> Write(const Keys& keys, std::string_view text,
+                                    bool use_bytes) {
+  const ctc::Alphabet& alphabet = keys.alphabet();
+  std::u32string written;
+  const ctc::Alphabet::Fit fit = alphabet.Write(
+      DecodeUtf8(text), {alphabet.is_turkic(), false, use_bytes}, written);
+  return {EncodeUtf8(written), fit != ctc::Alphabet::Fit::kNone};
+}
+
+}  // namespace
+
+void BindText(nb::module_& module) {
+  nb::list blank_names;
+  for (const std::string_view name : ctc::Labels::kBlankNames) {
+    blank_names.append(name);
+  }
+  module.attr("BLANK_NAMES") = nb::tuple(blank_names);
+  module.def("is_unspaced", [](uint32_t code) { return IsUnspaced(code); });
+  module.def("is_apostrophe",
+             [](uint32_t code) { return ctc::IsApostrophe(code); });
+
+  nb::class_<Keys>(module, "Keys")
+      .def(nb::init<const ctc::Labels&, bool>(), nb::keep_alive<1, 2>())
+      .def_prop_ro(
+          "has_both_cases",
+          [](const Keys& self) { return self.labels().has_both_cases(); })
+      .def_prop_ro("is_turkic",
+                   [](const Keys& self) { return self.alphabet().is_turkic(); })
+      .def("spellings", ForEachLabel([](const Keys& self, int label) {
+             return BytesOf(self.labels().spelling(label));
+           }))
+      .def("specials", ForEachLabel([](const Keys& self, int label) {
+             return self.labels().IsSpecial(label);
+           }))
+      .def("of_labels", ForEachLabel([](const Keys& self, int label) {
+             return BytesOf(self.OfLabel(label));
+           }))
+      .def("of_word",
+           [](const Keys& self, std::string_view text) {
+             const Keys::Word word = self.OfWord(text);
+             return std::make_tuple(BytesOf(word.key), word.exact,
+                                    BytesOf(word.other_key));
+           })
+      .def("write", &Write);
+}
+
+}  // namespace tfal::python
