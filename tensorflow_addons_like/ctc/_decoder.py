@@ -11,8 +11,6 @@ from tensorflow_addons_like.ctc._options import Hotwords
 from tensorflow_addons_like.ctc._results import Hypothesis
 from tensorflow_addons_like.ctc._stream import Stream
 
-_HotwordPairs = list[tuple[str, float | None]]
-
 
 def _thread_count(num_threads: int | None) -> int:
     if num_threads is None:
@@ -59,7 +57,6 @@ class Decoder:
         "_bonus_is_default",
         "_classes",
         "_core",
-        "_last_hotwords",
     )
 
     def __init__(
@@ -106,7 +103,6 @@ class Decoder:
         self._core = core
         self._classes = len(spec.labels)
         self._bonus_is_default = spec.word_bonus == _options.default_word_bonus(spec)
-        self._last_hotwords: tuple[_HotwordPairs, _native.Hotwords | None] = ([], None)
 
     @property
     def labels(self) -> list[str]:
@@ -133,12 +129,7 @@ class Decoder:
     def _compile(self, hotwords: Hotwords | None) -> _native.Hotwords | None:
         if hotwords is None:
             return None
-        pairs = _options.hotword_pairs(hotwords)
-        # A loop over items usually passes the same hotwords each time.
-        last_pairs, compiled = self._last_hotwords
-        if pairs != last_pairs:
-            compiled = self._core.compile_hotwords(pairs)
-            self._last_hotwords = (pairs, compiled)
+        compiled = self._core.compile_hotwords(_options.hotword_pairs(hotwords))
         if compiled is not None and compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
         return compiled

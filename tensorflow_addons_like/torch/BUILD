@@ -40,6 +40,7 @@ torch_custom_class_library(
         "//tensorflow_addons_like/core/util/base:bytes",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:work_queue",
+        "//tensorflow_addons_like/core/util/ctc:batch_call",
         "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
         "//tensorflow_addons_like/core/util/ctc:stream",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",

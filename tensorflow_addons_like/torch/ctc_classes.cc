@@ -17,6 +17,7 @@
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
+#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from tests.decoder.oracle import LETTERS
+from tests.support.oracle import LETTERS
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from tests.decoder.oracle import LETTERS, NO_PRUNING, speak
+from tests.support.oracle import LETTERS, NO_PRUNING, speak
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from tests.decoder.oracle import NO_PRUNING
+from tests.support.oracle import NO_PRUNING
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle

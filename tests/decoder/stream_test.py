@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from tests.decoder.oracle import LETTERS, speak
+from tests.support.oracle import LETTERS, speak
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle

@@ -47,6 +47,7 @@ tf_custom_op_library(
         ":core_bridge",
         "//tensorflow_addons_like/core/util/base:bytes",
         "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/ctc:batch_call",
         "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
         "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",

@@ -89,7 +89,7 @@ class CTCBeamSearchDecoderWithParamOp : public CoreKernel {
     ctc::EmissionsBatch batch{inputs.data(), ElementTypeOf(inputs.dtype()),
                               items,         inputs.dim_size(0),
                               classes,       /*item_stride=*/classes};
-    batch.CheckLengthCount(lengths.NumElements());
+    ctc::CheckLengthCount(lengths.NumElements(), batch.items);
     batch.frame_stride = items * classes;
 
     BatchPaths paths(items);

@@ -13,6 +13,7 @@
 #include "tensorflow_addons_like/core/kernels/core_bridge.h"
 #include "tensorflow_addons_like/core/kernels/decoder_resource.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
+#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 

@@ -32,6 +32,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:limits",
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/base:work_queue",
+        "//tensorflow_addons_like/core/util/ctc:batch_call",
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc:stream",
         "//tensorflow_addons_like/core/util/ctc/align:alignment",

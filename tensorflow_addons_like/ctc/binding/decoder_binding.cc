@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
 
@@ -52,50 +53,37 @@ HotwordPairs ToPairs(const std::vector<ctc::Hotword>& hotwords) {
   return pairs;
 }
 
-// Without `nbest`, each item gets the one result of Decoder::Decode.
-std::vector<Result> DecodeItem(const Decoder& decoder,
-                               const ctc::Emissions& item,
-                               std::optional<int64_t> nbest,
-                               const Hotwords* hotwords,
-                               const Heartbeat& heartbeat) {
+std::vector<Result> ResultsOf(const Decoder& decoder,
+                              std::vector<ctc::Hypothesis> hypotheses) {
   std::vector<Result> results;
-  if (!nbest) {
-    results.push_back(
-        {decoder.Decode(item, hotwords, heartbeat), decoder.spec().labels});
-    return results;
-  }
-  for (ctc::Hypothesis& hypothesis :
-       decoder.DecodeNbest(item, *nbest, hotwords, heartbeat)) {
+  for (ctc::Hypothesis& hypothesis : hypotheses) {
     results.push_back({std::move(hypothesis), decoder.spec().labels});
   }
   return results;
 }
 
-// `item_at(i)` gives an item's emissions.
-template <typename ItemAt>
-std::vector<std::vector<Result>> DecodeItems(const Decoder& decoder,
-                                             int64_t items, ItemAt item_at,
-                                             std::optional<int64_t> nbest,
-                                             const Hotwords* hotwords,
-                                             int64_t threads) {
-  if (nbest) Decoder::CheckNbest(*nbest);
-  const WithoutGil released;
-  std::vector<std::vector<Result>> results(items);
-  RunInParallel(items, threads, [&](int64_t item, const Heartbeat& heartbeat) {
-    results[item] =
-        DecodeItem(decoder, item_at(item), nbest, hotwords, heartbeat);
-  });
-  return results;
-}
-
 using Lengths = std::optional<nb::list>;
 
-std::optional<std::vector<int64_t>> LengthsOf(
-    const Lengths& list, const ctc::EmissionsBatch& batch) {
-  if (!list) return std::nullopt;
-  batch.CheckLengthCount(list->size());
-  return VectorOf<int64_t>(
-      *list, [](nb::handle length) { return nb::cast<int64_t>(length); });
+std::vector<std::vector<Result>> DecodeItems(
+    const Decoder& decoder, ctc::BatchCall::Items items,
+    const Lengths& length_list, std::optional<int64_t> nbest,
+    std::shared_ptr<const Hotwords> hotwords, int64_t threads) {
+  std::optional<std::vector<int64_t>> lengths;
+  if (length_list) {
+    lengths = VectorOf<int64_t>(*length_list, [](nb::handle length) {
+      return nb::cast<int64_t>(length);
+    });
+  }
+  const ctc::BatchCall call(decoder, std::move(items), std::move(lengths),
+                            std::move(hotwords), nbest,
+                            ctc::BatchCall::Lists::kAsFound);
+  const WithoutGil released;
+  std::vector<std::vector<Result>> results(call.items());
+  RunInParallel(
+      call.items(), threads, [&](int64_t item, const Heartbeat& heartbeat) {
+        results[item] = ResultsOf(decoder, call.Decode(item, heartbeat));
+      });
+  return results;
 }
 
 // `memory` is a memoryview. A Matrix takes small blocks, and nanobind aborts if
@@ -117,44 +105,27 @@ ctc::Emissions ViewOfMemory(nb::handle memory) {
 }
 
 auto DecodeList(const Decoder& decoder, const nb::list& matrices,
-                const Lengths& length_list, std::optional<int64_t> nbest,
-                const Hotwords* hotwords, int64_t threads) {
+                const Lengths& lengths, std::optional<int64_t> nbest,
+                std::shared_ptr<const Hotwords> hotwords, int64_t threads) {
   nb::list held;
-  const auto views =
-      VectorOf<ctc::Emissions>(matrices, [&held](nb::handle matrix) {
-        const nb::object memory =
-            nb::steal(PyMemoryView_FromObject(matrix.ptr()));
-        if (!memory.is_valid()) throw nb::python_error();
-        held.append(memory);
-        return ViewOfMemory(memory);
-      });
-  ctc::EmissionsBatch batch = {};
-  batch.items = views.size();
-  const auto lengths = LengthsOf(length_list, batch);
-  const auto item_at = [&](int64_t item) {
-    const ctc::Emissions& view = views[item];
-    // A stride of 0 makes every item of the batch this one.
-    const ctc::EmissionsBatch repeated = {
-        view.data,    view.type, batch.items,      view.frames,
-        view.classes, 0,         view.frame_stride};
-    return repeated.Item(item, lengths ? (*lengths)[item] : view.frames);
-  };
-  return DecodeItems(decoder, batch.items, item_at, nbest, hotwords, threads);
+  auto views = VectorOf<ctc::Emissions>(matrices, [&held](nb::handle matrix) {
+    const nb::object memory = nb::steal(PyMemoryView_FromObject(matrix.ptr()));
+    if (!memory.is_valid()) throw nb::python_error();
+    held.append(memory);
+    return ViewOfMemory(memory);
+  });
+  return DecodeItems(decoder, std::move(views), lengths, nbest, hotwords,
+                     threads);
 }
 
 auto DecodePadded(const Decoder& decoder, const Batch& array,
-                  const Lengths& length_list, std::optional<int64_t> nbest,
-                  const Hotwords* hotwords, int64_t threads) {
+                  const Lengths& lengths, std::optional<int64_t> nbest,
+                  std::shared_ptr<const Hotwords> hotwords, int64_t threads) {
   const int64_t* shape = array.shape_ptr();
   const ctc::EmissionsBatch batch = {
       array.data(), ElementTypeOf(array), shape[0],       shape[1],
       shape[2],     array.stride(0),      array.stride(1)};
-  const auto lengths = LengthsOf(length_list, batch);
-  decoder.labels().CheckClasses(batch.classes, batch.frames);
-  const auto item_at = [&](int64_t item) {
-    return batch.Item(item, lengths ? (*lengths)[item] : batch.frames);
-  };
-  return DecodeItems(decoder, batch.items, item_at, nbest, hotwords, threads);
+  return DecodeItems(decoder, batch, lengths, nbest, hotwords, threads);
 }
 
 void BindSpec(nb::module_& module) {
@@ -248,9 +219,9 @@ void BindDecoder(nb::module_& module) {
            })
       .def("compile_hotwords",
            [](const Decoder& self, const nb::list& pairs) {
-             const std::vector<ctc::Hotword> hotwords = FromPairs(pairs);
+             std::vector<ctc::Hotword> hotwords = FromPairs(pairs);
              const WithoutGil released;
-             return self.CompileHotwords(hotwords);
+             return self.CompileHotwords(std::move(hotwords));
            })
       .def(
           "decode",
@@ -269,8 +240,8 @@ void BindDecoder(nb::module_& module) {
              const Hotwords* hotwords) {
             const ctc::Emissions emissions = ViewOf(matrix);
             const WithoutGil released;
-            return DecodeItem(self, emissions, count, hotwords,
-                              InterruptHeartbeat());
+            return ResultsOf(self, self.DecodeNbest(emissions, count, hotwords,
+                                                    InterruptHeartbeat()));
           },
           nb::arg(), nb::arg(), optional)
       .def("decode_list", &DecodeList, nb::arg(), optional, optional, optional,

@@ -19,6 +19,11 @@ cc_library(
 )
 
 cc_library(
+    name = "branch_free",
+    hdrs = ["branch_free.h"],
+)
+
+cc_library(
     name = "limits",
     hdrs = ["limits.h"],
 )

@@ -18,7 +18,8 @@ namespace tfal {
 
 // The high bit and the line ends expose a transfer in text mode.
 inline constexpr std::string_view kContainerMagic = "\x89TFAL\r\n\x1a";
-inline constexpr uint32_t kContainerVersion = 1;
+// The newest that this release reads.
+inline constexpr uint32_t kContainerVersion = 2;
 
 // A file that begins with `start` and has more bytes than this will be refused,
 // so the rest of a stream, which may be endless, need not be read.
@@ -32,7 +33,9 @@ struct TaggedSection {
 class ContainerWriter {
  public:
   // `tag` is 1 to 8 characters, and new to this file. Copies no contents.
-  void Add(std::string_view tag, Bytes contents);
+  // Readers skip sections that they do not know, so `version` is the first
+  // whose readers do right by this one. The file gets the highest of them.
+  void Add(std::string_view tag, Bytes contents, uint32_t version = 1);
 
   // Of the whole file, in bytes.
   size_t size() const;
@@ -44,6 +47,7 @@ class ContainerWriter {
 
  private:
   std::vector<TaggedSection> sections_;
+  uint32_t version_ = 1;
 };
 
 // A file whose every byte has been checked. Sections share the file's bytes and

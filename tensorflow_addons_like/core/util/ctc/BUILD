@@ -26,6 +26,21 @@ cc_library(
 )
 
 cc_library(
+    name = "decoding",
+    srcs = ["decoding.cc"],
+    hdrs = ["decoding.h"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
+        "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
+        "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+    ],
+)
+
+cc_library(
     name = "decoder",
     srcs = [
         "decoder.cc",
@@ -33,15 +48,31 @@ cc_library(
     ],
     hdrs = ["decoder.h"],
     deps = [
+        ":decoding",
         "//tensorflow_addons_like/core/util/base:container",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/scoring:compose",
+        "//tensorflow_addons_like/core/util/ctc/scoring:hotwords",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
-        "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/scoring:word_tables",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
         "//tensorflow_addons_like/core/util/lm/ngram:ngram_model",
+    ],
+)
+
+cc_library(
+    name = "batch_call",
+    srcs = ["batch_call.cc"],
+    hdrs = ["batch_call.h"],
+    deps = [
+        ":decoder",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
     ],
 )
 
@@ -53,7 +84,6 @@ cc_library(
         ":decoder",
         "//tensorflow_addons_like/core/util/base:bytes",
         "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:limits",
     ],
 )
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 
 namespace tfal::ctc {
 namespace {
@@ -25,7 +26,7 @@ DecoderSpec Checked(DecoderSpec spec) {
   return spec;
 }
 
-bool SameLexicon(const DecoderSpec& a, const DecoderSpec& b) {
+bool SameWords(const DecoderSpec& a, const DecoderSpec& b) {
   return a.labels == b.labels && a.model == b.model && a.lm_unit == b.lm_unit &&
          a.vocabulary == b.vocabulary;
 }
@@ -39,11 +40,11 @@ bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
 
 Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
     : spec_(Checked(std::move(spec))),
-      lexicon_(similar != nullptr && SameLexicon(spec_, similar->spec_)
-                   ? similar->lexicon_
-                   : std::make_shared<Lexicon>(labels(), spec_.model.get(),
-                                               spec_.lm_unit,
-                                               spec_.vocabulary)),
+      words_(similar != nullptr && SameWords(spec_, similar->spec_)
+                 ? similar->words_
+                 : std::make_shared<WordTables>(labels(), spec_.model.get(),
+                                                spec_.lm_unit,
+                                                spec_.vocabulary)),
       hotword_keys_(similar != nullptr && spec_.labels == similar->spec_.labels
                         ? similar->hotword_keys_
                         : std::make_shared<HotwordKeys>(labels())),
@@ -53,15 +54,14 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
                     : std::make_shared<Hotwords>(spec_.hotwords,
                                                  spec_.hotword_weight,
                                                  *hotword_keys_)),
-      scorer_(labels(), *lexicon_, spec_.model.get(), spec_.lm_unit,
-              spec_.weights, *hotword_keys_, hotwords_.get()) {}
+      scorer_(ScorerWith(nullptr)) {}
 
 Decoder::~Decoder() {
-  for (std::atomic<PrefixSearch*>& search : idle_) delete search.load();
+  for (std::atomic<Decoding*>& decoding : idle_) delete decoding.load();
 }
 
 std::vector<std::string> Decoder::Warnings() const {
-  std::vector<std::string> warnings = lexicon_->warnings();
+  std::vector<std::string> warnings = words_->warnings();
   if (hotwords_ && !hotwords_->warning().empty()) {
     warnings.push_back(hotwords_->warning());
   }
@@ -69,16 +69,29 @@ std::vector<std::string> Decoder::Warnings() const {
 }
 
 std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
-    const std::vector<Hotword>& hotwords) const {
+    std::vector<Hotword> hotwords) const {
   if (hotwords.empty()) return nullptr;
-  return std::make_shared<Hotwords>(hotwords, spec_.hotword_weight,
-                                    *hotword_keys_, hotwords_.get());
+  return hotword_cache_.Get(hotwords, [&] {
+    return std::make_shared<Hotwords>(hotwords, spec_.hotword_weight,
+                                      *hotword_keys_, hotwords_.get());
+  });
+}
+
+std::shared_ptr<const Scorer> Decoder::ScorerWith(
+    const Hotwords* hotwords) const {
+  return ComposeScorer({labels(),
+                        *words_,
+                        spec_.model.get(),
+                        spec_.lm_unit,
+                        spec_.weights,
+                        *hotword_keys_,
+                        {hotwords_.get(), hotwords}});
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
                            const Heartbeat& heartbeat) const {
   return std::move(
-      Search(emissions, PrefixSearch::Goal::kBest, 1, hotwords, heartbeat)[0]);
+      Search(emissions, Decoding::Goal::kBest, 1, hotwords, heartbeat)[0]);
 }
 
 std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
@@ -86,8 +99,7 @@ std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
                                              const Hotwords* hotwords,
                                              const Heartbeat& heartbeat) const {
   CheckNbest(count);
-  return Search(emissions, PrefixSearch::Goal::kNbest, count, hotwords,
-                heartbeat);
+  return Search(emissions, Decoding::Goal::kNbest, count, hotwords, heartbeat);
 }
 
 void Decoder::CheckNbest(int64_t count) {
@@ -98,20 +110,22 @@ void Decoder::CheckNbest(int64_t count) {
 }
 
 std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
-                                        PrefixSearch::Goal goal, int64_t count,
+                                        Decoding::Goal goal, int64_t count,
                                         const Hotwords* hotwords,
                                         const Heartbeat& heartbeat) const {
-  std::unique_ptr<PrefixSearch> search;
-  for (auto idle = idle_.begin(); !search && idle != idle_.end(); ++idle) {
-    if (idle->load() != nullptr) search.reset(idle->exchange(nullptr));
+  std::unique_ptr<Decoding> decoding;
+  for (auto idle = idle_.begin(); !decoding && idle != idle_.end(); ++idle) {
+    if (idle->load() != nullptr) decoding.reset(idle->exchange(nullptr));
   }
-  if (!search) search = std::make_unique<PrefixSearch>(spec_.search, scorer_);
-  search->Begin(scorer_.With(hotwords), goal);
-  search->Advance(emissions, heartbeat);
-  std::vector<Hypothesis> results = search->Results(count);
-  if (search->IsLarge()) return results;
-  for (auto idle = idle_.begin(); search && idle != idle_.end(); ++idle) {
-    if (idle->load() == nullptr) search.reset(idle->exchange(search.release()));
+  if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
+  decoding->Begin(hotwords != nullptr ? ScorerWith(hotwords) : scorer_, goal);
+  decoding->Advance(emissions, heartbeat);
+  std::vector<Hypothesis> results = decoding->search().Results(count);
+  if (decoding->search().IsLarge()) return results;
+  for (auto idle = idle_.begin(); decoding && idle != idle_.end(); ++idle) {
+    if (idle->load() == nullptr) {
+      decoding.reset(idle->exchange(decoding.release()));
+    }
   }
   return results;
 }

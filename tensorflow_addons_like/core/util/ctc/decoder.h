@@ -11,11 +11,13 @@
 
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/ctc/decoding.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotword_cache.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
@@ -52,9 +54,10 @@ class Decoder {
   // Likely mistakes in the spec, for the host to show.
   std::vector<std::string> Warnings() const;
 
-  // Prepares hotwords for calls on this decoder; null if there are none.
+  // Prepares hotwords for calls on this decoder; null if there are none. A list
+  // that comes again is not compiled again.
   std::shared_ptr<const Hotwords> CompileHotwords(
-      const std::vector<Hotword>& hotwords) const;
+      std::vector<Hotword> hotwords) const;
 
   // `hotwords` is null or from CompileHotwords.
   Hypothesis Decode(const Emissions& emissions,
@@ -66,22 +69,24 @@ class Decoder {
                                       const Heartbeat& heartbeat = {}) const;
   static void CheckNbest(int64_t count);
 
-  const Scorer& scorer() const { return scorer_; }
+  // Valid while the decoder and `hotwords` live.
+  std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;
 
  private:
   std::vector<Hypothesis> Search(const Emissions& emissions,
-                                 PrefixSearch::Goal goal, int64_t count,
+                                 Decoding::Goal goal, int64_t count,
                                  const Hotwords* hotwords,
                                  const Heartbeat& heartbeat) const;
 
   const DecoderSpec spec_;
-  const std::shared_ptr<const Lexicon> lexicon_;
+  const std::shared_ptr<const WordTables> words_;
   const std::shared_ptr<const HotwordKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
-  const Scorer scorer_;
-  // Idle searches, owned, whose memory the next calls reuse. There is no lock,
+  const std::shared_ptr<const Scorer> scorer_;
+  mutable HotwordCache hotword_cache_;
+  // Idle decodings, owned, whose memory the next calls reuse. There is no lock,
   // so a fork cannot catch one held.
-  mutable std::array<std::atomic<PrefixSearch*>, 32> idle_ = {};
+  mutable std::array<std::atomic<Decoding*>, 32> idle_ = {};
 };
 
 }  // namespace tfal::ctc

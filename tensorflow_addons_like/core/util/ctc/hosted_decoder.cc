@@ -1,12 +1,11 @@
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
 
 #include <algorithm>
-#include <limits>
+#include <mutex>
 #include <string_view>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/base/limits.h"
 
 namespace tfal::ctc {
 namespace {
@@ -71,59 +70,13 @@ std::shared_ptr<const HostedDecoder> HostedDecoder::Open(
   return decoder;
 }
 
-// The lock is only ever tried: no call waits, even in a forked child.
 std::shared_ptr<const Hotwords> HostedDecoder::CompileHotwords(
     std::vector<std::string> phrases) const {
-  if (phrases.empty()) return nullptr;
-  if (const std::unique_lock lock(last_mutex_, std::try_to_lock);
-      lock && phrases == last_phrases_) {
-    return last_hotwords_;
+  std::vector<Hotword> hotwords(phrases.size());
+  for (size_t i = 0; i < phrases.size(); ++i) {
+    hotwords[i].phrase = std::move(phrases[i]);
   }
-  std::vector<Hotword> hotwords;
-  hotwords.reserve(phrases.size());
-  for (const std::string& phrase : phrases) hotwords.push_back({phrase, {}});
-  const auto compiled = decoder_->CompileHotwords(hotwords);
-  if (const std::unique_lock lock(last_mutex_, std::try_to_lock); lock) {
-    last_phrases_ = std::move(phrases);
-    last_hotwords_ = compiled;
-  }
-  return compiled;
-}
-
-BatchCall::BatchCall(const Decoder& decoder, const EmissionsBatch& batch,
-                     std::optional<std::vector<int64_t>> lengths,
-                     std::shared_ptr<const Hotwords> hotwords,
-                     std::optional<int64_t> nbest)
-    : decoder_(decoder),
-      batch_(batch),
-      lengths_(std::move(lengths)),
-      hotwords_(std::move(hotwords)),
-      nbest_(nbest) {
-  if (lengths_) batch.CheckLengthCount(lengths_->size());
-  decoder.labels().CheckClasses(batch.classes, batch.frames);
-  Decoder::CheckNbest(results_per_item());
-  // Past this there could only be more filling.
-  if (results_per_item() > kMaxBeamWidth) {
-    throw InvalidArgument(Concat("the n-best size is ", results_per_item(),
-                                 ", past the limit of ", kMaxBeamWidth));
-  }
-}
-
-std::vector<Hypothesis> BatchCall::Decode(int64_t item,
-                                          const Heartbeat& heartbeat) const {
-  const Emissions emissions =
-      batch_.Item(item, lengths_ ? (*lengths_)[item] : batch_.frames);
-  std::vector<Hypothesis> results;
-  if (!nbest_) {
-    results.push_back(decoder_.Decode(emissions, hotwords_.get(), heartbeat));
-    return results;
-  }
-  results =
-      decoder_.DecodeNbest(emissions, *nbest_, hotwords_.get(), heartbeat);
-  Hypothesis filler;
-  filler.score = -std::numeric_limits<double>::infinity();
-  results.resize(*nbest_, filler);
-  return results;
+  return decoder_->CompileHotwords(std::move(hotwords));
 }
 
 void CheckBatchShape(const Shape& shape) {

@@ -5,8 +5,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +25,7 @@ class HostedDecoder {
   const Bytes& file() const { return file_; }
   const std::shared_ptr<const Decoder>& decoder() const { return decoder_; }
 
-  // Null if there are no phrases. The last list is remembered, as a server
-  // often sends it again.
+  // Null if there are no phrases.
   std::shared_ptr<const Hotwords> CompileHotwords(
       std::vector<std::string> phrases) const;
 
@@ -37,34 +34,6 @@ class HostedDecoder {
 
   const Bytes file_;
   const std::shared_ptr<const Decoder> decoder_;
-  mutable std::mutex last_mutex_;
-  mutable std::vector<std::string> last_phrases_;
-  mutable std::shared_ptr<const Hotwords> last_hotwords_;
-};
-
-// One call on a padded batch. The host's threads share out the items.
-class BatchCall {
- public:
-  // Without `lengths` every frame counts. `decoder` and the batch's memory must
-  // outlive the call. Throws InvalidArgument.
-  BatchCall(const Decoder& decoder, const EmissionsBatch& batch,
-            std::optional<std::vector<int64_t>> lengths,
-            std::shared_ptr<const Hotwords> hotwords,
-            std::optional<int64_t> nbest);
-
-  int64_t items() const { return batch_.items; }
-  int64_t results_per_item() const { return nbest_.value_or(1); }
-
-  // Exactly results_per_item(), filled up with empty ones that score -inf.
-  std::vector<Hypothesis> Decode(int64_t item,
-                                 const Heartbeat& heartbeat = {}) const;
-
- private:
-  const Decoder& decoder_;
-  const EmissionsBatch batch_;
-  const std::optional<std::vector<int64_t>> lengths_;
-  const std::shared_ptr<const Hotwords> hotwords_;
-  const std::optional<int64_t> nbest_;
 };
 
 // These throw InvalidArgument for the wrong rank, in the NumPy interface's

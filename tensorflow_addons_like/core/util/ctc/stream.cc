@@ -47,9 +47,8 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
     : decoder_(std::move(decoder)),
       hotwords_(std::move(hotwords)),
       shared_(std::make_shared<SharedText>(decoder_->spec().labels)),
-      search_(decoder_->spec().search, decoder_->scorer()) {
-  search_.Begin(decoder_->scorer().With(hotwords_.get()),
-                PrefixSearch::Goal::kBest);
+      decoding_(decoder_->labels(), decoder_->spec().search) {
+  decoding_.Begin(decoder_->ScorerWith(hotwords_.get()), Decoding::Goal::kBest);
 }
 
 Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
@@ -57,17 +56,18 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
   if (state_ == State::kFinished) {
     throw InvalidArgument("the stream is finished and closed; start a new one");
   }
-  search_.Check(chunk, heartbeat);
+  decoding_.Check(chunk, heartbeat);
   state_ = State::kBroken;  // Unless the chunk goes through.
-  search_.Advance(chunk, heartbeat);
+  decoding_.Advance(chunk, heartbeat);
   Partial partial = MakePartial();
   state_ = State::kOpen;
   return partial;
 }
 
 Partial Stream::MakePartial() {
-  const bool last_may_grow = search_.Commit();
-  const std::vector<Token>& committed = search_.committed();
+  PrefixSearch& search = decoding_.search();
+  const bool last_may_grow = search.Commit();
+  const std::vector<Token>& committed = search.committed();
   const Labels& labels = *shared_->labels;
   Partial partial;
   partial.shared_ = shared_;
@@ -84,14 +84,14 @@ Partial Stream::MakePartial() {
   }
   partial.stable_size_ = splitter.completed_size();
   partial.shared_size_ = splitter.draft().size();
-  partial.tail_ = search_.LeadingTokens(split_tokens_);
+  partial.tail_ = search.LeadingTokens(split_tokens_);
   return partial;
 }
 
 Hypothesis Stream::Finish() {
   const Turn turn(*this);
   state_ = State::kFinished;
-  return std::move(search_.Results(1)[0]);
+  return std::move(decoding_.search().Results(1)[0]);
 }
 
 }  // namespace tfal::ctc

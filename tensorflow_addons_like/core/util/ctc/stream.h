@@ -70,7 +70,7 @@ class Stream {
   const std::shared_ptr<const Decoder> decoder_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<SharedText> shared_;
-  PrefixSearch search_;
+  Decoding decoding_;
   size_t split_tokens_ = 0;
   State state_ = State::kOpen;
   std::atomic<bool> busy_{false};

@@ -18,11 +18,17 @@ cc_library(
 )
 
 cc_library(
+    name = "scanned_frame",
+    hdrs = ["scanned_frame.h"],
+)
+
+cc_library(
     name = "frame_scanner",
     srcs = ["frame_scanner.cc"],
     hdrs = ["frame_scanner.h"],
     deps = [
         ":emissions",
+        ":scanned_frame",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
     ],

@@ -5,23 +5,25 @@
 
 namespace tfal::ctc {
 
-Emissions EmissionsBatch::Item(int64_t item, int64_t length) const {
+Emissions Emissions::AsItem(int64_t index, int64_t length) const {
   if (length < 0 || length > frames) {
-    throw InvalidArgument(Concat("the length of item ", item, " is ", length,
+    throw InvalidArgument(Concat("the length of item ", index, " is ", length,
                                  ", but must be between 0 and the ", frames,
                                  " frames of the input"));
   }
-  // An empty input may have no memory to point into.
-  const int64_t offset = length == 0 ? 0 : item * item_stride;
-  return {static_cast<const char*>(data) + offset * ElementSize(type),
-          type,
-          length,
-          classes,
-          frame_stride,
-          item};
+  return {data, type, length, classes, frame_stride, index};
 }
 
-void EmissionsBatch::CheckLengthCount(int64_t count) const {
+Emissions EmissionsBatch::Item(int64_t item, int64_t length) const {
+  // An empty input may have no memory to point into.
+  const int64_t offset = frames == 0 || length == 0 ? 0 : item * item_stride;
+  const Emissions padded = {
+      static_cast<const char*>(data) + offset * ElementSize(type), type, frames,
+      classes, frame_stride};
+  return padded.AsItem(item, length);
+}
+
+void CheckLengthCount(int64_t count, int64_t items) {
   if (count != items) {
     throw InvalidArgument(Concat("there are ", count,
                                  " lengths for a batch of ", items, " items"));

@@ -29,6 +29,9 @@ struct Emissions {
     return static_cast<const char*>(data) +
            frame * frame_stride * ElementSize(type);
   }
+  // The first `length` frames, as that item of a batch. Throws InvalidArgument
+  // if there are not that many.
+  Emissions AsItem(int64_t index, int64_t length) const;
 };
 
 // Items padded to one length, in either axis order.
@@ -41,13 +44,12 @@ struct EmissionsBatch {
   int64_t item_stride;  // In elements.
   int64_t frame_stride;
 
-  // The first `length` frames of an item. Throws InvalidArgument if there are
-  // not that many.
+  // As Emissions::AsItem.
   Emissions Item(int64_t item, int64_t length) const;
-
-  // Throws InvalidArgument unless there is one length per item.
-  void CheckLengthCount(int64_t count) const;
 };
+
+// Throws InvalidArgument unless there is one length per item.
+void CheckLengthCount(int64_t count, int64_t items);
 
 // These throw InvalidArgument past a limit.
 void CheckClassCount(int64_t classes);

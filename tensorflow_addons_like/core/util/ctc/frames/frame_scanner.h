@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
 
 namespace tfal::ctc {
@@ -26,17 +27,8 @@ struct LabelSelection {
 };
 
 // Valid until the scanner's next Scan.
-struct Frame {
+struct Frame : ScannedFrame {
   const float* logits;  // Of every class.
-  float peak;           // The largest of them.
-  float log_sum;
-  // The selected labels and their logits.
-  int count;
-  int32_t* labels;
-  float* selected;
-
-  // Subtracting the peak first keeps large logits exact.
-  float LogProbability(float logit) const { return (logit - peak) - log_sum; }
 };
 
 class FrameScanner {
@@ -57,9 +49,10 @@ class FrameScanner {
   // lower index. Call it once per frame.
   Frame Get(int index) {
     const int begin = ends_[index];
-    Frame frame{
-        rows_ + index * row_stride_, peaks_[index],   log_sums_[index],
-        ends_[index + 1] - begin,    &labels_[begin], &selected_[begin]};
+    const float* const row = rows_ + index * row_stride_;
+    Frame frame{{peaks_[index], log_sums_[index], row[blank_],
+                 ends_[index + 1] - begin, &labels_[begin], &selected_[begin]},
+                row};
     if (frame.count > 1) Rank(frame);
     return frame;
   }

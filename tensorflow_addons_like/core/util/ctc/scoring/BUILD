@@ -7,22 +7,73 @@ package(default_visibility = [
 
 cc_library(
     name = "scorer",
+    hdrs = ["scorer.h"],
+    deps = ["//tensorflow_addons_like/core/util/ctc/text:labels"],
+)
+
+cc_library(
+    name = "word_tables",
     srcs = [
-        "hotwords.cc",
-        "lexicon.cc",
-        "scorer.cc",
+        "label_tokens.cc",
+        "model_index.cc",
+        "readings.cc",
         "spelling_model.cc",
+        "word_list.cc",
+        "word_tables.cc",
     ],
     hdrs = [
-        "hotwords.h",
-        "lexicon.h",
-        "scorer.h",
+        "label_tokens.h",
+        "model_index.h",
+        "readings.h",
         "spelling_model.h",
+        "word_list.h",
+        "word_tables.h",
+    ],
+    deps = [
+        ":scorer",
+        "//tensorflow_addons_like/core/util/base:byte_trie",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/lm:model",
+    ],
+)
+
+cc_library(
+    name = "hotwords",
+    srcs = ["hotwords.cc"],
+    hdrs = [
+        "hotword_cache.h",
+        "hotwords.h",
     ],
     deps = [
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+    ],
+)
+
+cc_library(
+    name = "compose",
+    srcs = [
+        "compose.cc",
+        "composed_scorer.h",
+        "hotword_reward.h",
+        "label_model.h",
+        "prefix_text.h",
+        "token_scorer.h",
+        "vocabulary.h",
+        "word_count.h",
+        "word_model.h",
+    ],
+    hdrs = [
+        "compose.h",
+        "part.h",
+    ],
+    deps = [
+        ":hotwords",
+        ":scorer",
+        ":word_tables",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/lm:model",
     ],

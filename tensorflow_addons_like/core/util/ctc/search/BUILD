@@ -10,22 +10,28 @@ cc_library(
 cc_library(
     name = "prefix_search",
     srcs = [
+        "candidates.cc",
         "prefix_search.cc",
         "prefix_search_results.cc",
         "trace.cc",
     ],
     hdrs = [
+        "candidates.h",
+        "context_arena.h",
+        "entry.h",
         "log_add.h",
         "prefix_search.h",
+        "stamped_table.h",
         "trace.h",
     ],
     deps = [
         ":prefix_tree",
-        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
-        "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
+        "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
+        "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )

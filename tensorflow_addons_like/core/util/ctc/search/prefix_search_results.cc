@@ -2,6 +2,7 @@
 // final, and after the last frame.
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <string>
 #include <unordered_set>
@@ -14,60 +15,58 @@ namespace {
 
 constexpr int64_t kMinNodesToCompact = 2048;
 
-double ScoreWithModel(const Scorer& scorer, const std::vector<Token>& tokens) {
-  Context context = scorer.Start();
-  for (const Token& token : tokens) {
-    context = scorer.Extend(context, scorer.Spell(token.label));
-  }
-  return scorer.End(context).lm_score;
-}
-
 }  // namespace
 
 // The best entry that can end. The lifeline sees to it that there is one.
-const PrefixSearch::Entry& PrefixSearch::Leader() const {
+const Entry& PrefixSearch::Leader() const {
   const Entry* leader = nullptr;
   for (uint32_t i = 0; i < size_; ++i) {
     if ((!leader || beam_[i].rank > leader->rank) &&
-        scorer_.CanEnd(ContextOf(beam_[i]))) {
+        scorer_->CanEnd(ContextOf(beam_[i]))) {
       leader = &beam_[i];
     }
   }
   return *leader;
 }
 
-// Drops every alignment that differs from the leader's before frame `cut`.
-void PrefixSearch::Settle(int32_t cut) {
-  const std::vector<TraceId>& past = traces_.CutBefore(cut);
-  const TraceId leading_past = past[Leader().leading_part().trace];
+// Drops every alignment that differs from the leader's before the horizon.
+void PrefixSearch::Settle() {
+  if (frame_ <= pruning_.horizon ||
+      !(pruning_.always_settles || candidates_.has_overflowed())) {
+    return;
+  }
+  const std::vector<TraceId>& past =
+      traces_.CutBefore(frame_ - pruning_.horizon);
+  const TraceId leading_past = past[Leader().leading().trace];
   uint32_t kept = 0;
   for (uint32_t i = 0; i < size_; ++i) {
     Entry entry = beam_[i];
-    for (Part* part : {&entry.on_blank, &entry.on_label}) {
-      if (part->sum != kImpossible && past[part->trace] != leading_past) {
-        *part = kNoPart;
+    for (Alignments* end : {&entry.on_blank, &entry.on_label}) {
+      if (end->sum != kImpossible && past[end->trace] != leading_past) {
+        *end = kNoAlignments;
         Retotal(entry);
       }
     }
-    if (entry.total != kImpossible) beam_[kept++] = entry;
+    if (entry.total == kImpossible) continue;
+    tree_[entry.node].payload = kept;
+    beam_[kept++] = entry;
   }
   size_ = kept;
-  NotePlaces();
   Commit();
 }
 
 bool PrefixSearch::Commit() {
-  live_traces_.clear();
-  for (uint32_t i = 0; i < size_; ++i) {
-    for (Part* part : {&beam_[i].on_blank, &beam_[i].on_label}) {
-      if (part->sum == kImpossible) {
-        *part = kNoPart;
-      } else {
-        live_traces_.push_back(&part->trace);
+  traces_.Commit([this](const auto& keep) {
+    for (uint32_t i = 0; i < size_; ++i) {
+      for (Alignments* end : {&beam_[i].on_blank, &beam_[i].on_label}) {
+        if (end->sum == kImpossible) {
+          *end = kNoAlignments;
+        } else {
+          keep(end->trace);
+        }
       }
     }
-  }
-  traces_.Commit(live_traces_);
+  });
   return !committed().empty() &&
          committed().back().end == traces_.FirstOpenFrame(frame_);
 }
@@ -79,11 +78,7 @@ void PrefixSearch::CompactTree() {
     tree_.Compact(nodes.data(), size_, /*keep_trunk=*/false);
     for (uint32_t i = 0; i < size_; ++i) beam_[i].node = nodes[i];
   }
-  compact_at_ = kMinNodesToCompact + int64_t{4} * tree_.size();
-}
-
-void PrefixSearch::NotePlaces() {
-  for (uint32_t i = 0; i < size_; ++i) tree_[beam_[i].node].payload = i;
+  compact_tree_at_ = kMinNodesToCompact + int64_t{4} * tree_.size();
 }
 
 std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
@@ -91,32 +86,31 @@ std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
       beam_.begin(), beam_.begin() + size_,
       [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
   std::vector<Token> tokens(committed().begin() + first, committed().end());
-  traces_.AppendTo(best.leading_part().trace, tokens);
+  traces_.AppendTo(best.leading().trace, tokens);
   return tokens;
 }
 
 std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
   // All the label sequences of one text.
   struct Ending {
-    Context context;  // Of the one that scores best,
-    TraceId trace;    // and its alignment.
+    TextScores scores;  // Of the one that scores best,
+    TraceId trace;      // and its alignment.
     double best_score;
     double total;
 
-    double score() const { return total + context.bias; }
+    double score() const { return total + scores.bias; }
   };
   std::vector<Ending> endings;
   endings.reserve(size_);
-  SizeTable(size_);
-  ClearTable();
+  StampedTable& texts = futures_;
+  texts.Reset(size_);
   for (uint32_t i = 0; i < size_; ++i) {
     const Entry& entry = beam_[i];
-    const Context context = scorer_.End(ContextOf(entry));
-    if (context.bias == kImpossible) continue;
-    const Part& part = entry.leading_part();
-    Ending ending = {context, part.trace, part.best + context.bias,
-                     entry.total};
-    const size_t at = FindOrAdd(context.text_hash, endings.size());
+    const TextScores scores = scorer_->End(ContextOf(entry));
+    if (scores.bias == kImpossible) continue;
+    Ending ending = {scores, entry.leading().trace,
+                     entry.leading().best + scores.bias, entry.total};
+    const size_t at = texts.FindOrAdd(scores.text_hash, endings.size());
     if (at == endings.size()) {
       endings.push_back(ending);
       continue;
@@ -135,7 +129,7 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     std::stable_sort(endings.begin(), endings.end(), better);
   }
 
-  const Labels& labels = scorer_.labels();
+  const Labels& labels = scorer_->labels();
   std::vector<Hypothesis> results;
   // Different malformed bytes are repaired to the same text.
   std::unordered_set<std::string> repaired;
@@ -148,15 +142,47 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     if (labels.has_bytes() && !repaired.insert(result.text).second) continue;
     result.acoustic_score = ending.total + offset_;
     // A merge may have paired the context with another spelling's alignment.
-    result.lm_score = scorer_.bias_hides_lm_score()
-                          ? ScoreWithModel(scorer_, result.tokens)
-                          : ending.context.lm_score;
-    result.hotword_score = ending.context.hotword_score;
+    result.lm_score = scorer_->traits().bias_hides_lm_score
+                          ? ScoreWithModel(result.tokens)
+                          : ending.scores.lm_score;
+    result.hotword_score = ending.scores.hotword_score;
     result.score = ending.score() + offset_;
     results.push_back(std::move(result));
     if (static_cast<int64_t>(results.size()) == count) break;
   }
   return results;
+}
+
+double PrefixSearch::ScoreWithModel(const std::vector<Token>& tokens) const {
+  ContextArena arena;
+  ContextId context = arena.Reset(*scorer_);
+  for (const Token& token : tokens) {
+    context = arena.Extend(*scorer_, token.label, &context, 1);
+    arena.Compact(1, [&context](const auto& keep) { keep(context); });
+  }
+  return scorer_->End(arena[context]).lm_score;
+}
+
+// The sanitizer builds run this after every frame.
+void PrefixSearch::CheckInvariants() const {
+  assert(size_ >= 1 && size_ <= width_ + 1 && size_ < beam_.size());
+  [[maybe_unused]] bool can_end = false;
+  for (uint32_t i = 0; i < size_; ++i) {
+    const Entry& entry = beam_[i];
+    assert(contexts_.Holds(entry.context));
+    assert(entry.node >= 0 && entry.node < tree_.size());
+    // This also shows that no prefix is in the beam twice.
+    assert(tree_[entry.node].payload == i);
+    assert(tree_[entry.node].label == entry.last_move);
+    assert(std::isfinite(entry.rank) && entry.rank <= leading_rank_ + 1e-3);
+    assert(entry.rank == entry.total + ContextOf(entry).bias);
+    assert(entry.total >= std::max(entry.on_blank.sum, entry.on_label.sum));
+    assert(entry.on_blank.sum >= entry.on_blank.best);
+    assert(entry.on_label.sum >= entry.on_label.best);
+    assert(!all_on_blank_ || entry.on_label.sum == kImpossible);
+    can_end |= scorer_->CanEnd(ContextOf(entry));
+  }
+  assert(can_end);
 }
 
 bool PrefixSearch::IsLarge() const {

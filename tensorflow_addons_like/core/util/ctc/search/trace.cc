@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "tensorflow_addons_like/core/util/base/branch_free.h"
+
 namespace tfal::ctc {
 
 void Traces::Reset() {
@@ -28,11 +30,11 @@ const std::vector<TraceId>& Traces::CutBefore(int32_t frame) {
   return scratch_;
 }
 
-void Traces::Commit(const std::vector<TraceId*>& live) {
+void Traces::CommitLive() {
   // First whether each step is in use, and then its new name.
   scratch_.assign(size_, 0);
   int branches = 0;
-  for (const TraceId* trace : live) {
+  for (const TraceId* trace : live_) {
     branches += !scratch_[*trace];
     scratch_[*trace] = 1;
   }
@@ -54,7 +56,7 @@ void Traces::Commit(const std::vector<TraceId*>& live) {
     scratch_[id] = size++;
   }
   size_ = size;
-  for (TraceId* trace : live) *trace = scratch_[*trace];
+  for (TraceId* trace : live_) *trace = scratch_[*trace];
 }
 
 void Traces::AppendTo(TraceId trace, std::vector<Token>& tokens) {
@@ -70,10 +72,9 @@ void Traces::AppendTo(TraceId trace, std::vector<Token>& tokens) {
     const Step& step = steps_[trace];
     const bool joins =
         (step.label == token.label) & (step.frame + 1 == token.start);
-    const int32_t ends[] = {step.frame + 1, token.end};
-    const float peaks[] = {step.log_posterior,
-                           std::max(step.log_posterior, token.log_confidence)};
-    token = {step.label, step.frame, ends[joins], peaks[joins]};
+    const float peak = std::max(step.log_posterior, token.log_confidence);
+    token = {step.label, step.frame, Choose(joins, token.end, step.frame + 1),
+             Choose(joins, peak, step.log_posterior)};
     last += !joins;
     *last = token;
   }

@@ -36,9 +36,14 @@ class Traces {
   // then if these are equal. Valid until the next call of any method.
   const std::vector<TraceId>& CutBefore(int32_t frame);
 
-  // Commits what all of `live` share, frees the other steps that none of them
-  // uses, and renames `live` in place.
-  void Commit(const std::vector<TraceId*>& live);
+  // Commits what all the traces share that `for_each_live(keep)` passes to
+  // `keep`, frees the other steps that none uses, and renames them in place.
+  template <typename ForEachLive>
+  void Commit(ForEachLive for_each_live) {
+    live_.clear();
+    for_each_live([this](TraceId& trace) { live_.push_back(&trace); });
+    CommitLive();
+  }
 
   const std::vector<Token>& committed() const { return committed_; }
   // Straight after Commit: the first frame on which they differ, or
@@ -58,11 +63,13 @@ class Traces {
   };
 
   void Grow(int count);
+  void CommitLive();
 
   std::vector<Step> steps_;
   TraceId size_ = 0;
   TraceId capacity_ = 0;
   std::vector<Token> committed_;
+  std::vector<TraceId*> live_;
   std::vector<TraceId> scratch_;
   std::vector<Token> backwards_;
 };

@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/context_tree.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/ngram_compiler.h"
-#include "tensorflow_addons_like/core/util/lm/ngram/pacer.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/vocabulary.h"
 #include "tensorflow_addons_like/core/util/lm/text.h"
 

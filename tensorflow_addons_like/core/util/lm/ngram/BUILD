@@ -39,7 +39,6 @@ cc_library(
         "automaton.h",
         "context_tree.h",
         "ngram_compiler.h",
-        "pacer.h",
     ],
     visibility = ["//tensorflow_addons_like/core/util/lm:__subpackages__"],
     deps = [

@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/base/large_allocator.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/context_tree.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
-#include "tensorflow_addons_like/core/util/lm/ngram/pacer.h"
 
 namespace tfal::lm {
 

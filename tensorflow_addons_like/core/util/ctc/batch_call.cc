@@ -1,0 +1,64 @@
+#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
+
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/limits.h"
+
+namespace tfal::ctc {
+
+BatchCall::BatchCall(const Decoder& decoder, Items items,
+                     std::optional<std::vector<int64_t>> lengths,
+                     std::shared_ptr<const Hotwords> hotwords,
+                     std::optional<int64_t> nbest, Lists lists)
+    : decoder_(decoder),
+      items_(std::move(items)),
+      lengths_(std::move(lengths)),
+      hotwords_(std::move(hotwords)),
+      nbest_(nbest),
+      lists_(lists) {
+  if (lengths_) CheckLengthCount(lengths_->size(), this->items());
+  if (const auto* padded = std::get_if<EmissionsBatch>(&items_)) {
+    decoder.labels().CheckClasses(padded->classes, padded->frames);
+  }
+  Decoder::CheckNbest(results_per_item());
+  // Past this there could only be more filling.
+  if (lists == Lists::kFilled && results_per_item() > kMaxBeamWidth) {
+    throw InvalidArgument(Concat("the n-best size is ", results_per_item(),
+                                 ", past the limit of ", kMaxBeamWidth));
+  }
+}
+
+int64_t BatchCall::items() const {
+  const auto* padded = std::get_if<EmissionsBatch>(&items_);
+  return padded ? padded->items
+                : std::get<std::vector<Emissions>>(items_).size();
+}
+
+Emissions BatchCall::EmissionsOf(int64_t item) const {
+  if (const auto* padded = std::get_if<EmissionsBatch>(&items_)) {
+    return padded->Item(item, lengths_ ? (*lengths_)[item] : padded->frames);
+  }
+  const Emissions& whole = std::get<std::vector<Emissions>>(items_)[item];
+  return whole.AsItem(item, lengths_ ? (*lengths_)[item] : whole.frames);
+}
+
+std::vector<Hypothesis> BatchCall::Decode(int64_t item,
+                                          const Heartbeat& heartbeat) const {
+  const Emissions emissions = EmissionsOf(item);
+  std::vector<Hypothesis> results;
+  if (!nbest_) {
+    results.push_back(decoder_.Decode(emissions, hotwords_.get(), heartbeat));
+    return results;
+  }
+  results =
+      decoder_.DecodeNbest(emissions, *nbest_, hotwords_.get(), heartbeat);
+  if (lists_ == Lists::kFilled) {
+    Hypothesis filler;
+    filler.score = kImpossible;
+    results.resize(*nbest_, filler);
+  }
+  return results;
+}
+
+}  // namespace tfal::ctc

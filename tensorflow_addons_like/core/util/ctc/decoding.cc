@@ -1,0 +1,73 @@
+#include "tensorflow_addons_like/core/util/ctc/decoding.h"
+
+#include <limits>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+
+namespace tfal::ctc {
+namespace {
+
+// In frames. An n-best list wants its alternatives for longer.
+constexpr int32_t kHorizon = 256;
+constexpr int32_t kNbestHorizon = 2048;
+
+constexpr size_t kWorkPerHeartbeat = 1 << 15;
+
+}  // namespace
+
+Decoding::Decoding(const Labels& labels, const SearchOptions& options)
+    : labels_(labels),
+      options_(options),
+      scanner_(labels.size(), labels.blank(), options.input_type,
+               options.selection),
+      search_(labels, options.beam_width, options.beam_margin) {}
+
+void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal) {
+  scorer_ = std::move(scorer);
+  scanner_.set_input_type(options_.input_type);
+  const bool has_margin = options_.beam_margin >= 0;
+  const bool selects =
+      options_.selection.size > 0 || options_.selection.margin >= 0;
+  PrefixSearch::Pruning pruning;
+  pruning.recombines = has_margin && goal == Goal::kBest;
+  pruning.horizon =
+      has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
+  pruning.always_settles = goal == Goal::kBest || has_margin || selects;
+  search_.Begin(*scorer_, pruning);
+}
+
+void Decoding::CheckShape(const Emissions& chunk) const {
+  labels_.CheckClasses(chunk.classes, chunk.frames);
+  if (chunk.frames >= std::numeric_limits<int32_t>::max() - search_.frames()) {
+    throw InvalidArgument("the input is past the limit of 2^31 frames");
+  }
+}
+
+void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {
+  CheckShape(chunk);
+  const InputType input_type = scanner_.input_type();
+  try {
+    for (int64_t begin = 0; begin < chunk.frames;) {
+      if (heartbeat && begin > 0) heartbeat();
+      begin += scanner_.Scan(chunk, begin, search_.frames());
+    }
+  } catch (...) {
+    scanner_.set_input_type(input_type);
+    throw;
+  }
+}
+
+void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
+  CheckShape(chunk);
+  const int32_t first_frame = search_.frames();
+  Pacer pacer(heartbeat, kWorkPerHeartbeat);
+  for (int64_t begin = 0; begin < chunk.frames;) {
+    const int frames = scanner_.Scan(chunk, begin, first_frame);
+    pacer.Advance(frames * chunk.classes / 16 + frames);
+    for (int i = 0; i < frames; ++i) search_.Advance(scanner_.Get(i), pacer);
+    begin += frames;
+  }
+}
+
+}  // namespace tfal::ctc

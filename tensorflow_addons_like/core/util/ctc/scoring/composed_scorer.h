@@ -1,0 +1,114 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_COMPOSED_SCORER_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_COMPOSED_SCORER_H_
+
+#include <new>
+#include <tuple>
+#include <type_traits>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/prefix_text.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+
+namespace tfal::ctc {
+
+// A scorer whose parts are inlined into one loop over a beam.
+template <typename... Parts>
+class ComposedScorer final : public Scorer {
+ public:
+  explicit ComposedScorer(const Ingredients& in)
+      : Scorer(in.labels),
+        readings_(in.words.readings()),
+        text_(in.labels),
+        parts_(Parts(in)...) {
+    traits_.context_size = sizeof(Whole);
+    traits_.is_flat = true;
+    (part<Parts>().Describe(traits_), ...);
+  }
+
+  void Start(std::byte* context) const override {
+    Whole& whole = *new (context) Whole{};
+    text_.Start(whole);
+    (part<Parts>().Start(StateOf<Parts>(whole)), ...);
+    whole.future = Future(whole, labels_.blank());
+  }
+
+  int Ways(int32_t label) const override { return readings_.Ways(label); }
+
+  void Extend(Move move, const std::byte* contexts, const uint32_t* parents,
+              uint32_t count, std::byte* children) const override {
+    const Reading& reading = readings_.Of(move);
+    if (reading.letter) {
+      ExtendAll(Letter(*reading.letter), contexts, parents, count, children);
+    } else {
+      ExtendAll(reading, contexts, parents, count, children);
+    }
+  }
+
+  bool CanEnd([[maybe_unused]] const Context& context) const override {
+    return (part<Parts>().CanEnd(StateOf<Parts>(WholeOf(context))) && ...);
+  }
+
+  TextScores End(const Context& context) const override {
+    Whole whole = WholeOf(context);
+    TextScores scores;
+    scores.text_hash = text_.End(whole);
+    ((scores.bias += part<Parts>().End(StateOf<Parts>(whole), scores)), ...);
+    return scores;
+  }
+
+ private:
+  struct Whole : Context, Parts::State... {};
+  static_assert(std::is_trivially_copyable_v<Whole>);
+
+  static const Whole& WholeOf(const Context& context) {
+    return static_cast<const Whole&>(context);
+  }
+  template <typename Part>
+  static typename Part::State& StateOf(Whole& whole) {
+    return whole;
+  }
+  template <typename Part>
+  static const typename Part::State& StateOf(const Whole& whole) {
+    return whole;
+  }
+  template <typename Part>
+  const Part& part() const {
+    return std::get<Part>(parts_);
+  }
+
+  uint64_t Future(const Whole& whole, int32_t label) const {
+    uint64_t future = text_.Future(whole, label);
+    ((future = part<Parts>().Future(StateOf<Parts>(whole), future)), ...);
+    return future;
+  }
+
+  template <typename Next>
+  void ExtendAll(const Next& next, const std::byte* contexts,
+                 const uint32_t* parents, uint32_t count,
+                 std::byte* __restrict children) const {
+    const auto parent = [=](uint32_t i) -> const Whole& {
+      return *reinterpret_cast<const Whole*>(contexts + parents[i]);
+    };
+    // Lets the cache misses overlap, and not come in turn.
+    for (uint32_t i = 1; i < count; ++i) {
+      (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
+    }
+    for (uint32_t i = 0; i < count; ++i) {
+      Whole& child = *new (children + i * sizeof(Whole)) Whole(parent(i));
+      double bias = 0;
+      text_.Extend(child, next);
+      ((bias += part<Parts>().Extend(StateOf<Parts>(child), next)), ...);
+      child.bias = bias;
+      child.future = Future(child, next.label);
+    }
+  }
+
+  const Readings& readings_;
+  const PrefixText text_;
+  const std::tuple<Parts...> parts_;
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_COMPOSED_SCORER_H_

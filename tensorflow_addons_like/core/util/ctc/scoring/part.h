@@ -1,0 +1,61 @@
+// What a part of a scorer is given, and what it must provide.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_PART_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_PART_H_
+
+#include <cstdint>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
+#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/lm/model.h"
+
+namespace tfal::ctc {
+
+struct Weights {
+  double lm_weight = 0;
+  double word_bonus = 0;
+  double unknown_penalty = 0;
+};
+
+// A decoder's tables and a call's. The parts keep pointers into them.
+struct Ingredients {
+  const Labels& labels;
+  const WordTables& words;
+  const lm::Model* model;  // May be null.
+  LmUnit unit;
+  Weights weights;
+  const HotwordKeys& hotword_keys;
+  const Hotwords* hotwords[2];  // The decoder's and the call's; may be null.
+};
+
+// The defaults for a part, which hides those that it needs to change. It adds:
+//
+//   struct State;  // Plain data, which is all zeros before Start.
+//   static bool IsNeeded(const Ingredients&);
+//   explicit Part(const Ingredients&);
+//   // `next` is a Reading or a Letter. Returns the part's whole share of the
+//   // bias, not the change in it.
+//   template <typename Next> double Extend(State&, const Next& next) const;
+//   // Mixes in all of the state that can affect later scores.
+//   uint64_t Future(const State&, uint64_t hash) const;
+//   // Returns the final share, and adds its unweighted score to `scores`.
+//   double End(State&, TextScores& scores) const;
+struct ScorerPart {
+  void Describe(Scorer::Traits& traits) const { traits.is_flat = false; }
+  template <typename State>
+  void Start(State&) const {}
+  // A hint for what Extend will read. GCC drops a function that only
+  // prefetches, unless it is inlined.
+  template <typename State, typename Next>
+  [[gnu::always_inline]] void Prefetch(const State&, const Next&) const {}
+  template <typename State>
+  bool CanEnd(const State&) const {
+    return true;
+  }
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_PART_H_

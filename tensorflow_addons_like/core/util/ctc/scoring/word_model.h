@@ -1,0 +1,131 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_MODEL_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_MODEL_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/spelling_model.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/token_scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/word_list.h"
+
+namespace tfal::ctc {
+
+// Scores each word when it ends. Until then the word is charged the better of
+// the likeliest known word that begins so, and an unknown one.
+class WordModel : public ScorerPart {
+ public:
+  struct State {
+    double lm_score;
+    int32_t words;
+    TokenScorer::State history;
+    // Of the unfinished word: its place in the list, and its price as an
+    // unknown one.
+    WordList::Node prefix;
+    float spelling_score;
+    SpellingModel::History spelling_history;
+  };
+
+  static bool IsNeeded(const Ingredients& in) { return in.model != nullptr; }
+  explicit WordModel(const Ingredients& in)
+      : list_(&in.words.list()),
+        spelling_(&in.words.spelling_model()),
+        tokens_(*in.model,
+                in.labels.has_boundary() ? kLowestUnknownScore : -20.f,
+                in.weights.unknown_penalty),
+        weights_(in.weights),
+        unknown_look_ahead_(tokens_.unknown_score()) {}
+
+  void Describe(Scorer::Traits& traits) const {
+    traits.is_flat &= weights_.lm_weight == 0 && weights_.word_bonus == 0;
+  }
+  void Start(State& state) const { state.history = tokens_.start(); }
+
+  [[gnu::always_inline]] void Prefetch(const State& state,
+                                       const Letter& next) const {
+    list_->PrefetchChild(state.prefix, next.key);
+  }
+  [[gnu::always_inline]] void Prefetch(const State& state,
+                                       const Reading& next) const {
+    if (next.strokes.empty()) return;
+    if (next.strokes[0].kind == Stroke::kLetters) {
+      return list_->PrefetchChild(state.prefix, next.strokes[0].key[0]);
+    }
+    const lm::WordId word = (*list_)[state.prefix].word;
+    if (word != WordList::kNoWord) tokens_.Anticipate(word, state.history);
+  }
+
+  [[gnu::always_inline]] double Extend(State& state, const Letter& next) const {
+    Spell(next.key, state);
+    return Share(state, LookAhead(state));
+  }
+  [[gnu::always_inline]] double Extend(State& state,
+                                       const Reading& next) const {
+    for (const Stroke& stroke : next.strokes) {
+      if (stroke.kind == Stroke::kSpace) {
+        EndWord(state);
+      } else {
+        for (const char byte : stroke.key) Spell(byte, state);
+      }
+    }
+    return Share(state,
+                 state.prefix == WordList::kWordStart ? 0 : LookAhead(state));
+  }
+
+  uint64_t Future(const State& state, uint64_t hash) const {
+    // A model without weight must not change what is merged.
+    if (weights_.lm_weight == 0) return hash;
+    return MixHash(MixHash(hash, uint64_t{state.spelling_history} << 32),
+                   TokenScorer::Hash(state.history) << 32 | state.prefix);
+  }
+
+  double End(State& state, TextScores& scores) const {
+    EndWord(state);
+    state.lm_score += tokens_.Score(lm::kSentenceEnd, state.history);
+    scores.lm_score += state.lm_score;
+    return Share(state, 0);
+  }
+
+ private:
+  // An unknown word pays for its spelling on top.
+  static constexpr float kLowestUnknownScore = -9.5f;
+
+  void Spell(char byte, State& state) const {
+    state.words += state.prefix == WordList::kWordStart;
+    state.spelling_score += spelling_->Score(byte, state.spelling_history);
+    state.prefix = list_->Follow(state.prefix, byte);
+  }
+
+  [[gnu::always_inline]] void EndWord(State& state) const {
+    if (state.prefix == WordList::kWordStart) return;
+    lm::WordId word = (*list_)[state.prefix].word;
+    if (word == WordList::kNoWord) word = lm::kUnknownWord;
+    state.lm_score += tokens_.Score(word, state.history);
+    if (word == lm::kUnknownWord) {
+      state.lm_score +=
+          state.spelling_score + spelling_->Score(' ', state.spelling_history);
+    }
+    state.prefix = WordList::kWordStart;
+    state.spelling_score = 0;
+    state.spelling_history = SpellingModel::kWordStart;
+  }
+
+  float LookAhead(const State& state) const {
+    return std::max(unknown_look_ahead_ + state.spelling_score,
+                    (*list_)[state.prefix].look_ahead);
+  }
+  double Share(const State& state, double look_ahead) const {
+    return weights_.lm_weight * (state.lm_score + look_ahead) +
+           weights_.word_bonus * state.words;
+  }
+
+  const WordList* list_;
+  const SpellingModel* spelling_;
+  TokenScorer tokens_;
+  Weights weights_;
+  float unknown_look_ahead_;
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_MODEL_H_

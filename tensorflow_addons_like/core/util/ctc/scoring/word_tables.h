@@ -1,0 +1,58 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_TABLES_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_TABLES_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/label_tokens.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/spelling_model.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/word_list.h"
+#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/lm/model.h"
+
+namespace tfal::ctc {
+
+// What a language model's tokens are. The numbers are stored in decoder files.
+enum class LmUnit : uint8_t { kWord = 0, kLabel = 1 };
+
+// Ties the labels to a language model's tokens and to a closed vocabulary. It
+// is slow to build and depends on no weight, so decoders share it.
+class WordTables {
+ public:
+  // `model` may be null. `labels` must outlive the tables. Throws
+  // InvalidArgument.
+  WordTables(const Labels& labels, const lm::Model* model, LmUnit unit,
+             const std::optional<std::vector<std::string>>& vocabulary);
+
+  const Readings& readings() const { return *readings_; }
+  // Whether only the list's words may come out.
+  bool is_closed() const { return is_closed_; }
+  // The vocabulary's words if there is one, and otherwise a word model's.
+  const WordList& list() const { return *list_; }
+  // Only for a word model.
+  const SpellingModel& spelling_model() const { return *spelling_model_; }
+  // Only for a label model.
+  const LabelTokens& label_tokens() const { return *label_tokens_; }
+
+  // About a model or vocabulary that the labels hardly fit.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void AddModelWords(const Labels& labels, const ModelIndex& index);
+  void AddVocabulary(const Labels& labels, const ModelIndex* index,
+                     const std::vector<std::string>& vocabulary);
+
+  bool is_closed_;
+  std::optional<Readings> readings_;
+  std::optional<WordList> list_;
+  std::optional<SpellingModel> spelling_model_;
+  std::optional<LabelTokens> label_tokens_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_TABLES_H_
