@@ -5,7 +5,7 @@ import argparse
 from tensorflow_addons_like.cli import _flags, _pipeline, _report, _text
 from tensorflow_addons_like.cli._emissions import Item
 from tensorflow_addons_like.cli._references import References
-from tensorflow_addons_like.ctc import _alignment, _arrays, _spelling
+from tensorflow_addons_like.ctc import _native
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
     def align(item: Item) -> _pipeline.Outcome:
         # Python's warnings would not say which thread's item they are about.
-        result, warnings = _alignment.align_quietly(
-            decoder,
-            _arrays.as_floats(item.emissions, "the emissions"),
+        result, warnings = decoder._align_quietly(
+            item.emissions,
             references[item.id] if references else whole_text,
             args.strict,
             args.free_ends,
@@ -46,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         lost = [
             word.text
             for word in result.words
-            if not word.aligned and _spelling.is_spoken(word.text)
+            if not word.aligned and _native.is_spoken(word.text)
         ]
         if lost:
             warnings.append(

@@ -1,6 +1,5 @@
 """Groups words into cues, and writes them as SRT or WebVTT."""
 
-import bisect
 import html
 import re
 import unicodedata
@@ -8,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _spelling
 
 _LINE_COLUMNS = 42
 _MAX_SECONDS = 7.0
@@ -30,37 +28,13 @@ def _columns(words: list[_Word]) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def _parts(word: ctc.Span, result: ctc.Hypothesis) -> list[ctc.Span]:
-    """Divides a run of a script without spaces, which may be a whole recording."""
-    if 2 * len(word.text) <= _LINE_COLUMNS:
-        return [word]
-    texts = _spelling.split_unspaced(word.text)
-    first, last = (
-        bisect.bisect_left(result.tokens, frame, key=lambda token: token.start)
-        for frame in (word.start, word.end)
-    )
-    if len(texts) == 1 or first == last:
-        return [word]
-    shares = (
-        (i * (last - first) // len(texts), ((i + 1) * (last - first) - 1) // len(texts))
-        for i in range(len(texts))
-    )
-    tokens = result.tokens[first:last]
-    return [
-        word._replace(text=text, start=tokens[i].start, end=tokens[j].end)
-        for text, (i, j) in zip(texts, shares, strict=True)
-    ]
-
-
 def _timed_words(result: ctc.Hypothesis, frame_rate: float) -> Iterator[_Word]:
     text, at = result.text, 0
     for word in result.words:
         space = " " if text[at : at + 1].isspace() else ""
         at = max(text.find(word.text, at), at) + len(word.text)
-        for part in _parts(word, result):
-            start, end = (round(1000 * x / frame_rate) for x in (part.start, part.end))
-            yield _Word(space + part.text, start, end)
-            space = ""
+        start, end = (round(1000 * x / frame_rate) for x in (word.start, word.end))
+        yield _Word(space + word.text, start, end)
 
 
 def _lines(words: list[_Word]) -> list[list[_Word]]:

@@ -4,17 +4,12 @@ import bisect
 import dataclasses
 import itertools
 import math
-import warnings
-import weakref
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.ctc import _native, _options, _spelling
+from tensorflow_addons_like.ctc import _native, _options, _text
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
-
-if TYPE_CHECKING:
-    from tensorflow_addons_like.ctc._decoder import Decoder
 
 # The label, its frames, its confidence, and the positions of its letters.
 _Token = tuple[int, int, int, float, int, int]
@@ -25,20 +20,24 @@ _EFFORT = _native.AlignmentEffort()
 _ENOUGH_WORDS = 20
 _NO_CONFIDENCE = 1e-3
 
-_prepared: "weakref.WeakKeyDictionary[Decoder, tuple[_spelling.Spelling, Any]]" = (
-    weakref.WeakKeyDictionary()
-)
-
 
 @dataclasses.dataclass(slots=True)
 class _Word:
-    text: str
+    form: _text.Form
     spaced: bool  # Whether white space stands before it.
-    form: _spelling.Form
     after_gap: bool = False  # Whether speech that the text lacks may precede it.
     # Its positions in the latest script.
     begin: int = 0
     end: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.form.text
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether it takes time, but has no labels."""
+        return not self.form.key and _text.is_spoken(self.text)
 
 
 @dataclasses.dataclass
@@ -51,39 +50,6 @@ class _Result:
     words: list[Span]
     lm_score: float = 0.0
     hotword_score: float = 0.0
-
-
-def _make_script(
-    words: list[_Word], spelling: _spelling.Spelling, free_ends: bool
-) -> _native.Script:
-    text = bytearray()
-    optional: list[int] = []
-    gaps = []
-    gap_due, space_due, had_break = free_ends, False, True
-    for word in words:
-        form = word.form
-        gap_due |= word.after_gap or (not form.text and _spelling.is_spoken(word.text))
-        space_due |= word.spaced
-        if form.text:
-            if gap_due and spelling.has_pieces:  # A piece takes its space along.
-                gaps.append(len(text))
-            if text and space_due:
-                if not (had_break if spelling.break_follows else form.has_break):
-                    optional.append(len(text))
-                text += b" "
-            if gap_due:
-                gaps.append(len(text))
-            optional += [len(text) + offset for offset in form.optional]
-            gap_due, space_due, had_break = False, False, form.has_break
-        word.begin = len(text)
-        text += form.text
-        word.end = len(text)
-    if text and spelling.has_boundary:
-        optional.append(len(text))
-        text += b" "
-    if gap_due or free_ends:
-        gaps.append(len(text))
-    return _native.Script(bytes(text), optional, gaps)
 
 
 def _quote(words: list[_Word]) -> str:
@@ -100,7 +66,7 @@ def _allow_for(
     last = bisect.bisect_right(words, end_position, key=lambda word: word.end)
     if unspoken:
         for word in words[first:last]:
-            word.form = _spelling.Form()
+            word.form = _text.Form(word.text)
         return (
             f"the audio lacks most of words {first} to {last - 1} of the text "
             f"({_quote(words[first:last])}), near frame {start}"
@@ -114,7 +80,7 @@ def _allow_for(
     around = words[max(first - 1, 1) : last + 2]
     for word in around:
         word.after_gap = True
-    expected = any(not w.form.text and _spelling.is_spoken(w.text) for w in around)
+    expected = any(word.is_lost for word in around)
     return None if expected else f"{speech}, near {_quote(around)}"
 
 
@@ -125,7 +91,7 @@ def _place_words(words: list[_Word], tokens: list[_Token], frames: int) -> list[
     spans: list[Span] = []
     waiting: list[str] = []
     for word in words:
-        if not word.form.text:
+        if not word.form.key:
             waiting.append(word.text)
             continue
         own = lettered[
@@ -141,7 +107,7 @@ def _place_words(words: list[_Word], tokens: list[_Token], frames: int) -> list[
 
 def _share_gap(words: list[str], start: int, end: int) -> list[Span]:
     """Divides the frames by the words' lengths. Lone punctuation gets none."""
-    sizes = [len(word) if _spelling.is_spoken(word) else 0 for word in words]
+    sizes = [len(word) if _text.is_spoken(word) else 0 for word in words]
     total = sum(sizes)
     if not total and not start and end:
         # Opening punctuation stands by the first word, not by the first frame.
@@ -172,54 +138,89 @@ def _doubts(words: list[Span], settled: bool) -> list[str]:
     return doubts
 
 
-def _prepare(decoder: "Decoder") -> tuple[_spelling.Spelling, _native.InputType]:
-    if (prepared := _prepared.get(decoder)) is None:
-        spec = decoder._core.spec()
-        prepared = _prepared[decoder] = _spelling.Spelling(spec.labels), spec.input_type
-    return prepared
+class Aligner:
+    """Aligns texts on one set of labels."""
 
+    def __init__(self, labels: _native.Labels, input_type: _native.InputType) -> None:
+        self._alphabet = _text.Alphabet(labels)
+        self._names = labels.names
+        self._has_boundary = labels.boundary is not None
+        self._input_type = input_type
 
-def align_quietly(
-    decoder: "Decoder", matrix: NDArray[Any], text: str, strict: bool, free_ends: bool
-) -> tuple[Hypothesis, list[str]]:
-    """Returns the alignment and its warnings."""
-    spelling, input_type = _prepare(decoder)
-    text = " ".join(_options._string("text", text).removeprefix("\ufeff").split())
-    words = [
-        _Word(word, spaced, spelling.form(word))
-        for word, spaced in spelling.split(text)
-    ]
-    for i, word in enumerate(words if strict else ()):
-        if not word.form.text and _spelling.is_spoken(word.text):
-            raise ValueError(f"the labels cannot spell {word.text!r}, word {i}")
+    def align(
+        self, matrix: NDArray[Any], text: str, strict: bool, free_ends: bool
+    ) -> tuple[Hypothesis, list[str]]:
+        """Returns the alignment and its warnings."""
+        text = " ".join(_options._string("text", text).removeprefix("\ufeff").split())
+        words = [
+            _Word(form, spaced=i == 0)
+            for word in text.split()
+            for i, form in enumerate(self._alphabet.spell(word))
+        ]
+        for i, word in enumerate(words if strict else ()):
+            if word.is_lost:
+                raise ValueError(f"the labels cannot spell {word.text!r}, word {i}")
 
-    script = _make_script(words, spelling, free_ends)
-    mismatches = spelling.speller.find_mismatches(script, matrix, input_type)
-    notes = [
-        note for found in mismatches if (note := _allow_for(found, words, free_ends))
-    ]
-    if notes and strict:
-        raise ValueError(notes[0])
-    if mismatches:
-        script = _make_script(words, spelling, free_ends)
+        keys, audio = self._alphabet.keys, (matrix, self._input_type)
+        script = self._make_script(words, free_ends)
+        mismatches = _native.find_mismatches(keys, script, *audio)
+        notes = [
+            note
+            for found in mismatches
+            if (note := _allow_for(found, words, free_ends))
+        ]
+        if notes and strict:
+            raise ValueError(notes[0])
+        if mismatches:
+            script = self._make_script(words, free_ends)
 
-    tokens, score, settled = spelling.speller.align(script, matrix, input_type, _EFFORT)
-    spans = _place_words(words, tokens, len(matrix))
-    result = _Result(
-        text,
-        score,
-        score,
-        labels=[token[0] for token in tokens],
-        tokens=[(spelling.names[token[0]], *token[1:4]) for token in tokens],
-        words=spans,
-    )
-    return Hypothesis(result), notes + _doubts(spans, settled)
+        tokens, score, settled = _native.align(keys, script, *audio, _EFFORT)
+        spans = _place_words(words, tokens, len(matrix))
+        result = _Result(
+            text,
+            score,
+            score,
+            labels=[token[0] for token in tokens],
+            tokens=[(self._names[token[0]], *token[1:4]) for token in tokens],
+            words=spans,
+        )
+        return Hypothesis(result), notes + _doubts(spans, settled)
 
+    def _make_script(self, words: list[_Word], free_ends: bool) -> _native.Script:
+        keys = self._alphabet.keys
+        text = bytearray()
+        optional: list[int] = []
+        gaps, breaks = [], []
+        gap_due, space_due = free_ends, False
+        last = None
+        for word in words:
+            form = word.form
+            gap_due |= word.after_gap or word.is_lost
+            space_due |= word.spaced
+            if form.key:
+                if gap_due and keys.has_pieces:  # A piece takes its space along.
+                    gaps.append(len(text))
+                if last and space_due:
+                    if not self._needs_break(last, form):
+                        optional.append(len(text))
+                    text += b" "
+                if gap_due:
+                    gaps.append(len(text))
+                breaks.append(len(text))
+                optional += [len(text) + offset for offset in form.optional]
+                gap_due, space_due, last = False, False, form
+            word.begin = len(text)
+            text += form.key
+            word.end = len(text)
+        if text and self._has_boundary:
+            optional.append(len(text))
+            text += b" "
+        if gap_due or free_ends:
+            gaps.append(len(text))
+        return _native.Script(bytes(text), optional, gaps, breaks)
 
-def align(
-    decoder: "Decoder", matrix: NDArray[Any], text: str, strict: bool, free_ends: bool
-) -> Hypothesis:
-    alignment, notes = align_quietly(decoder, matrix, text, strict, free_ends)
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
-    return alignment
+    def _needs_break(self, before: _text.Form, after: _text.Form) -> bool:
+        """Whether the labels must spell a space that the text has."""
+        if _text.is_unspaced(before.text[-1]) or _text.is_unspaced(after.text[0]):
+            return False
+        return (before if self._alphabet.keys.break_follows else after).has_break

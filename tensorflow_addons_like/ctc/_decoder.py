@@ -54,6 +54,7 @@ class Decoder:
 
     __slots__ = (
         "__weakref__",
+        "_aligner",
         "_bonus_is_default",
         "_classes",
         "_core",
@@ -101,6 +102,7 @@ class Decoder:
     def _adopt(self, core: _native.Decoder) -> None:
         spec = core.spec()
         self._core = core
+        self._aligner: _alignment.Aligner | None = None
         self._classes = len(spec.labels)
         self._bonus_is_default = spec.word_bonus == _options.default_word_bonus(spec)
 
@@ -226,8 +228,19 @@ class Decoder:
         Raises:
             ValueError: The text is too long for the frames.
         """
+        alignment, notes = self._align_quietly(emissions, text, strict, free_ends)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return alignment
+
+    def _align_quietly(
+        self, emissions: Any, text: str, strict: bool, free_ends: bool
+    ) -> tuple[Hypothesis, list[str]]:
         matrix = _arrays.as_matrix(emissions, self._classes)
-        return _alignment.align(self, matrix, text, strict, free_ends)
+        if self._aligner is None:
+            spec = self._core.spec()
+            self._aligner = _alignment.Aligner(spec.labels, spec.input_type)
+        return self._aligner.align(matrix, text, strict, free_ends)
 
     def stream(self, *, hotwords: Hotwords | None = None) -> Stream:
         """Starts to decode an input that comes in chunks."""

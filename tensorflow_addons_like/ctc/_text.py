@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 from tensorflow_addons_like.ctc import _native
 
@@ -20,24 +20,40 @@ def is_unspaced(character: str) -> bool:
     return _native.is_unspaced(ord(character))
 
 
+def is_spoken(word: str) -> bool:
+    """False for punctuation that stands alone."""
+    return _native.is_spoken(word)
+
+
+class Form(NamedTuple):
+    """How labels spell a word, or a character of a script without spaces."""
+
+    text: str  # As written.
+    key: bytes = b""  # Empty if they cannot spell it.
+    optional: tuple[int, ...] = ()  # The offsets of bytes that may be left out.
+    has_break: bool = True  # Whether the labels can spell the space beside it.
+
+
 class Alphabet:
     """What one set of labels can write.
 
     Attributes:
+        keys: The core's, which tell the cases apart.
         spellings: The bytes that each label adds to a text. A space is a word break.
         specials: Whether each label is the blank or a name such as <unk> or [NOISE].
         characters: Those of the labels that are not special.
     """
 
     def __init__(self, labels: _native.Labels) -> None:
-        self._keys = _native.Keys(labels, False)
-        self.spellings = self._keys.spellings()
-        self.specials = self._keys.specials()
+        self.keys = _native.Keys(labels, False)
+        self.spellings = self.keys.spellings()
+        self.specials = self.keys.specials()
         texts = [spelling.decode(errors="ignore") for spelling in self.spellings]
         kinds = list(zip(texts, self.specials, strict=True))
         self.characters = frozenset("".join(t for t, special in kinds if not special))
         self._special_words = {t.strip().lower() for t, special in kinds if special}
         self._writes_spaces = any(" " in text for text in texts)
+        self.spell = functools.lru_cache(maxsize=1 << 16)(self._spell_anew)
         self._fold_word = functools.lru_cache(maxsize=1 << 16)(self._fold_word_anew)
 
     @classmethod
@@ -73,11 +89,14 @@ class Alphabet:
                     words.append(part)
         return (" " if keep_breaks or self._writes_spaces else "").join(words)
 
+    def _spell_anew(self, word: str) -> list[Form]:
+        return [Form(*form) for form in self.keys.spell_word(word)]
+
     def _fold_word_anew(self, word: str) -> str:
         if word.lower() not in self._special_words:
-            word = self._keys.write("".join(map(self._fold_mark, word)), True)[0]
-        if not self._keys.has_both_cases:
-            word = word.translate(_TURKIC_CAPITALS if self._keys.is_turkic else {})
+            word = self.keys.write("".join(map(self._fold_mark, word)), True)[0]
+        if not self.keys.has_both_cases:
+            word = word.translate(_TURKIC_CAPITALS if self.keys.is_turkic else {})
             word = word.lower()
         return unicodedata.normalize("NFC", word)
 
@@ -87,5 +106,5 @@ class Alphabet:
         if not (is_apostrophe or kind[0] == "P" or kind == "Cf"):
             return character
         # Byte pieces spell any mark, whatever the model was taught to write.
-        written, fits = self._keys.write(character, False)
+        written, fits = self.keys.write(character, False)
         return written if fits else "" if is_apostrophe else " "

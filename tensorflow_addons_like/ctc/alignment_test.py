@@ -146,6 +146,42 @@ def test_each_character_of_an_unspaced_script_is_a_word():
     assert times(result) == [("「港", 0, 1), ("口」", 2, 3), ("ok", 4, 7)]
 
 
+@pytest.mark.parametrize("extra", [[], ["|"], ["▁a"]])
+def test_characters_are_words_whatever_else_the_labels_hold(extra):
+    labels = ["", *"今日は晴れも", *extra]
+    text = "今日は晴れ。5日も晴れ。"
+    result = ctc.Decoder(labels).align(speak("今日は晴れ_日も晴れ", labels), text)
+    assert [word.text for word in result.words] == list(text)
+    assert [word.text for word in result.words if not word.aligned] == list("。5。")
+    assert result.score > -0.1
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "words"),
+    [
+        ("我 用 ▁PY THON 写", "我用Python写", "我:0:1 用:2:3 Python:4:7 写:8:9"),
+        ("▁你 ▁好", "你好", "你:0:1 好:2:3"),
+        ("你 | 好", "你好", "你:0:1 好:4:5"),
+        ("| 你 好", "你 好", "你:2:3 好:4:5"),
+        ("你 ##好 吗", "你好吗", "你:0:1 好:2:3 吗:4:5"),
+        ("你▁ 好▁", "你好", "你:0:1 好:2:3"),
+        ("▁我们 喜欢", "我们喜欢", "我:0:1 们:0:1 喜:2:3 欢:2:3"),
+        ("| \u095b र", "\u095bर,", "\u095bर,:2:5"),
+        ("| \u095b र", "\u091c\u093cर,", "\u091c\u093cर,:2:5"),
+        ("| ك ت ب", "كـتـب", "كـتـب:2:7"),
+        ("| e \u0301 | é", "é e\u0301", "é:2:5 e\u0301:8:9"),
+        ("| \u1112 \u1161", "하", "하:2:5"),
+        ("| ı s", "Is", "Is:2:5"),
+        ("が は", "か\u3099は", "か\u3099:0:1 は:2:3"),
+    ],
+)
+def test_any_labels_that_write_a_text_align_it(said, text, words):
+    labels = ["", *dict.fromkeys(said.split())]
+    result = ctc.Decoder(labels).align(speak(said.split(), labels), text, strict=True)
+    assert [":".join(map(str, word)) for word in times(result)] == words.split()
+    assert result.score > -0.1
+
+
 def test_no_label_reaches_across_a_space():
     labels = ["", "T", "H", "TH"]
     result = ctc.Decoder(labels).align(speak(["TH", "TH"], labels), "T H TH")

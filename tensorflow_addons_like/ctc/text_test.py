@@ -139,6 +139,28 @@ def test_a_reference_keeps_what_the_labels_can_write(names, reference, folded):
     assert alphabet.fold(folded) == folded
 
 
+@pytest.mark.parametrize(
+    ("names", "phrase", "spellings"),
+    [
+        (A_TO_Z, "Wi-Fi", ["wi fi", "wifi"]),
+        (A_TO_Z, " St.\xa0John ", ["st john"]),
+        (A_TO_Z, "O’Brien", ["o'brien"]),
+        (A_TO_Z, "Nestlé®", ["nestle"]),
+        (A_TO_Z, "U.S.A.", ["u s a", "u sa", "us a", "usa"]),
+        (A_TO_Z, "a.b.c.d.e", ["a b c d e", "abcde"]),
+        (A_TO_Z, "C++", []),
+        (A_TO_Z, "Office 365", []),
+        (A_TO_Z, "!", []),
+        ([*A_TO_Z, "-"], "Wi-Fi", ["wi-fi"]),
+        (BYTE_FALLBACK, "C++", ["c++"]),
+        (TURKISH, "IBM", ["ibm", "ıbm"]),
+        ([*"北京|"], "《北京》", ["北京"]),
+    ],
+)
+def test_the_spellings_of_a_phrase(names, phrase, spellings):
+    assert keys_for(names).spell_phrase(phrase) == spellings
+
+
 def test_a_corpus_keeps_its_breaks():
     alphabet = _text.Alphabet.from_names([*"你好世界"], None)
     assert alphabet.fold("你 好，世界。", keep_breaks=True) == "你 好 世界"

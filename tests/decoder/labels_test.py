@@ -45,6 +45,33 @@ def test_words_and_their_frames(steps, words):
     assert best.text == " ".join(text for text, _, _ in words)
 
 
+@pytest.mark.parametrize(
+    ("steps", "text", "words"),
+    [
+        (
+            "▁THE 你 好 ▁APP LE 世",
+            "THE你好 APPLE世",
+            "THE:0:1 你:2:3 好:4:5 APPLE:6:9 世:10:11",
+        ),
+        ("你 | 好 o k", "你 好ok", "你:0:1 好:4:5 ok:6:9"),
+        ("▁你好 a", "你好a", "你:0:1 好:0:1 a:2:3"),
+        ("▁a <0xE6> <0xB8> <0xAF> b", "a港b", "a:0:1 港:2:7 b:8:9"),
+    ],
+)
+def test_each_character_of_an_unspaced_script_is_a_word(steps, text, words):
+    best = decode(steps.split())
+    assert best.text == text
+    assert [":".join(map(str, word)) for word in spans(best)] == words.split()
+
+
+def test_a_stream_waits_for_no_space_after_such_a_character():
+    labels = ["", "|", "你", "好", "a"]
+    stream = ctc.Decoder(labels).stream()
+    partial = stream.feed(oracle.speak("你好a", labels))
+    assert (partial.stable, partial.text) == ("你好", "你好a")
+    assert [word.text for word in partial.new_words] == ["你", "好"]
+
+
 def test_auto_prefers_pieces_then_a_space_then_a_bar():
     for labels, boundary in (("| ▁a", "▁"), ("| a", " "), ("|a", "|"), ("a_", None)):
         names = ["", *labels[:-2], labels[-2:]] if "▁" in labels else ["", *labels]

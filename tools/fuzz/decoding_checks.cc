@@ -79,6 +79,16 @@ void CheckTokens(const Job& job, const Hypothesis& result) {
              result.acoustic_score);
 }
 
+// The parts of a text between its spaces.
+std::vector<std::string> SplitAtSpaces(const std::string& text) {
+  std::vector<std::string> parts;
+  for (size_t begin = 0, end; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find(' ', begin), text.size());
+    parts.push_back(text.substr(begin, end - begin));
+  }
+  return parts;
+}
+
 void CheckWords(const Job& job, const Hypothesis& result,
                 const std::vector<ctc::Word>& words) {
   const ctc::Labels& labels = job.labels();
@@ -88,6 +98,11 @@ void CheckWords(const Job& job, const Hypothesis& result,
       allowed.insert(labels.case_map().Fold(ctc::CollapseSpaces(word)));
     }
   }
+  for (const std::string& word : SplitAtSpaces(result.text)) {
+    FUZZ_CHECK(allowed.empty() || !labels.has_boundary() ||
+                   allowed.count(labels.case_map().Fold(word)),
+               word);
+  }
   std::string text;
   int start = 0;
   for (const ctc::Word& word : words) {
@@ -95,22 +110,18 @@ void CheckWords(const Job& job, const Hypothesis& result,
     FUZZ_CHECK(word.start >= start && word.start < word.end &&
                word.end <= job.frames.size());
     FUZZ_CHECK(word.confidence >= 0 && word.confidence <= 1);
-    // Without a boundary, a space between the vocabulary's words is a label.
-    FUZZ_CHECK(allowed.empty() || word.text.find(' ') != word.text.npos ||
-                   allowed.count(labels.case_map().Fold(word.text)),
-               word.text);
     start = word.start;
-    if (!text.empty() && labels.has_boundary()) text += ' ';
+    if (labels.has_boundary() && result.text[text.size()] == ' ') text += ' ';
     text += word.text;
   }
   FUZZ_CHECK(text == result.text, "'", text, "', '", result.text, "'");
 }
 
 // What word_bonus is paid for.
-int CountUnits(const Job& job, const Hypothesis& result, int words) {
+int CountUnits(const Job& job, const Hypothesis& result) {
   const ctc::Labels& labels = job.labels();
   if (job.spec().lm_unit == ctc::LmUnit::kWord && labels.has_boundary()) {
-    return words;
+    return SplitAtSpaces(result.text).size();
   }
   int units = 0;
   bool space_due = false;
@@ -134,8 +145,7 @@ void CheckHypothesis(const Job& job, const Hypothesis& result) {
   double sum = 0, magnitude = 1;
   for (const double part :
        {result.acoustic_score, weights.lm_weight * result.lm_score,
-        weights.word_bonus * CountUnits(job, result, words.size()),
-        result.hotword_score}) {
+        weights.word_bonus * CountUnits(job, result), result.hotword_score}) {
     FUZZ_CHECK(std::isfinite(part), part);
     sum += part;
     magnitude += std::abs(part);

@@ -40,6 +40,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
         "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:spelling",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
         "//tensorflow_addons_like/core/util/lm/arpa:arpa_parser",
         "//tensorflow_addons_like/core/util/lm/arpa:arpa_writer",

@@ -1,5 +1,4 @@
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -12,32 +11,23 @@
 namespace tfal::python {
 namespace {
 
-using ctc::Speller;
+using ctc::Keys;
 
 void MakeScript(ctc::Script* self, const nb::bytes& bytes,
-                const nb::list& optional, const nb::list& gaps) {
+                const nb::list& optional, const nb::list& gaps,
+                const nb::list& breaks) {
   const auto position = [](nb::handle item) { return nb::cast<int32_t>(item); };
-  new (self) ctc::Script{std::string(ViewOf(bytes)),
-                         VectorOf<int32_t>(optional, position),
-                         VectorOf<int32_t>(gaps, position)};
+  new (self) ctc::Script{
+      std::string(ViewOf(bytes)), VectorOf<int32_t>(optional, position),
+      VectorOf<int32_t>(gaps, position), VectorOf<int32_t>(breaks, position)};
 }
 
-nb::list SpellingsOf(const Speller& speller) {
-  nb::list spellings;
-  for (int label = 0; label < speller.labels().size(); ++label) {
-    const std::string& spelling = speller.labels().spelling(label);
-    spellings.append(nb::bytes(spelling.data(), spelling.size()));
-  }
-  return spellings;
-}
-
-auto Align(const Speller& speller, const ctc::Script& script,
-           const Matrix& matrix, ctc::InputType input_type,
-           const ctc::AlignmentEffort& effort) {
+auto Align(const Keys& keys, const ctc::Script& script, const Matrix& matrix,
+           ctc::InputType input_type, const ctc::AlignmentEffort& effort) {
   const ctc::Emissions emissions = ViewOf(matrix);
   const WithoutGil released;
   const ctc::Alignment alignment = ctc::Align(
-      speller, script, emissions, input_type, effort, InterruptHeartbeat());
+      keys, script, emissions, input_type, effort, InterruptHeartbeat());
   std::vector<std::tuple<int, int, int, float, int, int>> tokens;
   for (const ctc::Token& token : alignment.tokens) {
     const auto [begin, end] = alignment.letters[tokens.size()];
@@ -47,13 +37,13 @@ auto Align(const Speller& speller, const ctc::Script& script,
   return std::make_tuple(std::move(tokens), alignment.score, alignment.settled);
 }
 
-auto FindMismatches(const Speller& speller, const ctc::Script& script,
+auto FindMismatches(const Keys& keys, const ctc::Script& script,
                     const Matrix& matrix, ctc::InputType input_type) {
   const ctc::Emissions emissions = ViewOf(matrix);
   const WithoutGil released;
   std::vector<std::tuple<int, int, int, int, bool>> tuples;
   for (const ctc::Mismatch& found : ctc::FindMismatches(
-           speller, script, emissions, input_type, InterruptHeartbeat())) {
+           keys, script, emissions, input_type, InterruptHeartbeat())) {
     tuples.emplace_back(found.start, found.end, found.first_position,
                         found.end_position, found.unspoken);
   }
@@ -68,15 +58,8 @@ void BindAlignment(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("exact_cells", &ctc::AlignmentEffort::exact_cells)
       .def_rw("cells_per_frame", &ctc::AlignmentEffort::cells_per_frame);
-  nb::class_<Speller>(module, "Speller")
-      .def(nb::init<std::shared_ptr<const ctc::Labels>>())
-      .def("spellings", &SpellingsOf)
-      .def("can_spell",
-           [](const Speller& self, const std::string& text) {
-             return self.CanSpell(text);
-           })
-      .def("align", &Align)
-      .def("find_mismatches", &FindMismatches);
+  module.def("align", &Align);
+  module.def("find_mismatches", &FindMismatches);
 }
 
 }  // namespace tfal::python

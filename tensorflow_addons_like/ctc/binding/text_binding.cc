@@ -7,6 +7,7 @@
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spelling.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
 
 namespace tfal::python {
@@ -39,6 +40,25 @@ std::tuple<std::string, bool> Write(const Keys& keys, std::string_view text,
   return {EncodeUtf8(written), fit != ctc::Alphabet::Fit::kNone};
 }
 
+nb::list SpellWord(const Keys& keys, std::string_view word) {
+  nb::list forms;
+  for (const ctc::Form& form : ctc::SpellWord(keys, word)) {
+    nb::list optional;
+    for (const int32_t offset : form.optional) optional.append(offset);
+    forms.append(nb::make_tuple(form.text, BytesOf(form.key),
+                                nb::tuple(optional), form.has_break));
+  }
+  return forms;
+}
+
+nb::list SpellPhrase(const Keys& keys, std::string_view phrase) {
+  nb::list spellings;
+  for (const std::string& key : ctc::SpellPhrase(keys, phrase)) {
+    spellings.append(key);
+  }
+  return spellings;
+}
+
 }  // namespace
 
 void BindText(nb::module_& module) {
@@ -48,6 +68,7 @@ void BindText(nb::module_& module) {
   }
   module.attr("BLANK_NAMES") = nb::tuple(blank_names);
   module.def("is_unspaced", [](uint32_t code) { return IsUnspaced(code); });
+  module.def("is_spoken", &ctc::IsSpoken);
   module.def("is_apostrophe",
              [](uint32_t code) { return ctc::IsApostrophe(code); });
 
@@ -56,6 +77,11 @@ void BindText(nb::module_& module) {
       .def_prop_ro(
           "has_both_cases",
           [](const Keys& self) { return self.labels().has_both_cases(); })
+      .def_prop_ro("has_pieces",
+                   [](const Keys& self) { return self.labels().has_pieces(); })
+      .def_prop_ro(
+          "break_follows",
+          [](const Keys& self) { return self.labels().break_follows(); })
       .def_prop_ro("is_turkic",
                    [](const Keys& self) { return self.alphabet().is_turkic(); })
       .def("spellings", ForEachLabel([](const Keys& self, int label) {
@@ -73,7 +99,9 @@ void BindText(nb::module_& module) {
              return std::make_tuple(BytesOf(word.key), word.exact,
                                     BytesOf(word.other_key));
            })
-      .def("write", &Write);
+      .def("write", &Write)
+      .def("spell_word", &SpellWord)
+      .def("spell_phrase", &SpellPhrase);
 }
 
 }  // namespace tfal::python

@@ -17,12 +17,11 @@ cc_library(
         "spelling_graph.h",
     ],
     deps = [
-        "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
-        "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )

@@ -27,14 +27,14 @@ struct Stretch {
 
 class Aligner {
  public:
-  Aligner(const Speller& speller, const Script& script,
-          const Emissions& emissions, InputType input_type,
-          const Heartbeat& heartbeat)
-      : labels_(speller.labels()),
+  Aligner(const Keys& keys, const Script& script, const Emissions& emissions,
+          InputType input_type, const Heartbeat& heartbeat)
+      : keys_(keys),
+        labels_(keys.labels()),
         script_(script),
         emissions_(emissions),
         heartbeat_(heartbeat),
-        graph_(speller, script),
+        graph_(keys, script),
         scanner_(labels_.size(), labels_.blank(), input_type) {
     labels_.CheckClasses(emissions.classes, emissions.frames);
     if (emissions.frames > std::numeric_limits<int32_t>::max()) {
@@ -107,7 +107,7 @@ class Aligner {
           std::max_element(frame.logits, frame.logits + labels_.size()) -
           frame.logits;
       if (std::exchange(previous, best) == best) return;
-      for (const char byte : labels_.spelling(best)) heard_.Add(byte, time);
+      for (const char byte : keys_.OfLabel(best)) heard_.Add(byte, time);
     });
     for (size_t at = 0; at < script_.bytes.size(); ++at) {
       written_.Add(script_.bytes[at], at);
@@ -218,6 +218,7 @@ class Aligner {
     return alignment;
   }
 
+  const Keys& keys_;
   const Labels& labels_;
   const Script& script_;
   const Emissions& emissions_;
@@ -230,19 +231,17 @@ class Aligner {
 
 }  // namespace
 
-Alignment Align(const Speller& speller, const Script& script,
+Alignment Align(const Keys& keys, const Script& script,
                 const Emissions& emissions, InputType input_type,
                 const AlignmentEffort& effort, const Heartbeat& heartbeat) {
-  return Aligner(speller, script, emissions, input_type, heartbeat)
-      .Align(effort);
+  return Aligner(keys, script, emissions, input_type, heartbeat).Align(effort);
 }
 
-std::vector<Mismatch> FindMismatches(const Speller& speller,
-                                     const Script& script,
+std::vector<Mismatch> FindMismatches(const Keys& keys, const Script& script,
                                      const Emissions& emissions,
                                      InputType input_type,
                                      const Heartbeat& heartbeat) {
-  return Aligner(speller, script, emissions, input_type, heartbeat)
+  return Aligner(keys, script, emissions, input_type, heartbeat)
       .FindMismatches();
 }
 

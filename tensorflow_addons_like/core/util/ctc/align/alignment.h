@@ -41,13 +41,12 @@ struct Mismatch {
 };
 
 // Both throw InvalidArgument for bad emissions, and for too few frames.
-Alignment Align(const Speller& speller, const Script& script,
+Alignment Align(const Keys& keys, const Script& script,
                 const Emissions& emissions, InputType input_type,
                 const AlignmentEffort& effort = {},
                 const Heartbeat& heartbeat = {});
 // Finds none unless the rest of the text is clearly what was said.
-std::vector<Mismatch> FindMismatches(const Speller& speller,
-                                     const Script& script,
+std::vector<Mismatch> FindMismatches(const Keys& keys, const Script& script,
                                      const Emissions& emissions,
                                      InputType input_type,
                                      const Heartbeat& heartbeat = {});

@@ -20,47 +20,16 @@ std::vector<bool> Flags(const std::vector<int32_t>& positions, size_t size) {
 
 }  // namespace
 
-Speller::Speller(std::shared_ptr<const Labels> labels)
-    : labels_(std::move(labels)), next_alike_(labels_->size(), kNone) {
-  std::vector<std::string_view> keys;
-  for (int label = 0; label < labels_->size(); ++label) {
-    keys.push_back(labels_->spelling(label));
-  }
-  std::sort(keys.begin(), keys.end());
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  const std::vector<Trie::Node> ends = trie_.Build(keys);
-  for (int label = labels_->size() - 1; label >= 0; --label) {
-    const std::string_view key = labels_->spelling(label);
-    if (key.empty()) continue;
-    const auto found = std::lower_bound(keys.begin(), keys.end(), key);
-    next_alike_[label] =
-        std::exchange(trie_[ends[found - keys.begin()]].label, label);
-  }
-}
-
-bool Speller::CanSpell(std::string_view bytes) const {
-  std::vector<bool> reached(bytes.size() + 1);
-  reached[0] = true;
-  for (size_t from = 0; from < bytes.size(); ++from) {
-    Trie::Node node = Trie::kRoot;
-    for (size_t at = from; reached[from] && at < bytes.size(); ++at) {
-      node = trie_.Child(node, bytes[at]);
-      if (node == Trie::kRoot) break;
-      if (trie_[node].label != kNone) reached[at + 1] = true;
-    }
-  }
-  return reached.back();
-}
-
 // Lists the labels that fit at each position which a path can reach.
 class SpellingGraph::Matcher {
  public:
-  Matcher(const Speller& speller, std::string_view bytes,
+  Matcher(const Keys& keys, const Script& script,
           const std::vector<bool>& optional)
-      : speller_(speller),
-        bytes_(bytes),
+      : keys_(keys),
+        bytes_(script.bytes),
         optional_(optional),
-        reached_(bytes.size() + 1) {}
+        breaks_(Flags(script.breaks, bytes_.size() + 1)),
+        reached_(bytes_.size() + 1) {}
 
   // Each reached position also gets an arc for its filler.
   std::vector<Arc> Run() && {
@@ -74,7 +43,7 @@ class SpellingGraph::Matcher {
   }
 
  private:
-  using Trie = Speller::Trie;
+  using Trie = Keys::Trie;
 
   int32_t size() const { return bytes_.size(); }
 
@@ -84,8 +53,8 @@ class SpellingGraph::Matcher {
       auto [parent, next] = pending_.back();
       pending_.pop_back();
       const int32_t at = next.state.position;
-      if (speller_.labels().has_boundary() &&
-          (at == 0 || bytes_[at - 1] == ' ')) {
+      if (keys_.labels().has_boundary() &&
+          (at == 0 || bytes_[at - 1] == ' ' || breaks_[at])) {
         Take(parent, ' ', next);
       }
       if (at == size()) continue;
@@ -103,26 +72,27 @@ class SpellingGraph::Matcher {
   }
 
   void Take(Trie::Node parent, char byte, Arc arc) {
-    const Trie::Node node = speller_.trie_.Child(parent, byte);
+    const Trie::Node node = keys_.trie().Child(parent, byte);
     if (node == Trie::kRoot) return;
     pending_.push_back({node, arc});
-    for (arc.state.label = speller_.trie_[node].label;
-         arc.state.label != Speller::kNone;
-         arc.state.label = speller_.next_alike_[arc.state.label]) {
+    for (arc.state.label = keys_.trie()[node].label;
+         arc.state.label != Keys::kNoLabel;
+         arc.state.label = keys_.NextAlike(arc.state.label)) {
       arcs_.push_back(arc);
       reached_[arc.state.position] = true;
     }
   }
 
-  const Speller& speller_;
+  const Keys& keys_;
   const std::string_view bytes_;
   const std::vector<bool>& optional_;
+  const std::vector<bool> breaks_;
   std::vector<bool> reached_;
   std::vector<std::pair<Trie::Node, Arc>> pending_;
   std::vector<Arc> arcs_;
 };
 
-SpellingGraph::SpellingGraph(const Speller& speller, const Script& script) {
+SpellingGraph::SpellingGraph(const Keys& keys, const Script& script) {
   const size_t size = script.bytes.size();
   if (size > kMaxScriptBytes) {
     throw InvalidArgument(Concat("the text has ", size,
@@ -136,7 +106,7 @@ SpellingGraph::SpellingGraph(const Speller& speller, const Script& script) {
     if (optional[at] && gaps[at + 1]) gaps[at] = true;
   }
 
-  std::vector<Arc> arcs = Matcher(speller, script.bytes, optional).Run();
+  std::vector<Arc> arcs = Matcher(keys, script, optional).Run();
   std::stable_sort(arcs.begin(), arcs.end(), [](const Arc& a, const Arc& b) {
     return a.state.position < b.state.position;
   });

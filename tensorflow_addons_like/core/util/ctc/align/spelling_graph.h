@@ -3,17 +3,14 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_SPELLING_GRAPH_H_
 
 #include <cstdint>
-#include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/base/byte_trie.h"
-#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 
 namespace tfal::ctc {
 
-// A text in the labels' own characters, with single spaces between its words.
+// A text as the labels' keys, with single spaces between its words.
 // A position is an offset into `bytes`, from 0 to their number.
 struct Script {
   std::string bytes;
@@ -22,27 +19,8 @@ struct Script {
   std::vector<int32_t> optional;
   // The positions at which the audio may hold speech that the text lacks.
   std::vector<int32_t> gaps;
-};
-
-// Finds labels by their spelling. Immutable.
-class Speller {
- public:
-  explicit Speller(std::shared_ptr<const Labels> labels);
-
-  const Labels& labels() const { return *labels_; }
-  bool CanSpell(std::string_view bytes) const;
-
- private:
-  friend class SpellingGraph;
-  static constexpr int32_t kNone = -1;
-  struct Entry {
-    int32_t label = kNone;
-  };
-  using Trie = ByteTrie<Entry>;
-
-  std::shared_ptr<const Labels> labels_;
-  Trie trie_;
-  std::vector<int32_t> next_alike_;  // By label: another with its spelling.
+  // The positions at which labels may have a break that the text lacks.
+  std::vector<int32_t> breaks;
 };
 
 // A state is a label that ends at some position, or the filler that waits
@@ -61,7 +39,7 @@ class SpellingGraph {
   };
 
   // Throws InvalidArgument if the labels cannot spell the script.
-  SpellingGraph(const Speller& speller, const Script& script);
+  SpellingGraph(const Keys& keys, const Script& script);
 
   // In order of position. A path starts from state 0, before the first frame.
   const std::vector<State>& states() const { return states_; }

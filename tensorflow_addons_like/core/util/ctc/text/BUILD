@@ -41,8 +41,21 @@ cc_library(
 )
 
 cc_library(
+    name = "spelling",
+    srcs = ["spelling.cc"],
+    hdrs = ["spelling.h"],
+    deps = [
+        ":keys",
+        "//tensorflow_addons_like/core/util/base:unicode",
+    ],
+)
+
+cc_library(
     name = "transcript",
     srcs = ["transcript.cc"],
     hdrs = ["transcript.h"],
-    deps = [":labels"],
+    deps = [
+        ":labels",
+        "//tensorflow_addons_like/core/util/base:unicode",
+    ],
 )

@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view kSentencePiece = "▁";
 constexpr std::string_view kWordPiece = "##";
 constexpr std::string_view kBytePair = "Ġ";
+constexpr size_t kMaxJoinerBytes = 64;
 
 bool StartsWith(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
@@ -78,13 +79,20 @@ std::string MarkerToSpace(std::string_view name, std::string_view marker) {
 }  // namespace
 
 Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
-               const std::optional<std::string>& boundary, CaseMap case_map)
-    : names_(std::move(names)), case_map_(std::move(case_map)) {
+               const std::optional<std::string>& boundary, CaseMap case_map,
+               std::string joiner)
+    : names_(std::move(names)),
+      case_map_(std::move(case_map)),
+      joiner_(std::move(joiner)) {
   CheckClassCount(names_.size());
   for (size_t i = 0; i < names_.size(); ++i) {
     if (RepairUtf8(names_[i]) != names_[i]) {
       throw InvalidArgument(Concat("label ", i, " is not valid UTF-8"));
     }
+  }
+  if (RepairUtf8(joiner_) != joiner_ || joiner_.size() > kMaxJoinerBytes) {
+    throw InvalidArgument(Concat("joiner must be valid UTF-8 of at most ",
+                                 kMaxJoinerBytes, " bytes"));
   }
   blank_ = blank ? ResolveBlank(*blank, size()) : FindBlank();
   boundary_ = boundary == kAutoBoundary ? FindBoundary() : boundary;
@@ -187,6 +195,11 @@ void Labels::SpellLabels() {
                      : " " + name;
     } else {
       spelling = marker.empty() ? name : MarkerToSpace(name, marker);
+    }
+    if (has_boundary() && !IsSpecial(label) &&
+        spelling.find_first_not_of(' ') != spelling.npos) {
+      has_pieces_ |= spelling.find(' ') != spelling.npos;
+      break_follows_ |= spelling.back() == ' ';
     }
     has_bytes_ |= RepairUtf8(spelling) != spelling;
   }

@@ -22,10 +22,11 @@ class Labels {
                                                      "<pad>", "[pad]"};
 
   // Without `blank` it is found by name. `boundary` is a separator label, a
-  // piece marker or kAutoBoundary; without it each label is a word. Throws
-  // InvalidArgument.
+  // piece marker or kAutoBoundary; without it each label is a word. `joiner`
+  // is written between labels that no break parts. Throws InvalidArgument.
   Labels(std::vector<std::string> names, std::optional<int64_t> blank,
-         const std::optional<std::string>& boundary, CaseMap case_map);
+         const std::optional<std::string>& boundary, CaseMap case_map,
+         std::string joiner = "");
 
   int size() const { return static_cast<int>(names_.size()); }
   int blank() const { return blank_; }
@@ -36,6 +37,12 @@ class Labels {
   int separator() const { return separator_; }
   // If not, each label is a word, and a space in a spelling is no break.
   bool has_boundary() const { return boundary_.has_value(); }
+  // It only shows in results: words are matched without it.
+  const std::string& joiner() const { return joiner_; }
+  // Whether a label holds both letters and a break, and whether the break then
+  // comes last, as in "the▁".
+  bool has_pieces() const { return has_pieces_; }
+  bool break_follows() const { return break_follows_; }
   // Whether a spelling may be part of a character.
   bool has_bytes() const { return has_bytes_; }
   // Whether the labels have both capitals and small letters.
@@ -66,9 +73,12 @@ class Labels {
 
   std::vector<std::string> names_;
   CaseMap case_map_;
+  std::string joiner_;
   int blank_;
   std::optional<std::string> boundary_;
   int separator_ = kNoSeparator;
+  bool has_pieces_ = false;
+  bool break_follows_ = false;
   bool has_bytes_ = false;
   bool has_both_cases_ = false;
   std::vector<std::string> spellings_;

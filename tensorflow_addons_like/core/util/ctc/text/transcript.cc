@@ -2,10 +2,35 @@
 
 #include <utility>
 
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+
 namespace tfal::ctc {
+namespace {
+
+bool NeedsJoiner(const Labels& labels, std::string_view draft, int label) {
+  const std::string& next = labels.spelling(label);
+  if (labels.joiner().empty() || draft.empty() || next.empty()) return false;
+  return !(labels.has_boundary() && (draft.back() == ' ' || next[0] == ' ')) &&
+         !EndsMidCharacter(draft);
+}
+
+void ExtendWithJoiner(const Labels& labels, const std::vector<Token>& tokens,
+                      std::string& draft) {
+  for (const Token& token : tokens) {
+    if (NeedsJoiner(labels, draft, token.label)) draft += labels.joiner();
+    for (const char byte : labels.spelling(token.label)) {
+      const bool doubled =
+          byte == ' ' && (draft.empty() || draft.back() == ' ');
+      if (!doubled || !labels.has_boundary()) draft.push_back(byte);
+    }
+  }
+}
+
+}  // namespace
 
 void ExtendDraft(const Labels& labels, const std::vector<Token>& tokens,
                  std::string& draft) {
+  if (!labels.joiner().empty()) return ExtendWithJoiner(labels, tokens, draft);
   const bool collapse = labels.has_boundary();
   size_t size = draft.size();
   size_t room = size;
@@ -31,33 +56,59 @@ std::string FinishDraft(const Labels& labels, std::string draft) {
 }
 
 void WordSplitter::Add(const Token& token, std::vector<Word>& words) {
-  bool counted = false;
+  if (NeedsJoiner(labels_, draft_, token.label)) draft_ += labels_.joiner();
   for (const char byte : labels_.spelling(token.label)) {
     if (byte == ' ' && labels_.has_boundary()) {
       EndWord(words);
-      counted = false;
       continue;
     }
-    if (draft_.size() == word_begin_) {
-      start_ = token.start;
+    draft_.push_back(byte);
+    pending_.push_back(token);
+    TakeCharacters(false, words);
+  }
+  if (!labels_.has_boundary() && pending_.empty()) CloseWord(words);
+}
+
+// Moves the pending characters into words. The last may wait for more bytes.
+void WordSplitter::TakeCharacters(bool all, std::vector<Word>& words) {
+  while (!pending_.empty()) {
+    const size_t begin = draft_.size() - pending_.size();
+    std::string_view rest = std::string_view(draft_).substr(begin);
+    const Character character = TakeCharacter(rest);
+    if (character.cut_short && !all) return;
+    const bool alone = character.bytes.size() > 1 && IsUnspaced(character.code);
+    if (alone) CloseWord(words);
+    if (word_begin_ == word_end_) {
+      word_begin_ = begin;
+      start_ = end_ = pending_[0].start;
       log_confidence_ = 0;
     }
-    if (!std::exchange(counted, true)) log_confidence_ += token.log_confidence;
-    end_ = token.end;
-    draft_.push_back(byte);
-  }
-  if (!labels_.has_boundary() &&
-      !(labels_.has_bytes() && EndsMidCharacter(draft_))) {
-    EndWord(words);
+    word_end_ = begin + character.bytes.size();
+    const auto last = pending_.begin() + character.bytes.size();
+    for (auto token = pending_.begin(); token != last; ++token) {
+      if (std::exchange(end_, token->end) != token->end) {
+        log_confidence_ += token->log_confidence;
+      }
+    }
+    pending_.erase(pending_.begin(), last);
+    if (alone) CloseWord(words);
   }
 }
 
+void WordSplitter::CloseWord(std::vector<Word>& words) {
+  if (word_begin_ == word_end_) return;
+  words.push_back({FinishDraft(labels_, draft_.substr(word_begin_,
+                                                      word_end_ - word_begin_)),
+                   start_, end_, std::exp(log_confidence_)});
+  completed_size_ = word_begin_ = word_end_;
+}
+
 void WordSplitter::EndWord(std::vector<Word>& words) {
-  if (draft_.size() == word_begin_) return;
-  words.push_back({FinishDraft(labels_, draft_.substr(word_begin_)), start_,
-                   end_, std::exp(log_confidence_)});
-  if (labels_.has_boundary()) draft_.push_back(' ');
-  word_begin_ = draft_.size();
+  TakeCharacters(true, words);
+  CloseWord(words);
+  if (labels_.has_boundary() && !draft_.empty() && draft_.back() != ' ') {
+    draft_.push_back(' ');
+  }
 }
 
 std::vector<Word> SplitWords(const Labels& labels,

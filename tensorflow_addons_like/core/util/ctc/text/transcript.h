@@ -57,7 +57,9 @@ void ExtendDraft(const Labels& labels, const std::vector<Token>& tokens,
                  std::string& draft);
 std::string FinishDraft(const Labels& labels, std::string draft);
 
-// Turns tokens into words, one token at a time.
+// Turns tokens into words, one token at a time. A word ends at a break or,
+// without a boundary, with its label. Each character of a script without spaces
+// is a word.
 class WordSplitter {
  public:
   // `labels` must outlive the splitter.
@@ -69,12 +71,20 @@ class WordSplitter {
 
   const std::string& draft() const { return draft_; }
   // How many of the draft's bytes belong to completed words.
-  size_t completed_size() const { return word_begin_; }
+  size_t completed_size() const { return completed_size_; }
 
  private:
+  void TakeCharacters(bool all, std::vector<Word>& words);
+  void CloseWord(std::vector<Word>& words);
+
   const Labels& labels_;
   std::string draft_;
+  size_t completed_size_ = 0;
+  // The token of each of the draft's last bytes, until they form a character.
+  std::vector<Token> pending_;
+  // The open word: its bytes in the draft, and its tokens.
   size_t word_begin_ = 0;
+  size_t word_end_ = 0;
   int32_t start_ = 0;
   int32_t end_ = 0;
   float log_confidence_ = 0;
