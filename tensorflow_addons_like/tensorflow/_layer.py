@@ -1,9 +1,11 @@
 """The decoder as a Keras layer."""
 
+import warnings
 from typing import Any, Self
 
 import keras
 import tensorflow as tf
+from keras.src.backend.common import global_state
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import _hosts
@@ -94,6 +96,13 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
 
     def get_config(self) -> dict[str, Any]:
         """Names the decoder by its digest. Its contents are an asset."""
+        # Keras sets this while it writes or reads the HDF5 format, and no other.
+        if global_state.get_global_attribute("use_legacy_config"):
+            warnings.warn(
+                f"an .h5 file cannot hold the decoder of {self.name}, so the model "
+                "will not run in another process. Save it as a .keras file.",
+                stacklevel=2,
+            )
         config = {"decoder": self._resource.digest, "nbest": self._nbest}
         return {**super().get_config(), **config}
 

@@ -181,3 +181,12 @@ def test_sequential(tmp_path):
     keras.Sequential([emissions(), layer(beam_width=13)]).save(tmp_path / "m.keras")
     forget_models()
     assert texts(keras.saving.load_model(tmp_path / "m.keras")(LOGITS).text) == TEXTS
+
+
+def test_only_the_h5_format_warns(tmp_path, recwarn):
+    inputs = emissions()
+    model = keras.Model(inputs, layer()(inputs).text)
+    model.save(tmp_path / "m.keras")
+    assert not [one for one in recwarn if ".keras" in str(one.message)]
+    with pytest.warns(UserWarning, match=r"cannot hold the decoder.*\.keras"):
+        model.save(tmp_path / "m.h5")
