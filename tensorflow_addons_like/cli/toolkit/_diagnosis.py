@@ -101,7 +101,10 @@ def _symbol_problems(
 ) -> Iterator[Problem]:
     """Why the loader could not find the symbol `missing`. There may be several."""
     title = framework.title
-    offers = {path.name: _elf.read(path).defined for path in framework.libraries}
+    offers = {
+        path.name: _elf.defined_among(path, library.undefined | {missing})
+        for path in framework.libraries
+    }
     offered = set().union(*offers.values())
     # The loader stops at the first symbol, which need not be the telling one.
     absent = set(filter(_MARKS[framework.name].search, library.undefined)) - offered
@@ -134,7 +137,8 @@ def _symbol_problems(
             "functions have other signatures there.",
             "Compile it with -std=c++17, and with no later -std flag after that.",
         )
-    theirs, ours = _abseil_releases(absent), _abseil_releases(offered)
+    theirs = _abseil_releases(absent)
+    ours = _abseil_releases(map(_elf.symbol_names, framework.libraries))
     if ours and theirs - ours:
         yield Problem(
             f"It was built for another release of {title}: it uses Abseil "
@@ -147,7 +151,7 @@ def _unexplained_symbol(framework: Framework | None, missing: str) -> Problem:
     symbol = _demangle(missing)
     if framework and _MARKS[framework.name].search(missing):
         for path in sorted(framework.libraries[0].parent.glob("lib*.so*")):
-            if missing in _elf.read(path).defined:
+            if _elf.defined_among(path, {missing}):
                 return Problem(
                     f"It uses {symbol}, but is not linked against {path.name}.",
                     f"Add -l:{path.name} to the linker flags.",
@@ -188,10 +192,10 @@ def _explain(
 
 
 def _mismatch(
-    library: _elf.Library, name: str | None, built: str, framework: Framework | None
+    path: str, name: str | None, built: str, framework: Framework | None
 ) -> Problem | None:
     """What rules loading out, so that there is no need to try."""
-    if library.machine != _elf.read("/proc/self/exe").machine:
+    if _elf.machine(path) != _elf.machine("/proc/self/exe"):
         return Problem(
             "It was built for another kind of processor.", "Build it on this machine."
         )
@@ -219,7 +223,7 @@ def diagnose(path: str) -> Diagnosis:
     library = _elf.read(path)
     name, built = _loader.built_for(path) or (_framework_name(library), "")
     framework = _frameworks.find(name) if name else None
-    if mismatch := _mismatch(library, name, built, framework):
+    if mismatch := _mismatch(path, name, built, framework):
         return Diagnosis(framework, problems=[mismatch])
     registered, error = _try_loading(path, name)
     problems = _explain(library, framework, error) if error else []

@@ -1,73 +1,76 @@
-"""Reads what a 64-bit Linux shared library needs and offers, without loading it."""
+"""Reads what a Linux shared library needs and offers, without loading it."""
 
+import contextlib
 import dataclasses
-import mmap
-import struct
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-# Of the file: type, machine, offset of the section table, number of sections.
-_HEADER = struct.Struct("<16xHH20xQ12xH2x")
-# Of a section: type, offset, size, index of its string table.
-_SECTION = struct.Struct("<4xI16xQQI20x")
-# Of a symbol: name, binding and type, index of the section that defines it.
-_SYMBOL = struct.Struct("<IBxH16x")
-_DYNAMIC_ENTRY = struct.Struct("<qQ")
-
-_ET_DYN, _SHT_DYNAMIC, _SHT_DYNSYM, _DT_NEEDED, _STB_WEAK = 3, 6, 11, 1, 2
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
 
 
 @dataclasses.dataclass
 class Library:
     """The symbols' names are mangled."""
 
-    machine: int
     needed: list[str] = dataclasses.field(default_factory=list)
     defined: set[str] = dataclasses.field(default_factory=set)
     undefined: set[str] = dataclasses.field(default_factory=set)
 
 
-def _parse(data: mmap.mmap) -> Library | None:
-    kind, machine, table, count = _HEADER.unpack_from(data)
-    if kind != _ET_DYN:
-        return None
-    library = Library(machine)
-    sections = [
-        _SECTION.unpack_from(data, table + _SECTION.size * i) for i in range(count)
-    ]
+def _not_a_library(path: str | Path) -> ValueError:
+    return ValueError(
+        f"{path} is not a shared library for 64-bit Linux. One is built with "
+        "g++ -shared -fPIC, without -c."
+    )
 
-    def string(section: int, offset: int) -> str:
-        start = sections[section][1] + offset
-        return data[start : data.find(b"\0", start)].decode(errors="replace")
 
-    for kind, start, size, strings in sections:
-        if kind == _SHT_DYNAMIC:
-            for tag, value in _DYNAMIC_ENTRY.iter_unpack(data[start : start + size]):
-                if tag == _DT_NEEDED:
-                    library.needed.append(string(strings, value))
-        elif kind == _SHT_DYNSYM:
-            for name, info, section in _SYMBOL.iter_unpack(data[start : start + size]):
-                if section:
-                    library.defined.add(string(strings, name))
-                elif name and info >> 4 != _STB_WEAK:
-                    library.undefined.add(string(strings, name))
-    return library
+@contextlib.contextmanager
+def _opened(path: str | Path) -> Iterator[Any]:
+    with open(path, "rb") as file:
+        if file.read(4) != b"\x7fELF":
+            raise _not_a_library(path)
+        try:
+            yield ELFFile(file)
+        except (ELFError, OSError, OverflowError, UnicodeError, AssertionError):
+            message = f"{path} is cut short or damaged. Build or copy it again."
+            raise ValueError(message) from None
+
+
+def machine(path: str | Path) -> str:
+    """The kind of processor that a library or program is for."""
+    with _opened(path) as elf:
+        return str(elf["e_machine"])
 
 
 def read(path: str | Path) -> Library:
     """Raises ValueError if the file is no shared library, or is damaged."""
-    with open(path, "rb") as file:
-        library = None
-        if file.read(6) == b"\x7fELF\x02\x01":
-            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                try:
-                    library = _parse(data)
-                except (struct.error, IndexError, OverflowError):
-                    raise ValueError(
-                        f"{path} is cut short or damaged. Build or copy it again."
-                    ) from None
-    if library is None:
-        raise ValueError(
-            f"{path} is not a shared library for 64-bit Linux. One is built with "
-            "g++ -shared -fPIC, without -c."
-        )
+    library = Library()
+    with _opened(path) as elf:
+        if elf["e_type"] != "ET_DYN" or elf.elfclass != 64:
+            raise _not_a_library(path)
+        for section in elf.iter_sections("SHT_DYNAMIC"):
+            library.needed += [tag.needed for tag in section.iter_tags("DT_NEEDED")]
+        for section in elf.iter_sections("SHT_DYNSYM"):
+            for symbol in section.iter_symbols():
+                if symbol["st_shndx"] != "SHN_UNDEF":
+                    library.defined.add(symbol.name)
+                elif symbol.name and symbol["st_info"]["bind"] != "STB_WEAK":
+                    library.undefined.add(symbol.name)
     return library
+
+
+def defined_among(path: str | Path, names: set[str]) -> set[str]:
+    """Looks the names up, since reading all a framework's symbols takes seconds."""
+    with _opened(path) as elf:
+        for table in elf.iter_sections("SHT_GNU_HASH"):
+            found = filter(None, map(table.get_symbol, names))
+            return {one.name for one in found if one["st_shndx"] != "SHN_UNDEF"}
+    return names & read(path).defined
+
+
+def symbol_names(path: str | Path) -> str:
+    """The names of all its symbols, as one text to search."""
+    with _opened(path) as elf:
+        return str(elf.get_section_by_name(".dynstr").data().decode(errors="replace"))
