@@ -167,6 +167,7 @@ def wheel_builder(name, deps, pyproject = "pyproject.toml", data = [], **attrs):
         main = main,
         args = ["$(rootpath %s)" % manifest],
         data = data + [manifest],
+        deps = [Label("@local_wheel_tools//:python")],
         **attrs
     )
 
@@ -192,12 +193,12 @@ def pytest_test(name, srcs = None, deps = [], args = [], **attrs):
     )
 
 def cc_unit_test(name, srcs = None, deps = [], **attrs):
-    """Runs C++ tests written with tools/testing/test.h.
+    """Runs C++ tests written for googletest, which tools/testing/test.h includes.
 
     Args:
       name: the test's name.
       srcs: the test files; NAME.cc by default.
-      deps: C++ libraries. The header and main() are added.
+      deps: C++ libraries. googletest and main() are added.
       **attrs: other attributes of cc_test.
     """
     native.cc_test(

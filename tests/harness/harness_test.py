@@ -18,20 +18,18 @@ def count(reports, steps):
 
 
 @pytest.mark.parametrize(
-    ("suite", "status", "summary"),
+    ("test_filter", "status", "summary"),
     [
-        ("Fails", 1, "0 passed, 15 failed"),
-        ("Passes", 0, "1 passed, 0 failed"),
-        ("Nothing", 1, "0 passed, 0 failed"),
+        ("Fails", 1, "[  FAILED  ] 6 tests"),
+        ("Passes", 0, "[  PASSED  ] 1 test."),
+        ("-Fails.*", 0, "[  PASSED  ] 1 test."),
+        ("Nothing", 1, "[  PASSED  ] 0 tests."),
     ],
 )
-def test_checks(suite, status, summary):
-    result = run_checks(TESTBRIDGE_TEST_ONLY=suite)
-    assert (result.returncode, result.stderr.splitlines()[-1]) == (status, summary)
-
-
-def test_failure_shows_the_values():
-    assert "got { 1 } and { 2 } why" in run_checks().stderr
+def test_checks(test_filter, status, summary):
+    result = run_checks(TESTBRIDGE_TEST_ONLY=test_filter)
+    assert result.returncode == status
+    assert summary in result.stdout
 
 
 def test_counts_cases_and_steps(tmp_path):
@@ -43,7 +41,7 @@ def test_counts_cases_and_steps(tmp_path):
         {"testResult": {"status": "TIMEOUT"}},
     ]
     (tmp_path / "tests.json").write_text("\n".join(map(json.dumps, events)))
-    assert count(tmp_path, "tests 3\nruff 0\nmypy 1\n") == (1, "2 passed, 17 failed")
+    assert count(tmp_path, "tests 3\nruff 0\nmypy 1\n") == (1, "2 passed, 8 failed")
 
 
 def test_a_build_that_fails_before_any_test_counts(tmp_path):

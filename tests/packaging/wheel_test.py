@@ -2,16 +2,20 @@
 
 import base64
 import csv
+import email.utils
 import hashlib
 import importlib.metadata
 import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 from packaging import metadata, tags, utils
+from packaging.requirements import Requirement
 
 
 def build(folder):
@@ -59,8 +63,10 @@ def test_tag_names_this_python_and_platform(wheel, unpacked):
 def test_frameworks_are_extras_at_the_built_release(unpacked):
     parsed = metadata.Metadata.from_email(info(unpacked, "METADATA"), validate=True)
     always = {r.name for r in parsed.requires_dist if not r.marker}
-    assert always == {"numpy", "rapidfuzz", "safetensors", "tqdm"}
-    assert set(parsed.provides_extra) == {"plot", *built_frameworks(unpacked)}
+    project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
+    assert always == {Requirement(one).name for one in project["dependencies"]}
+    extras = {*project["optional-dependencies"], *built_frameworks(unpacked)}
+    assert set(parsed.provides_extra) == extras
     for extra in built_frameworks(unpacked):
         (needed,) = (
             r
@@ -149,13 +155,43 @@ def test_metadata_from_a_windows_file_with_a_long_description(tmp_path):
     assert metadata.Metadata.from_email(text, validate=True).summary == "x y"
 
 
+def test_people_urls_in_extras_and_licence_globs(tmp_path):
+    for name in ("LICENSE.a", "LICENSE.b"):
+        (tmp_path / name).write_text(name)
+    (tmp_path / "README").write_text("\ufeffCafé")
+    table = """
+        name = "a"
+        version = "1-beta"
+        readme = "README"
+        authors = [{name = "Å, B", email = "a@example.org"}, {email = "c@example.org"}]
+        maintainers = [{name = "D"}]
+        license-files = ["LICENSE.*"]
+        optional-dependencies.x = ["b @ https://example.org/b.whl;v=1"]
+        entry-points.plugins.a = "a:main"
+    """
+    assert build_project(tmp_path, table).stderr == ""
+    with zipfile.ZipFile(tmp_path / "a-1b0-py3-none-any.whl") as archive:
+        archive.extractall(tmp_path / "site")
+    site = tmp_path / "site"
+    parsed = metadata.Metadata.from_email(info(site, "METADATA"), validate=True)
+    authors = email.utils.getaddresses([parsed.author_email])
+    assert authors == [("Å, B", "a@example.org"), ("", "c@example.org")]
+    assert (parsed.maintainer, parsed.description) == ("D", "Café")
+    assert parsed.license_files == ["LICENSE.a", "LICENSE.b"]
+    assert info(site, "licenses/LICENSE.b") == "LICENSE.b"
+    assert info(site, "entry_points.txt") == "[plugins]\na = a:main\n"
+    (extra,) = parsed.requires_dist
+    assert extra.url == "https://example.org/b.whl;v=1"
+    assert str(extra.marker) == 'extra == "x"'
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ('name="a"', "has no version"),
-        ('name="a"\nversion="1-beta"', "normal form"),
+        ('name="a"', "project.version"),
+        ('name="a"\nversion="one"', "project.version"),
         ('name="a"\ndynamic=["version"]', "dynamic, which is not supported"),
-        ('license={text="MIT"}', "license in [project] must be a string"),
+        ('name="a"\nversion="1"\nauthor="b"', "author"),
         ("name=", "line 2"),
     ],
 )

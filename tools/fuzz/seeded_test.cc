@@ -52,7 +52,7 @@ TEST(Fuzz, SeedsAndTheirMutants) {
       for (int i = random() % 3; i >= 0; --i) Mutate(input, random);
     }
     try {
-      accepted += Run(input);
+      accepted += fuzz::Run(input);
     } catch (const std::exception& error) {
       const std::string path = testing::TempDir() + "failing-input";
       std::ofstream(path) << input;
@@ -71,7 +71,7 @@ TEST(Fuzz, PastFindings) {
     std::ifstream file(path);
     ASSERT_TRUE(file.is_open()) << path;
     try {
-      Run(std::string(std::istreambuf_iterator<char>(file), {}));
+      fuzz::Run(std::string(std::istreambuf_iterator<char>(file), {}));
     } catch (const std::exception& error) {
       ADD_FAILURE() << path << ": " << error.what();
     }

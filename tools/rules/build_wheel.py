@@ -1,118 +1,69 @@
 """Writes the wheel of a `wheel_builder` target into a folder, and prints its path."""
 
 import argparse
-import base64
-import csv
-import hashlib
-import io
 import json
 import os
 import re
 import sys
 import sysconfig
+import tempfile
 import tomllib
-import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-# The keys of [project] that reach the metadata, with the one form taken for each.
-_PROJECT_KEYS = {
-    **dict.fromkeys(("name", "version", "description", "readme"), (str, "a string")),
-    **dict.fromkeys(("license", "requires-python"), (str, "a string")),
-    **dict.fromkeys(("authors", "classifiers", "dependencies"), (list, "a list")),
-    **dict.fromkeys(("keywords", "license-files"), (list, "a list")),
-    **dict.fromkeys(("optional-dependencies", "scripts", "urls"), (dict, "a table")),
-}
-_NORMAL_VERSION = r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?"
+from packaging.requirements import Requirement
+from pyproject_metadata import ConfigurationError, StandardMetadata
+from wheel.wheelfile import WheelFile
+
+_README_TYPES = {".md": "text/markdown", ".rst": "text/x-rst"}
 
 
-def _check_project(project: dict[str, Any]) -> None:
-    for key, value in project.items():
-        if key not in _PROJECT_KEYS:
-            raise ValueError(
-                f"[project] has {key}, which is not supported. It takes "
-                f"{', '.join(sorted(_PROJECT_KEYS))}."
-            )
-        kind, spelled = _PROJECT_KEYS[key]
-        if not isinstance(value, kind):
-            raise ValueError(f"{key} in [project] must be {spelled}.")
-    for key in ("name", "version"):
-        if key not in project:
-            raise ValueError(f"[project] has no {key}.")
-    if not re.fullmatch(_NORMAL_VERSION, project["version"]):
-        raise ValueError("write the version in its normal form, as in 1.2 or 1.2rc1.")
-
-
-def read_settings(path: str) -> dict[str, Any]:
-    """Reads a pyproject.toml. Exits if a wheel could not state its [project] table."""
+def read_metadata(path: str) -> tuple[StandardMetadata, dict[str, Any]]:
+    """A pyproject.toml's [project] and [tool.tfal]. Exits if a wheel cannot say it."""
     try:
         settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        _check_project(settings.get("project", {}))
-    except ValueError as error:
+        project = settings.get("project", {})
+        if project.get("dynamic"):
+            raise ValueError("[project] has dynamic, which is not supported.")
+        if isinstance(summary := project.get("description"), str):
+            project["description"] = " ".join(summary.split())
+        if isinstance(readme := project.get("readme"), str):
+            project["readme"] = {
+                "text": Path(readme).read_text(encoding="utf-8-sig") or "\n",
+                "content-type": _README_TYPES.get(Path(readme).suffix, "text/plain"),
+            }
+        metadata = StandardMetadata.from_pyproject(settings, allow_extra_keys=False)
+    except (ValueError, ConfigurationError) as error:
         sys.exit(f"{path}: {error}")
-    return settings
+    for key in ("authors", "maintainers"):  # Or an email alone is named "Unknown".
+        people = [
+            (one.get("name", ""), one.get("email")) for one in project.get(key, [])
+        ]
+        setattr(metadata, key, people)
+    return metadata, settings.get("tool", {}).get("tfal", {})
 
 
-def file_stem(project: dict[str, Any]) -> str:
+def file_stem(metadata: StandardMetadata) -> str:
     """NAME-VERSION, as the names of distribution files spell it."""
-    return f"{re.sub(r'[-_.]+', '_', project['name']).lower()}-{project['version']}"
-
-
-def _with_extra(requirement: str, extra: str) -> str:
-    package, _, marker = requirement.partition(";")
-    condition = f"({marker.strip()}) and " if marker else ""
-    return f'{package.strip()}; {condition}extra == "{extra}"'
-
-
-def metadata(project: dict[str, Any], more: Iterable[tuple[str, str]] = ()) -> str:
-    """Core metadata from a [project] table, whose files are in the current folder."""
-    fields = [
-        ("Metadata-Version", "2.4"),
-        ("Name", project["name"]),
-        ("Version", project["version"]),
-        ("Summary", project.get("description")),
-        ("Keywords", ",".join(project.get("keywords", []))),
-        ("License-Expression", project.get("license")),
-        ("Requires-Python", project.get("requires-python")),
-        *(("License-File", name) for name in project.get("license-files", [])),
-        *(("Classifier", name) for name in project.get("classifiers", [])),
-        *(("Project-URL", ", ".join(url)) for url in project.get("urls", {}).items()),
-        *(("Requires-Dist", name) for name in project.get("dependencies", [])),
-        *more,
-    ]
-    for author in project.get("authors", []):
-        if "email" in author:
-            address = f"{author.get('name', '')} <{author['email']}>"
-            fields.append(("Author-email", address.strip()))
-        else:
-            fields.append(("Author", author["name"]))
-    for extra, requirements in project.get("optional-dependencies", {}).items():
-        fields.append(("Provides-Extra", extra))
-        fields += [("Requires-Dist", _with_extra(name, extra)) for name in requirements]
-    description = ""
-    if readme := project.get("readme"):
-        kind = {".md": "markdown", ".rst": "x-rst"}.get(Path(readme).suffix, "plain")
-        fields.append(("Description-Content-Type", f"text/{kind}"))
-        description = Path(readme).read_text(encoding="utf-8-sig")
-    # A line break would end the field.
-    header = "".join(
-        f"{name}: {' '.join(value.split())}\n" for name, value in fields if value
-    )
-    return f"{header}\n{description}"
+    return f"{metadata.canonical_name.replace('-', '_')}-{metadata.version}"
 
 
 def _add_frameworks(
-    project: dict[str, Any], releases: Iterable[str], as_extras: bool, needed: list[str]
+    metadata: StandardMetadata,
+    releases: Iterable[str],
+    as_extras: bool,
+    needed: list[str],
 ) -> None:
     """Requires the releases that the libraries can be loaded into."""
     for path in sorted(releases):
         release = json.loads(Path(path).read_text())
-        framework, requirement = release["framework"], release["requirement"]
+        framework = release["framework"]
+        requirement = Requirement(release["requirement"])
         if as_extras:
-            project.setdefault("optional-dependencies", {})[framework] = [requirement]
+            metadata.optional_dependencies[framework] = [requirement]
         if not as_extras or framework in needed:
-            project.setdefault("dependencies", []).append(requirement)
+            metadata.dependencies.append(requirement)
 
 
 def _tag(files: dict[str, bytes]) -> str:
@@ -127,52 +78,45 @@ def _tag(files: dict[str, bytes]) -> str:
     return f"{python}-{python}{sys.abiflags}-{platform}"
 
 
-def _record(files: dict[str, bytes], own_name: str) -> bytes:
-    text = io.StringIO()
-    rows = csv.writer(text, lineterminator="\n")
-    for name, data in files.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=")
-        rows.writerow([name, f"sha256={digest.decode()}", len(data)])
-    rows.writerow([own_name, "", ""])
-    return text.getvalue().encode()
+def _entry_points(metadata: StandardMetadata) -> str:
+    scripts = {"console_scripts": metadata.scripts, "gui_scripts": metadata.gui_scripts}
+    return "".join(
+        f"[{group}]\n" + "".join(f"{key} = {value}\n" for key, value in entries.items())
+        for group, entries in (scripts | metadata.entrypoints).items()
+        if entries
+    )
 
 
 def _write_archive(path: Path, files: dict[str, bytes]) -> None:
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "0")  # A fixed date keeps builds equal.
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(f".{os.getpid()}.tmp")
-    try:
-        with zipfile.ZipFile(unfinished, "w") as archive:
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        unfinished = Path(scratch, path.name)
+        with WheelFile(unfinished, "w") as archive:
             for name, data in files.items():
-                entry = zipfile.ZipInfo(name)  # Its fixed date keeps builds equal.
-                entry.external_attr = 0o100644 << 16
-                archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+                archive.writestr(name, data)
         unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def _build(manifest: dict[str, Any], folder: Path, needed: list[str]) -> Path:
-    settings = read_settings(manifest["pyproject"])
-    project = settings["project"]
-    as_extras = settings.get("tool", {}).get("tfal", {}).get("frameworks-are-extras")
-    _add_frameworks(project, manifest["releases"], as_extras, needed)
+    metadata, settings = read_metadata(manifest["pyproject"])
+    as_extras = settings.get("frameworks-are-extras", False)
+    _add_frameworks(metadata, manifest["releases"], as_extras, needed)
 
     files = {name: Path(name).read_bytes() for name in sorted(manifest["contents"])}
     tag = _tag(files)
-    info = f"{file_stem(project)}.dist-info"
-    files[f"{info}/METADATA"] = metadata(project).encode()
+    info = f"{file_stem(metadata)}.dist-info"
+    files[f"{info}/METADATA"] = bytes(metadata.as_rfc822())
     files[f"{info}/WHEEL"] = (
         "Wheel-Version: 1.0\nGenerator: tfal\n"
         f"Root-Is-Purelib: {str(tag.endswith('any')).lower()}\nTag: {tag}\n"
     ).encode()
-    if scripts := project.get("scripts"):
-        lines = "".join(f"{name} = {target}\n" for name, target in scripts.items())
-        files[f"{info}/entry_points.txt"] = f"[console_scripts]\n{lines}".encode()
-    for name in project.get("license-files", []):
-        files[f"{info}/licenses/{name}"] = Path(name).read_bytes()
-    files[f"{info}/RECORD"] = _record(files, f"{info}/RECORD")
+    if entry_points := _entry_points(metadata):
+        files[f"{info}/entry_points.txt"] = entry_points.encode()
+    for licence in sorted(metadata.license_files or []):
+        files[f"{info}/licenses/{licence}"] = licence.read_bytes()
 
-    path = folder / f"{file_stem(project)}-{tag}.whl"
+    path = folder / f"{file_stem(metadata)}-{tag}.whl"
     _write_archive(path, files)
     return path
 

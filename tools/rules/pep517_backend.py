@@ -36,7 +36,6 @@ def _import(path: str) -> ModuleType:
 
 
 _bootstrap = _import("third_party/bootstrap.py")
-_wheel = _import("tools/rules/build_wheel.py")
 
 
 def _ask_users_python(expression: str) -> Any:
@@ -53,7 +52,10 @@ def _user_has(framework: str) -> bool:
 
 def _frameworks() -> dict[str, str]:
     """The frameworks to build for, each with the version asked for or ""."""
-    supported = _wheel.read_settings("pyproject.toml")["tool"]["tfal"]["frameworks"]
+    import tomllib  # Not above, where Python may yet be too old for it.
+
+    settings = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8-sig"))
+    supported = settings["tool"]["tfal"]["frameworks"]
     listed = os.environ.get("TFAL_FRAMEWORKS", "").replace(" ", "")
     if not listed:
         return dict.fromkeys(list(filter(_user_has, supported)) or supported[:1], "")
@@ -67,8 +69,13 @@ def _frameworks() -> dict[str, str]:
     return {name: version for name, _, version in entries if name in supported}
 
 
+def get_requires_for_build_sdist(config_settings: Any = None) -> list[str]:
+    return [_bootstrap.pin(name) for name in _bootstrap.WHEEL_TOOLS]
+
+
 def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
-    requirements = [_bootstrap.pin("py-rattler"), _bootstrap.pin("nanobind")]
+    names = ("py-rattler", "nanobind", *_bootstrap.WHEEL_TOOLS)
+    requirements = [_bootstrap.pin(name) for name in names]
     for framework, version in _frameworks().items():
         if version:
             requirements.append(f"{_DISTRIBUTIONS[framework]}=={version}")
@@ -137,12 +144,13 @@ def _source_files() -> list[Path]:
 
 
 def build_sdist(sdist_directory: str, config_settings: Any = None) -> str:
-    project = _wheel.read_settings("pyproject.toml")["project"]
-    stem = _wheel.file_stem(project)
+    builder = _import("tools/rules/build_wheel.py")
+    metadata, _ = builder.read_metadata("pyproject.toml")
+    stem = builder.file_stem(metadata)
     # Which frameworks are required is known only when the wheel is built.
-    dynamic = [("Dynamic", "Requires-Dist"), ("Dynamic", "Provides-Extra")]
+    metadata.dynamic_metadata = ["Requires-Dist", "Provides-Extra"]
     files = {str(path): path.read_bytes() for path in _source_files()}
-    files["PKG-INFO"] = _wheel.metadata(project, dynamic).encode()
+    files["PKG-INFO"] = bytes(metadata.as_rfc822())
     path = Path(sdist_directory, f"{stem}.tar.gz")
     path.parent.mkdir(parents=True, exist_ok=True)
     with (

@@ -1,17 +1,17 @@
 cc_library(
     name = "test",
     testonly = True,
-    srcs = ["test.cc"],
+    srcs = ["main.cc"],
     hdrs = ["test.h"],
-    linkopts = ["-pthread"],
     visibility = ["//visibility:public"],
+    deps = ["@local_gtest//:gtest"],
 )
 
 filegroup(
     name = "toolkit_files",
     srcs = [
         "BUILD",
-        "test.cc",
+        "main.cc",
         "test.h",
     ],
     visibility = ["//tensorflow_addons_like/cli/toolkit:__pkg__"],
