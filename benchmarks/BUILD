@@ -9,6 +9,7 @@ py_library(
         "measure.py",
     ],
     visibility = ["//tools:__subpackages__"],
+    deps = ["//tensorflow_addons_like/ctc"],
 )
 
 py_binary(

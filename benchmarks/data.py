@@ -2,7 +2,6 @@
 
 import dataclasses
 import gzip
-import json
 import os
 import pathlib
 import shutil
@@ -10,7 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
+
+from tensorflow_addons_like import ctc
 
 BLANK = 0
 
@@ -40,9 +40,7 @@ class DataSet:
 
     def word_error_rate(self, texts: Sequence[str]) -> float:
         """In percent."""
-        pairs = zip(texts, self.references, strict=True)
-        errors = sum(Levenshtein.distance(a.split(), b.split()) for a, b in pairs)
-        return 100 * errors / sum(len(text.split()) for text in self.references)
+        return 100 * ctc.error_rates(self.references, texts).words.rate
 
 
 def user_path(argument: str) -> pathlib.Path:
@@ -51,11 +49,12 @@ def user_path(argument: str) -> pathlib.Path:
 
 
 def load_set(folder: pathlib.Path) -> DataSet:
-    lines = (folder / "refs.tsv").read_text("utf-8").splitlines()
-    references = dict(line.split("\t", 1) for line in lines)
-    with np.load(folder / "emissions.npz") as arrays:
-        emissions = [arrays[key].astype(np.float32) for key in references]
-    labels = json.loads((folder / "labels.json").read_text("utf-8"))
+    references = ctc.io.read_references(folder / "refs.tsv")
+    arrays = {
+        x.id: x.emissions for x in ctc.io.read_emissions(folder / "emissions.npz")
+    }
+    emissions = [arrays[id].astype(np.float32) for id in references]
+    labels = ctc.io.read_labels(folder / "labels.json")
     return DataSet(folder.name, labels, emissions, list(references.values()))
 
 

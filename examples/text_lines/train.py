@@ -8,7 +8,6 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
-from rapidfuzz.distance import Levenshtein
 
 import tensorflow_addons_like.tensorflow as tfal_tf
 from examples.text_lines import lines
@@ -52,7 +51,7 @@ def with_decoders(network: Any, text: Sequence[str]) -> Any:
 
 def character_error_rate(texts: Any, truths: Sequence[str]) -> float:
     read = [text.decode() for text in texts.numpy()]
-    return sum(map(Levenshtein.distance, read, truths)) / sum(map(len, truths))
+    return ctc.error_rates(truths, read).characters.rate
 
 
 def main() -> None:

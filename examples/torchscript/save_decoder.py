@@ -1,7 +1,6 @@
 """Saves a decoder for the sample as a scripted module, and one input for it."""
 
 import argparse
-import json
 import os
 from pathlib import Path
 
@@ -20,8 +19,7 @@ if __name__ == "__main__":
     os.chdir(os.environ.get("BUILD_WORKING_DIRECTORY", "."))
     arguments = parser.parse_args()
 
-    labels = json.loads((_SAMPLE / "labels.json").read_text())
-    decoder = ctc.Decoder(labels)
+    decoder = ctc.Decoder.from_pretrained(_SAMPLE / "labels.json")
     torch.jit.script(tfal_torch.CTCDecoder(decoder)).save(arguments.module)
     with np.load(_SAMPLE / "emissions.npz") as emissions:
         torch.save(torch.from_numpy(emissions["ferry-03"]), arguments.input)

@@ -44,9 +44,11 @@ py_library(
     )
     for name in [
         "emissions_test",
+        "layering_test",
         "lm_test",
         "output_test",
         "text_files_test",
+        "toolkits_test",
         "tune_test",
     ]
 ]

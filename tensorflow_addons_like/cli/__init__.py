@@ -45,6 +45,7 @@ def _run(argv: Sequence[str]) -> int:
             module.add_arguments(command)
             command.set_defaults(run_command=module.run)
     args = parser.parse_args(argv)
+    _report.name_flags(vars(args))
     status: int = args.run_command(args)
     sys.stdout.flush()
     return status
@@ -62,6 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line `argv`, by default the process's; returns its status."""
     try:
         with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _report.warn(message)
             return _run(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:  # The reader has left, as `head` does.

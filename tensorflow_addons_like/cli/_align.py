@@ -1,11 +1,11 @@
 """`tfal align`: when each word of a known text was spoken."""
 
 import argparse
+import warnings
 
-from tensorflow_addons_like.cli import _flags, _pipeline, _report, _text
-from tensorflow_addons_like.cli._emissions import Item
-from tensorflow_addons_like.cli._references import References
-from tensorflow_addons_like.ctc import _native
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _flags, _pipeline, _report
+from tensorflow_addons_like.cli._items import References
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,30 +29,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _pipeline.check_arguments(args)
     references = None if args.refs is None else References(args.refs)
-    whole_text = "" if references else " ".join(_text.read_lines(args.text))
+    whole_text = "" if references else ctc.io.read_text(args.text)
     if not references and not whole_text.strip():
         raise ValueError(f"{args.text}: there is no text")
     decoder = _flags.make_decoder(args)
+    warnings.simplefilter("always", UserWarning)  # Two items may get the same one.
 
-    def align(item: Item) -> _pipeline.Outcome:
-        # Python's warnings would not say which thread's item they are about.
-        result, warnings = decoder._align_quietly(
+    def align(item: ctc.io.Item) -> _pipeline.Outcome:
+        result = decoder.align(
             item.emissions,
             references[item.id] if references else whole_text,
-            args.strict,
-            args.free_ends,
+            strict=args.strict,
+            free_ends=args.free_ends,
         )
+        # Lone punctuation is not spoken, and gets no frames.
         lost = [
             word.text
             for word in result.words
-            if not word.aligned and _native.is_spoken(word.text)
+            if not word.aligned
+            and (word.start < word.end or any(map(str.isalnum, word.text)))
         ]
         if lost:
-            warnings.append(
+            shown = " ".join(lost)
+            _report.warn(
                 f"the times of {_report.count(len(lost), 'word')} are only a guess "
-                f"from the neighbours: {_text.quote(' '.join(lost))}"
+                f"from the neighbours: {shown[:40] + '...' * (len(shown) > 40)!r}"
             )
-        return _pipeline.Outcome(result, warnings=warnings)
+        return _pipeline.Outcome(result)
 
     status = _pipeline.run(args, decoder, "Aligning", align)
     if references and status == 0 and not args.id:

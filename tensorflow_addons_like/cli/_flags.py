@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _emissions, _labels, _phrases
+from tensorflow_addons_like.cli import _report
 
 # A decoder's options that are numbers, each with its flag's type and help.
 _NUMBERS = {
@@ -21,6 +21,7 @@ _NUMBERS = {
     "label_selection_margin": (float, "try labels this near the best; -1 is off"),
 }
 _INPUT_FILES = ("labels", "decoder", "lm", "hotwords", "vocabulary", "refs", "text")
+_ABOUT_LABELS = ("add_blank", "add_space", "language")
 
 
 def positive_integer(text: str) -> int:
@@ -43,19 +44,19 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         "emissions",
         nargs="+",
         metavar="EMISSIONS",
-        help=".npy, .npz, .safetensors, .csv or .tsv files, or folders of them",
+        help=".npy, .npz, .safetensors, .json, .csv or .tsv files, or folders of them",
     )
     group = parser.add_argument_group("input")
     source = group.add_mutually_exclusive_group(required=True)
     source.add_argument(
         "--labels",
         metavar="FILE",
-        help="a JSON list, a vocab.json, a model's folder, or a label a line",
+        help="a file of labels, a model's folder, or its name on the Hugging Face hub",
     )
     source.add_argument(
         "--decoder",
         metavar="FILE",
-        help="a saved decoder, in place of labels, model and options",
+        help="a saved decoder, or a model's folder or name with its language_model/",
     )
     blank = group.add_mutually_exclusive_group()
     blank.add_argument(
@@ -65,6 +66,15 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         "--add-blank",
         choices=("first", "last"),
         help="add the blank to labels that leave it out",
+    )
+    group.add_argument(
+        "--add-space",
+        action="store_const",
+        const=True,
+        help="add a space after the labels, as PaddleOCR does",
+    )
+    group.add_argument(
+        "--language", metavar="NAME", help="pick among the labels of many languages"
     )
     group.add_argument(
         "--word-boundary",
@@ -96,11 +106,15 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--hotwords",
+        action="append",
         metavar="FILE",
         help="phrases to favour, one a line, each with an optional tab and weight",
     )
     group.add_argument(
-        "--vocabulary", metavar="FILE", help="the only words allowed, one a line"
+        "--vocabulary",
+        action="append",
+        metavar="FILE",
+        help="the only words allowed, one a line",
     )
     parameters = inspect.signature(ctc.Decoder).parameters
     for name, (kind, summary) in _NUMBERS.items():
@@ -117,50 +131,74 @@ def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {x: value for x in names if (value := getattr(args, x, None)) is not None}
 
 
-def _plain_decoder(args: argparse.Namespace) -> ctc.Decoder:
+def _count_classes(args: argparse.Namespace) -> int | None:
+    """Looks at the first good item, unless that would use up a pipe."""
+    paths = [x for x in args.emissions if os.path.isfile(x) or os.path.isdir(x)]
+    items = ctc.io.read_emissions(
+        paths, ids=args.id, skip=other_files(args), on_error=lambda error: None
+    )
+    with _report.warnings_held():  # The real reading gives them again.
+        return next((item.emissions.shape[1] for item in items), None)
+
+
+def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
     options = _given(args, "blank", "word_boundary")
     if options.get("word_boundary") == "none":
         options["word_boundary"] = None
-    if args.decoder is not None:
-        if args.add_blank:
-            raise ValueError("--add-blank goes with --labels; a decoder has its blank")
-        decoder = ctc.Decoder.load(args.decoder)
+    reading = _given(args, *_ABOUT_LABELS)
+    source = args.labels if args.decoder is None else args.decoder
+    if (
+        args.decoder is not None
+        and os.path.exists(source)
+        and not os.path.isdir(source)
+    ):
+        if reading:
+            flag = f"--{next(iter(reading)).replace('_', '-')}"
+            raise ValueError(f"{flag} goes with --labels; a decoder has its own")
+        decoder = ctc.Decoder.load(source)
         return decoder.with_options(**options) if options else decoder
-    options = _labels.read(args.labels, args.add_blank, args.blank) | options
-    if "blank" not in options and not _labels.names_a_blank(options["labels"]):
-        raise ValueError(
-            f"{args.labels}: no label is named as the blank. Pass --blank INDEX or, if "
-            "the file leaves the blank out, --add-blank first or --add-blank last"
-        )
-    try:
-        return ctc.Decoder(**options)
-    except ValueError as error:
-        raise ValueError(f"{args.labels}: {error}") from None
+    if args.add_blank or args.add_space:
+        reading["classes"] = _count_classes(args)
+    # Commands that do not search have no --lm.
+    searches, has_model = hasattr(args, "lm"), bool(_given(args, "lm"))
+    if args.decoder is None or has_model or not searches:
+        options["lm"] = None
+        if searches and not has_model and os.path.isdir(f"{source}/language_model"):
+            _report.warn(
+                f"--labels leaves {os.path.join(source, 'language_model/')} unused; "
+                f"--decoder {source} uses it"
+            )
+    return ctc.Decoder.from_pretrained(source, **reading, **options)
 
 
 def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     """Flags replace a saved decoder's options, but hotwords add to its own."""
-    decoder = _plain_decoder(args)
+    decoder = _open_decoder(args)
     if numbers := _given(args, "input_type", "lm_unit", *_NUMBERS):
         decoder = decoder.with_options(**numbers)
     # The model comes last, so that no mistake waits for it to load.
     files = _given(args, "hotwords", "vocabulary", "lm")
     if "hotwords" in files:
-        hotwords = _phrases.read_hotwords(args.hotwords, decoder.labels)
-        files["hotwords"] = decoder.options["hotwords"] | hotwords
+        files["hotwords"] = decoder.options["hotwords"]
+        for path in args.hotwords:
+            files["hotwords"] |= ctc.io.read_hotwords(path, labels=decoder.labels)
     if "vocabulary" in files:
-        files["vocabulary"] = _phrases.read_words(args.vocabulary)
+        lists = map(ctc.io.read_vocabulary, args.vocabulary)
+        files["vocabulary"] = [word for words in lists for word in words]
     if "lm" in files:
         files["lm"] = ctc.LanguageModel.load(args.lm)
     return decoder.with_options(**files) if files else decoder
 
 
+def _paths(args: argparse.Namespace, *names: str) -> list[str]:
+    values = _given(args, *names).values()
+    return [path for x in values for path in (x if isinstance(x, list) else [x])]
+
+
 def input_files(args: argparse.Namespace) -> list[str]:
-    return [*args.emissions, *_given(args, *_INPUT_FILES).values()]
+    return _paths(args, "emissions", *_INPUT_FILES)
 
 
-def make_source(args: argparse.Namespace, decoder: ctc.Decoder) -> _emissions.Source:
-    others = list(_given(args, *_INPUT_FILES, "output").values())
-    return _emissions.Source(
-        args.emissions, decoder.labels, only=args.id or (), other_files=others
-    )
+def other_files(args: argparse.Namespace) -> list[str]:
+    """Those that are no emissions, even in a folder of them."""
+    return _paths(args, *_INPUT_FILES, "output")

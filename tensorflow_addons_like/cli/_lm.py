@@ -8,15 +8,7 @@ import sys
 from collections.abc import Iterator
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import (
-    _error_rates,
-    _flags,
-    _labels,
-    _output,
-    _report,
-    _text,
-)
-from tensorflow_addons_like.ctc import _language_model
+from tensorflow_addons_like.cli import _flags, _output, _report
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz))?$", re.I)
 
@@ -77,15 +69,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _speller(source: str) -> ctc.Decoder:
+    """A decoder of these labels, wherever their blank may be."""
+    try:
+        return ctc.Decoder.from_pretrained(source, lm=None)
+    except ValueError:
+        return ctc.Decoder.from_pretrained(source, add_blank="first", lm=None)
+
+
 def _sentences(args: argparse.Namespace) -> Iterator[str]:
-    normalize = None
-    if args.labels is not None:
-        labels = _labels.read(args.labels, "first", None)["labels"]
-        normalize = _error_rates.Normalizer(labels)
+    decoder = None if args.labels is None else _speller(args.labels)
+    progress = args.action is _build
     for path in args.texts:
-        for line in _text.read_lines(path, progress=args.action is _build):
-            if sentence := normalize(line) if normalize else " ".join(line.split()):
-                yield sentence
+        yield from ctc.io.read_sentences(path, fold_to=decoder, progress=progress)
 
 
 def _save(model: ctc.LanguageModel, path: str) -> None:
@@ -110,7 +106,7 @@ def _score(args: argparse.Namespace) -> None:
     total = 0.0
     sentences = tokens = unknown = 0
     for sentence in _sentences(args):
-        units = _language_model.tokenize(sentence, args.unit)
+        units = sentence.split() if args.unit == "word" else list(sentence)
         score = model.score(units)
         _output.print_text(f"{score:.4f}\t{sentence}\n")
         total += score

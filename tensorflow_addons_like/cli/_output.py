@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 
 from tensorflow_addons_like.cli import _report
-from tensorflow_addons_like.ctc import _streams
+from tensorflow_addons_like.ctc import io
 
 # Takes an item's id and its text.
 Writer = Callable[[str, str], None]
@@ -59,17 +59,17 @@ def open_writer(path: str | None, suffix: str, inputs: list[str]) -> Iterator[Wr
             name = re.sub(r"[%/\0]", lambda c: f"%{ord(c[0]):02X}", id)
             target = os.path.join(path, name + suffix)
             check_file(target, namesakes)
-            with _streams.write_atomically(target) as write:
+            with io.write_atomically(target) as write:
                 write(_encode(text))
 
         yield write_own_file
     else:
         with contextlib.ExitStack() as stack:
-            opened: list[Callable[[bytes], None]] = []
+            opened: list[Callable[[bytes], object]] = []
 
             def append(id: str, text: str) -> None:
                 if not opened:
-                    opened.append(stack.enter_context(_streams.write_atomically(path)))
+                    opened.append(stack.enter_context(io.write_atomically(path)))
                 opened[0](_encode(text))
 
             yield append

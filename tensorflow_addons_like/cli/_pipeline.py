@@ -1,32 +1,36 @@
 """What `decode` and `align` share: items in, through the threads, results out."""
 
 import argparse
-import collections
-import concurrent.futures
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
-    _emissions,
     _flags,
-    _formats,
+    _items,
     _output,
     _plots,
     _report,
+    _threads,
 )
-from tensorflow_addons_like.cli._emissions import Failure, Item
+from tensorflow_addons_like.cli._items import Failure
+from tensorflow_addons_like.ctc.io import Item
 
 _FRAME_RATE = 50.0
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
+_SUFFIXES = {
+    "text": ".txt",
+    "jsonl": ".jsonl",
+    "ctm": ".ctm",
+    "srt": ".srt",
+    "vtt": ".vtt",
+}
+_SUBTITLES = ("srt", "vtt")
 
 
 class Outcome(NamedTuple):
     best: ctc.Hypothesis
     nbest: list[ctc.Hypothesis] | None = None
-    warnings: Sequence[str] = ()
     error: str | None = None  # Fails the item, though its result is written.
 
 
@@ -34,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser, default_format: str) -> None:
     group = parser.add_argument_group("output")
     group.add_argument(
         "--format",
-        choices=_formats.SUFFIXES,
+        choices=_SUFFIXES,
         help=f"(default: by the suffix of --output, or else {default_format})",
     )
     group.add_argument(
@@ -58,34 +62,13 @@ def add_arguments(parser: argparse.ArgumentParser, default_format: str) -> None:
 
 def check_arguments(args: argparse.Namespace) -> None:
     """Settles the format, and finds what is wrong before a model is loaded."""
-    by_suffix = {suffix: name for name, suffix in _formats.SUFFIXES.items()}
+    by_suffix = {suffix: name for name, suffix in _SUFFIXES.items()}
     suffix = os.path.splitext((args.output or "").lower().removesuffix(".gz"))[1]
     args.format = args.format or by_suffix.get(suffix, args.default_format)
     if args.output not in (None, "-") and not _output.is_folder(args.output):
         _output.check_file(args.output, _flags.input_files(args))
     if args.plot is not None:
         _plots.check(args.plot, _flags.input_files(args))
-
-
-def _map_in_order(
-    function: Callable[[_In], _Out], inputs: Iterable[_In], threads: int
-) -> Iterator[tuple[_In, _Out]]:
-    """Reads only a little ahead, so that memory does not grow with the inputs."""
-    if threads == 1:
-        yield from ((value, function(value)) for value in inputs)
-        return
-    pool = concurrent.futures.ThreadPoolExecutor(threads)
-    pending: collections.deque[tuple[_In, concurrent.futures.Future[_Out]]]
-    pending = collections.deque()
-    try:
-        for value in inputs:
-            pending.append((value, pool.submit(function, value)))
-            while pending and (len(pending) > 2 * threads or pending[0][1].done()):
-                first, future = pending.popleft()
-                yield first, future.result()
-        yield from ((value, future.result()) for value, future in pending)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _only_item(items: Iterable[Item | Failure], why: str) -> list[Item | Failure]:
@@ -105,42 +88,49 @@ def run(
 ) -> int:
     """Calls `work` on any thread, writes what it returns, and gives the exit status."""
     frame_rate = args.frame_rate or _FRAME_RATE
-    if args.frame_rate is None and args.format in ("ctm", *_formats.SUBTITLES):
+    if args.frame_rate is None and args.format in ("ctm", *_SUBTITLES):
         _report.say(f"Times assume {_FRAME_RATE:g} frames a second; see --frame-rate.")
-    items: Iterable[Item | Failure] = _flags.make_source(args, decoder)
+    items: Iterable[Item | Failure] = _items.read(args, decoder)
     if getattr(args, "text", None) is not None:
         items = _only_item(items, "--text is for one; pass --id, or use --refs")
-    elif args.format in _formats.SUBTITLES and not _output.is_folder(args.output):
+    elif args.format in _SUBTITLES and not _output.is_folder(args.output):
         items = _only_item(
             items, "subtitles are for one; pass --output FOLDER/ or --id"
         )
 
-    def attempt(item: Item | Failure) -> tuple[Outcome, str] | Failure:
+    def attempt(item: Item | Failure) -> tuple[Outcome, str, list[str]] | Failure:
         if isinstance(item, Failure):
             return item
         try:
-            outcome = work(item)
+            with _report.warnings_held() as warnings:
+                outcome = work(item)
         except _report.MISTAKES as error:
-            return _emissions.failure(item.origin, error)
-        return outcome, _formats.render(args.format, item.id, *outcome[:2], frame_rate)
+            return _items.failure(item, error, decoder)
+        text = ctc.io.format_result(
+            outcome.nbest or outcome.best,
+            args.format,
+            id=item.id,
+            frame_rate=frame_rate,
+        )
+        return outcome, text, warnings
 
     picture = _plots.EmissionsPlot(decoder, args.frame_rate) if args.plot else None
-    suffix, inputs = _formats.SUFFIXES[args.format], _flags.input_files(args)
+    suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)
     total = failed = 0
     with (
         _output.open_writer(args.output, suffix, inputs) as write,
         _report.progress(title) as show_progress,
     ):
-        for item, result in _map_in_order(attempt, items, args.threads):
+        for item, result in _threads.map_in_order(attempt, items, args.threads):
             total += 1
             if isinstance(result, Failure):
                 failed += 1
                 _report.error(result.message)
                 continue
             assert isinstance(item, Item)
-            outcome, text = result
+            outcome, text, warnings = result
             write(item.id, text)
-            for warning in outcome.warnings:
+            for warning in warnings:
                 _report.warn(f"{item.origin}: {warning}")
             if outcome.error:
                 failed += 1

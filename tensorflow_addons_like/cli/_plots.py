@@ -4,16 +4,14 @@ import importlib.util
 import io
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _output, _report, _weight_search
-from tensorflow_addons_like.cli._weight_search import Weights
-from tensorflow_addons_like.ctc import _streams
+from tensorflow_addons_like.cli import _output, _report
 
 _KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
 _STRIP_FRAMES = 250
@@ -47,7 +45,7 @@ def _save(figure: Any, path: str) -> None:
         figure.savefig(picture, format=_kind(path))
     if any("missing from" in str(warning.message) for warning in caught):
         _report.warn("the font lacks some characters; set font.family in matplotlibrc")
-    with _streams.write_atomically(path) as write:
+    with ctc.io.write_atomically(path) as write:
         write(picture.getvalue())
 
 
@@ -169,18 +167,10 @@ class EmissionsPlot:
             _report.say(f"{path} shows the start of the input; --id picks other items.")
 
 
-def save_surface(
-    path: str,
-    error_rate: Callable[[Weights], float],
-    metric: str,
-    start: Weights,
-    best: Weights,
-) -> None:
+def save_surface(path: str, tuning: ctc.Tuning, start: Mapping[str, Any]) -> None:
     """Draws the search's grid, with where it began and ended."""
-    xs, ys = _weight_search.LM_WEIGHTS, _weight_search.WORD_BONUSES
-    rates = np.array(
-        [[error_rate({"lm_weight": x, "word_bonus": y}) for x in xs] for y in ys]
-    )
+    xs, ys = (sorted(set(axis)) for axis in zip(*tuning.grid, strict=True))
+    rates = 100 * np.array([[tuning.grid[x, y] for x in xs] for y in ys])
     figure = _new_figure(8, 5.5)
     axes = figure.subplots()
     # The worst corner would otherwise take up all the colours.
@@ -190,10 +180,11 @@ def save_surface(
         colour = "white" if rate > (rates.min() + top) / 2 else "black"
         place = xs[column], ys[row]
         axes.text(*place, f"{rate:.1f}", ha="center", va="center", size=8, color=colour)
-    for name, weights, marker, size in (
-        ("before", start, "o", 70),
-        ("after", best, "*", 220),
+    for name, weights, errors, marker, size in (
+        ("before", start, tuning.before, "o", 70),
+        ("after", tuning.weights, tuning.after, "*", 220),
     ):
+        held_out = errors.words if tuning.metric == "word" else errors.characters
         axes.scatter(
             weights["lm_weight"],
             weights["word_bonus"],
@@ -202,10 +193,10 @@ def save_surface(
             color="white" if name == "before" else "red",
             edgecolors="black",
             zorder=4,
-            label=f"{name}: {error_rate(weights):.2f}%",
+            label=f"{name}: {held_out.rate:.2%} on the held-out items",
         )
     axes.set(xlabel="lm_weight", ylabel="word_bonus", xticks=xs, yticks=ys)
-    axes.set_title(f"{metric.capitalize()} error rate on the items tuned on")
+    axes.set_title(f"{tuning.metric.capitalize()} error rate on the items tuned on")
     figure.legend(loc="outside lower center", ncols=2)
     figure.colorbar(mesh, label="%", extend="max")
     _save(figure, path)

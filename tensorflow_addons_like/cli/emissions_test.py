@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from tensorflow_addons_like.cli import _tensor_files
-
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f4", "g"])
 @pytest.mark.parametrize("form", [np.exp, np.asfortranarray, lambda x: x[None] + 40])
@@ -55,12 +53,39 @@ def test_bfloat16(tfal, speak):
     assert tfal("decode a.npy x.safetensors").out == "a\thalf\nb\thalf\nc\tflah\n"
 
 
-def test_eight_bit_floats():
-    bits = np.array([0x01, 0x38, 0xC4, 0x7E, 0xFF], np.uint8)
-    expected = [2**-9, 1, -3, 448, np.nan]
-    np.testing.assert_array_equal(_tensor_files._from_e4m3(bits), expected)
-    expected = [2**-16, 0.5, -4, np.nan, np.nan]
-    np.testing.assert_array_equal(_tensor_files._from_e5m2(bits), expected)
+@pytest.mark.parametrize("batch_axis", [0, 1])
+def test_lengths_beside_a_batch(tfal, speak, batch_axis):
+    batch = np.stack([speak("long")] * 2, batch_axis)
+    np.savez("b.npz", logits=batch, input_lengths=[8, 4])
+    assert tfal("decode b.npz") == (0, "b-0\tlong\nb-1\tlo\n", "")
+    np.savez("b.npz", logits=batch, lengths=[9, 4])
+    assert "2 whole numbers from 0 to 8, but are [9 4]" in tfal("decode b.npz").err
+
+
+def test_json(tfal, speak):
+    one, two = speak("one").tolist(), speak("two words").tolist()
+    os.mkdir("in")
+    files = {"a": one, "b": [one, two], "c": {"logits": two, "rate": 50}, "d": ["x"]}
+    for name, value in files.items():
+        Path(f"in/{name}.json").write_text(json.dumps(value))
+    status, out, err = tfal("decode in")
+    assert (status, out) == (0, "a\tone\nb-0\tone\nb-1\ttwo words\nc\ttwo words\n")
+    assert "d.json: there is no list of frames, so it is passed over" in err
+    np.save("in/a.npy", one)
+    assert tfal("decode in") == (0, "a\tone\n", "")
+    Path("bad.json").write_text("[[1, 2], [3]]")
+    assert "not all of one length" in tfal("decode bad.json").err
+
+
+def test_an_id_opens_no_file_but_its_own(tfal, speak):
+    os.mkdir("in")
+    for name in ("1.npy", "2.npz", "4.csv", "9.npz"):
+        Path("in", name).write_text("reading this would be an error")
+    np.save("in/3.npy", speak("three"))
+    np.savez("in/5.npz", speak("x"), speak("y"))
+    assert tfal("decode in --id 3 --id 5-1") == (0, "3\tthree\n5-1\ty\n", "")
+    np.savez("in/2.npz", **{"3-b": speak("inside"), "bad": np.array([Trap()])})
+    assert tfal("decode in --id 3-b") == (0, "3-b\tinside\n", "")
 
 
 def join(rows, separator=",", end="\n"):

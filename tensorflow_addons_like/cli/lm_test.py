@@ -30,6 +30,22 @@ def test_build_compile_and_score(tfal, monkeypatch, unit):
     assert f"lacks 0 of {units} {unit}s" in err
 
 
+@pytest.mark.parametrize(
+    ("labels", "text", "words"),
+    [
+        ("| A B E R S T", "Straße, rare", ["strasse", "rare"]),
+        ("| a ı i p r s t", "Isparta’sı", ["ıspartası"]),
+        ("<pad> 我 们 好", "我们 好，好。", ["我们", "好"]),
+    ],
+)
+def test_build_writes_the_words_as_the_labels_can(tfal, labels, text, words):
+    Path("labels").write_text(labels.replace(" ", "\n"), "utf-8")
+    Path("text").write_text(text, "utf-8")
+    assert tfal("lm build text --labels labels --output m").status == 0
+    model = ctc.LanguageModel.load("m")
+    assert all(word in model for word in words) and model.counts[0] == 3 + len(words)
+
+
 def test_info(tfal):
     model = ctc.LanguageModel.build(SENTENCES, 2)
     model.save_arpa("m.arpa.gz")

@@ -10,7 +10,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from tensorflow_addons_like.cli import _formats
+from tensorflow_addons_like import ctc
 
 
 def align(tfal, emissions, text, flags):
@@ -130,12 +130,12 @@ def test_a_file_is_whole_or_untouched(tfal, speak, monkeypatch):
     assert tfal("decode absent.npy --output out.jsonl").status == 1
     assert "is an input too" in tfal("decode x.npz --output ./x.npz").err
 
-    def interrupt_the_second(format, id, *rest):
+    def interrupt_the_second(result, format, id, frame_rate):
         if id == "b":
             raise KeyboardInterrupt
         return "half"
 
-    monkeypatch.setattr(_formats, "render", interrupt_the_second)
+    monkeypatch.setattr(ctc.io, "format_result", interrupt_the_second)
     assert tfal("decode x.npz --output out.jsonl").status == 130
     assert Path("out.jsonl").read_text() == whole
     assert sorted(os.listdir()) == ["labels.json", "out.jsonl", "sample", "x.npz"]

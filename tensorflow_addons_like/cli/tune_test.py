@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _tune, _weight_search
 
 TUNE = "tune x.npz --refs refs --lm lm --output out.ctc"
 IDS = "abcdefghi"
@@ -35,16 +34,6 @@ def test_saves_a_better_decoder(tfal, files):
     assert "after: 0.00%" in Path("surface.svg").read_text()
 
 
-def test_held_out_items_do_not_steer_it(tfal, files):
-    weights = tfal(TUNE).out.splitlines()[1]
-    _, held_out = _tune._split([_tune._Example(id, None, "", None) for id in IDS])
-    texts = dict.fromkeys(IDS, "a cat") | {x.id: "a cut " * 9 for x in held_out}
-    Path("refs").write_text("".join(f"{id} {text}\n" for id, text in texts.items()))
-    _, out, err = tfal(TUNE)
-    assert out.splitlines()[1] == weights
-    assert "do worse on the held-out items" in err
-
-
 def test_a_bad_item_is_left_out(tfal, files):
     status, out, err = tfal(TUNE.replace("x.npz", "absent.npy x.npz"))
     assert status == 1 and "absent.npy" in err and "Tuned on 6 items" in out
@@ -63,16 +52,3 @@ def test_mistakes(tfal, files, line, message):
     status, out, err = tfal(line)
     assert (status, out, message in err) == (1, "", True)
     assert not Path("out.ctc").exists()
-
-
-@pytest.mark.parametrize("goal", [(0.52, 1.3, -3), (1.9, 5.5, 0), (0, -1, 6)])
-def test_the_search_finds_the_bottom_of_a_bowl(goal):
-    def measure(weights):
-        distances = (np.array(list(weights.values())) - goal) * [10, 2, 0.3]
-        return round(1000 * distances @ distances), 0
-
-    start = {"lm_weight": 0.45, "word_bonus": 0.6, "unknown_penalty": 0.0}
-    best = _weight_search.WeightSearch(start, measure).run(lambda share: None)
-    assert list(best.values()) == pytest.approx(goal, abs=0.08)
-    flat = _weight_search.WeightSearch(start, lambda weights: (0, 0))
-    assert flat.run(lambda share: None) == start

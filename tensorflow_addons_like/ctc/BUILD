@@ -10,8 +10,11 @@ nanobind_extension(
 py_library(
     name = "ctc",
     srcs = glob(
-        ["*.py"],
-        exclude = ["*_test.py"],
+        [
+            "*.py",
+            "io/*.py",
+        ],
+        exclude = ["**/*_test.py"],
     ),
     data = ["_native.pyi"],
     visibility = ["//visibility:public"],
@@ -32,6 +35,35 @@ pytest_test(
         "testdata/sums*",
         "testdata/tea*",
     ]),
+    deps = [":ctc"],
+)
+
+pytest_test(
+    name = "io_test",
+    srcs = [
+        "io/pretrained_test.py",
+        "io/readers_test.py",
+    ],
+    deps = [":ctc"],
+)
+
+pytest_test(
+    name = "model_files_test",
+    srcs = ["io/model_files_test.py"],
+    deps = [
+        ":ctc",
+        "//third_party:huggingface",
+        "//third_party:onnx",
+    ],
+)
+
+pytest_test(
+    name = "error_rates_test",
+    deps = [":ctc"],
+)
+
+pytest_test(
+    name = "tuning_test",
     deps = [":ctc"],
 )
 

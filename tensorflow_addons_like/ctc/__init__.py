@@ -1,21 +1,41 @@
 """CTC decoding on NumPy arrays. Importing it imports no framework."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from tensorflow_addons_like.ctc._decoder import Decoder
+from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors, error_rates
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc._stream import Partial, Stream
+from tensorflow_addons_like.ctc._tuning import Tuning, tune
 
 __all__ = [
     "Decoder",
+    "ErrorRates",
+    "Errors",
     "FormatError",
     "Hypothesis",
     "LanguageModel",
     "Partial",
     "Span",
     "Stream",
+    "Tuning",
+    "error_rates",
+    "tune",
 ]
 
 # Pickles name a class by its module, which must outlast any rearrangement.
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+# `ctc.io` loads on first use, so that importing `ctc` stays quick.
+if TYPE_CHECKING:
+    from tensorflow_addons_like.ctc import io as io
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "io":
+            return importlib.import_module(f"{__name__}.io")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

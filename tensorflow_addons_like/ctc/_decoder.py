@@ -228,19 +228,14 @@ class Decoder:
         Raises:
             ValueError: The text is too long for the frames.
         """
-        alignment, notes = self._align_quietly(emissions, text, strict, free_ends)
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
-        return alignment
-
-    def _align_quietly(
-        self, emissions: Any, text: str, strict: bool, free_ends: bool
-    ) -> tuple[Hypothesis, list[str]]:
         matrix = _arrays.as_matrix(emissions, self._classes)
         if self._aligner is None:
             spec = self._core.spec()
             self._aligner = _alignment.Aligner(spec.labels, spec.input_type)
-        return self._aligner.align(matrix, text, strict, free_ends)
+        alignment, notes = self._aligner.align(matrix, text, strict, free_ends)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return alignment
 
     def stream(self, *, hotwords: Hotwords | None = None) -> Stream:
         """Starts to decode an input that comes in chunks."""
@@ -263,6 +258,39 @@ class Decoder:
         self = cls.__new__(cls)
         self._adopt(_native.Decoder.read(_native.Container.open(os.fsencode(path))))
         return self
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        source: str | os.PathLike[str],
+        *,
+        add_blank: Literal["first", "last"] | None = None,
+        add_space: bool = False,
+        language: str | None = None,
+        classes: int | None = None,
+        **options: Any,
+    ) -> Self:
+        """Makes the decoder for a model, from the files that its toolkit wrote.
+
+        Args:
+            source: A file of labels, a model's folder, a name on the Hugging Face
+                hub, or a file from `save`. A folder's `language_model/` is used with
+                its weights, unless `lm` is given; `lm=None` leaves it out.
+            add_blank: Where the blank goes, if the labels leave it out.
+            add_space: Appends a space to the labels, as PaddleOCR does.
+            language: Picks among the labels of a model for many languages.
+            classes: The emissions' number of classes. It decides where a file can be
+                read in two ways, as when an empty line may be a class.
+            **options: The constructor's, which replace those that the files give.
+        """
+        from tensorflow_addons_like.ctc.io import _pretrained
+
+        name = os.fsdecode(source)
+        reading = _pretrained.Reading(add_blank, add_space, language, classes)
+        if _pretrained.is_saved_decoder(name, reading):
+            decoder = cls.load(name)
+            return decoder.with_options(**options) if options else decoder
+        return _pretrained.build(cls, name, reading, options)
 
     def __getstate__(self) -> bytes:
         """The bytes of the file that `save` writes."""

@@ -1,6 +1,5 @@
 """The n-gram language model."""
 
-import contextlib
 import io
 import operator
 import os
@@ -8,7 +7,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from typing import Literal, Self
 
-from tensorflow_addons_like.ctc import _native, _streams
+from tensorflow_addons_like.ctc import _files, _native
 
 _SPACE = "<space>"
 
@@ -45,23 +44,20 @@ def _lines(file: io.TextIOBase) -> Iterator[str]:
         yield line
 
 
-def _read_model(path: _streams.Path, progress: bool) -> _native.NgramModel:
+def _read_model(path: _files.Path, progress: bool) -> _native.NgramModel:
     name = os.fsdecode(path)
     with open(name, "rb") as file:
         is_regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
         if is_regular and file.peek().startswith(_native.MAGIC):
             return _native.NgramModel.read(_native.Container.open(os.fsencode(name)))
-        source = _streams.read_chunks(file, name, progress=progress)
-        with contextlib.closing(source):
-            first, chunks = _streams.peek(_streams.decompress(source, name))
-            if first.startswith(_native.MAGIC):
-                data = _streams.join_until_past(
-                    chunks, _native.Container.size_bound(first)
-                )
+        with _files.open_text(file, name, progress=progress) as contents:
+            if (start := contents.peek()).startswith(_native.MAGIC):
+                size = _native.Container.size_bound(start)
+                data = _files.join_until_past(contents, size)
                 copy = _native.Container.from_bytes(data, os.fsencode(name))
                 return _native.NgramModel.read(copy)
             parser = _native.ArpaParser(os.fsencode(name))
-            for chunk in _streams.to_utf8(chunks, name):
+            for chunk in _files.chunks(contents):
                 parser.feed(chunk)
     return parser.finish()
 
@@ -88,7 +84,7 @@ class LanguageModel:
         return self
 
     @classmethod
-    def load(cls, path: _streams.Path, *, progress: bool = True) -> Self:
+    def load(cls, path: _files.Path, *, progress: bool = True) -> Self:
         """Reads a model, whose kind is told by the contents and not the name.
 
         Args:
@@ -167,16 +163,16 @@ class LanguageModel:
         _check_unit(unit)
         return self._model.score(tokenize(sentence, unit))
 
-    def save(self, path: _streams.Path) -> None:
+    def save(self, path: _files.Path) -> None:
         """Writes the compiled model. A failed save leaves the old file whole."""
         self._model.save(os.fsencode(path))
 
-    def save_arpa(self, path: _streams.Path) -> None:
+    def save_arpa(self, path: _files.Path) -> None:
         """Writes an ARPA file, compressed if its name ends in .gz, .bz2 or .xz.
 
         A failed save leaves the old file whole.
         """
-        with _streams.write_atomically(path) as write:
+        with _files.write_atomically(path) as write:
             self._model.write_arpa(write)
 
     def __repr__(self) -> str:

@@ -115,14 +115,16 @@ REFUSED = {
     "line 29: a second model": ARPA + ARPA,
     "line 34: .*limit of 32": "\\data\\\n"
     + "".join(f"ngram {n}=1\n" for n in range(1, 34)),
-    "UTF-16-LE text is damaged": ARPA.encode("utf-16")[:-1],
-    "gzip data is damaged": SAME["gz"][:-6] + b"damage",
-    "bzip2 data is damaged": SAME["bz2"][:20] + bytes(400),
-    "xz data is damaged": SAME["xz"][:20] + bytes(400),
-    "gzip file is cut short": SAME["gz"][:-1],
-    "bzip2 file is cut short": SAME["bz2"][:-1],
-    "xz file is cut short": SAME["xz"][:-1],
+    "utf-16 text is damaged": ARPA.encode("utf-16")[:-1],
 }
+
+
+@pytest.mark.parametrize("kind", COMPRESSORS)
+def test_damaged_compression_is_named(kind, load_data):
+    with pytest.raises(ctc.FormatError, match="file: the compressed file is cut short"):
+        load_data(SAME[kind][:-1])
+    with pytest.raises(ctc.FormatError, match="file: the compressed data is damaged"):
+        load_data(SAME[kind][:-6] + b"damage" + bytes(400))
 
 
 @pytest.mark.parametrize("message", REFUSED)

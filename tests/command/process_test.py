@@ -4,9 +4,12 @@ import contextlib
 import os
 import pty
 import re
+import signal
 import subprocess
 import termios
 from pathlib import Path
+
+import numpy as np
 
 TFAL = Path("tensorflow_addons_like/cli/tfal").absolute()
 ENV = {**os.environ, "BUILD_WORKING_DIRECTORY": os.getcwd()}
@@ -40,6 +43,28 @@ def test_a_closed_pipe_is_quiet():
     result = run(DECODE, stdout=writer)
     os.close(writer)
     assert (result.returncode, result.stderr) == (141, "")
+
+
+def test_ctrl_c_does_not_wait_for_other_threads(tmp_path):
+    # The first item fails at once, which shows that the others have begun. Each of
+    # those would take an hour.
+    (tmp_path / "labels").write_text("abcdefghijklmnopqrstuvwxyz")
+    slow = np.random.default_rng(0).normal(size=(100_000, 27)).astype(np.float16)
+    np.savez(tmp_path / "x.npz", bad=slow[:1, :9], a=slow, b=slow, c=slow, d=slow)
+    flags = "--add-blank first --threads 2 --beam-width 60000 --beam-margin -1"
+    command = [TFAL, "decode", tmp_path / "x.npz", "--labels", tmp_path / "labels"]
+    with subprocess.Popen(
+        [*command, *flags.split()],
+        env=ENV,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert b"[bad]" in process.stderr.readline()
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(30), process.stderr.read()) == (130, b"")
+        finally:
+            process.kill()
 
 
 def test_a_full_disk_gets_one_error():

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.cli import _report, _text
+from tensorflow_addons_like.ctc.io import _lines
 
 _INDEX_HEADINGS = ("", "frame", "index", "step", "t", "time")
 
@@ -28,7 +28,7 @@ def _find_delimiter(lines: list[str]) -> str:
 
 def _is_number(cell: str) -> bool:
     try:
-        float(_text.with_points(cell))
+        float(_lines.with_points(cell))
     except ValueError:
         return False
     return True
@@ -62,27 +62,27 @@ def _find_named_columns(header: list[str], names: list[str]) -> list[int]:
 
 
 def _parse(
-    path: str, row: _text.Row, width: int, columns: Sequence[int]
+    path: str, row: _lines.Row, width: int, columns: Sequence[int]
 ) -> NDArray[np.float64]:
     line, cells = row
     if not max(columns) < len(cells) <= width:
-        cause = f"{_report.count(len(cells), 'value')}, where {width} are expected"
-        raise _text.error_at(path, line, cause)
+        cause = f"{_lines.count(len(cells), 'value')}, where {width} are expected"
+        raise _lines.error_at(path, line, cause)
     try:
-        return np.array([_text.with_points(cells[i]) for i in columns], np.float64)
+        return np.array([_lines.with_points(cells[i]) for i in columns], np.float64)
     except ValueError:
         bad = next(i for i in columns if not _is_number(cells[i]))
-        cause = f"column {bad + 1} is {_text.quote(cells[bad])}, not a number"
-        raise _text.error_at(path, line, cause) from None
+        cause = f"column {bad + 1} is {_lines.quote(cells[bad])}, not a number"
+        raise _lines.error_at(path, line, cause) from None
 
 
 def read(path: str, labels: Sequence[str]) -> NDArray[np.float64]:
     """Returns `[time, classes]`, without headings or a column of frame numbers."""
-    lines = list(_text.read_lines(path))
+    lines = list(_lines.read_lines(path))
     delimiter = _find_delimiter(lines)
     # A header may be unquoted, with a quotation mark for a label.
     quoted = [x if x.count('"') % 2 == 0 else x.replace('"', "”") for x in lines]
-    rows = _text.split_rows(path, quoted, delimiter)
+    rows = _lines.split_rows(path, quoted, delimiter)
     rows = [row for row in rows if not row[1][0].startswith("# ")]
     if not rows:
         raise ValueError(f"{path}: the file is empty")

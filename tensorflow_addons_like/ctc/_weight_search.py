@@ -7,8 +7,10 @@ Weights = dict[str, float]
 # Errors of the kind that counts, then those that break ties.
 Cost = tuple[int, int]
 
-LM_WEIGHTS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.8, 1.1, 1.5)
-WORD_BONUSES = (-2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.5)
+_LM_WEIGHTS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.8, 1.1, 1.5)
+# Unspaced text wants the large ones.
+_WORD_BONUSES = (-2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.5, 6.0, 8.0)
+_GRID = list(itertools.product(_LM_WEIGHTS, _WORD_BONUSES))
 _FIRST_STEPS = {
     "lm_weight": 0.1,
     "word_bonus": 0.6,
@@ -16,7 +18,7 @@ _FIRST_STEPS = {
     "hotword_weight": 2.0,
 }
 _STEP_SCALES = (1, 0.5, 0.25)
-_MAX_TRIALS = 160
+_MAX_TRIALS = 200
 
 
 class WeightSearch:
@@ -35,6 +37,9 @@ class WeightSearch:
             self._costs[key] = self._measure(whole)
         return self._costs[key]
 
+    def grid(self) -> dict[tuple[float, float], Cost]:
+        return {(x, y): self.cost({"lm_weight": x, "word_bonus": y}) for x, y in _GRID}
+
     def _rank(self, weights: Weights) -> tuple[Cost, float]:
         moves = (abs(x - self._start[k]) / _FIRST_STEPS[k] for k, x in weights.items())
         return self.cost(weights), sum(moves)
@@ -49,13 +54,12 @@ class WeightSearch:
         ]
         return [other for other in moved if other["lm_weight"] >= 0]
 
-    def run(self, show_progress: Callable[[float], None]) -> Weights:
+    def run(self, show_progress: Callable[[float], object]) -> Weights:
         best = self._start
-        grid = list(itertools.product(LM_WEIGHTS, WORD_BONUSES))
-        for i, (weight, bonus) in enumerate(grid, 1):
+        for i, (weight, bonus) in enumerate(_GRID, 1):
             point = self._start | {"lm_weight": weight, "word_bonus": bonus}
             best = min(best, point, key=self._rank)
-            show_progress(0.6 * i / len(grid))
+            show_progress(0.6 * i / len(_GRID))
         for i, scale in enumerate(_STEP_SCALES, 1):
             previous = None
             while best != previous and len(self._costs) < _MAX_TRIALS:

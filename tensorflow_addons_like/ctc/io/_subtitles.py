@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tensorflow_addons_like import ctc
+from tensorflow_addons_like.ctc._results import Hypothesis
 
 _LINE_COLUMNS = 42
 _MAX_SECONDS = 7.0
@@ -28,7 +28,7 @@ def _columns(words: list[_Word]) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def _timed_words(result: ctc.Hypothesis, frame_rate: float) -> Iterator[_Word]:
+def _timed_words(result: Hypothesis, frame_rate: float) -> Iterator[_Word]:
     text, at = result.text, 0
     for word in result.words:
         space = " " if text[at : at + 1].isspace() else ""
@@ -60,7 +60,7 @@ def _fits(cue: list[_Word], word: _Word) -> bool:
     )
 
 
-def _cues(result: ctc.Hypothesis, frame_rate: float) -> Iterator[tuple[int, int, str]]:
+def _cues(result: Hypothesis, frame_rate: float) -> Iterator[tuple[int, int, str]]:
     groups: list[list[_Word]] = []
     for word in _timed_words(result, frame_rate):
         if not groups or not _fits(groups[-1], word):
@@ -89,7 +89,7 @@ def _clock(milliseconds: int, point: str) -> str:
     )
 
 
-def srt(result: ctc.Hypothesis, frame_rate: float) -> str:
+def srt(result: Hypothesis, frame_rate: float) -> str:
     # SRT has no escapes, so an invisible character keeps text from being markup.
     return "".join(
         f"{number}\n{_clock(start, ',')} --> {_clock(end, ',')}\n"
@@ -99,7 +99,7 @@ def srt(result: ctc.Hypothesis, frame_rate: float) -> str:
     )
 
 
-def vtt(result: ctc.Hypothesis, frame_rate: float) -> str:
+def vtt(result: Hypothesis, frame_rate: float) -> str:
     return "WEBVTT\n\n" + "".join(
         f"{_clock(start, '.')} --> {_clock(end, '.')}\n{html.escape(text, False)}\n\n"
         for start, end, text in _cues(result, frame_rate)

@@ -1,4 +1,4 @@
-"""Opens the binary files that hold arrays. Nothing is ever unpickled."""
+"""Opens the files that hold arrays. Nothing is ever unpickled."""
 
 import contextlib
 import functools
@@ -13,12 +13,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.cli import _report
+from tensorflow_addons_like.ctc.io import _lines, _tables
 
 # Each array's name, which is "" in a file of one, and a function that reads it.
 Contents = dict[str, Callable[[], NDArray[Any]]]
 
 _MAP_FROM_BYTES = 1 << 24
+# The types of safetensors that NumPy lacks, by their names in ml_dtypes.
+_SMALL_FLOATS = {
+    "BF16": "bfloat16",
+    "F8_E5M2": "float8_e5m2",
+    "F8_E4M3": "float8_e4m3fn",
+}
 _NUMPY_FAILURES = (
     ValueError,
     EOFError,
@@ -42,36 +48,20 @@ def _explained() -> Iterator[None]:
                 "this is not an array of numbers, and pickled data is never read; "
                 "save a list of arrays with numpy.savez(file, *arrays)"
             ) from None
-        raise ValueError(f"the file is damaged: {_report.describe(error)}") from None
+        raise ValueError(f"the file is damaged: {error}") from None
 
 
-def _from_bfloat16(bits: NDArray[Any]) -> NDArray[np.float32]:
-    return (bits.view("<u2").astype(np.uint32) << 16).view(np.float32)
+def _widened(bits: NDArray[Any], small_float: str) -> NDArray[np.float32]:
+    import ml_dtypes
 
-
-def _from_e5m2(bits: NDArray[Any]) -> NDArray[np.float16]:
-    return (bits.astype(np.uint16) << 8).view(np.float16)
-
-
-def _from_e4m3(bits: NDArray[Any]) -> NDArray[Any]:
-    # In a float16's fields the exponent's bias is 8 too large.
-    size = ((bits.astype(np.uint16) & 0x7F) << 7).view(np.float16) * np.float16(256)
-    return np.where(bits & 0x7F == 0x7F, np.nan, np.where(bits >> 7, -size, size))
-
-
-# The types of safetensors that NumPy lacks.
-_WIDENERS: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {
-    "BF16": _from_bfloat16,
-    "F8_E5M2": _from_e5m2,
-    "F8_E4M3": _from_e4m3,
-}
+    return np.asarray(bits.view(getattr(ml_dtypes, small_float)), np.float32)
 
 
 def _checked(array: Any) -> NDArray[Any]:
     if not isinstance(array, np.ndarray):
         raise ValueError("this part of the archive is not an array")
     # JAX's and TensorFlow's bfloat16 is saved as two bytes without a type.
-    return _from_bfloat16(array) if array.dtype == "V2" else np.asarray(array)
+    return _widened(array, "bfloat16") if array.dtype == "V2" else np.asarray(array)
 
 
 @contextlib.contextmanager
@@ -106,8 +96,8 @@ def open_safetensors(path: str) -> Iterator[Contents]:
 
     def read(name: str) -> NDArray[Any]:
         part = file.get_slice(name)
-        if widen := _WIDENERS.get(part.get_dtype()):
-            return widen(_read_bits(path, name)).reshape(part.get_shape())
+        if kind := _SMALL_FLOATS.get(part.get_dtype()):
+            return _widened(_read_bits(path, name), kind).reshape(part.get_shape())
         try:
             return np.asarray(file.get_tensor(name))
         except (safetensors.SafetensorError, TypeError, AttributeError):
@@ -120,3 +110,30 @@ def open_safetensors(path: str) -> Iterator[Contents]:
     with file:
         names = file.keys()
         yield {name: functools.partial(read, name) for name in names}
+
+
+def _from_lists(lists: Any) -> NDArray[Any]:
+    try:
+        array = np.array(lists)
+    except ValueError:
+        raise ValueError("the frames are not all of one length") from None
+    if array.dtype.kind not in "fiu":
+        raise ValueError("emissions are lists of numbers, without null or text")
+    return array
+
+
+@contextlib.contextmanager
+def open_json(path: str) -> Iterator[Contents]:
+    """Takes nested lists, or an object that names several."""
+    match value := _lines.read_json(path):
+        case dict():
+            arrays = {k: x for k, x in value.items() if isinstance(x, list)}
+        case [[list(), *_], _, *_]:  # A batch, whose items may differ in length.
+            arrays = {f"arr_{i}": item for i, item in enumerate(value)}
+        case _:
+            arrays = {"": value}
+    if not any(
+        isinstance(x, list) and x and isinstance(x[0], list) for x in arrays.values()
+    ):
+        raise _tables.NoNumbersError(f"{path}: there is no list of frames")
+    yield {name: functools.partial(_from_lists, x) for name, x in arrays.items()}

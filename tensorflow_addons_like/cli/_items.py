@@ -1,0 +1,89 @@
+"""The items that the flags name, and what is said when they do not fit the labels."""
+
+import argparse
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _flags, _report
+
+_FRAMES_TO_JUDGE = 1000
+
+
+class Failure(NamedTuple):
+    message: str
+
+
+def failure(item: ctc.io.Item, error: BaseException, decoder: ctc.Decoder) -> Failure:
+    message = f"{item.origin}: {_report.describe(error)}"
+    labels = decoder.labels
+    missing = item.emissions.shape[1] - len(labels)
+    if missing == 1 and "" in (labels[0], labels[-1]) and "classes, but" in message:
+        message += ", or PaddleOCR's last class, the space, which --add-space adds"
+    elif missing in (1, 2) and "classes, but" in message:
+        message += "; see --add-blank and --add-space"
+    return Failure(message)
+
+
+def _check_blank(item: ctc.io.Item, decoder: ctc.Decoder) -> None:
+    """In fairseq's labels, for one, the blank is <s> although there is a <pad>."""
+    labels, blank = decoder.labels, decoder.options["blank"]
+    if item.emissions.shape[1] != len(labels) or not len(item.emissions):
+        return
+    best = item.emissions[:_FRAMES_TO_JUDGE].argmax(axis=1)
+    counts = np.bincount(best, minlength=len(labels))
+    top = int(counts.argmax())
+    is_mark = re.fullmatch(r"<(?!space).+>|\[.+\]", labels[top])
+    if is_mark and 3 * counts[top] > len(best) and counts[top] > 10 * counts[blank]:
+        _report.warn(
+            f"{item.origin}: {labels[top]} fills the frames, and the blank "
+            f"{labels[blank]!r} does not; if {labels[top]} is the blank, pass "
+            f"--blank {top}"
+        )
+
+
+def read(
+    args: argparse.Namespace, decoder: ctc.Decoder
+) -> Iterator[ctc.io.Item | Failure]:
+    """Yields the items, with a Failure in the place of each bad one."""
+    failures: list[Failure] = []
+    items = ctc.io.read_emissions(
+        args.emissions,
+        labels=decoder.labels,
+        ids=args.id,
+        skip=_flags.other_files(args),
+        on_error=lambda error: failures.append(Failure(_report.describe(error))),
+    )
+    for number, item in enumerate(items):
+        yield from failures
+        failures.clear()
+        if number == 0:
+            _check_blank(item, decoder)
+        yield item
+    yield from failures
+
+
+class References:
+    """The texts of --refs, of which it notes those that no item asks for."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._texts = ctc.io.read_references(path)
+        self._unused = set(self._texts)
+
+    def __getitem__(self, id: str) -> str:
+        if (key := self._texts.match(id)) is None:
+            example = next(iter(self._texts))[:40]
+            raise ValueError(
+                f"no line of {self._path} has the id {id!r}; one has {example!r}"
+            )
+        self._unused.discard(key)
+        return self._texts[key]
+
+    def warn_of_unused(self) -> None:
+        if self._unused:
+            ids, example = _report.count(len(self._unused), "id"), min(self._unused)
+            _report.warn(f"{self._path}: no emissions for {ids}, such as {example!r}")

@@ -1,0 +1,62 @@
+"""The table of error rates, with greedy decoding's to compare them with."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tensorflow_addons_like import ctc
+
+
+class Greedy:
+    """Takes each frame's best label."""
+
+    def __init__(self, decoder: ctc.Decoder) -> None:
+        options = decoder.options
+        self._speller = ctc.Decoder(
+            decoder.labels,
+            blank=options["blank"],
+            word_boundary=options["word_boundary"],
+            input_type="probabilities",
+        )
+
+    def __call__(self, emissions: NDArray[Any]) -> str:
+        certain = np.zeros(emissions.shape, np.float16)
+        certain[np.arange(len(emissions)), emissions.argmax(axis=1)] = 1
+        return self._speller.decode(certain).text
+
+
+class Tally:
+    """Adds up the errors of the decoder and of greedy decoding, from any thread."""
+
+    def __init__(self, decoder: ctc.Decoder) -> None:
+        self._decoder = decoder
+        self._greedy = Greedy(decoder)
+        self._lock = threading.Lock()
+        self.rows: dict[str, ctc.ErrorRates] = {}
+
+    def add(self, item: ctc.io.Item, reference: str, text: str) -> None:
+        for name, found in (
+            ("greedy", self._greedy(item.emissions)),
+            ("decoder", text),
+        ):
+            errors = ctc.error_rates(reference, found, fold_to=self._decoder)
+            with self._lock:
+                self.rows[name] = self.rows.get(name, ctc.ErrorRates()) + errors
+
+
+def _cell(errors: ctc.Errors) -> str:
+    rate = f"{errors.rate:.2%}" if errors.length else "-"
+    return f"{rate} ({errors.edits}/{errors.length})"
+
+
+def table(rows: Mapping[str, ctc.ErrorRates]) -> str:
+    lines = [["", "word errors", "character errors"]]
+    lines += [[name, _cell(x.words), _cell(x.characters)] for name, x in rows.items()]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        f"{name:<{widths[0]}}  {words:>{widths[1]}}  {characters:>{widths[2]}}"
+        for name, words, characters in lines
+    )

@@ -1,0 +1,128 @@
+"""Labels as each toolkit ships them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+
+SPECIALS = ["<pad>", "<s>", "</s>", "<unk>"]
+
+
+def indexed(labels):
+    return {label: i for i, label in enumerate(labels)}
+
+
+@pytest.fixture
+def decode(tfal):
+    """Writes a folder m, and decodes the frames whose classes `path` gives."""
+
+    def run(files, path, classes, flags="--labels m"):
+        for name, value in files.items():
+            Path("m", name).parent.mkdir(parents=True, exist_ok=True)
+            text = value if isinstance(value, str) else json.dumps(value)
+            Path("m", name).write_text(text, "utf-8")
+        np.save("e.npy", 20 * np.eye(classes)[path])
+        return tfal(f"decode e.npy {flags}")
+
+    return run
+
+
+PADDLE = "--labels m/dict.txt --add-blank first"
+
+
+@pytest.mark.parametrize(
+    ("text", "more"),
+    [
+        ("a\nb\n|\n", 0),
+        ("a\n\nb\n|\n\n", 0),  # Spacing, as the number of classes shows.
+        ("a\nb\n|\n \n", 1),
+        ("a\nb\n|\n\t\nc\n\nd\n", 4),
+        ("a\nb\n|\n\n", 1),
+    ],
+)
+def test_paddle(decode, text, more):
+    arguments = {"dict.txt": text}, [1, 4 + more, 2, 3, 1], 5 + more
+    assert decode(*arguments, f"{PADDLE} --add-space") == (0, "e\ta b|a\n", "")
+
+
+def test_paddle_without_the_space(decode):
+    status, _, err = decode({"dict.txt": "a\nb\n\n"}, [1, 3, 2], 4, PADDLE)
+    assert status == 1 and "--add-space" in err
+    status, out, err = decode({"dict.txt": "a\n\nb\n"}, [1, 3], 4, PADDLE)
+    assert (status, out) == (0, "e\tab\n")
+    assert "line 2: this empty line is taken as a class" in err
+
+
+@pytest.mark.parametrize("size", [7, 12])
+def test_mms(decode, size):
+    english = [*SPECIALS, "|", "a", "b"]
+    files = {
+        "vocab.json": {"eng": indexed(english), "fra": indexed([*english, "é", "ç"])},
+        "config.json": {"vocab_size": size, "pad_token_id": 0},
+        "tokenizer_config.json": {"target_lang": "fra"},
+    }
+    for flags in ("--labels m", "--labels m/vocab.json --language fra"):
+        assert decode(files, [8, 5, 4, 7], 9, flags) == (0, "e\tça é\n", "")
+    assert decode(files, [5, 6], 7, "--labels m --language eng").out == "e\tab\n"
+    assert "pass --language NAME" in decode(files, [5], 7, "--labels m/vocab.json").err
+
+
+def test_fairseq(decode):
+    labels = ["<s>", "<pad>", "</s>", "<unk>", "|", "a", "b"]
+    path = [5, 0, 0, 6, 0, 0, 0, 4, 0, 6]
+    files = {
+        "dict.ltr.txt": "| 900\na 80\nb 7\n",
+        "tokenizer.json": {"model": {"vocab": indexed(labels)}},
+        "config.json": {"blank_token_id": 0, "pad_token_id": 1},
+    }
+    for source in ("m", "m/dict.ltr.txt"):
+        _, out, err = decode(files, path, 7, f"--labels {source} --format jsonl")
+        assert (json.loads(out)["words"][0]["end_frame"], err) == (4, "")
+    err = decode({"list.json": labels}, path, 7, "--labels m/list.json").err
+    assert "<s> fills the frames" in err and "--blank 0" in err
+
+
+def test_wenet(decode):
+    files = {"units.txt": "<blank> 0\n<unk> 1\n▁APP 2\nLE 3\n你 4\n<sos/eos> 5\n"}
+    assert decode(files, [4, 2, 3], 6) == (0, "e\t你 APPLE\n", "")
+
+
+def test_icefall_bytes(decode):
+    files = {"tokens.txt": "<blk> 0\n<unk> 1\n▁Ƌ 2\nţŅ 3\n▁ok 4\n#0 5\n"}
+    assert decode(files, [2, 3, 4], 5) == (0, "e\t你 ok\n", "")
+
+
+@pytest.mark.parametrize("source", ["m", "m/1f_vocab.txt"])
+def test_nemo(decode, source):
+    files = {
+        "1f_vocab.txt": "t\n##he\na\n▁\n##t\n",
+        "2e_tokenizer.vocab": "<unk>\t0\n▁t\t-0\nhe\t-1\n▁a\t-2\n▁\t-3\nt\t-4\n",
+        "manifest.json": {"audio_filepath": "audio/e.wav", "text": "the t"},
+    }
+    flags = f"--labels {source} --add-blank last --refs m/manifest.json"
+    status, out, err = decode(files, [1, 2, 6, 4, 5], 7, flags)
+    assert (status, out, err.count(" 0.00%")) == (0, "e\tthe t\n", 4)
+
+
+def test_a_folder_with_a_language_model(decode, tfal):
+    files = {
+        "vocab.json": indexed(["|", "a", "b", "[PAD]"]),
+        "language_model/attrs.json": {"alpha": 0.5, "beta": 1.5},
+    }
+    err = decode(files, [1, 2, 0, 2], 4).err
+    assert "leaves m/language_model/ unused; --decoder m uses it" in err
+    model = ctc.LanguageModel.build(["ab b"])
+    model.save_arpa("m/language_model/3gram.arpa")
+    _, out, err = tfal("decode e.npy --decoder m --format jsonl")
+    expected = 0.5 * model.score("ab b") + 2 * 1.5
+    assert (json.loads(out)["score"], err) == (pytest.approx(expected, abs=1e-3), "")
+
+
+def test_labels_on_one_line(decode):
+    flags = "--labels m/chars.txt --add-blank last"
+    assert (
+        decode({"chars.txt": ' !"#,01;ab'}, [8, 0, 9, 1], 11, flags).out == "e\ta b!\n"
+    )

@@ -1,0 +1,192 @@
+"""Finds the weights with which a decoder makes the fewest errors."""
+
+import dataclasses
+import hashlib
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+from tensorflow_addons_like.ctc import (
+    _arrays,
+    _error_rates,
+    _folding,
+    _progress,
+    _text,
+    _weight_search,
+)
+from tensorflow_addons_like.ctc._decoder import Decoder
+from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors
+
+Metric = Literal["word", "character"]
+
+_ENOUGH_UNITS = 1000
+
+
+@dataclasses.dataclass(frozen=True)
+class Tuning:
+    """What `tune` returns.
+
+    Attributes:
+        decoder: The decoder with the new weights.
+        weights: The options that were searched, with their new values.
+        before: The held-out items' errors with the first weights.
+        after: The same with the new ones.
+        held_out: Those items' ids, or their positions in the list.
+        metric: The errors that were lowered.
+        grid: That error rate on the other items, by `(lm_weight, word_bonus)`.
+    """
+
+    decoder: Decoder
+    weights: dict[str, Any]
+    before: ErrorRates
+    after: ErrorRates
+    held_out: list[Any] = dataclasses.field(repr=False)
+    metric: Metric
+    grid: dict[tuple[float, float], float] = dataclasses.field(repr=False)
+
+
+class _Example(NamedTuple):
+    id: Any
+    reference: str
+    emissions: NDArray[Any]
+
+
+class _Judge:
+    """Counts the errors that a decoder makes on some examples, under other options."""
+
+    def __init__(
+        self, decoder: Decoder, examples: list[_Example], num_threads: int | None
+    ) -> None:
+        self._decoder = decoder
+        self._fold = _folding.alphabet(decoder).fold
+        self._references = [self._fold(example.reference) for example in examples]
+        self._batch = [example.emissions for example in examples]
+        self._num_threads = num_threads
+        # Most texts stay the same from one trial to the next.
+        self._known: dict[tuple[int, str], ErrorRates] = {}
+
+    def __call__(self, options: Mapping[str, Any]) -> ErrorRates:
+        decoder = self._decoder.with_options(**options)
+        results = decoder.decode_batch(self._batch, num_threads=self._num_threads)
+        total = ErrorRates()
+        for i, text in enumerate(result.text for result in results):
+            if (i, text) not in self._known:
+                errors = _error_rates.between(self._references[i], self._fold(text))
+                self._known[i, text] = errors
+            total += self._known[i, text]
+        return total
+
+
+def _read_examples(
+    decoder: Decoder, emissions: Any, references: _error_rates.Texts
+) -> list[_Example]:
+    classes = len(decoder.labels)
+    quick = decoder.with_options(beam_width=1)
+    examples = []
+    for id, text, item in _error_rates.with_references(
+        references, emissions, "emissions"
+    ):
+        matrix = _arrays.as_matrix(item, classes, f"the emissions of item {id!r}")
+        try:
+            quick.decode(matrix)  # A batch would name its place after the split.
+        except ValueError as error:
+            raise ValueError(f"item {id!r}: {error}") from None
+        examples.append(_Example(id, text, matrix))
+    return examples
+
+
+def _split(examples: list[_Example]) -> tuple[list[_Example], list[_Example]]:
+    """Holds a third out, the same on every run and in any order of the ids."""
+    if len(examples) < 2:
+        raise ValueError("tuning needs two good items at least: one is held out")
+    shuffled = sorted(
+        examples, key=lambda x: hashlib.sha256(ascii(x.id).encode()).digest()
+    )
+    held_out = max(len(examples) // 3, 1)
+    return shuffled[held_out:], shuffled[:held_out]
+
+
+def _has_words(decoder: Decoder, references: Iterable[str]) -> bool:
+    text = "".join(references)
+    unspaced = sum(map(_text.is_unspaced, text))
+    return decoder.options["word_boundary"] is not None and 2 * unspaced <= len(text)
+
+
+def _ranked(errors: ErrorRates, metric: Metric) -> tuple[Errors, Errors]:
+    """The errors that count, and those that break ties."""
+    both = errors.words, errors.characters
+    return both if metric == "word" else (both[1], both[0])
+
+
+def _first_weights(decoder: Decoder) -> _weight_search.Weights:
+    options = decoder.options
+    if options["lm"] is None:
+        raise ValueError("tuning needs a language model: pass lm=MODEL")
+    names = ["lm_weight", "word_bonus", "unknown_penalty"]
+    names += ["hotword_weight"] * (None in options["hotwords"].values())
+    return {name: options[name] for name in names}
+
+
+def tune(
+    decoder: Decoder,
+    emissions: Iterable[Any] | Mapping[Any, Any],
+    references: _error_rates.Texts,
+    *,
+    metric: Metric | None = None,
+    num_threads: int | None = None,
+    progress: bool = True,
+) -> Tuning:
+    """Searches the weights on two thirds of the items, and tests them on the rest.
+
+    Errors are counted as by `error_rates` with `fold_to=decoder`.
+
+    Args:
+        decoder: It needs a language model. Its weights are where the search begins.
+        emissions: A list of `[time, classes]`, or a mapping from ids.
+        references: What was really said, in the same form.
+        metric: The errors to lower. None is "word", unless the text has no spaces.
+        num_threads: None uses every core.
+        progress: Whether a slow search shows a bar, if standard error is a terminal.
+    """
+    if not isinstance(decoder, Decoder):
+        raise TypeError(f"decoder must be a ctc.Decoder, not {type(decoder).__name__}")
+    if metric not in (None, "word", "character"):
+        raise ValueError(f'metric must be "word" or "character", not {metric!r}')
+    start = _first_weights(decoder)
+    examples = _read_examples(decoder, emissions, references)
+    parts = _split(examples)
+    tuning, held_out = (_Judge(decoder, part, num_threads) for part in parts)
+    has_words = _has_words(decoder, (example.reference for example in examples))
+    unit: Metric = metric or ("word" if has_words else "character")
+    size = _ranked(tuning({}), unit)[0].length
+    if not size:
+        raise ValueError("the references to tune on are empty")
+    if size < _ENOUGH_UNITS:
+        units = f"{size} {unit}{'s' * (size > 1)}"
+        warnings.warn(f"weights tuned on {units} may not carry over", stacklevel=2)
+
+    def cost(errors: ErrorRates) -> _weight_search.Cost:
+        first, second = _ranked(errors, unit)
+        return first.edits, second.edits
+
+    search = _weight_search.WeightSearch(start, lambda weights: cost(tuning(weights)))
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with _progress.bar("Tuning", progress, total=1, bar_format=layout) as show:
+        best = search.run(show)
+    before, after = held_out({}), held_out(best)
+    if cost(after)[0] > cost(before)[0]:
+        warnings.warn(
+            "the new weights do worse on the held-out items; more data may help",
+            stacklevel=2,
+        )
+    return Tuning(
+        decoder.with_options(**best),
+        best,
+        before,
+        after,
+        [example.id for example in parts[1]],
+        unit,
+        {point: edits / size for point, (edits, _) in search.grid().items()},
+    )

@@ -1,0 +1,30 @@
+"""Reads the files that go with a decoder, and writes its results.
+
+Text files may be UTF-8, UTF-16 or UTF-32, and may be compressed. A file that cannot
+be understood raises ValueError, and a doubtful reading gets a warning.
+"""
+
+from tensorflow_addons_like.ctc._files import write_atomically
+from tensorflow_addons_like.ctc.io._emissions import Item, read_emissions
+from tensorflow_addons_like.ctc.io._formats import format_result
+from tensorflow_addons_like.ctc.io._lines import read_sentences, read_text
+from tensorflow_addons_like.ctc.io._phrases import read_hotwords, read_vocabulary
+from tensorflow_addons_like.ctc.io._pretrained import read_labels
+from tensorflow_addons_like.ctc.io._references import References, read_references
+
+__all__ = [
+    "Item",
+    "References",
+    "format_result",
+    "read_emissions",
+    "read_hotwords",
+    "read_labels",
+    "read_references",
+    "read_sentences",
+    "read_text",
+    "read_vocabulary",
+    "write_atomically",
+]
+
+# Pickles name a class by its module, which must outlast any rearrangement.
+Item.__module__ = References.__module__ = __name__

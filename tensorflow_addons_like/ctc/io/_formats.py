@@ -1,0 +1,95 @@
+"""Writes one item's result in each of the output formats."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from tensorflow_addons_like.ctc._results import Hypothesis
+from tensorflow_addons_like.ctc.io import _subtitles
+from tensorflow_addons_like.ctc.io._subtitles import one_line
+
+_TIMED_FORMATS = ("ctm", "srt", "vtt")
+_FORMATS = ("text", "jsonl", *_TIMED_FORMATS)
+_SCORES = ("score", "acoustic_score", "lm_score", "hotword_score")
+
+
+def _record(result: Hypothesis, frame_rate: float) -> dict[str, Any]:
+    scores = {name: getattr(result, name) for name in _SCORES}
+    return {
+        "text": result.text,
+        **{k: round(x, 4) if math.isfinite(x) else None for k, x in scores.items()},
+        "words": [
+            {
+                "text": word.text,
+                "start": round(word.start / frame_rate, 4),
+                "end": round(word.end / frame_rate, 4),
+                "start_frame": word.start,
+                "end_frame": word.end,
+                "confidence": round(word.confidence, 4),
+                "aligned": word.aligned,
+            }
+            for word in result.words
+        ],
+    }
+
+
+def _json_line(record: dict[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    # Some readers end a line at these.
+    return re.sub("[\x85\u2028\u2029]", lambda c: json.dumps(c[0])[1:-1], line) + "\n"
+
+
+def _ctm(id: str, result: Hypothesis, frame_rate: float) -> str:
+    def field(text: str) -> str:
+        return one_line(text).replace(" ", "_") or "_"
+
+    name = re.sub("^;;", "_;;", field(id))  # Those would begin a comment.
+    return "".join(
+        f"{name} 1 {word.start / frame_rate:.3f} "
+        f"{(word.end - word.start) / frame_rate:.3f} "
+        f"{field(word.text)} {word.confidence:.3f}\n"
+        for word in result.words
+    )
+
+
+def format_result(
+    result: Hypothesis | Sequence[Hypothesis],
+    format: str,
+    *,
+    id: str = "",
+    frame_rate: float = 50.0,
+) -> str:
+    """Returns one item's lines of a file, or for subtitles the whole file.
+
+    Args:
+        result: A hypothesis or, for "text" and "jsonl", an n-best list.
+        format: "text", "jsonl", "ctm", "srt" or "vtt".
+        id: The item's name, which subtitles do not show.
+        frame_rate: The model's frames a second.
+    """
+    if format not in _FORMATS:
+        raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
+    if not 0 < frame_rate < math.inf:
+        raise ValueError(f"frame_rate is {frame_rate}, but must be above 0")
+    is_list = not isinstance(result, Hypothesis)
+    results = [result] if isinstance(result, Hypothesis) else list(result)
+    if not results or not all(isinstance(x, Hypothesis) for x in results):
+        raise TypeError("result must be a Hypothesis, or a list of one or more")
+    if is_list and format in _TIMED_FORMATS:
+        raise ValueError(f"a list of results needs text or jsonl, not {format}")
+    best = results[0]
+    match format:
+        case "text":
+            return "".join(f"{one_line(id)}\t{one_line(x.text)}\n" for x in results)
+        case "ctm":
+            return _ctm(id, best, frame_rate)
+        case "srt":
+            return _subtitles.srt(best, frame_rate)
+        case "vtt":
+            return _subtitles.vtt(best, frame_rate)
+    record = {"id": id, **_record(best, frame_rate)}
+    if is_list:
+        record["nbest"] = [_record(other, frame_rate) for other in results]
+    return _json_line(record)

@@ -1,0 +1,178 @@
+"""Reads hotwords, a phrase a line with an optional weight, and word lists."""
+
+import os
+import re
+import unicodedata
+import warnings
+from collections.abc import Sequence
+
+from tensorflow_addons_like.ctc import _files, _text
+from tensorflow_addons_like.ctc.io import _lines
+
+_NUMBER = r"[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?"
+# The first of these that fits splits a line into its phrase and its weight.
+_WEIGHTED = (
+    re.compile(r"([^\t]*)\t(.*)"),
+    re.compile(rf'(.*?)[;|] *("?{_NUMBER}"?)'),
+    re.compile(rf'(.*?[^\d\s,.]|.*?\d(?=\s|[,:] ))\s*[,:] *("?{_NUMBER}"?)'),
+)
+_NUMBER_AFTER_SPACE = re.compile(rf"(.*\S) +({_NUMBER})")
+_HEADER = re.compile(
+    r'"?(hot ?words?|phrases?|(key)?words?|terms?)"?(?P<gap>[\t,; ]+)'
+    r'"?(weight|boost|score|count|freq|frequency)s?"?',
+    re.I,
+)
+_TITLE = re.compile(r"hotwords?|phrases?", re.I)
+_MAX_TITLE_LINES = 5
+_MAX_NAMED_LINES = 5
+# What follows a word in a table of counts, and a pronunciation's number.
+_COUNTS = re.compile(rf'(\s+|[;|]|(?<!\d),)"?{_NUMBER}"?([\s;,]+{_NUMBER})*$')
+_VARIANT = re.compile(r"(?<=\S)\(\d+\)$")
+_PHONE = re.compile(r"[^\W\d_]{1,2}[0-9]?|[^a-zA-Z]{1,4}|.[^a-zA-Z]{1,3}")
+
+_Line = tuple[int, str]  # With its number.
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)
+
+
+def _unquote(cell: str) -> str:
+    cell = cell.strip()
+    if len(cell) > 1 and cell[0] == cell[-1] == '"':
+        return cell[1:-1].replace('""', '"').strip()
+    return cell
+
+
+def _read_entries(path: str) -> list[_Line]:
+    """Returns the lines that are not empty, comments or a table's head."""
+    lines = enumerate(_lines.read_lines(path), 1)
+    trimmed = [(number, line.lstrip(" ").rstrip("\t,; ")) for number, line in lines]
+    entries = [
+        (n, x) for n, x in trimmed if x.strip() and not re.match(r"#( |$)|sep=", x)
+    ]
+    for i, (_, line) in enumerate(entries[:_MAX_TITLE_LINES]):
+        if not (header := _HEADER.fullmatch(line)):
+            continue
+        before, after = entries[:i], entries[i + 1 :]
+        # With spaces alone it may be a phrase, unless it heads a column of numbers.
+        if not header["gap"].strip(" ") and (
+            not after or _count_numbered(before) or _count_numbered(after) < len(after)
+        ):
+            continue
+        if _count_numbered(before):  # Two tables, joined.
+            return before + after
+        _warn_of_titles(path, before if header["gap"].strip(" ") else entries[: i + 1])
+        return after
+    return entries
+
+
+def _count_numbered(lines: list[_Line]) -> int:
+    return sum(bool(_COUNTS.search(line)) for _, line in lines)
+
+
+def _warn_of_titles(path: str, titles: list[_Line]) -> None:
+    for number, line in titles:
+        _warn(f"{path}, line {number}: {_lines.quote(line)} is skipped as a title")
+
+
+def _warn_of_numbers(path: str, doubts: list[_Line], reading: str) -> None:
+    for i, (number, line) in enumerate(doubts[:_MAX_NAMED_LINES], 1):
+        more = len(doubts) - i if i == _MAX_NAMED_LINES else 0
+        others = f", and so on {_lines.count(more, 'more line')}" if more else ""
+        _warn(
+            f"{path}, line {number}: the number in {_lines.quote(line)} is taken as "
+            f"{reading}{others}; a tab before a weight leaves no doubt"
+        )
+
+
+def read_hotwords(
+    path: _files.Path, *, labels: Sequence[str] = ()
+) -> dict[str, float | None]:
+    """Returns each line's phrase with its weight, or None for the decoder's.
+
+    Args:
+        path: A phrase a line, each with an optional tab and weight.
+        labels: The decoder's. A number after a space is part of the phrase if they
+            have digits or are not given, and otherwise a weight.
+    """
+    path = os.fsdecode(path)
+    characters = _text.Alphabet.from_names(labels, None).characters if labels else "0"
+    spells_digits = any(map(str.isdecimal, characters))
+    hotwords: dict[str, float | None] = {}
+    doubts = []
+    entries = _read_entries(path)
+    if entries and _TITLE.fullmatch(entries[0][1]):
+        _warn_of_titles(path, [entries.pop(0)])
+    if not entries:
+        _warn(f"{path}: there are no hotwords")
+    for number, line in entries:
+        if _lines.parse_number(line.strip()) is None:
+            line = line.strip()
+        match = next(filter(None, (form.fullmatch(line) for form in _WEIGHTED)), None)
+        if not match and (match := _NUMBER_AFTER_SPACE.fullmatch(line)):
+            doubts.append((number, line))  # "route 66" may be a word and its weight.
+            match = None if spells_digits else match
+        phrase, weight = _unquote(match[1] if match else line), None
+        if match and (cell := _unquote(match[2])):
+            weight = _lines.parse_number(cell)
+            if weight is None:
+                cause = f"the weight {_lines.quote(cell)} is not a number"
+                raise _lines.error_at(path, number, cause)
+        if not phrase:
+            raise _lines.error_at(path, number, "there is no phrase")
+        if hotwords.setdefault(phrase, weight) != weight:
+            cause = f"{_lines.quote(phrase)} has another weight on an earlier line"
+            raise _lines.error_at(path, number, cause)
+    _warn_of_numbers(
+        path, doubts, "part of the phrase" if spells_digits else "a weight"
+    )
+    return hotwords
+
+
+def _is_spelling(word: str, rest: list[str]) -> bool:
+    """Whether a lexicon's line gives the word's own letters or pieces."""
+    word, spelled = (re.sub(r"[\W_Ġ]", "", x).casefold() for x in (word, "".join(rest)))
+    return word == spelled
+
+
+def read_vocabulary(path: _files.Path) -> list[str]:
+    """Returns the words of a list, a table of counts, or a lexicon that spells them."""
+    path = os.fsdecode(path)
+    rows = [
+        (number, _unquote(_COUNTS.sub("", line) or line).split())
+        for number, line in _read_entries(path)
+    ]
+    rows = [(number, cells) for number, cells in rows if cells]
+    if not rows:
+        raise ValueError(f"{path}: there are no words")
+    long = [(n, x) for n, x in rows if x[1:] and not _is_spelling(x[0], x[1:])]
+    # A lexicon may give a probability before the phones.
+    rests = [
+        x for _, cells in long for x in cells[1:] if _lines.parse_number(x) is None
+    ]
+    phones = sum(bool(_PHONE.fullmatch(cell)) for cell in rests)
+    is_lexicon = 2 * len(long) > len(rows) and phones > 0.9 * len(rests)
+    is_table = is_lexicon or 2 * len(long) < sum(len(cells) > 1 for _, cells in rows)
+    words = [_VARIANT.sub("", _unquote(cells[0])) for _, cells in rows]
+    if long and (is_lexicon or not is_table):
+        place = f"{path}, line {long[0][0]}: {_lines.quote(' '.join(long[0][1]))}"
+        if is_lexicon:
+            _warn(
+                f"{place} is a word with its phones, but a vocabulary's words are "
+                "spelled by their letters; for labels that are phones, pass "
+                "lexicon=FILE instead"
+            )
+        else:
+            _warn(
+                f"{place} is running text, so each of its words is allowed, and no "
+                "other; to favour a text, build a model of it and pass lm=MODEL instead"
+            )
+            every = (word for _, cells in rows for word in cells)
+            words = [x for word in every for x in (word, _without_marks(word)) if x]
+    return list(dict.fromkeys(words))
+
+
+def _without_marks(word: str) -> str:
+    marks = {c for c in word if unicodedata.category(c).startswith("P")}
+    return word.strip("".join(marks))

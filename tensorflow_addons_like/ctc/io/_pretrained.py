@@ -1,0 +1,207 @@
+"""Finds a decoder's options in a file of labels, a model's folder or the hub."""
+
+import glob
+import os
+import re
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
+
+from tensorflow_addons_like.ctc import _files, _native
+from tensorflow_addons_like.ctc._language_model import LanguageModel
+from tensorflow_addons_like.ctc.io import _labels, _lines, _toolkits
+from tensorflow_addons_like.ctc.io._labels import Reading as Reading
+
+_Decoder = TypeVar("_Decoder")
+
+# The first that a folder has counts. NeMo puts a hash before its files' names.
+_LABEL_FILES = (
+    "vocab.json",
+    "tokenizer.json",
+    "labels.json",
+    "tokens.txt",
+    "*tokenizer.vocab",
+    "*vocab.txt",
+    "labels.txt",
+    "alphabet.json",
+    "units.txt",
+    "dict.*.txt",
+    "*dict.txt",
+    "*.model",
+)
+_SETTINGS_FILES = ("config.json", "tokenizer_config.json", "added_tokens.json")
+_MODEL_FOLDER = "language_model"
+_MODEL_FILE = re.compile(r"[^.].*\.(arpa(\.(gz|bz2|xz|zst))?|bin|binary|lm)", re.I)
+# pyctcdecode's names for the weights.
+_WEIGHTS = {"alpha": "lm_weight", "beta": "word_bonus"}
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_FILE_SUFFIX = re.compile(r"\.(json|txt|csv|tsv|vocab|model|onnx|ctc|gz)$", re.I)
+
+
+def _fetch(source: str, with_model: bool) -> str:
+    """Returns a path: `source` itself, or a folder with what the hub has under it."""
+    is_hub_name = _HUB_NAME.fullmatch(source) and not _FILE_SUFFIX.search(source)
+    if os.path.lexists(source) or not is_hub_name:
+        return source
+    failure = f"{source} is no file or folder here"
+    hub = _toolkits.import_extra("huggingface_hub", f"{failure}, but may be on the hub")
+    wanted = [*_LABEL_FILES, *_SETTINGS_FILES]
+    wanted += [f"{_MODEL_FOLDER}/*"] * with_model
+    try:
+        return str(hub.snapshot_download(source, allow_patterns=wanted))
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise OSError(f"{failure}, and the hub did not give it: {cause}") from error
+
+
+def _read_settings(folder: str, name: str) -> dict[str, Any]:
+    path = os.path.join(folder, name)
+    value = _lines.read_json(path) if os.path.exists(path) else {}
+    return value if isinstance(value, dict) else {}
+
+
+def _content(token: Any) -> Any:
+    return token.get("content") if isinstance(token, dict) else token
+
+
+def _find_label_file(folder: str) -> str:
+    for pattern in _LABEL_FILES:
+        names = sorted(glob.glob(pattern, root_dir=folder))
+        if len(names) > 1 and (plain := pattern.lstrip("*")) in names:
+            names = [plain]
+        if len(names) > 1:
+            cause = f"{names[0]} or {names[1]} may hold the labels; name the file"
+            raise ValueError(f"{folder}: {cause}")
+        if names:
+            return os.path.join(folder, names[0])
+    raise ValueError(f"{folder}: there is none of {', '.join(_LABEL_FILES)}")
+
+
+def _read_vocabulary(
+    path: str, reading: Reading, target_language: Any
+) -> tuple[list[str], int]:
+    """Returns the labels of a vocab.json, and how many are sure to be classes."""
+    whole = _lines.read_json(path)
+    if reading.language is None and isinstance(target_language, str):
+        has_it = isinstance(whole, dict) and isinstance(
+            whole.get(target_language), dict
+        )
+        reading = reading._replace(language=target_language if has_it else None)
+    own = _labels.pick_language(path, whole, reading.language)
+    reading = reading._replace(language=None)
+    if not isinstance(own, dict):
+        return _labels.from_json(path, own, reading), 0
+    added = _read_settings(os.path.dirname(path), "added_tokens.json")
+    if own is whole:
+        return _labels.from_json(path, added | own, reading), 0
+    # The other files are about whichever language was loaded when they were saved.
+    follows = len(own) in added.values() and own.keys().isdisjoint(added)
+    return _labels.from_json(path, added | own if follows else own, reading), len(own)
+
+
+def _read_folder(folder: str, reading: Reading, blank: int | None) -> dict[str, Any]:
+    path = _find_label_file(folder)
+    model = _read_settings(folder, "config.json")
+    tokenizer = _read_settings(folder, "tokenizer_config.json")
+    if os.path.basename(path) == "vocab.json":
+        labels, sure = _read_vocabulary(path, reading, tokenizer.get("target_lang"))
+    else:
+        labels, sure = _labels.read_file(path, reading, blank), 0
+    # A tokenizer may add tokens that the model has no classes for.
+    if isinstance(size := model.get("vocab_size"), int):
+        del labels[max(size - reading.added, sure) :]
+    options: dict[str, Any] = {"labels": labels}
+    if isinstance(index := model.get("blank_token_id"), int):
+        options["blank"] = index
+    elif (pad := _content(tokenizer.get("pad_token"))) in labels:
+        options["blank"] = labels.index(pad)
+    elif isinstance(index := model.get("pad_token_id"), int):
+        options["blank"] = index
+    if (delimiter := _content(tokenizer.get("word_delimiter_token"))) in labels:
+        options["word_boundary"] = delimiter
+    return options
+
+
+def _read_label_options(
+    path: str, reading: Reading, blank: int | None
+) -> dict[str, Any]:
+    """Returns `labels`, and those options about them that the files settle."""
+    if reading.add_blank not in (None, "first", "last"):
+        given = repr(reading.add_blank)
+        raise ValueError(f'add_blank must be "first", "last" or None, not {given}')
+    if path.lower().endswith(".onnx"):
+        labels, reading = _labels.read_onnx(path, reading, blank)
+        options: dict[str, Any] = {"labels": labels}
+    elif os.path.isdir(path):
+        options = _read_folder(path, reading, blank)
+    else:
+        options = {"labels": _labels.read_file(path, reading, blank)}
+    if isinstance(options["labels"], _labels.BlankFirst):
+        options.setdefault("blank", 0)
+    if not options["labels"]:
+        raise ValueError(f"{path}: there are no labels")
+    labels = _toolkits.undo_icefall_bytes(options["labels"]) + [" "] * reading.add_space
+    if reading.add_blank:
+        options["blank"] = 0 if reading.add_blank == "first" else len(labels)
+        labels.insert(options["blank"], "")
+    return options | {"labels": labels}
+
+
+def _read_model_options(folder: str) -> dict[str, Any]:
+    """Returns the model and the weights in a folder that pyctcdecode saved."""
+    names = sorted(filter(_MODEL_FILE.fullmatch, os.listdir(folder)))
+    if not names:
+        raise ValueError(f"{folder}: there is no .arpa or .bin file")
+    # People keep an ARPA file beside its binary form, which opens sooner.
+    names = [name for name in names if ".arpa" not in name.lower()] or names
+    if len(names) > 1:
+        cause = f"{names[0]} or {names[1]} may be the model; pass lm=MODEL"
+        raise ValueError(f"{folder}: {cause}")
+    settings = _read_settings(folder, "attrs.json")
+    options = {ours: settings[x] for x, ours in _WEIGHTS.items() if x in settings}
+    if not all(type(weight) in (int, float) for weight in options.values()):
+        raise ValueError(f"{folder}: alpha and beta in attrs.json must be numbers")
+    return options | {"lm": LanguageModel.load(os.path.join(folder, names[0]))}
+
+
+def is_saved_decoder(path: str, reading: Reading) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        is_saved = file.peek().startswith(_native.MAGIC)
+    if is_saved and (reading.added or reading.language):
+        raise ValueError(f"{path} is a saved decoder, whose labels are complete")
+    return is_saved
+
+
+def build(
+    make: Callable[..., _Decoder], source: str, reading: Reading, given: dict[str, Any]
+) -> _Decoder:
+    """Calls `make` with the files' options, and over them those `given`."""
+    path = _fetch(source, with_model="lm" not in given)
+    options = _read_label_options(path, reading, given.get("blank"))
+    if given.get("blank") is not None:
+        options["blank"] = given["blank"]
+    if "blank" not in options and not _labels.names_a_blank(options["labels"]):
+        raise ValueError(
+            f"{source}: no label is named as the blank. Pass blank=INDEX or, if the "
+            'file leaves the blank out, add_blank="first" or add_blank="last"'
+        )
+    if "lm" not in given and os.path.isdir(inner := os.path.join(path, _MODEL_FOLDER)):
+        options |= _read_model_options(inner)
+    try:
+        return make(**(options | given | {"blank": options.get("blank")}))
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
+def read_labels(
+    source: _files.Path,
+    *,
+    add_blank: Literal["first", "last"] | None = None,
+    add_space: bool = False,
+    language: str | None = None,
+) -> list[str]:
+    """Returns one string for each class. The arguments are `from_pretrained`'s."""
+    path = _fetch(os.fsdecode(source), with_model=False)
+    reading = Reading(add_blank, add_space, language)
+    return list(_read_label_options(path, reading, None)["labels"])

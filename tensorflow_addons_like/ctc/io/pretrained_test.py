@@ -1,0 +1,77 @@
+"""`Decoder.from_pretrained`. cli/toolkits_test.py has each toolkit's files."""
+
+import json
+
+import pytest
+
+from tensorflow_addons_like import ctc
+
+load = ctc.Decoder.from_pretrained
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """As pyctcdecode's save_to_dir leaves it."""
+    (inner := tmp_path / "language_model").mkdir()
+    (tmp_path / "alphabet.json").write_text(
+        '{"labels": [" ", "a", ""], "is_bpe": false}'
+    )
+    (inner / "attrs.json").write_text(
+        '{"alpha": 0.7, "beta": 2, "score_boundary": true}'
+    )
+    (inner / "unigrams.txt").write_text("a\naa\n")
+    ctc.LanguageModel.build(["a aa"], 2).save_arpa(inner / "2gram.arpa")
+    return tmp_path
+
+
+def weights(decoder):
+    options = decoder.options
+    return (
+        options["lm"] and options["lm"].order,
+        options["lm_weight"],
+        options["word_bonus"],
+    )
+
+
+def test_a_folders_model_comes_with_its_weights(folder):
+    assert load(folder).labels == ctc.io.read_labels(folder) == [" ", "a", ""]
+    assert weights(load(folder)) == (2, 0.7, 2)
+    assert weights(load(folder, lm_weight=0.1)) == (2, 0.1, 2)
+    assert weights(load(folder, lm=None)) == (None, 0.45, 0)
+    assert weights(load(folder, lm=ctc.LanguageModel.build(["a"]))) == (3, 0.45, 0.6)
+
+
+def test_a_doubtful_model_is_refused(folder):
+    (folder / "language_model/3gram.arpa").touch()
+    with pytest.raises(
+        ValueError, match=r"2gram\.arpa or 3gram\.arpa may be the model"
+    ):
+        load(folder)
+
+
+def test_a_saved_decoder(folder):
+    load(folder).save(path := folder / "saved")
+    assert weights(load(path, word_bonus=1)) == (2, 0.7, 1)
+    with pytest.raises(ValueError, match="a saved decoder, whose labels are complete"):
+        load(path, add_blank="last")
+
+
+@pytest.mark.parametrize(
+    ("value", "arguments", "message"),
+    [
+        (["a", "b"], {}, 'blank=INDEX or.*add_blank="first"'),
+        (["a", "b"], {"add_blank": 0}, "add_blank must be"),
+        (["a", ""], {"language": "fra"}, "not divided by language"),
+        ({"fra": {}, "eng": {}}, {"language": "fr"}, "language=NAME, such as fra$"),
+    ],
+)
+def test_errors_name_arguments(tmp_path, value, arguments, message):
+    (tmp_path / "labels.json").write_text(json.dumps(value))
+    with pytest.raises(ValueError, match=message):
+        load(tmp_path / "labels.json", **arguments)
+
+
+@pytest.mark.parametrize("pieces", ["▁ā č ▁ņ", "▁ư ơ ▁đ ế"])
+def test_accented_letters_are_not_taken_for_icefalls_bytes(tmp_path, pieces):
+    (tmp_path / "labels.json").write_text(json.dumps(["", *pieces.split()]))
+    assert load(tmp_path).labels == ["", *pieces.split()]
