@@ -21,10 +21,12 @@ def failure(item: ctc.io.Item, error: BaseException, decoder: ctc.Decoder) -> Fa
     message = f"{item.origin}: {_report.describe(error)}"
     labels = decoder.labels
     missing = item.emissions.shape[1] - len(labels)
-    if missing == 1 and "" in (labels[0], labels[-1]) and "classes, but" in message:
-        message += ", or PaddleOCR's last class, the space, which --add-space adds"
-    elif missing in (1, 2) and "classes, but" in message:
-        message += "; see --add-blank and --add-space"
+    if missing in (1, 2) and "classes, but" in message:
+        if missing == 1 and "" in (labels[0], labels[-1]):  # They have their blank.
+            message = message.rpartition("; ")[0]
+            message += "; if the last is a space, as in PaddleOCR, pass --add-space"
+        else:
+            message += "; see --add-blank and --add-space"
     return Failure(message)
 
 

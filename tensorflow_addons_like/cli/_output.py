@@ -46,6 +46,17 @@ def print_text(text: str) -> None:
 
 
 @contextlib.contextmanager
+def in_sorted_order(write: Writer) -> Iterator[Writer]:
+    """Holds the items back, and writes them as `LC_ALL=C sort` would order them."""
+    held: list[tuple[str, str]] = []
+    try:
+        yield lambda id, text: held.append((id, text))
+    finally:
+        for id, text in sorted(held, key=lambda x: _encode(x[1].partition(" ")[0])):
+            write(id, text)
+
+
+@contextlib.contextmanager
 def open_writer(path: str | None, suffix: str, inputs: list[str]) -> Iterator[Writer]:
     """A folder gets a file for each item. With no item, an old file is left alone."""
     if path is None or path == "-":

@@ -1,6 +1,7 @@
 """What `decode` and `align` share: items in, through the threads, results out."""
 
 import argparse
+import contextlib
 import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -117,10 +118,11 @@ def run(
     picture = _plots.EmissionsPlot(decoder, args.frame_rate) if args.plot else None
     suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)
     total = failed = 0
-    with (
-        _output.open_writer(args.output, suffix, inputs) as write,
-        _report.progress(title) as show_progress,
-    ):
+    with contextlib.ExitStack() as stack:
+        write = stack.enter_context(_output.open_writer(args.output, suffix, inputs))
+        if args.format == "ctm" and not _output.is_folder(args.output):
+            write = stack.enter_context(_output.in_sorted_order(write))  # For sclite.
+        show_progress = stack.enter_context(_report.progress(title))
         for item, result in _threads.map_in_order(attempt, items, args.threads):
             total += 1
             if isinstance(result, Failure):

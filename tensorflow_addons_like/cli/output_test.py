@@ -4,6 +4,8 @@ import importlib.util
 import json
 import os
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +61,21 @@ def test_ctm_marks_a_word_that_cannot_be_spelled(tfal, speak):
     assert "x.npy: the times of 1 word are only a guess" in err
     status, out, err = align(*arguments, "--strict")
     assert (status, out, "cannot spell '10,'" in err) == (1, "", True)
+
+
+def test_ctm_is_in_the_order_that_sclite_needs(tfal, speak):
+    os.mkdir("in")
+    for id in ("u2", "u10", "u1", "u1-b", "Z"):
+        np.save(f"in/{id}.npy", speak("b a"))
+    assert tfal("decode in --output out.ctm").status == 0
+    rows = [line.split() for line in Path("out.ctm").read_text().splitlines()]
+    ids = ["Z", "u1", "u1-b", "u10", "u2"]
+    assert [(x[0], x[4]) for x in rows] == [(id, word) for id in ids for word in "ba"]
+    if shutil.which("sctk"):
+        Path("stm").write_text("".join(f"{id} 1 s 0 1 b a\n" for id in ids))
+        command = "sctk sclite -r stm stm -h out.ctm ctm -o sum stdout"
+        report = subprocess.check_output(command.split(), text=True)
+        assert re.search(r"Sum/Avg *\| +5 +10 \| *100\.0 ", report)
 
 
 def test_free_ends(tfal, speak):

@@ -1,8 +1,9 @@
 """What decoding returns. Times are frames, and an end is exclusive."""
 
-import functools
 import types
 from typing import Any, NamedTuple, Protocol
+
+from tensorflow_addons_like.ctc._lazy import Lazy
 
 
 class Span(NamedTuple):
@@ -61,17 +62,17 @@ class Hypothesis:
         """The sum of the weights of the hotwords in the text."""
         return self._source.hotword_score
 
-    @functools.cached_property
+    @Lazy
     def labels(self) -> list[int]:
         """Class indices, without blanks and repeats."""
         return self._source.labels
 
-    @functools.cached_property
+    @Lazy
     def tokens(self) -> list[Span]:
         """One span for each of `labels`, with the label as its text."""
         return [Span(*token) for token in self._source.tokens]
 
-    @functools.cached_property
+    @Lazy
     def words(self) -> list[Span]:
         return [Span(*word) for word in self._source.words]
 

@@ -1,9 +1,9 @@
 """Decoding an input that comes in chunks."""
 
-import functools
 from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _native
+from tensorflow_addons_like.ctc._lazy import Lazy
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 
 
@@ -13,17 +13,17 @@ class Partial:
     def __init__(self, partial: _native.Partial, /) -> None:
         self._partial = partial
 
-    @functools.cached_property
+    @Lazy
     def text(self) -> str:
         """The best text so far. What follows `stable` may still change."""
         return self._partial.text()
 
-    @functools.cached_property
+    @Lazy
     def stable(self) -> str:
         """The words at the start of `text` that are final."""
         return self._partial.stable()
 
-    @functools.cached_property
+    @Lazy
     def new_words(self) -> list[Span]:
         """The words that this chunk made final, with frames from the stream's start."""
         return [Span(*word) for word in self._partial.new_words()]
