@@ -50,6 +50,10 @@ DECODED = (0, 'x\ta7 "é,\n', "")
         (' aé7",', "--add-blank first"),
         ('<pad> | a é 7 " ,', ""),
         ('token,id\n<pad>,0\n|,1\na,2\né,3\n7,4\n"""",5\n",",6', ""),
+        ('<pad>, 0\n|, 1\na, 2\né, 3\n7, 4\n", 5\n,, 6', ""),
+        ('ID;Token;Note\n0;<pad>;x\n1; \n2;a\n3.0;é\n4;7\n5;""""\n6;,', ""),
+        ('token,id\n<pad>,0\n ,1\na,2\né,3\n7,4\n",5\n,,6', ""),
+        ('```text\n<pad>\n|\na\né\n7\n"\n,\n```', ""),
         ('0\t<pad>\n1\t|\n2\ta\n3\té\n4\t7\n5\t"\n6\t,', ""),
     ],
 )

@@ -13,8 +13,12 @@ from tensorflow_addons_like.ctc import _text
 from tensorflow_addons_like.ctc.io import _lines, _toolkits
 
 _HEADING = re.compile(r"(label|token|symbol|char|character)s?|vocab(ulary)?", re.I)
+_INDEX_HEADING = re.compile(r"(token_|class_)?id|index|idx|class", re.I)
 _COMMENT = re.compile(r"#\s+[^\W\d].*")
 _LABEL_THEN_INDEX = re.compile(r"(?P<label>.*)[ \t,;](?P<index>[0-9]{1,18})[ \t,;]*")
+_LABEL_COMMA_INDEX = re.compile(r"(?P<label>.*)[,;] +(?P<index>[0-9]{1,18})[ \t,;]*")
+# As a spreadsheet may write one.
+_WRITTEN_INDEX = re.compile(r'(?<=[\t,;])("?)([0-9]+)(\.0)?\1$')
 _INDEX_THEN_LABEL = re.compile(r" *(?P<index>[0-9]{1,18})[ \t,;](?P<label>.*)")
 _PIECE_THEN_SCORE = re.compile(r"(?P<label>[^\t]+)\t(-[0-9.,e+-]+|0)\s*")
 # fairseq's dict.ltr.txt lists counts, and leaves out its first classes.
@@ -199,13 +203,14 @@ def _match_all(pattern: re.Pattern[str], lines: list[str]) -> list[re.Match[str]
 def _from_lines(
     path: str, lines: list[str], reading: Reading, blank: int | None
 ) -> list[str]:
+    lines = _lines.pick_columns(path, lines, _HEADING, _INDEX_HEADING)
     numbered = [x for x in enumerate(lines, 1) if not _COMMENT.fullmatch(x[1])]
     lines = [line for _, line in numbered]
     if matches := _match_all(_PIECE_THEN_SCORE, lines):
         return [match["label"] for match in matches]
-    unquoted = [re.sub(r'(?<=[\t,;])"([0-9]+)"$', r"\1", line) for line in lines]
+    unquoted = [_WRITTEN_INDEX.sub(r"\2", line) for line in lines]
     # With digits among the labels, some lines fit either order.
-    for pattern in (_LABEL_THEN_INDEX, _INDEX_THEN_LABEL):
+    for pattern in (_LABEL_COMMA_INDEX, _LABEL_THEN_INDEX, _INDEX_THEN_LABEL):
         if matches := _match_all(pattern, unquoted):
             pairs = [(int(match["index"]), _trim(match["label"])) for match in matches]
             labels = _by_index(path, pairs, reading.add_blank)
@@ -214,7 +219,7 @@ def _from_lines(
                 labels.pop()
             return labels
     # Beside a separator, a line of several spaces is an empty line.
-    if {" ", "|", "▁", "<space>"}.intersection(lines):
+    if reading.add_space or {" ", "|", "▁", "<space>"}.intersection(lines):
         numbered = [(n, x if x == " " else x.strip(" ")) for n, x in numbered]
     if reading.added and (labels := _every_line(path, numbered, reading)):
         return labels

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import itertools
 import json
 import os
 import re
@@ -16,6 +17,8 @@ _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 # A JSON file, or a text to align, is often one line.
 _LONG_LINE_BYTES = 1 << 28
+# A header comes after this many lines at most.
+MAX_TITLE_LINES = 5
 
 # A line's number, from 1, and its cells.
 Row = tuple[int, list[str]]
@@ -43,6 +46,7 @@ def read_lines(
         )
         contents = stack.enter_context(_files.open_text(file, path, progress=progress))
         text = io.TextIOWrapper(contents, "utf-8", errors="surrogateescape")
+        is_fenced = False
         for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
             line = line.removesuffix("\n")
             if len(line) > limit:
@@ -52,7 +56,11 @@ def read_lines(
             if _NOT_UTF8.search(line):
                 raise error_at(path, number, "not UTF-8 text; save it as UTF-8")
             # Files that were joined have a byte order mark each.
-            yield line.removeprefix("\ufeff").removesuffix("\x1a")
+            line = line.removeprefix("\ufeff").removesuffix("\x1a")
+            # A list that was pasted from Markdown may still have its fence.
+            is_fence = (number == 1 or is_fenced) and re.fullmatch(r"```\w* *", line)
+            is_fenced |= bool(is_fence)
+            yield "" if is_fence else line
 
 
 def read_text(path: _files.Path) -> str:
@@ -119,6 +127,47 @@ def split_rows(path: str, lines: Sequence[str], delimiter: str) -> list[Row]:
     except csv.Error as error:
         raise error_at(path, number, f"the quotes do not match ({error})") from None
     return tidy_rows(rows)
+
+
+def _find_header(
+    lines: list[str], headings: Sequence[re.Pattern[str]]
+) -> tuple[int, str, int, list[int]] | None:
+    """Returns its line's index, its separator, its width and the headings' columns."""
+    filled = (i for i, line in enumerate(lines) if line.strip("\t,; "))
+    for i, mark in itertools.product(itertools.islice(filled, MAX_TITLE_LINES), "\t,;"):
+        cells = [cell.strip(' "') for cell in lines[i].rstrip(f" {mark}").split(mark)]
+        found = [[k for k, x in enumerate(cells) if h.fullmatch(x)] for h in headings]
+        if all(found):
+            return i, mark, len(cells), [columns[0] for columns in found]
+    return None
+
+
+def pick_columns(path: str, lines: list[str], *headings: re.Pattern[str]) -> list[str]:
+    """Cuts a table whose header has these headings down to their columns, with tabs.
+
+    Every line keeps its number. Without such a header the lines stay as they are.
+    """
+    if not (header := _find_header(lines, headings)):
+        return lines
+    start, mark, width, columns = header
+    is_plain = columns == list(range(width))  # Then the caller can split a line too.
+    picked = lines[:start]
+    reader = csv.reader((f"{x}\n" for x in lines[start:]), delimiter=mark, strict=True)
+    try:
+        for cells in reader:
+            if not any(map(str.strip, cells[width:])):
+                row = (cells[i] if i < len(cells) else "" for i in columns)
+                picked.append("\t".join(re.sub("[\t\n]", " ", cell) for cell in row))
+            elif is_plain:
+                picked.append(lines[len(picked)])
+            else:
+                raise csv.Error(f"{len(cells)} columns, where the header has {width}")
+            picked += [""] * (start + reader.line_num - len(picked))
+    except csv.Error as error:
+        if is_plain:
+            return lines
+        raise error_at(path, len(picked) + 1, str(error)) from None
+    return picked
 
 
 def tidy_rows(rows: list[Row]) -> list[Row]:

@@ -17,16 +17,16 @@ _WEIGHTED = (
     re.compile(rf'(.*?[^\d\s,.]|.*?\d(?=\s|[,:] ))\s*[,:] *("?{_NUMBER}"?)'),
 )
 _NUMBER_AFTER_SPACE = re.compile(rf"(.*\S) +({_NUMBER})")
+_PHRASE_HEADING = re.compile(r"hot ?words?|phrases?|(key)?words?|terms?", re.I)
+_WEIGHT_HEADING = re.compile(r"(weight|boost|score|count|freq|frequency)s?", re.I)
 _HEADER = re.compile(
-    r'"?(hot ?words?|phrases?|(key)?words?|terms?)"?(?P<gap>[\t,; ]+)'
-    r'"?(weight|boost|score|count|freq|frequency)s?"?',
+    rf'"?({_PHRASE_HEADING.pattern})"?(?P<gap>[\t,; ]+)"?{_WEIGHT_HEADING.pattern}"?',
     re.I,
 )
 _TITLE = re.compile(r"hotwords?|phrases?", re.I)
-_MAX_TITLE_LINES = 5
 _MAX_NAMED_LINES = 5
 # What follows a word in a table of counts, and a pronunciation's number.
-_COUNTS = re.compile(rf'(\s+|[;|]|(?<!\d),)"?{_NUMBER}"?([\s;,]+{_NUMBER})*$')
+_COUNTS = re.compile(rf'(,?\s+|[;|]\s*|(?<!\d),)"?{_NUMBER}"?([\s;,]+{_NUMBER})*$')
 _VARIANT = re.compile(r"(?<=\S)\(\d+\)$")
 _PHONE = re.compile(r"[^\W\d_]{1,2}[0-9]?|[^a-zA-Z]{1,4}|.[^a-zA-Z]{1,3}")
 
@@ -46,12 +46,13 @@ def _unquote(cell: str) -> str:
 
 def _read_entries(path: str) -> list[_Line]:
     """Returns the lines that are not empty, comments or a table's head."""
-    lines = enumerate(_lines.read_lines(path), 1)
-    trimmed = [(number, line.lstrip(" ").rstrip("\t,; ")) for number, line in lines]
+    lines = list(_lines.read_lines(path))
+    lines = _lines.pick_columns(path, lines, _PHRASE_HEADING, _WEIGHT_HEADING)
+    trimmed = enumerate((line.lstrip(" ").rstrip("\t,; ") for line in lines), 1)
     entries = [
         (n, x) for n, x in trimmed if x.strip() and not re.match(r"#( |$)|sep=", x)
     ]
-    for i, (_, line) in enumerate(entries[:_MAX_TITLE_LINES]):
+    for i, (_, line) in enumerate(entries[: _lines.MAX_TITLE_LINES]):
         if not (header := _HEADER.fullmatch(line)):
             continue
         before, after = entries[:i], entries[i + 1 :]
@@ -140,7 +141,7 @@ def read_vocabulary(path: _files.Path) -> list[str]:
     """Returns the words of a list, a table of counts, or a lexicon that spells them."""
     path = os.fsdecode(path)
     rows = [
-        (number, _unquote(_COUNTS.sub("", line) or line).split())
+        (number, (_unquote(_COUNTS.sub("", line)) or line).split())
         for number, line in _read_entries(path)
     ]
     rows = [(number, cells) for number, cells in rows if cells]

@@ -17,7 +17,6 @@ _TEXT_HEADING = re.compile(r"te?xt|sentence|transcript(ion)?|ref(erence)?", re.I
 _MEDIA_SUFFIX = re.compile(
     r"\.(wav|flac|mp3|ogg|opus|m4a|png|jpe?g|npy|npz|safetensors|csv|tsv|json)$", re.I
 )
-_MAX_TITLE_ROWS = 5
 
 # A line's number, an id and a text.
 _Entry = tuple[int, str, str]
@@ -37,11 +36,15 @@ def _split_at_tabs(path: str, lines: list[str]) -> list[_lines.Row]:
 def _split(path: str, lines: list[str]) -> list[_lines.Row]:
     lines = ["" if line.startswith("# ") else line for line in lines]
     first_words = [line.split()[0] for line in lines if line.strip()]
-    if any("\t" in line.strip() for line in lines):
+    tabbed = sum("\t" in line.strip() for line in lines)
+    # In a .csv file, a few tabs are part of the texts.
+    if tabbed > (len(first_words) // 2 if path.lower().endswith(".csv") else 0):
         rows = _split_at_tabs(path, lines)
     else:
         marks = [m[0] for word in first_words if (m := re.search("[,;|]", word))]
-        if 2 * len(marks) > len(first_words) or (marks and path.endswith(".csv")):
+        if 2 * len(marks) > len(first_words) or (
+            marks and path.lower().endswith(".csv")
+        ):
             return _lines.split_rows(path, lines, max(",;|", key=marks.count))
         rows = _lines.tidy_rows([(n, [line]) for n, line in enumerate(lines, 1)])
     return [
@@ -52,7 +55,7 @@ def _split(path: str, lines: list[str]) -> list[_lines.Row]:
 
 def _find_columns(rows: list[_lines.Row]) -> tuple[int, int, int] | None:
     """Returns the header's row, and its columns of ids and of texts."""
-    for row, (_, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
+    for row, (_, cells) in enumerate(rows[: _lines.MAX_TITLE_LINES]):
         ids = [
             i for i, cell in enumerate(cells) if cell and _ID_HEADING.fullmatch(cell)
         ]
@@ -147,7 +150,7 @@ def read_references(path: _files.Path) -> References:
     """Reads ids and true texts: a pair a line, a table, or a manifest in JSON."""
     name = os.fsdecode(path)
     lines = list(_lines.read_lines(name))
-    start = "".join(line.strip()[:20] for line in lines[:_MAX_TITLE_ROWS])
+    start = "".join(line.strip()[:20] for line in lines[: _lines.MAX_TITLE_LINES])
     read = _from_json if re.match(r'(\[\s*)?\{\s*"', start) else _from_table
     texts: dict[str, str] = {}
     for number, id, text in read(name, lines):

@@ -102,6 +102,8 @@ def test_bad_references(tmp_path, text, message):
         "# Places\nnew york 2,5\nskomer \nel nino -1",
         "Phrase;Weight\nnew york;2,5\nskomer;\nel nino;-1",
         '"new york","2,5"\n"skomer",\nel nino,-1',
+        'Weight,Term,Note\n"2,5","new\nyork",x\n,skomer\n-1,el nino,',
+        "phrase,weight\nnew york,2,5\nskomer\nel nino,-1",
         "new york :2.5\nskomer\nel nino:-1",
     ],
 )
@@ -126,8 +128,19 @@ def test_each_number_that_may_be_part_of_a_hotword_gets_a_warning(tmp_path):
         with pytest.warns(UserWarning, match=f"is taken as {reading}") as caught:
             assert io.read_hotwords(path, labels=labels) == expected
         assert "line 2: the number in 'Windows 11'" in str(caught[1].message)
-    with pytest.raises(ValueError, match="line 1: the weight 'high' is not a number"):
-        io.read_hotwords(write(tmp_path / "h", "a\thigh"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\thigh", "line 1: the weight 'high' is not a number"),
+        ('phrase,weight\n"a\nb",1\nc,n/a', "line 4: the weight 'n/a' is not a number"),
+        ("weight,phrase\n1,Smith, John", "line 2: 3 columns, where the header has 2"),
+    ],
+)
+def test_bad_hotwords(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        io.read_hotwords(write(tmp_path / "h", text))
 
 
 def test_a_phrase_that_looks_like_a_header_drops_nothing(tmp_path):
@@ -149,6 +162,8 @@ def test_a_skipped_title_is_named(tmp_path, text):
     "text",
     [
         "phrase\n1,000\nit's",
+        "phrase, 12\n1,000, 7\nit's; 3",
+        "Count\tWord\tNote\n12\tphrase\ta noun\n7\t1,000\n3\tit's",
         "phrase 12\n1,000 7\nit's\t3",
         'word,count\nphrase,12\n"1,000",7\nit\'s,3',
         "phrase p h r a s e |\n1,000 1 , 0 0 0 |\nit's\t▁it ' s",
