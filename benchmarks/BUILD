@@ -32,7 +32,11 @@ py_binary(
 
 py_library(
     name = "contenders",
-    srcs = ["contenders.py"],
+    srcs = [
+        "contenders.py",
+        "peer_environment.py",
+    ],
+    data = ["peer_requirements.txt"],
     deps = [
         ":common",
         "//tensorflow_addons_like/ctc",
@@ -50,11 +54,7 @@ py_binary(
 
 py_binary(
     name = "peers",
-    srcs = [
-        "peer_environment.py",
-        "peers.py",
-    ],
-    data = ["peer_requirements.txt"],
+    srcs = ["peers.py"],
     deps = [
         ":contenders",
         "//third_party:test_packages",
@@ -64,6 +64,12 @@ py_binary(
 py_binary(
     name = "accuracy",
     srcs = ["accuracy.py"],
+    deps = [":contenders"],
+)
+
+py_binary(
+    name = "defaults",
+    srcs = ["defaults.py"],
     deps = [":contenders"],
 )
 

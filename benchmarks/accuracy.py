@@ -1,56 +1,118 @@
-"""Measures the decoder's errors and confidences on a data folder's speech sets."""
+"""Measures the decoder's errors on every set of a data folder, beside its peers'."""
 
 import argparse
+import collections
 import functools
-import itertools
-from collections.abc import Callable, Iterator
+import logging
+import pathlib
+import tempfile
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks import contenders, data, measure
+from benchmarks import contenders, data, measure, peer_environment
 from tensorflow_addons_like import ctc
 
-_GRID = {
-    "lm_weight": (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6),
-    "word_bonus": (-0.5, 0, 0.5, 1, 1.5, 2),
-    "unknown_penalty": (-4, -2, 0, 2, 4),
-}
+_MARKS = ",.;:!?"
 _WIDE = {"beam_width": 200, "label_selection_margin": 10, "beam_margin": 20}
-_CURVES = {
-    "beam_width": (4, 8, 16, 32, 64, 256),
-    "beam_margin": (4, 6, 8, 10, 14, 20),
-    "label_selection_margin": (3, 4, 5, 7, 10, 14),
-    "label_selection_size": (1, 2, 4, 8, 32),
-    "lm_weight": (0.2, 0.3, 0.45, 0.6, 0.8),
-    "word_bonus": (-1, 0, 0.6, 1.5, 3),
-    "unknown_penalty": (-4, -2, 0, 2, 4),
-    "hotword_weight": (2, 3, 5, 8, 12),
-}
+_HOTWORD_WEIGHTS: tuple[Any, ...] = (5,)
+_PEER = "ctc_beam_decoder"  # pyctcdecode's search, compiled.
+_BEAM = 32
+
+_load_model = functools.cache(ctc.LanguageModel.load)
 
 
-def _error(dataset: data.DataSet, decoder: ctc.Decoder, **options: Any) -> float:
+def _texts(dataset: data.DataSet, decoder: ctc.Decoder, **options: Any) -> list[str]:
     results = decoder.with_options(**options).decode_batch(dataset.emissions)
-    return dataset.word_error_rate([result.text for result in results])
+    return [result.text for result in results]
 
 
-def _tuned(dataset: data.DataSet, decoder: ctc.Decoder) -> str:
-    error, weights = min(
-        (_error(dataset, decoder, **dict(zip(_GRID, weights, strict=True))), weights)
-        for weights in itertools.product(*_GRID.values())
-    )
-    return f"{error:.2f} at {weights}"
+def _percents(errors: ctc.ErrorRates) -> list[str]:
+    return [f"{100 * x.rate:.2f}" for x in (errors.words, errors.characters)]
 
 
-def _joined_error(dataset: data.DataSet, decoder: ctc.Decoder) -> float:
-    whole = data.DataSet(
-        dataset.name,
-        dataset.labels,
-        [np.concatenate(dataset.emissions)],
-        [" ".join(dataset.references)],
-    )
-    return _error(whole, decoder)
+def _marks(texts: Sequence[str]) -> int:
+    return sum(text.count(mark) for text in texts for mark in _MARKS)
+
+
+def _runs(
+    dataset: data.DataSet, model: pathlib.Path | None, scratch: pathlib.Path | None
+) -> Iterator[tuple[str, list[str]]]:
+    """Yields each way to decode the set, with its texts. Peers need `scratch`."""
+    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK)
+    yield "Greedy", contenders.best_path(dataset, decoder)
+    yield "No model", _texts(dataset, decoder)
+    if model is None:
+        return
+    decoder = decoder.with_options(lm=_load_model(model))
+    yield "The model, with the defaults", _texts(dataset, decoder)
+    tuning = ctc.tune(decoder, dataset.emissions, dataset.references)
+    weights = ", ".join(f"{weight:g}" for weight in tuning.weights.values())
+    column = tuning.metric == "character"
+    before, after = (_percents(x)[column] for x in (tuning.before, tuning.after))
+    title = f"Tuned to {weights}; held-out {tuning.metric}s {before} to {after}"
+    yield title, _texts(dataset, tuning.decoder)
+    # The peer finds words only between spaces.
+    if scratch and any(" " in text for text in dataset.references):
+        files = _model_files(data.unpacked(model, scratch), tuple(dataset.labels))
+        run = contenders.pyctcdecode_like(_PEER, dataset, files, _BEAM)
+        alpha, beta = contenders.peer_weights(dataset)
+        yield f"ctc-beam-decoder at {alpha:g}, {beta:g}", run()
+
+
+@functools.cache
+def _model_files(arpa: pathlib.Path, labels: tuple[str, ...]) -> contenders.ModelFiles:
+    return contenders.ModelFiles(arpa, list(labels))
+
+
+def _set_rows(
+    sets: list[data.DataSet], folder: pathlib.Path, scratch: pathlib.Path | None
+) -> Iterator[list[str]]:
+    for dataset in sets:
+        if (folder / dataset.name / "lexicon.txt").exists():
+            continue  # Its labels are phones, which its texts cannot be compared with.
+        marks = _marks(dataset.references)
+        for title, texts in _runs(dataset, data.model_for(dataset, folder), scratch):
+            errors = _percents(ctc.error_rates(dataset.references, texts))
+            written = f"{_marks(texts)} of {marks}" if marks else ""
+            yield [f"`{dataset.name}`", title, *errors, written]
+
+
+def _misses_and_false_alarms(
+    references: list[str], texts: list[str], hotwords: set[str]
+) -> tuple[int, int]:
+    """Occurrences in a reference beyond those in its text, and the reverse."""
+    misses = false_alarms = 0
+    for pair in zip(references, texts, strict=True):
+        said, found = (
+            collections.Counter(filter(hotwords.__contains__, x.split())) for x in pair
+        )
+        misses += (said - found).total()
+        false_alarms += (found - said).total()
+    return misses, false_alarms
+
+
+def _hotword_rows(
+    sets: list[data.DataSet], decoder: ctc.Decoder, hotwords: list[str]
+) -> Iterator[list[object]]:
+    decoders = {"No hotwords": decoder} | {
+        f"{weight}": decoder.with_options(hotwords=hotwords, hotword_weight=weight)
+        for weight in _HOTWORD_WEIGHTS
+    }
+    for dataset in sets:
+        runs = [contenders.ours(dataset, each) for each in decoders.values()]
+        times = measure.best_times(runs, rounds=3)
+        for title, run, seconds in zip(decoders, runs, times, strict=True):
+            texts = run()
+            yield [
+                f"`{dataset.name}`",
+                title,
+                f"{dataset.word_error_rate(texts):.2f}",
+                *_misses_and_false_alarms(dataset.references, texts, set(hotwords)),
+                f"{seconds / times[0]:.2f}x",
+            ]
 
 
 def _confidence_auroc(dataset: data.DataSet, decoder: ctc.Decoder) -> float:
@@ -70,75 +132,74 @@ def _confidence_auroc(dataset: data.DataSet, decoder: ctc.Decoder) -> float:
     return float((np.sign(np.subtract.outer(right, wrong)).mean() + 1) / 2)
 
 
-def _slowdown(dataset: data.DataSet, decoder: ctc.Decoder, **options: Any) -> float:
-    plain, changed = measure.best_times(
-        [
-            contenders.ours(dataset, decoder),
-            contenders.ours(dataset, decoder, **options),
+def _speech_rows(sets: list[data.DataSet], decoder: ctc.Decoder) -> Iterator[list[str]]:
+    for dataset in sets:
+        joined = decoder.decode(np.concatenate(dataset.emissions))
+        yield [
+            f"`{dataset.name}`",
+            f"{dataset.word_error_rate(_texts(dataset, decoder, **_WIDE)):.2f}",
+            _percents(ctc.error_rates(" ".join(dataset.references), joined))[0],
+            f"{_confidence_auroc(dataset, decoder):.3f}",
         ]
-    )
-    return changed / plain
 
 
-def _error_rows(
-    sets: list[data.DataSet], decoder: ctc.Decoder, hotwords: list[str]
-) -> Iterator[list[str]]:
-    def error(**options: Any) -> Callable[[data.DataSet], float]:
-        return functools.partial(_error, decoder=decoder, **options)
-
-    rows: dict[str, Callable[[data.DataSet], float | str]] = {
-        "Greedy": lambda s: s.word_error_rate(contenders.greedy(s)()),
-        "No model": error(lm=None),
-        "The model, with the defaults": error(),
-        f"The best of a grid over {', '.join(_GRID)}": lambda s: _tuned(s, decoder),
-        "Beam 200, label margin 10, beam margin 20": error(**_WIDE),
-        "All utterances joined into one input": lambda s: _joined_error(s, decoder),
-        f"With {len(hotwords):,} hotwords": error(hotwords=hotwords),
-        "Time with hotwords, against without": lambda s: (
-            f"{_slowdown(s, decoder, hotwords=hotwords):.2f}x"
-        ),
-        "Word confidence, AUROC": lambda s: f"{_confidence_auroc(s, decoder):.3f}",
+def _blurred_rows(with_peers: bool) -> Iterator[list[str]]:
+    dataset = data.blurred_spikes()
+    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK)
+    runs = {
+        "Greedy": contenders.greedy(dataset),
+        "This decoder, with the defaults": contenders.ours(dataset, decoder),
     }
-    for name, measurement in rows.items():
-        cells = map(measurement, sets)
-        yield [name, *(x if isinstance(x, str) else f"{x:.2f}" for x in cells)]
-
-
-def _curve_rows(
-    sets: list[data.DataSet], decoder: ctc.Decoder, hotwords: list[str]
-) -> Iterator[list[str]]:
-    for option, values in _CURVES.items():
-        base = decoder.with_options(hotwords=hotwords * (option == "hotword_weight"))
-        default = values.index(base.options[option])
-        marked = [f"**{v}**" if v == values[default] else str(v) for v in values]
-        row = [f"`{option}`", " / ".join(marked)]
-        for dataset in sets:
-            runs = [contenders.ours(dataset, base, **{option: v}) for v in values]
-            errors = [dataset.word_error_rate(run()) for run in runs]
-            times = measure.best_times(runs, rounds=3, seconds=0.05)
-            row.append(" / ".join(f"{error:.2f}" for error in errors))
-            row.append(" / ".join(f"{time / times[default]:.1f}" for time in times))
-        yield row
+    for beam in (5, _BEAM) if with_peers else ():
+        runs[f"fast-ctc-decode, beam {beam}"] = contenders.fast_ctc_decode(
+            dataset, beam
+        )
+    times = measure.best_times(list(runs.values()), rounds=3)
+    for (title, run), seconds in zip(runs.items(), times, strict=True):
+        errors = _percents(ctc.error_rates(dataset.references, run()))[1]
+        yield [title, errors, f"{dataset.frames / seconds / 1e3:,.0f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=data.user_path)
-    folder = parser.parse_args().folder
-    sets = data.load_speech_sets(folder)
-    model = ctc.LanguageModel.load(data.model_path(folder))
-    decoder = ctc.Decoder(sets[0].labels, blank=data.BLANK, lm=model)
-    hotwords = data.hotwords(folder)
-    names = [dataset.name for dataset in sets]
-
+    parser.add_argument("--no-peers", action="store_true", help="install nothing")
+    args = parser.parse_args()
+    folder = args.folder
+    if not args.no_peers:
+        peer_environment.activate()
+        logging.disable(logging.WARNING)
+    sets = data.load_sets(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        measure.print_table(
+            "Errors, %. Tuned are lm_weight, word_bonus and unknown_penalty",
+            ["Set", "Decoding", "Words", "Characters", f"Marks `{_MARKS}` written"],
+            _set_rows(sets, folder, None if args.no_peers else pathlib.Path(scratch)),
+        )
     measure.print_table(
-        "Word error rate, %", ["", *names], _error_rows(sets, decoder, hotwords)
+        "Blurred spikes",
+        ["Decoding", "Errors, %", "k frames/s"],
+        _blurred_rows(not args.no_peers),
     )
-    measure.print_table(
-        "One option changed at a time",
-        ["Option", "Values", *(x for name in names for x in (f"{name}, %", "Time"))],
-        _curve_rows(sets, decoder, hotwords),
-    )
+    if speech := [dataset for dataset in sets if dataset.is_speech]:
+        model = _load_model(data.model_path(folder))
+        decoder = ctc.Decoder(speech[0].labels, blank=data.BLANK, lm=model)
+        hotwords = data.hotwords(folder)
+        measure.print_table(
+            f"The model and {len(hotwords):,} hotwords",
+            ["Set", "Weight", "Word errors, %", "Misses", "False alarms", "Time"],
+            _hotword_rows(speech, decoder, hotwords),
+        )
+        measure.print_table(
+            "With the model",
+            [
+                "Set",
+                "Word errors at beam 200, label margin 10, beam margin 20, %",
+                "With all utterances joined, %",
+                "Word confidence, AUROC",
+            ],
+            _speech_rows(speech, decoder),
+        )
 
 
 if __name__ == "__main__":

@@ -41,6 +41,15 @@ def greedy(dataset: data.DataSet) -> Run:
     return lambda: [_collapse(item.argmax(1), spelled) for item in dataset.emissions]
 
 
+def best_path(dataset: data.DataSet, decoder: ctc.Decoder) -> list[str]:
+    """`greedy` for labels of any kind, which the decoder spells. Not for timing."""
+    certain = (
+        np.where(np.arange(item.shape[1]) == item.argmax(1)[:, None], 0, -np.inf)
+        for item in dataset.emissions
+    )
+    return [decoder.decode(item).text for item in certain]
+
+
 def fast_ctc_decode(dataset: data.DataSet, beam: int) -> Run:
     search = importlib.import_module("fast_ctc_decode").beam_search
     probabilities = [np.exp(item) for item in dataset.emissions]
@@ -82,18 +91,23 @@ class ModelFiles:
 
 @functools.cache
 def _pyctcdecode_like(module: str, files: ModelFiles, alpha: float, beta: float) -> Any:
-    labels = ["", *(" " if x == _SEPARATOR else x for x in files.labels[1:])]
+    separator = None if " " in files.labels else _SEPARATOR
+    labels = ["", *(" " if x == separator else x for x in files.labels[1:])]
     return importlib.import_module(module).build_ctcdecoder(
         labels, files.arpa, files.words, alpha=alpha, beta=beta
     )
 
 
+def peer_weights(dataset: data.DataSet) -> tuple[float, float]:
+    """The alpha and beta that suit pyctcdecode's search best on speech."""
+    return (0.5, 1.5) if "noisy" in dataset.name else (0.3, 1.0)
+
+
 def pyctcdecode_like(
     module: str, dataset: data.DataSet, files: ModelFiles, beam: int, **options: Any
 ) -> Run:
-    """pyctcdecode or ctc-beam-decoder, with the weights that suit it best."""
-    weights = (0.5, 1.5) if "noisy" in dataset.name else (0.3, 1.0)
-    decoder = _pyctcdecode_like(module, files, *weights)
+    """pyctcdecode or ctc-beam-decoder."""
+    decoder = _pyctcdecode_like(module, files, *peer_weights(dataset))
     return lambda: [
         decoder.decode(item, beam_width=beam, **options) for item in dataset.emissions
     ]

@@ -82,14 +82,47 @@ def model_path(folder: pathlib.Path) -> pathlib.Path:
     return files[0]
 
 
-def plain_model(folder: pathlib.Path, scratch: pathlib.Path) -> pathlib.Path:
-    """Returns the folder's ARPA file, unpacked into `scratch` if it is gzipped."""
-    path = model_path(folder)
+def model_for(dataset: DataSet, folder: pathlib.Path) -> pathlib.Path | None:
+    """Returns the set's own ARPA file, or for running English the folder's."""
+    if own := sorted((folder / dataset.name).glob("*.arpa*")):
+        return own[0]
+    is_english = dataset.name.startswith(("speech", "pieces", "ocr-english"))
+    return model_path(folder) if is_english else None
+
+
+def unpacked(path: pathlib.Path, scratch: pathlib.Path) -> pathlib.Path:
+    """Returns the file itself or, if it is gzipped, a plain copy in `scratch`."""
     if path.suffix != ".gz":
         return path
-    with gzip.open(path) as packed, open(scratch / path.stem, "wb") as plain:
-        shutil.copyfileobj(packed, plain)
-    return scratch / path.stem
+    if not (copy := scratch / path.stem).exists():
+        with gzip.open(path) as packed, open(copy, "wb") as plain:
+            shutil.copyfileobj(packed, plain)
+    return copy
+
+
+def plain_model(folder: pathlib.Path, scratch: pathlib.Path) -> pathlib.Path:
+    """Returns the folder's ARPA file, unpacked."""
+    return unpacked(model_path(folder), scratch)
+
+
+def blurred_spikes(reads: int = 40, bases: int = 400) -> DataSet:
+    """Imitates a basecaller, whose every label is spread over several frames."""
+    rng = np.random.default_rng(0)
+    labels = ["", *"ACGT"]
+    spread = np.exp(-(np.arange(-2, 3) ** 2) / (2 * 0.7**2))
+    emissions, references = [], []
+    for _ in range(reads):
+        classes = rng.integers(1, len(labels), bases)
+        peaks = np.cumsum(rng.integers(3, 7, bases))
+        frames = np.zeros((peaks[-1] + 3, len(labels)))
+        for peak, label in zip(peaks, classes, strict=True):
+            frames[peak - 2 : peak + 3, label] += 1.1 * spread / spread.sum()
+        frames[:, BLANK] = np.maximum(1 - frames.sum(axis=1), 0.02)
+        frames = (frames + 0.01) * rng.lognormal(0, 0.3, frames.shape)
+        frames /= frames.sum(axis=1, keepdims=True)
+        emissions.append(np.log(frames).astype(np.float32))
+        references.append("".join(labels[label] for label in classes))
+    return DataSet("blurred spikes", labels, emissions, references)
 
 
 def _lines(path: pathlib.Path) -> list[str]:
