@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
@@ -30,9 +31,11 @@ _LABEL_FILES = (
 )
 _SETTINGS_FILES = ("config.json", "tokenizer_config.json", "added_tokens.json")
 _MODEL_FOLDER = "language_model"
-_MODEL_FILE = re.compile(r"[^.].*\.(arpa(\.(gz|bz2|xz|zst))?|bin|binary|lm)", re.I)
+_NOT_A_MODEL = re.compile(r"\..*|.*\.(json|txt|md)", re.I)
 # pyctcdecode's names for the weights.
 _WEIGHTS = {"alpha": "lm_weight", "beta": "word_bonus"}
+# Its other settings, with the defaults that the search here stands in for.
+_UNUSED = {"unk_score_offset": -10, "score_boundary": True}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _FILE_SUFFIX = re.compile(r"\.(json|txt|csv|tsv|vocab|model|onnx|ctc|gz)$", re.I)
 
@@ -148,9 +151,9 @@ def _read_label_options(
 
 def _read_model_options(folder: str) -> dict[str, Any]:
     """Returns the model and the weights in a folder that pyctcdecode saved."""
-    names = sorted(filter(_MODEL_FILE.fullmatch, os.listdir(folder)))
+    names = sorted(x for x in os.listdir(folder) if not _NOT_A_MODEL.fullmatch(x))
     if not names:
-        raise ValueError(f"{folder}: there is no .arpa or .bin file")
+        raise ValueError(f"{folder}: there is no language model in it")
     # People keep an ARPA file beside its binary form, which opens sooner.
     names = [name for name in names if ".arpa" not in name.lower()] or names
     if len(names) > 1:
@@ -160,6 +163,12 @@ def _read_model_options(folder: str) -> dict[str, Any]:
     options = {ours: settings[x] for x, ours in _WEIGHTS.items() if x in settings}
     if not all(type(weight) in (int, float) for weight in options.values()):
         raise ValueError(f"{folder}: alpha and beta in attrs.json must be numbers")
+    for name, default in _UNUSED.items():
+        if settings.get(name, default) != default:
+            message = (
+                f"{folder}: {name} in attrs.json has no counterpart, and is unused"
+            )
+            warnings.warn(message, stacklevel=4)
     return options | {"lm": LanguageModel.load(os.path.join(folder, names[0]))}
 
 

@@ -41,6 +41,13 @@ def test_a_folders_model_comes_with_its_weights(folder):
     assert weights(load(folder, lm=ctc.LanguageModel.build(["a"]))) == (3, 0.45, 0.6)
 
 
+def test_a_binary_of_any_name_comes_before_its_arpa_file(folder):
+    ctc.LanguageModel.build(["a"], 4).save(folder / "language_model/big.klm")
+    (folder / "language_model/attrs.json").write_text('{"score_boundary": false}')
+    with pytest.warns(UserWarning, match="score_boundary in attrs.json .* is unused"):
+        assert weights(load(folder)) == (4, 0.45, 0.6)
+
+
 def test_a_doubtful_model_is_refused(folder):
     (folder / "language_model/3gram.arpa").touch()
     with pytest.raises(
