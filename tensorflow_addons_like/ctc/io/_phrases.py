@@ -28,7 +28,8 @@ _MAX_NAMED_LINES = 5
 # What follows a word in a table of counts, and a pronunciation's number.
 _COUNTS = re.compile(rf'(,?\s+|[;|]\s*|(?<!\d),)"?{_NUMBER}"?([\s;,]+{_NUMBER})*$')
 _VARIANT = re.compile(r"(?<=\S)\(\d+\)$")
-_PHONE = re.compile(r"[^\W\d_]{1,2}[0-9]?|[^a-zA-Z]{1,4}|.[^a-zA-Z]{1,3}")
+# As in ARPAbet, IPA or pinyin with tones, and perhaps with Kaldi's mark of position.
+_PHONE = re.compile(r"([^\W\d_]{1,2}|[a-zA-Z]{1,6}\d|.?[^a-zA-Z]{1,3})(_[BEIS])?")
 
 _Line = tuple[int, str]  # With its number.
 

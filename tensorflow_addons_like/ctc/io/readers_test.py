@@ -179,7 +179,12 @@ def test_vocabularies(tmp_path, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["read R IY1 D\nread(2) R EH1 D\ntwo T UW1", "read\tɹ iː d\ntwo\tt uː"],
+    [
+        "read R IY1 D\nread(2) R EH1 D\ntwo T UW1",
+        "read\tɹ iː d\ntwo\tt uː",
+        "read du2\ntwo liang3",
+        "read R_B IY_I D_E\ntwo 0.5 T_B UW_E",
+    ],
 )
 def test_a_lexicon_of_phones_is_no_vocabulary(tmp_path, text):
     with pytest.warns(UserWarning, match="line 1: .* phones, pass lexicon=FILE"):
