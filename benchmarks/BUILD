@@ -53,6 +53,19 @@ py_binary(
 )
 
 py_binary(
+    name = "models",
+    srcs = [
+        "models.py",
+        "peer_environment.py",
+    ],
+    data = ["peer_requirements.txt"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "peers",
     srcs = ["peers.py"],
     deps = [

@@ -33,7 +33,10 @@ py_library(
     name = "fixtures",
     testonly = True,
     srcs = ["conftest.py"],
-    data = ["//examples/sample"],
+    data = [
+        "//examples/sample",
+        "//tensorflow_addons_like/ctc:kenlm_files",
+    ],
     deps = [":cli"],
 )
 

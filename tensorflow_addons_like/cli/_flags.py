@@ -20,7 +20,17 @@ _NUMBERS = {
     "label_selection_size": (int, "try this many labels a frame at most; 0 is off"),
     "label_selection_margin": (float, "try labels this near the best; -1 is off"),
 }
-_INPUT_FILES = ("labels", "decoder", "lm", "hotwords", "vocabulary", "refs", "text")
+_INPUT_FILES = (
+    "labels",
+    "decoder",
+    "lm",
+    "lm_words",
+    "hotwords",
+    "vocabulary",
+    "refs",
+    "text",
+)
+WORDS_HELP = "the words of a KenLM binary that was built without them"
 _ABOUT_LABELS = ("add_blank", "add_space", "language")
 
 
@@ -37,6 +47,16 @@ def positive_number(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0, such as 12.5")
+
+
+def _shares(text: str) -> list[float]:
+    try:
+        shares = [float(share) for share in text.split(",")]
+        if all(0 <= share < math.inf for share in shares):
+            return shares
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 0.7,0.3")
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -100,7 +120,19 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 
 def add_search(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("search")
-    group.add_argument("--lm", metavar="FILE", help="an ARPA file or a compiled model")
+    group.add_argument(
+        "--lm",
+        action="append",
+        metavar="FILE",
+        help="an ARPA file, KenLM binary or compiled model; several are mixed",
+    )
+    group.add_argument(
+        "--lm-shares",
+        type=_shares,
+        metavar="X,Y",
+        help="of the mixed models, in their order (default: equal)",
+    )
+    group.add_argument("--lm-words", metavar="FILE", help=WORDS_HELP)
     group.add_argument(
         "--lm-unit", choices=("word", "label"), help="the model's (default: word)"
     )
@@ -171,13 +203,27 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
     return ctc.Decoder.from_pretrained(source, **reading, **options)
 
 
+def _make_model(
+    args: argparse.Namespace, saved: ctc.LanguageModel | None
+) -> ctc.LanguageModel:
+    if args.lm is None and (saved is None or args.lm_words is not None):
+        flag = "--lm-shares" if args.lm_words is None else "--lm-words"
+        raise ValueError(f"{flag} goes with --lm FILE")
+    models = [ctc.LanguageModel.load(x, words=args.lm_words) for x in args.lm or ()]
+    if saved is not None and not models:
+        models = [saved]
+    if len(models) == 1 and args.lm_shares is not None:
+        models = list(models[0].models)  # A saved mixture gets new shares.
+    return ctc.LanguageModel.mix(models, args.lm_shares)
+
+
 def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     """Flags replace a saved decoder's options, but hotwords add to its own."""
     decoder = _open_decoder(args)
     if numbers := _given(args, "input_type", "lm_unit", *_NUMBERS):
         decoder = decoder.with_options(**numbers)
     # The model comes last, so that no mistake waits for it to load.
-    files = _given(args, "hotwords", "vocabulary", "lm")
+    files = _given(args, "hotwords", "vocabulary")
     if "hotwords" in files:
         files["hotwords"] = decoder.options["hotwords"]
         for path in args.hotwords:
@@ -185,8 +231,8 @@ def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     if "vocabulary" in files:
         lists = map(ctc.io.read_vocabulary, args.vocabulary)
         files["vocabulary"] = [word for words in lists for word in words]
-    if "lm" in files:
-        files["lm"] = ctc.LanguageModel.load(args.lm)
+    if _given(args, "lm", "lm_shares", "lm_words"):
+        files["lm"] = _make_model(args, decoder.options["lm"])
     return decoder.with_options(**files) if files else decoder
 
 

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         (
             "compile",
             _compile,
-            "convert an ARPA file to one that opens at once, or back",
+            "convert an ARPA file or KenLM binary to our own format, or to ARPA",
         ),
         ("score", _score, "print each sentence's natural log probability"),
         ("info", _info, "describe a model or a saved decoder"),
@@ -32,8 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parsers[name].set_defaults(action=action)
     for name in ("compile", "score", "info"):
         parsers[name].add_argument(
-            "model", metavar="MODEL", help="an ARPA file, compiled model or decoder"
+            "model",
+            metavar="MODEL",
+            help="an ARPA file, KenLM binary, compiled model or decoder",
         )
+        parsers[name].add_argument("--words", metavar="FILE", help=_flags.WORDS_HELP)
     for name in ("build", "score"):
         parsers[name].add_argument(
             "texts",
@@ -84,6 +87,10 @@ def _sentences(args: argparse.Namespace) -> Iterator[str]:
         yield from ctc.io.read_sentences(path, fold_to=decoder, progress=progress)
 
 
+def _load(args: argparse.Namespace) -> ctc.LanguageModel:
+    return ctc.LanguageModel.load(args.model, words=args.words)
+
+
 def _save(model: ctc.LanguageModel, path: str) -> None:
     (model.save_arpa if _ARPA_NAME.search(path) else model.save)(path)
     n_grams = _report.count(sum(model.counts), "n-gram")
@@ -97,12 +104,15 @@ def _build(args: argparse.Namespace) -> None:
 
 
 def _compile(args: argparse.Namespace) -> None:
-    _output.check_file(args.output, [args.model])
-    _save(ctc.LanguageModel.load(args.model), args.output)
+    _output.check_file(args.output, [x for x in (args.model, args.words) if x])
+    model = _load(args)
+    # A mixture's refusal to be ARPA need not wait for its conversion.
+    is_refused = len(model.models) > 1 and _ARPA_NAME.search(args.output)
+    _save(model if is_refused else model.compile(), args.output)
 
 
 def _score(args: argparse.Namespace) -> None:
-    model = ctc.LanguageModel.load(args.model)
+    model = _load(args)
     total = 0.0
     sentences = tokens = unknown = 0
     for sentence in _sentences(args):
@@ -131,13 +141,15 @@ def _info(args: argparse.Namespace) -> None:
     except ctc.FormatError:
         decoder = None
     if decoder is None:
-        model = ctc.LanguageModel.load(args.model)
+        model = _load(args)
     else:
         facts = {"labels": len(decoder.labels), **decoder.options}
         model = decoder.options["lm"]
         del facts["lm"]
     if model is not None:
         counts = {f"{n}-grams": count for n, count in enumerate(model.counts, 1)}
+        if len(model.models) > 1:
+            facts = {"shares": ",".join(f"{x:g}" for x in model.shares), **facts}
         facts = {"order": model.order, **counts, **facts}
     for name, value in facts.items():
         shown = len(value) if isinstance(value, list | dict) else value

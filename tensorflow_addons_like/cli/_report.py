@@ -26,6 +26,7 @@ def name_flags(names: Iterable[str]) -> None:
 
 def _as_flag(argument: re.Match[str]) -> str:
     name, value = argument[1], argument[2] or argument[3] or ""
+    name = f"lm_{name}" if f"lm_{name}" in _flags else name
     flag = f"--{name.replace('_', '-')} {value}".rstrip()
     return flag if name in _flags else argument[0]
 

@@ -54,7 +54,12 @@ def _read_good_items(
 
 
 def _show(weights: Mapping[str, Any]) -> str:
-    return " ".join(f"--{k.replace('_', '-')} {x:g}" for k, x in weights.items())
+    return " ".join(
+        f"--lm-shares {','.join(f'{share:g}' for share in x.shares)}"
+        if name == "lm"
+        else f"--{name.replace('_', '-')} {x:g}"
+        for name, x in weights.items()
+    )
 
 
 def run(args: argparse.Namespace) -> int:

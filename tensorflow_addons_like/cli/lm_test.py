@@ -3,11 +3,13 @@ import math
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
 
 SENTENCES = ["the boat sails", "it's a boat"]
+KENLM = Path(ctc.__file__).absolute().parent / "testdata/kenlm"
 
 
 @pytest.mark.parametrize("unit", ["word", "label"])
@@ -44,6 +46,21 @@ def test_build_writes_the_words_as_the_labels_can(tfal, labels, text, words):
     assert tfal("lm build text --labels labels --output m").status == 0
     model = ctc.LanguageModel.load("m")
     assert all(word in model for word in words) and model.counts[0] == 3 + len(words)
+
+
+@pytest.mark.parametrize("output", ["m.lm", "m.arpa"])
+def test_a_kenlm_file_without_words(tfal, speak, output):
+    Path("m.bin").write_bytes((KENLM / "probing-no-words.bin").read_bytes())
+    Path("words").write_bytes((KENLM / "model.arpa").read_bytes())
+    assert "as --words FILE" in tfal(f"lm compile m.bin --output {output}").err
+    assert tfal(f"lm compile m.bin --words words --output {output}").status == 0
+    assert b"mmap lm" not in Path(output).read_bytes()
+    scores = [ctc.LanguageModel.load(x).score("one two") for x in (output, "words")]
+    assert scores[0] == pytest.approx(scores[1])
+
+    np.save("x.npy", np.logaddexp(speak("one tvo"), speak("one two") - 1))
+    assert "as --lm-words FILE" in tfal("decode x.npy --lm m.bin").err
+    assert tfal("decode x.npy --lm m.bin --lm-words words").out.endswith("one two\n")
 
 
 def test_info(tfal):

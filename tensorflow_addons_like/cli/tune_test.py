@@ -34,6 +34,22 @@ def test_saves_a_better_decoder(tfal, files):
     assert "after: 0.00%" in Path("surface.svg").read_text()
 
 
+def test_mixes_models_and_finds_their_shares(tfal, files):
+    for word in "cut", "cat":
+        ctc.LanguageModel.build([f"a {word}"] * 20).save(word)
+    decode = "decode x.npz --id a --lm cut --lm cat --lm-weight 1"
+    assert tfal(decode).out == "a\ta cut\n"
+    assert tfal(f"{decode} --lm-shares 0.01,0.99").out == "a\ta cat\n"
+    out = tfal(TUNE.replace("--lm lm", "--lm cut --lm cat")).out
+    before, after = re.findall(r"(--lm-weight.*--lm-shares (.*))", out)
+    assert before[1] == "0.5,0.5"
+    assert tfal(f"{decode} {after[0]}").out == "a\ta cat\n"
+    assert f"shares\t{after[1]}\n" in tfal("lm info out.ctc").out
+    saved = "decode x.npz --id a --decoder out.ctc"
+    assert tfal(saved).out == "a\ta cat\n"
+    assert tfal(f"{saved} --lm-shares 1,1").out == "a\ta cut\n"
+
+
 def test_a_bad_item_is_left_out(tfal, files):
     status, out, err = tfal(TUNE.replace("x.npz", "absent.npy x.npz"))
     assert status == 1 and "absent.npy" in err and "Tuned on 6 items" in out
@@ -43,6 +59,8 @@ def test_a_bad_item_is_left_out(tfal, files):
     ("line", "message"),
     [
         (TUNE.replace("--lm lm", ""), "pass --lm"),
+        (TUNE.replace("--lm lm", "--lm-shares 1,2"), "--lm-shares goes with --lm"),
+        (f"{TUNE} --lm lm --lm-shares 1,2,3", "2 models, but 3 shares"),
         (f"{TUNE} --id a", "two good items"),
         (f"{TUNE} --output absent/out.ctc", "not in a folder that exists"),
         (f"{TUNE} --output lm", "is an input too"),

@@ -24,6 +24,30 @@ py_library(
     ],
 )
 
+filegroup(
+    name = "kenlm_files",
+    testonly = True,
+    srcs = glob(["testdata/kenlm/*"]),
+    visibility = ["//visibility:public"],
+)
+
+pytest_test(
+    name = "kenlm_test",
+    data = [":kenlm_files"],
+    deps = [":ctc"],
+)
+
+pytest_test(
+    name = "mixture_test",
+    data = [
+        "testdata/mixture_v2.lm",
+        "testdata/mixture_v2.pickle",
+        "testdata/tea.arpa",
+        ":kenlm_files",
+    ],
+    deps = [":ctc"],
+)
+
 pytest_test(
     name = "language_model_test",
     deps = [":ctc"],

@@ -1,15 +1,18 @@
 """The n-gram language model."""
 
 import io
+import math
+import numbers
 import operator
 import os
-import stat
-from collections.abc import Iterable, Iterator
-from typing import Literal, Self
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, Self
 
-from tensorflow_addons_like.ctc import _files, _native
+from tensorflow_addons_like.ctc import _files, _model_files, _native, _progress
 
 _SPACE = "<space>"
+_LONG_SECONDS = 10
 
 
 def _check_unit(unit: str) -> None:
@@ -44,32 +47,50 @@ def _lines(file: io.TextIOBase) -> Iterator[str]:
         yield line
 
 
-def _read_model(path: _files.Path, progress: bool) -> _native.NgramModel:
-    name = os.fsdecode(path)
-    with open(name, "rb") as file:
-        is_regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-        if is_regular and file.peek().startswith(_native.MAGIC):
-            return _native.NgramModel.read(_native.Container.open(os.fsencode(name)))
-        with _files.open_text(file, name, progress=progress) as contents:
-            if (start := contents.peek()).startswith(_native.MAGIC):
-                size = _native.Container.size_bound(start)
-                data = _files.join_until_past(contents, size)
-                copy = _native.Container.from_bytes(data, os.fsencode(name))
-                return _native.NgramModel.read(copy)
-            parser = _native.ArpaParser(os.fsencode(name))
-            for chunk in _files.chunks(contents):
-                parser.feed(chunk)
-    return parser.finish()
+def _normalize(shares: Iterable[float] | None, count: int) -> list[float]:
+    given = [1.0] * count if shares is None else list(shares)
+    if not all(isinstance(share, numbers.Real) for share in given):
+        raise TypeError(f"shares must be a list of numbers, not {shares!r}")
+    if len(given) != count:
+        found = f"{len(given)} share{'s' * (len(given) != 1)}"
+        raise ValueError(f"there are {count} models, but {found}")
+    total = sum(map(float, given))
+    if not 0 < total < math.inf or min(given) < 0:
+        raise ValueError(f"shares must be finite, at least 0 and not all 0: {given}")
+    return [float(share) / total for share in given]
+
+
+def _differ_in_case(a: _native.Model, b: _native.Model) -> bool:
+    """Whether two models would share far more words if they had one letter case."""
+    words = [word for word in _model_files.sample_words(a) if word[0] != "<"]
+    cased = [word for word in words if word.lower() != word.upper()]
+    alike = sum(b.knows(word.lower()) or b.knows(word.upper()) for word in cased)
+    return 4 * sum(map(b.knows, cased)) < alike
+
+
+def _convert(model: _native.KenlmModel, progress: bool) -> _native.NgramModel:
+    if progress and (seconds := model.seconds_to_convert) > _LONG_SECONDS:
+        units = ("hours", 3600), ("minutes", 60)
+        unit, size = next((x for x in units if seconds >= 2 * x[1]), ("seconds", 1))
+        warnings.warn(
+            f"converting this KenLM file may take about {seconds / size:.0f} {unit}; "
+            "a decoder can use it as it is",
+            stacklevel=3,
+        )
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with _progress.bar("Converting", progress, total=1, bar_format=layout) as show:
+        return model.convert(show)
 
 
 class LanguageModel:
-    """A back-off n-gram model over words or labels, from `load` or `build`.
+    """An n-gram model over words or labels, from `load` or `build`, or a `mix` of some.
 
     It is immutable, safe to share between threads, and picklable.
     """
 
-    __slots__ = ("__weakref__", "_model")
-    _model: _native.NgramModel
+    __slots__ = ("__weakref__", "_model", "_parts")
+    _model: _native.Model
+    _parts: tuple["LanguageModel", ...]  # Empty unless it is a mixture.
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError(
@@ -77,27 +98,96 @@ class LanguageModel:
             "LanguageModel.build(sentences)"
         )
 
-    @classmethod
-    def _wrap(cls, model: _native.NgramModel) -> Self:
-        self = cls.__new__(cls)
+    def _set(self, model: _native.Model) -> None:
         self._model = model
+        parts = model.models if isinstance(model, _native.Mixture) else []
+        self._parts = tuple(map(LanguageModel._wrap, parts))
+
+    def _set_mixture(
+        self, parts: Sequence["LanguageModel"], shares: Sequence[float]
+    ) -> None:
+        self._model = _native.Mixture([part._model for part in parts], list(shares))
+        self._parts = tuple(parts)
+
+    @classmethod
+    def _wrap(cls, model: _native.Model) -> Self:
+        self = cls.__new__(cls)
+        self._set(model)
         return self
 
     @classmethod
-    def load(cls, path: _files.Path, *, progress: bool = True) -> Self:
+    def _mixture(
+        cls, parts: Sequence["LanguageModel"], shares: Sequence[float]
+    ) -> Self:
+        self = cls.__new__(cls)
+        self._set_mixture(parts, shares)
+        return self
+
+    @classmethod
+    def load(
+        cls,
+        path: _files.Path,
+        *,
+        words: _model_files.Words | None = None,
+        progress: bool = True,
+    ) -> Self:
         """Reads a model, whose kind is told by the contents and not the name.
 
         Args:
-            path: An ARPA file (plain, gzip, bzip2 or xz), or a file from `save`
-                or from `Decoder.save`, which is mapped and not copied.
+            path: An ARPA file, which may be compressed; or a KenLM binary file, or
+                one from `save` or `Decoder.save`, which are mapped and not copied.
+            words: For a KenLM file that was built without its words: a list or a
+                text file that has them, in any order and among any others. No
+                other model reads it.
             progress: Whether a load that takes over a second shows a bar, if
                 standard error is a terminal.
 
         Raises:
-            FormatError: The file is damaged or of another kind.
+            FormatError: The file is damaged or of another kind, or needs `words`.
             OSError: It cannot be read.
         """
-        return cls._wrap(_read_model(path, progress))
+        return cls._wrap(_model_files.read(path, words, progress))
+
+    @classmethod
+    def mix(
+        cls, models: Iterable["LanguageModel"], shares: Iterable[float] | None = None
+    ) -> "LanguageModel":
+        """Returns the linear interpolation of models of any kind and order.
+
+        A word's probability is the sum of each model's share times its own
+        probability, which is 0 for a word that only the others have. The models are
+        shared, not copied.
+
+        Args:
+            models: Up to 64, in one letter case. A mixture stands for its models.
+            shares: One for each, and equal by default. They are scaled to sum to 1.
+                A model with a share of 0 is left out, and so are its words.
+        """
+        if isinstance(models, LanguageModel | str):
+            raise TypeError("models must be a list of LanguageModel objects")
+        if not (given := list(models)):
+            raise ValueError("there are no models to mix")
+        for model in given:
+            if not isinstance(model, LanguageModel):
+                kind = type(model).__name__
+                raise TypeError(f"only a LanguageModel can be mixed, not a {kind}")
+        pairs = [
+            (part, share * inner)
+            for model, share in zip(given, _normalize(shares, len(given)), strict=True)
+            for part, inner in zip(model.models, model.shares, strict=True)
+            if share * inner > 0
+        ]
+        if len(pairs) == 1:
+            return pairs[0][0]
+        mixture = cls._mixture([x for x, _ in pairs], [x for _, x in pairs])
+        *others, largest = sorted(mixture.models, key=lambda model: model.counts[0])
+        if any(_differ_in_case(other._model, largest._model) for other in others):
+            warnings.warn(
+                "the models spell their words in different letter cases, so they do "
+                "not add up; build them from text in one case",
+                stacklevel=2,
+            )
+        return mixture
 
     @classmethod
     def build(
@@ -143,8 +233,22 @@ class LanguageModel:
 
     @property
     def counts(self) -> tuple[int, ...]:
-        """The number of unigrams, of bigrams, and so on."""
+        """The number of unigrams, of bigrams, and so on.
+
+        A mixture counts each word once, and each model's longer n-grams.
+        """
         return tuple(self._model.counts)
+
+    @property
+    def models(self) -> tuple["LanguageModel", ...]:
+        """A mixture's models. Any other model gives just itself."""
+        return self._parts or (self,)
+
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """The shares of `models`, which sum to 1."""
+        model = self._model
+        return tuple(model.shares) if isinstance(model, _native.Mixture) else (1.0,)
 
     def __contains__(self, token: str) -> bool:
         """Whether the model has this word or label, and so scores no `<unk>`."""
@@ -163,27 +267,68 @@ class LanguageModel:
         _check_unit(unit)
         return self._model.score(tokenize(sentence, unit))
 
+    def compile(self, *, progress: bool = True) -> "LanguageModel":
+        """Returns the same model, with each KenLM file converted to our own format.
+
+        A probing file does not name its n-grams, so finding them takes time that
+        grows with the square of the number of words.
+
+        Args:
+            progress: Whether a long wait is announced by a warning, and shown by a
+                bar if standard error is a terminal.
+        """
+        if self._parts:
+            parts = [part.compile(progress=progress) for part in self._parts]
+            return self._mixture(parts, self.shares)
+        if isinstance(self._model, _native.KenlmModel):
+            return self._wrap(_convert(self._model, progress))
+        return self
+
     def save(self, path: _files.Path) -> None:
-        """Writes the compiled model. A failed save leaves the old file whole."""
+        """Writes a file that `load` maps. A failed save leaves the old file whole.
+
+        A KenLM file goes into it as it is, and a mixture with all its models.
+        """
         self._model.save(os.fsencode(path))
 
     def save_arpa(self, path: _files.Path) -> None:
         """Writes an ARPA file, compressed if its name ends in .gz, .bz2 or .xz.
 
-        A failed save leaves the old file whole.
+        A KenLM file is converted first, as by `compile`. A failed save leaves the
+        old file whole.
+
+        Raises:
+            ValueError: This is a mixture, which has no exact back-off form.
         """
+        if self._parts:
+            raise ValueError(
+                "no ARPA file gives a mixture's scores; save it in the compiled "
+                "format, or write each of its models"
+            )
         with _files.write_atomically(path) as write:
-            self._model.write_arpa(write)
+            model = self._model
+            if isinstance(model, _native.KenlmModel):
+                model = _convert(model, progress=True)
+            assert isinstance(model, _native.NgramModel)
+            model.write_arpa(write)
 
     def __repr__(self) -> str:
+        if self._parts:
+            pairs = zip(self.shares, self._parts, strict=True)
+            terms = " + ".join(f"{share:.3g} * {part!r}" for share, part in pairs)
+            return f"<LanguageModel of {terms}>"
         return f"<LanguageModel of order {self.order} with counts {self.counts}>"
 
-    def __getstate__(self) -> bytes:
-        return self._model.to_bytes()
+    def __getstate__(self) -> object:
+        # As objects, so that the mixtures in one pickle go on sharing a model.
+        return (self._parts, self.shares) if self._parts else self._model.to_bytes()
 
-    def __setstate__(self, state: bytes) -> None:
-        file = _native.Container.from_bytes(state, b"the pickled model")
-        self._model = _native.NgramModel.read(file)
+    def __setstate__(self, state: Any) -> None:
+        if isinstance(state, tuple):
+            self._set_mixture(*state)
+        else:
+            file = _native.Container.from_bytes(state, b"the pickled model")
+            self._set(_native.Model.read(file))
 
     def __copy__(self) -> Self:
         return self

@@ -1,11 +1,13 @@
 """Finds the weights with which a decoder makes the fewest errors."""
 
 import dataclasses
+import functools
 import hashlib
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tensorflow_addons_like.ctc import (
@@ -18,6 +20,7 @@ from tensorflow_addons_like.ctc import (
 )
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors
+from tensorflow_addons_like.ctc._language_model import LanguageModel
 
 Metric = Literal["word", "character"]
 
@@ -30,7 +33,8 @@ class Tuning:
 
     Attributes:
         decoder: The decoder with the new weights.
-        weights: The options that were searched, with their new values.
+        weights: The options that were searched, with their new values. A mixture's
+            new shares are in its "lm".
         before: The held-out items' errors with the first weights.
         after: The same with the new ones.
         held_out: Those items' ids, or their positions in the list.
@@ -54,7 +58,7 @@ class _Example(NamedTuple):
 
 
 class _Judge:
-    """Counts the errors that a decoder makes on some examples, under other options."""
+    """Counts the errors that a decoder makes on some examples, as options change."""
 
     def __init__(
         self, decoder: Decoder, examples: list[_Example], num_threads: int | None
@@ -68,8 +72,9 @@ class _Judge:
         self._known: dict[tuple[int, str], ErrorRates] = {}
 
     def __call__(self, options: Mapping[str, Any]) -> ErrorRates:
-        decoder = self._decoder.with_options(**options)
-        results = decoder.decode_batch(self._batch, num_threads=self._num_threads)
+        # From the last decoder, whose tables serve again unless the model changes.
+        self._decoder = self._decoder.with_options(**options)
+        results = self._decoder.decode_batch(self._batch, num_threads=self._num_threads)
         total = ErrorRates()
         for i, text in enumerate(result.text for result in results):
             if (i, text) not in self._known:
@@ -126,7 +131,32 @@ def _first_weights(decoder: Decoder) -> _weight_search.Weights:
         raise ValueError("tuning needs a language model: pass lm=MODEL")
     names = ["lm_weight", "word_bonus", "unknown_penalty"]
     names += ["hotword_weight"] * (None in options["hotwords"].values())
-    return {name: options[name] for name in names}
+    shares = _weight_search.share_names(len(options["lm"].models))
+    return {name: options[name] for name in names} | dict.fromkeys(shares, 0.0)
+
+
+class _Options:
+    """Turns the search's numbers into a decoder's options."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
+        self._names = _weight_search.share_names(len(model.models))
+        self._mixture = functools.lru_cache(maxsize=4)(self._mix)
+
+    def _mix(self, *moves: float) -> LanguageModel:
+        if not any(moves):
+            return self._model
+        shares = np.exp(moves) * self._model.shares
+        # In thousandths, so that they can be typed again.
+        parts = np.maximum(np.round(1000 * shares / shares.sum()), 1)
+        parts[parts.argmax()] += 1000 - parts.sum()
+        return LanguageModel._mixture(self._model.models, (parts / 1000).tolist())
+
+    def __call__(self, weights: _weight_search.Weights) -> dict[str, Any]:
+        options: dict[str, Any] = dict(weights)
+        if self._names:
+            options["lm"] = self._mixture(*map(options.pop, self._names))
+        return options
 
 
 def tune(
@@ -143,7 +173,8 @@ def tune(
     Errors are counted as by `error_rates` with `fold_to=decoder`.
 
     Args:
-        decoder: It needs a language model. Its weights are where the search begins.
+        decoder: It needs a language model. Its weights, and a mixture's shares,
+            are where the search begins.
         emissions: A list of `[time, classes]`, or a mapping from ids.
         references: What was really said, in the same form.
         metric: The errors to lower. None is "word", unless the text has no spaces.
@@ -171,10 +202,11 @@ def tune(
         first, second = _ranked(errors, unit)
         return first.edits, second.edits
 
-    search = _weight_search.WeightSearch(start, lambda weights: cost(tuning(weights)))
+    options = _Options(decoder.options["lm"])
+    search = _weight_search.WeightSearch(start, lambda x: cost(tuning(options(x))))
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
     with _progress.bar("Tuning", progress, total=1, bar_format=layout) as show:
-        best = search.run(show)
+        best = options(search.run(show))
     before, after = held_out({}), held_out(best)
     if cost(after)[0] > cost(before)[0]:
         warnings.warn(

@@ -17,8 +17,19 @@ _FIRST_STEPS = {
     "unknown_penalty": 4.0,
     "hotword_weight": 2.0,
 }
+# A mixture has one of these for each model: the log of a factor for its share.
+_SHARE = "log_share_"
+_LOG_SHARES = (1.0, 2.5, 4.0)
 _STEP_SCALES = (1, 0.5, 0.25)
-_MAX_TRIALS = 200
+_MAX_STEPS = 128
+
+
+def share_names(models: int) -> list[str]:
+    return [f"{_SHARE}{i}" for i in range(models) if models > 1]
+
+
+def _first_step(name: str) -> float:
+    return 1.0 if name.startswith(_SHARE) else _FIRST_STEPS[name]
 
 
 class WeightSearch:
@@ -41,14 +52,14 @@ class WeightSearch:
         return {(x, y): self.cost({"lm_weight": x, "word_bonus": y}) for x, y in _GRID}
 
     def _rank(self, weights: Weights) -> tuple[Cost, float]:
-        moves = (abs(x - self._start[k]) / _FIRST_STEPS[k] for k, x in weights.items())
+        moves = (abs(x - self._start[k]) / _first_step(k) for k, x in weights.items())
         return self.cost(weights), sum(moves)
 
     def _neighbours(self, weights: Weights, scale: float) -> list[Weights]:
         # A heavier model needs a larger bonus, so those two also move together.
         directions = [(name,) for name in weights] + [("lm_weight", "word_bonus")]
         moved = [
-            weights | {k: round(weights[k] + size * _FIRST_STEPS[k], 4) for k in names}
+            weights | {k: round(weights[k] + size * _first_step(k), 4) for k in names}
             for names in directions
             for size in (scale, -scale)
         ]
@@ -60,9 +71,15 @@ class WeightSearch:
             point = self._start | {"lm_weight": weight, "word_bonus": bonus}
             best = min(best, point, key=self._rank)
             show_progress(0.6 * i / len(_GRID))
+        # Shares only matter at a good weight, which need not be the best so far.
+        shares = [name for name in best if name.startswith(_SHARE)]
+        points = [best, best | {"lm_weight": max(best["lm_weight"], 1.1)}]
+        for name, x, point in itertools.product(shares, _LOG_SHARES, points):
+            best = min(best, point | {name: x}, key=self._rank)
+        most = len(self._costs) + _MAX_STEPS
         for i, scale in enumerate(_STEP_SCALES, 1):
             previous = None
-            while best != previous and len(self._costs) < _MAX_TRIALS:
+            while best != previous and len(self._costs) < most:
                 previous = best
                 best = min(best, *self._neighbours(best, scale), key=self._rank)
             show_progress(0.6 + 0.4 * i / len(_STEP_SCALES))

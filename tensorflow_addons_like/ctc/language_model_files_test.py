@@ -74,6 +74,9 @@ SAME = {
     "exponents": re.sub(r"-?\d\.\d+", lambda x: f"{float(x[0]):+E}", ARPA),
     "minus infinity": ARPA.replace("-99", "-inf"),
     "capitals": re.sub(r"<\S+>", lambda word: word[0].upper(), ARPA),
+    "sentence marks twice": ARPA.replace("1=8", "1=10").replace(
+        "\t2\n", "\t2\n0\t</s>\t-1\n0\t<s>\t-1\n"
+    ),
     "back-off at the full order": ARPA.replace("we drink thé", "we drink thé\t-1"),
     "two gzip members": b"".join(
         gzip.compress(part.encode()) for part in (ARPA[:3], ARPA[3:])
@@ -93,7 +96,9 @@ def test_forms_of_one_model(form, load_data):
 REFUSED = {
     "the file is empty": "",
     r"no \\data\\ line": "we drink tea\n",
-    "KenLM binary.*load the ARPA": b"mmap lm format version 5\n\0\1",
+    "KenLM file is cut short": b"mmap lm format version 5\n\0\1",
+    "line 1: .*intermediate format.*compile-lm": "iARPA\r\n\r\n" + ARPA,
+    "IRSTLM binary.*compile-lm": b"blmt 2 6 9\n\0\1",
     "Git LFS": "version https://git-lfs.example/spec/v1\n",
     "line 2: this is binary": b"\n\0\1",
     "line 2: .*no counts": "\\data\\\n\\end\\\n",

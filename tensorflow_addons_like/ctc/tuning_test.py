@@ -43,6 +43,17 @@ def test_held_out_items_do_not_steer_it():
     assert (second.weights, second.held_out) == (first.weights, first.held_out)
 
 
+@pytest.mark.parametrize("place", range(3))
+def test_finds_a_mixtures_shares(place):
+    models = [ctc.LanguageModel.build(["a cut"] * 20)] * 2
+    models.insert(place, ctc.LanguageModel.build(["a cat"] * 20))
+    decoder = DECODER.with_options(lm=ctc.LanguageModel.mix(models))
+    tuning = ctc.tune(decoder, [EMISSIONS] * 9, ["a cat"] * 9)
+    assert (tuning.before.words.rate, tuning.after.words.rate) == (0.5, 0)
+    mixture = tuning.decoder.options["lm"]
+    assert mixture.shares == tuning.weights["lm"].shares and mixture.shares[place] > 0.5
+
+
 def test_unspaced_text_is_tuned_by_its_characters():
     labels = ["", "港", "口"]
     decoder = ctc.Decoder(labels, lm=ctc.LanguageModel.build(["港 口"]))

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from tests.support.oracle import LETTERS, NO_PRUNING, speak
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle
+from tests.support.oracle import LETTERS, NO_PRUNING, speak
 
 # Labels, and what each adds to the text.
 SCHEMES = {
@@ -256,3 +256,31 @@ def test_a_hotword_matches_anywhere_in_a_script_without_spaces(space):
     emissions = speak([*"我在香", {"巷": 0.6, "港": 0.4}, "住"], labels)
     best = ctc.Decoder(labels, hotwords=["香港"]).decode(emissions)
     assert (best.text, best.hotword_score) == ("我在香港住", 5)
+
+
+PIECES = ["<unk>", "▁c", "e", "d", "a", "t", "u", "▁a"]
+
+
+def nemo_model(pieces):
+    return ctc.LanguageModel.build([[chr(100 + PIECES.index(x)) for x in pieces]] * 9)
+
+
+@pytest.mark.parametrize("labels", [[*PIECES, ""], ["", *PIECES]])
+def test_a_label_model_from_nemo_applies(labels):
+    model = nemo_model(["▁a", "▁c", "a", "t"])
+    logits = np.full((4, len(labels)), -20.0)
+    logits[range(4), [labels.index(x) for x in ["▁a", "▁c", "u", "t"]]] = 0
+    logits[2, labels.index("a")] = -0.5
+    result = ctc.Decoder(labels, lm=model, lm_unit="label").decode(logits)
+    assert result.text == "a cat"
+    assert result.lm_score == pytest.approx(model.score("k e h i"))
+    with pytest.warns(UserWarning, match='NeMo.*lm_unit should probably be "label"'):
+        ctc.Decoder(labels, lm=model)
+
+
+def test_tokens_that_are_the_labels_names_are_not_taken_for_nemos():
+    labels = ["", "f", "e", "d"]
+    model = ctc.LanguageModel.build([["d", "d", "f"]])
+    logits = 20 * np.eye(4)[[3, 0, 3, 1]]
+    result = ctc.Decoder(labels, lm=model, lm_unit="label").decode(logits)
+    assert result.lm_score == pytest.approx(model.score("d d f"))

@@ -6,7 +6,10 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
     pytest_test(
         name = "%s_%s_test" % (framework, suite),
         srcs = [suite + "_test.py"],
-        data = ["conftest.py"],
+        data = [
+            "conftest.py",
+            "//tensorflow_addons_like/ctc:kenlm_files",
+        ],
         env = {"HOSTS": hosts},
         deps = [
             "//tensorflow_addons_like/" + package,

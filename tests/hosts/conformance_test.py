@@ -1,6 +1,7 @@
 """The same cases in every host, against known answers and the NumPy interface."""
 
 import concurrent.futures
+import pathlib
 from contextlib import nullcontext
 
 import numpy as np
@@ -52,6 +53,13 @@ def test_known_answer(host):
     assert result["word_start"] == [[0, 8, 18], [0, 4], [], [0]]
     assert result["word_end"] == [[5, 15, 27], [1, 11], [], [3]]
     assert result["word_confidence"][0] == pytest.approx([1, 0.438, 1], abs=0.005)
+
+
+def test_a_mixture_with_a_kenlm_file(host):
+    path = pathlib.Path(ctc.__file__).parent / "testdata/kenlm/probing.bin"
+    mixture = ctc.LanguageModel.mix([ctc.LanguageModel.load(path), toy.model()])
+    decoder = toy.decoder(lm=mixture)
+    assert conform(host, LOGITS, LENGTHS, decoder=decoder)["text"] == TEXTS
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float64, np.int32])

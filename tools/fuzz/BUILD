@@ -86,3 +86,18 @@ fuzz_target(
         "//tensorflow_addons_like/core/util/base:crc32c",
     ],
 )
+
+fuzz_target(
+    name = "kenlm",
+    data = ["//tensorflow_addons_like/ctc:kenlm_files"],
+    runs = 5000,
+    deps = [
+        ":models",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/lm:mixture",
+        "//tensorflow_addons_like/core/util/lm:model_file",
+        "//tensorflow_addons_like/core/util/lm:walker",
+        "//tensorflow_addons_like/core/util/lm/kenlm:convert",
+        "//tensorflow_addons_like/core/util/lm/kenlm:kenlm_model",
+    ],
+)

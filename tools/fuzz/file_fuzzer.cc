@@ -59,7 +59,7 @@ std::string MakeFile(std::string_view input) {
 ModelPointer ReadModel(const ContainerReader& file) {
   lm::NgramModel::Read(file);
   const auto copy = [&file](std::string_view tag) {
-    return Bytes::Copy(file.Contents(tag).view());
+    return Bytes::Copy(file.Contents(Concat(lm::kModelPrefix, tag)).view());
   };
   return std::make_shared<lm::NgramModel>(
       lm::NgramModel::Sections{copy(lm::kShapeTag), copy(lm::kWordsTag),

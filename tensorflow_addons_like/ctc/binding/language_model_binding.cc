@@ -1,4 +1,4 @@
-// Other bindings take the model as std::shared_ptr<const lm::NgramModel>.
+// Other bindings take the model as std::shared_ptr<const lm::Model>.
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/vector.h>
 
@@ -6,27 +6,37 @@
 #include <string_view>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/lm/arpa/arpa_parser.h"
 #include "tensorflow_addons_like/core/util/lm/arpa/arpa_writer.h"
 #include "tensorflow_addons_like/core/util/lm/estimate/kneser_ney.h"
+#include "tensorflow_addons_like/core/util/lm/kenlm/convert.h"
+#include "tensorflow_addons_like/core/util/lm/kenlm/kenlm_model.h"
+#include "tensorflow_addons_like/core/util/lm/mixture.h"
+#include "tensorflow_addons_like/core/util/lm/model.h"
+#include "tensorflow_addons_like/core/util/lm/model_file.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
 
 namespace tfal::python {
 namespace {
 
+using lm::KenlmModel;
+using lm::Mixture;
+using lm::Model;
 using lm::NgramModel;
 
-ContainerWriter FileOf(const NgramModel& model) {
+ContainerWriter FileOf(const Model& model) {
   ContainerWriter file;
   model.AddTo(file);
   return file;
 }
 
-nb::list Words(const NgramModel& model) {
+// Every `step`th word.
+nb::list Words(const Model& model, uint32_t step) {
   nb::list words;
-  for (lm::WordId id = 0; id < model.vocabulary_size(); ++id) {
+  for (uint64_t id = 0; id < model.vocabulary_size(); id += step) {
     const std::string_view word = model.Spelling(id);
     PyObject* text = PyUnicode_DecodeUTF8(word.data(), word.size(), "replace");
     if (text == nullptr) throw nb::python_error();
@@ -36,29 +46,30 @@ nb::list Words(const NgramModel& model) {
 }
 
 void BindModel(nb::module_& module) {
-  nb::class_<NgramModel>(module, "NgramModel")
-      .def_static("read", &NgramModel::Read)
-      .def_prop_ro("counts", &NgramModel::counts)
-      .def("words", &Words)
+  nb::class_<Model>(module, "Model")
+      .def_static("read", &lm::ReadModel)
+      .def_prop_ro("counts", &Model::counts)
+      .def("words", &Words, nb::arg("step") = 1)
       .def("knows",
-           [](const NgramModel& self, nb::handle word) {
+           [](const Model& self, nb::handle word) {
              return self.Find(Utf8Of(word)) != lm::kUnknownWord;
            })
       .def("score",
-           [](const NgramModel& self, const nb::list& tokens) {
+           [](const Model& self, const nb::list& tokens) {
              std::vector<lm::WordId> words;
              for (nb::handle token : tokens)
                words.push_back(self.Find(Utf8Of(token)));
              return self.ScoreSentence(words);
            })
       .def("to_bytes",
-           [](const NgramModel& self) { return ToPythonBytes(FileOf(self)); })
-      .def("save",
-           [](const NgramModel& self, const nb::bytes& path) {
-             const std::string name(ViewOf(path));
-             const WithoutGil released;
-             FileOf(self).Save(name, InterruptHeartbeat());
-           })
+           [](const Model& self) { return ToPythonBytes(FileOf(self)); })
+      .def("save", [](const Model& self, const nb::bytes& path) {
+        const std::string name(ViewOf(path));
+        const WithoutGil released;
+        FileOf(self).Save(name, InterruptHeartbeat());
+      });
+
+  nb::class_<NgramModel, Model>(module, "NgramModel")
       .def("write_arpa", [](const NgramModel& self, const nb::callable& write) {
         const WithoutGil released;
         lm::WriteArpa(self, [&write](std::string_view text) {
@@ -68,12 +79,66 @@ void BindModel(nb::module_& module) {
           });
         });
       });
+
+  nb::class_<Mixture, Model>(module, "Mixture")
+      .def(nb::init<Mixture::Models, std::vector<double>>())
+      .def_prop_ro("models", &Mixture::models)
+      .def_prop_ro("shares", &Mixture::shares);
+}
+
+void BindKenlmModel(nb::module_& module) {
+  module.attr("KENLM_MAGIC") =
+      nb::bytes(lm::kenlm::kMagic.data(), lm::kenlm::kMagic.size());
+
+  nb::class_<KenlmModel, Model>(module, "KenlmModel")
+      .def_static("open",
+                  [](const nb::bytes& path) {
+                    const std::string name(ViewOf(path));
+                    const WithoutGil released;
+                    return std::make_shared<KenlmModel>(Bytes::FromFile(name),
+                                                        name);
+                  })
+      .def_static("from_bytes",
+                  [](const nb::bytes& data, const nb::bytes& name) {
+                    const std::string_view contents = ViewOf(data);
+                    const std::string file_name(ViewOf(name));
+                    const WithoutGil released;
+                    return std::make_shared<KenlmModel>(Bytes::Copy(contents),
+                                                        file_name);
+                  })
+      .def_prop_ro("needs_words",
+                   [](const KenlmModel& self) {
+                     return !self.file().header().has_words &&
+                            self.vocabulary_size() == lm::kFirstOrdinaryWord;
+                   })
+      .def_prop_ro(
+          "unspelled_words",
+          [](const KenlmModel& self) { return self.words().CountUnspelled(); })
+      .def("with_words",
+           [](const KenlmModel& self, const nb::bytes& words) {
+             return std::make_shared<KenlmModel>(self.file().bytes(),
+                                                 self.file().name(),
+                                                 Bytes::Copy(ViewOf(words)));
+           })
+      .def_prop_ro("seconds_to_convert", &lm::SecondsToConvert)
+      .def("convert", [](const KenlmModel& self, const nb::callable& show) {
+        const WithoutGil released;
+        const Heartbeat heartbeat = InterruptHeartbeat();
+        double shown = 0;
+        return lm::Convert(self, [&](double share) {
+          heartbeat();
+          // Waiting for the GIL at every call would slow the work down.
+          if (share < shown + 0.001) return;
+          WithGil([&] { show(shown = share); });
+        });
+      });
 }
 
 }  // namespace
 
 void BindLanguageModel(nb::module_& module) {
   BindModel(module);
+  BindKenlmModel(module);
 
   nb::class_<lm::ArpaParser>(module, "ArpaParser")
       .def("__init__",

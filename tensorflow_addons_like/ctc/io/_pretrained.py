@@ -169,7 +169,10 @@ def _read_model_options(folder: str) -> dict[str, Any]:
                 f"{folder}: {name} in attrs.json has no counterpart, and is unused"
             )
             warnings.warn(message, stacklevel=4)
-    return options | {"lm": LanguageModel.load(os.path.join(folder, names[0]))}
+    unigrams = os.path.join(folder, "unigrams.txt")
+    words = unigrams if os.path.isfile(unigrams) else None
+    model = LanguageModel.load(os.path.join(folder, names[0]), words=words)
+    return options | {"lm": model}
 
 
 def is_saved_decoder(path: str, reading: Reading) -> bool:

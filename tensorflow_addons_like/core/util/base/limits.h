@@ -9,6 +9,7 @@ namespace tfal {
 inline constexpr int64_t kMaxClasses = 1 << 20;
 inline constexpr int64_t kMaxBeamWidth = 1 << 16;
 inline constexpr int64_t kMaxOrder = 32;
+inline constexpr int64_t kMaxMixedModels = 64;
 inline constexpr int64_t kMaxLineBytes = 1 << 20;
 inline constexpr int64_t kMaxHotwords = 1'000'000;
 

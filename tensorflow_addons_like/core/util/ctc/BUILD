@@ -59,7 +59,8 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring:word_tables",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
-        "//tensorflow_addons_like/core/util/lm/ngram:ngram_model",
+        "//tensorflow_addons_like/core/util/lm:model",
+        "//tensorflow_addons_like/core/util/lm:model_file",
     ],
 )
 

@@ -54,7 +54,7 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
                     : std::make_shared<Hotwords>(spec_.hotwords,
                                                  spec_.hotword_weight,
                                                  *hotword_keys_)),
-      scorer_(ScorerWith(nullptr)) {}
+      scorer_(Compose(nullptr)) {}
 
 Decoder::~Decoder() {
   for (std::atomic<Decoding*>& decoding : idle_) delete decoding.load();
@@ -79,6 +79,13 @@ std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
 
 std::shared_ptr<const Scorer> Decoder::ScorerWith(
     const Hotwords* hotwords) const {
+  if (hotwords != nullptr || scorer_->traits().is_for_one_search) {
+    return Compose(hotwords);
+  }
+  return scorer_;
+}
+
+std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
   return ComposeScorer({labels(),
                         *words_,
                         spec_.model.get(),
@@ -118,7 +125,7 @@ std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
     if (idle->load() != nullptr) decoding.reset(idle->exchange(nullptr));
   }
   if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
-  decoding->Begin(hotwords != nullptr ? ScorerWith(hotwords) : scorer_, goal);
+  decoding->Begin(ScorerWith(hotwords), goal);
   decoding->Advance(emissions, heartbeat);
   std::vector<Hypothesis> results = decoding->search().Results(count);
   if (decoding->search().IsLarge()) return results;

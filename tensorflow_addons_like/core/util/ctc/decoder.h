@@ -20,7 +20,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
-#include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
+#include "tensorflow_addons_like/core/util/lm/model.h"
 
 namespace tfal::ctc {
 
@@ -28,7 +28,7 @@ namespace tfal::ctc {
 // users see are the Python package's.
 struct DecoderSpec {
   std::shared_ptr<const Labels> labels;
-  std::shared_ptr<const lm::NgramModel> model;  // May be null.
+  std::shared_ptr<const lm::Model> model;  // May be null.
   LmUnit lm_unit = LmUnit::kWord;
   Weights weights;
   std::optional<std::vector<std::string>> vocabulary;
@@ -69,10 +69,11 @@ class Decoder {
                                       const Heartbeat& heartbeat = {}) const;
   static void CheckNbest(int64_t count);
 
-  // Valid while the decoder and `hotwords` live.
+  // For one search. Valid while the decoder and `hotwords` live.
   std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;
 
  private:
+  std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
   std::vector<Hypothesis> Search(const Emissions& emissions,
                                  Decoding::Goal goal, int64_t count,
                                  const Hotwords* hotwords,

@@ -6,6 +6,7 @@
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/section.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/core/util/lm/model_file.h"
 
 namespace tfal::ctc {
 namespace {
@@ -136,7 +137,7 @@ ContainerWriter Decoder::ToFile() const {
 }
 
 std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
-  const bool has_model = lm::NgramModel::IsIn(file);
+  const bool has_model = lm::HasModel(file);
   if (has_model && !file.Has(kLabelsTag)) {
     throw FormatError(
         Concat(file.name(),
@@ -152,7 +153,7 @@ std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
       spec.vocabulary = ReadStrings(in);
       in.ExpectEnd();
     }
-    if (has_model) spec.model = lm::NgramModel::Read(file);
+    if (has_model) spec.model = lm::ReadModel(file);
     return std::make_shared<Decoder>(std::move(spec));
   } catch (const InvalidArgument& error) {
     throw FormatError(Concat(file.name(), ": damaged decoder: ", error.what()));

@@ -89,7 +89,7 @@ std::string UseEverything(const std::shared_ptr<const Decoder>& decoder,
     spec.weights.lm_weight = 2;
     note(Decoder(spec, decoder.get()).Decode(logits.View()));
   }
-  const lm::NgramModel& model = *decoder->spec().model;
+  const lm::Model& model = *decoder->spec().model;
   return Concat(report, model.ScoreSentence({model.Find("ab")}));
 }
 

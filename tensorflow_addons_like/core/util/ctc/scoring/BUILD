@@ -7,8 +7,12 @@ package(default_visibility = [
 
 cc_library(
     name = "scorer",
+    srcs = ["scorer.cc"],
     hdrs = ["scorer.h"],
-    deps = ["//tensorflow_addons_like/core/util/ctc/text:labels"],
+    deps = [
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/lm:walker",
+    ],
 )
 
 cc_library(
@@ -33,6 +37,7 @@ cc_library(
         ":scorer",
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/lm:model",
     ],
@@ -76,5 +81,6 @@ cc_library(
         ":word_tables",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/lm:model",
+        "//tensorflow_addons_like/core/util/lm:walker",
     ],
 )

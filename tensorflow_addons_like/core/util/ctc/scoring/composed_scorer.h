@@ -17,10 +17,10 @@ template <typename... Parts>
 class ComposedScorer final : public Scorer {
  public:
   explicit ComposedScorer(const Ingredients& in)
-      : Scorer(in.labels),
+      : Scorer(in.labels, in.model),
         readings_(in.words.readings()),
         text_(in.labels),
-        parts_(Parts(in)...) {
+        parts_(Parts(WithWalker(in))...) {
     traits_.context_size = sizeof(Whole);
     traits_.is_flat = true;
     (part<Parts>().Describe(traits_), ...);
@@ -60,6 +60,11 @@ class ComposedScorer final : public Scorer {
  private:
   struct Whole : Context, Parts::State... {};
   static_assert(std::is_trivially_copyable_v<Whole>);
+
+  Ingredients WithWalker(Ingredients in) const {
+    in.walker = walker_.get();
+    return in;
+  }
 
   static const Whole& WholeOf(const Context& context) {
     return static_cast<const Whole&>(context);

@@ -29,7 +29,7 @@ class LabelModel : public ScorerPart {
       : labels_(&in.labels), weights_(in.weights) {
     if (in.model == nullptr) return;
     label_tokens_ = &in.words.label_tokens();
-    tokens_.emplace(*in.model, kLowestUnknownScore, weights_.unknown_penalty);
+    tokens_.emplace(*in.walker, kLowestUnknownScore, weights_.unknown_penalty);
   }
 
   void Describe(Scorer::Traits& traits) const {

@@ -9,7 +9,12 @@
 
 namespace tfal::ctc {
 
-// Each label's token in a label model.
+// NeMo names piece i after the character 100 + i. Whether all of the model's
+// tokens could be such names for these labels.
+bool MayBeFromNemo(const Labels& labels, const lm::Model& model);
+
+// Each label's token in a label model: the one of its name, or its name in NeMo
+// if more labels have tokens that way.
 class LabelTokens {
  public:
   // Adds to `warnings` if the two hardly fit.

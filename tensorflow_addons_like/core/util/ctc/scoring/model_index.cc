@@ -29,8 +29,8 @@ ModelIndex::ModelIndex(const lm::Model& model, const Labels& labels)
   entries_.reserve(model.vocabulary_size());
   for (lm::WordId word = lm::kFirstOrdinaryWord; word < model.vocabulary_size();
        ++word) {
-    entries_.push_back({Key(model.Spelling(word)), word,
-                        model.Score(model.empty_state(), word).score});
+    entries_.push_back(
+        {Key(model.Spelling(word)), word, model.UnigramScore(word)});
   }
   const auto before = [](const Entry& a, const Entry& b) {
     const int order = a.key.compare(b.key);

@@ -28,6 +28,8 @@ struct Ingredients {
   Weights weights;
   const HotwordKeys& hotword_keys;
   const Hotwords* hotwords[2];  // The decoder's and the call's; may be null.
+  // The way into the model for a TokenScorer. The scorer adds its own.
+  lm::Walker* walker = nullptr;
 };
 
 // The defaults for a part, which hides those that it needs to change. It adds:

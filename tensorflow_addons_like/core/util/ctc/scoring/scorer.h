@@ -6,8 +6,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+
+namespace tfal::lm {
+class Model;
+class Walker;
+}  // namespace tfal::lm
 
 namespace tfal::ctc {
 
@@ -58,9 +64,12 @@ class Scorer {
     bool is_flat;
     // Whether one text's spellings may have one bias, but other `lm_score`s.
     bool bias_hides_lm_score;
+    // Whether it numbers the model's histories as it meets them, so that
+    // searches cannot share it.
+    bool is_for_one_search;
   };
 
-  virtual ~Scorer() = default;
+  virtual ~Scorer();
 
   const Labels& labels() const { return labels_; }
   const Traits& traits() const { return traits_; }
@@ -77,11 +86,17 @@ class Scorer {
   // Ends the word and the sentence, which takes back every look-ahead.
   virtual TextScores End(const Context& context) const = 0;
 
+  // Says that these `size` bytes of contexts are all that will be used again,
+  // which keeps a long search's memory flat.
+  void ForgetAllBut(const std::byte* contexts, size_t size) const;
+
  protected:
-  explicit Scorer(const Labels& labels) : labels_(labels) {}
+  // `model` may be null.
+  Scorer(const Labels& labels, const lm::Model* model);
 
   const Labels& labels_;
   Traits traits_ = {};
+  std::unique_ptr<lm::Walker> walker_;  // Null without a model.
 };
 
 }  // namespace tfal::ctc

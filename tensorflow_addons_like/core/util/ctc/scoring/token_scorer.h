@@ -6,6 +6,7 @@
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
+#include "tensorflow_addons_like/core/util/lm/walker.h"
 
 namespace tfal::ctc {
 
@@ -13,36 +14,36 @@ namespace tfal::ctc {
 // lacks, and hides what a state is.
 class TokenScorer {
  public:
+  // From one frame to the next, a state only lasts inside a context.
   using State = lm::State;
 
   // A model's score for <unk> is often a token value such as -99, which would
   // forbid every name, so it counts as at least `lowest_unknown_score`.
-  TokenScorer(const lm::Model& model, float lowest_unknown_score,
+  TokenScorer(lm::Walker& walker, float lowest_unknown_score,
               double unknown_penalty)
-      : model_(&model) {
-    const float listed =
-        model.Score(model.empty_state(), lm::kUnknownWord).score;
+      : walker_(&walker) {
+    const float listed = walker.model().UnigramScore(lm::kUnknownWord);
     unknown_score_ = std::max(listed, lowest_unknown_score) - unknown_penalty;
     unknown_offset_ = unknown_score_ - listed;
   }
 
-  State start() const { return model_->start_state(); }
+  State start() const { return walker_->start_state(); }
   // Of an unknown token without a history.
   double unknown_score() const { return unknown_score_; }
 
   double Score(lm::WordId token, State& state) const {
-    const lm::Transition transition = model_->Score(state, token);
+    const lm::Transition transition = walker_->Score(state, token);
     state = transition.next;
     return transition.score + (token == lm::kUnknownWord ? unknown_offset_ : 0);
   }
   void Anticipate(lm::WordId token, const State& state) const {
-    model_->Anticipate(state, token);
+    walker_->Anticipate(state, token);
   }
   // Equal for states that give equal scores.
   static uint64_t Hash(const State& state) { return state; }
 
  private:
-  const lm::Model* model_;
+  lm::Walker* walker_;
   double unknown_score_;
   double unknown_offset_;
 };

@@ -30,7 +30,7 @@ class WordModel : public ScorerPart {
   explicit WordModel(const Ingredients& in)
       : list_(&in.words.list()),
         spelling_(&in.words.spelling_model()),
-        tokens_(*in.model,
+        tokens_(*in.walker,
                 in.labels.has_boundary() ? kLowestUnknownScore : -20.f,
                 in.weights.unknown_penalty),
         weights_(in.weights),

@@ -37,7 +37,7 @@ WordTables::WordTables(
     : is_closed_(vocabulary.has_value()) {
   std::optional<ModelIndex> index;
   if (model != nullptr && unit == LmUnit::kWord) {
-    AddModelWords(labels, index.emplace(*model, labels));
+    AddModelWords(labels, *model, index.emplace(*model, labels));
   } else if (model != nullptr) {
     label_tokens_.emplace(labels, *model, warnings_);
   }
@@ -45,7 +45,8 @@ WordTables::WordTables(
   if (!readings_) readings_.emplace(labels, /*fold_case=*/false);
 }
 
-void WordTables::AddModelWords(const Labels& labels, const ModelIndex& index) {
+void WordTables::AddModelWords(const Labels& labels, const lm::Model& model,
+                               const ModelIndex& index) {
   const Speller speller(labels);
   std::vector<ModelIndex::Entry> entries;
   std::vector<std::string_view> keys;
@@ -56,7 +57,11 @@ void WordTables::AddModelWords(const Labels& labels, const ModelIndex& index) {
       keys.push_back(entry.key);
     }
   }
-  if (keys.size() < kMinShareMatched * index.entries().size()) {
+  if (keys.size() < index.entries().size() && MayBeFromNemo(labels, model)) {
+    warnings_.push_back(
+        "the language model's words are single characters, like NeMo's names "
+        "for pieces, so lm_unit should probably be \"label\"");
+  } else if (keys.size() < kMinShareMatched * index.entries().size()) {
     warnings_.push_back(Concat(
         "the labels spell almost none of the language model's words (",
         keys.size(), " of ", index.entries().size(), "); ",

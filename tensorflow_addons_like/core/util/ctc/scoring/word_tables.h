@@ -41,7 +41,8 @@ class WordTables {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  void AddModelWords(const Labels& labels, const ModelIndex& index);
+  void AddModelWords(const Labels& labels, const lm::Model& model,
+                     const ModelIndex& index);
   void AddVocabulary(const Labels& labels, const ModelIndex* index,
                      const std::vector<std::string>& vocabulary);
 

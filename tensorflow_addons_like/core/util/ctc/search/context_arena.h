@@ -57,6 +57,11 @@ class ContextArena {
     bytes_.swap(spare_);
   }
 
+  // Lets `scorer` drop what only other contexts than this arena's need.
+  void ForgetOthers(const Scorer& scorer) const {
+    scorer.ForgetAllBut(bytes_.data(), end_);
+  }
+
  private:
   ContextId Append(uint32_t count) {
     const size_t end = end_ + size_t{count} * stride_;

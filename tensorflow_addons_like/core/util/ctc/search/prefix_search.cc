@@ -322,6 +322,7 @@ void PrefixSearch::CompactContexts(uint32_t candidates) {
     for (uint32_t i = 0; i < size_; ++i) keep(beam_[i].context);
     for (uint32_t i = 0; i < candidates; ++i) keep(candidates_[i].context);
   });
+  contexts_.ForgetOthers(*scorer_);
 }
 
 }  // namespace tfal::ctc

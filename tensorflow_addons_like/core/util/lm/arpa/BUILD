@@ -21,6 +21,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:limits",
         "//tensorflow_addons_like/core/util/base:little_endian",
+        "//tensorflow_addons_like/core/util/lm:model",
         "//tensorflow_addons_like/core/util/lm:text",
         "//tensorflow_addons_like/core/util/lm:word_index",
         "//tensorflow_addons_like/core/util/lm/ngram:ngram_compiler",

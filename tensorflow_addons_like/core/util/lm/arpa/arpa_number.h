@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "tensorflow_addons_like/core/util/base/little_endian.h"
-#include "tensorflow_addons_like/core/util/lm/ngram/ngram_compiler.h"
+#include "tensorflow_addons_like/core/util/lm/model.h"
 #include "tensorflow_addons_like/core/util/lm/text.h"
 
 namespace tfal::lm {
@@ -59,7 +59,6 @@ inline const char* ParseShortDecimal(const char* text, float& value) {
 
 // A finite log, or nothing if `text` is no number, NaN or positive infinity.
 inline std::optional<float> ParseAnyNumber(std::string_view text) {
-  constexpr double kMaxMagnitude = 1000;  // As good as infinite.
   if (text.size() > 1 && text[0] == '+' && text[1] != '-')
     text.remove_prefix(1);
   double value = 0;
@@ -68,7 +67,7 @@ inline std::optional<float> ParseAnyNumber(std::string_view text) {
   if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
   if (value == -HUGE_VAL) return kLogOfZero;
   if (!std::isfinite(value)) return std::nullopt;
-  return std::clamp(value, -kMaxMagnitude, kMaxMagnitude);
+  return std::clamp<double>(value, -kMaxLogMagnitude, kMaxLogMagnitude);
 }
 
 }  // namespace tfal::lm

@@ -96,9 +96,11 @@ void ArpaParser::RefuseBinary() const {
     if (buffer_.compare(0, magic.size(), magic) != 0) return;
     throw FormatError(Concat(name_, ": ", cause));
   };
-  refuse("mmap lm ",
-         "this is a KenLM binary file, which cannot be read; load the ARPA "
-         "file that it was built from");
+  for (const std::string_view magic : {"blmt", "Qblmt"}) {
+    refuse(magic,
+           "this is an IRSTLM binary file; convert it to ARPA with "
+           "'compile-lm --text=yes'");
+  }
   refuse("Trie Language Model",
          "this is a Sphinx binary file; convert it to ARPA with "
          "sphinx_lm_convert");
@@ -231,6 +233,12 @@ void ArpaParser::ParseOtherLine(std::string_view line) {
     if (line.find('\0') != line.npos) {
       Fail(
           "this is binary data, and neither an ARPA file nor a compiled model");
+    }
+    // It parses as ARPA does, but its numbers mean something else.
+    if (line == "iARPA") {
+      Fail(
+          "this is IRSTLM's intermediate format; convert it to ARPA with "
+          "'compile-lm --text=yes'");
     }
     if (line == "\\data\\") part_ = Part::kCounts;
   } else if (line.empty()) {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
-#include "tensorflow_addons_like/core/util/lm/ngram/vocabulary.h"
 #include "tensorflow_addons_like/core/util/lm/text.h"
 
 namespace tfal::lm {
 
 bool ArpaUnigrams::Add(Word word, float log_probability, float backoff) {
-  if (words_.Add(word.spelling) < entries_.size()) return false;
+  if (words_.Add(word.spelling) < entries_.size()) {
+    return word.spelling == kSpecialWords[kSentenceStart] ||
+           word.spelling == kSpecialWords[kSentenceEnd];
+  }
   entries_.push_back({log_probability, backoff, word.line});
   return true;
 }

@@ -19,7 +19,8 @@ class ArpaUnigrams {
     uint64_t line;
   };
 
-  // False if the word is there already.
+  // False if the word is there already. A much-copied recipe repeats a sentence
+  // mark, though, and then the first counts, as it does in KenLM.
   bool Add(Word word, float log_probability, float backoff);
 
   // A word that shows the file to be in another encoding than UTF-8. A few

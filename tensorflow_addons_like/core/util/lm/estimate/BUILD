@@ -2,7 +2,7 @@
 
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
-    "//tensorflow_addons_like/core/util/lm/arpa:__pkg__",
+    "//tensorflow_addons_like/core/util/lm:__subpackages__",
 ])
 
 cc_library(

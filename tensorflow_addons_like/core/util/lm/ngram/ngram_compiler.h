@@ -17,9 +17,6 @@
 
 namespace tfal::lm {
 
-// ARPA files' stand-in for the base-10 log of 0.
-inline constexpr float kLogOfZero = -99;
-
 // N-grams of one length. Those with the same context may share it.
 struct NgramBatch {
   // Enough to overlap cache misses, and few enough to stay in the cache.

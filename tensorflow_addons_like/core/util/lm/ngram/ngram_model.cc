@@ -7,27 +7,18 @@
 #include "tensorflow_addons_like/core/util/base/limits.h"
 
 namespace tfal::lm {
-namespace {
 
-// Finite even for NaN, and small enough that sums of scores stay so.
-float ToNaturalLog(float log10) {
-  constexpr float kLimit = 1e5f;
-  constexpr double kLn10 = 2.302585092994046;
-  return (log10 > -kLimit ? std::min(log10, kLimit) : -kLimit) * kLn10;
-}
-
-}  // namespace
-
-NgramModel::NgramModel(Sections sections, std::string name)
+NgramModel::NgramModel(Sections sections, std::string name,
+                       std::string_view prefix)
     : sections_(std::move(sections)),
       name_(std::move(name)),
-      vocabulary_(SectionReader(sections_.words, name_, kWordsTag)),
+      vocabulary_(
+          SectionReader(sections_.words, name_, Concat(prefix, kWordsTag))),
       keys_(BitWidth(vocabulary_.size())) {
-  ReadShape();
+  ReadShape(SectionReader(sections_.shape, name_, Concat(prefix, kShapeTag)));
 }
 
-void NgramModel::ReadShape() {
-  SectionReader shape(sections_.shape, name_, kShapeTag);
+void NgramModel::ReadShape(SectionReader shape) {
   const uint32_t order = shape.Read<uint32_t>();
   if (order < 1 || order > kMaxOrder) {
     shape.Fail(Concat("the order is ", order, ", not 1 to ", kMaxOrder));
@@ -66,23 +57,27 @@ void NgramModel::ReadShape() {
   state_mask_ = UINT32_MAX >> (32 - layout.state_bits);
 }
 
-std::shared_ptr<const NgramModel> NgramModel::Read(
-    const ContainerReader& file) {
-  if (!IsIn(file)) {
-    throw FormatError(
-        Concat(file.name(), ": the file holds no language model"));
-  }
-  return std::make_shared<const NgramModel>(
-      Sections{file.Contents(kShapeTag), file.Contents(kWordsTag),
-               file.Contents(kValuesTag), file.Contents(kSlotsTag)},
-      file.name());
+bool NgramModel::IsIn(const ContainerReader& file) {
+  return file.Has(Concat(kModelPrefix, kShapeTag));
 }
 
-void NgramModel::AddTo(ContainerWriter& file) const {
-  file.Add(kShapeTag, sections_.shape);
-  file.Add(kWordsTag, sections_.words);
-  file.Add(kValuesTag, sections_.values);
-  file.Add(kSlotsTag, sections_.slots);
+std::shared_ptr<const NgramModel> NgramModel::Read(const ContainerReader& file,
+                                                   std::string_view prefix) {
+  const auto contents = [&](std::string_view tag) {
+    return file.Contents(Concat(prefix, tag));
+  };
+  return std::make_shared<const NgramModel>(
+      Sections{contents(kShapeTag), contents(kWordsTag), contents(kValuesTag),
+               contents(kSlotsTag)},
+      file.name(), prefix);
+}
+
+void NgramModel::AddSections(ContainerWriter& file,
+                             std::string_view prefix) const {
+  file.Add(Concat(prefix, kShapeTag), sections_.shape);
+  file.Add(Concat(prefix, kWordsTag), sections_.words);
+  file.Add(Concat(prefix, kValuesTag), sections_.values);
+  file.Add(Concat(prefix, kSlotsTag), sections_.slots);
 }
 
 inline uint32_t NgramModel::FindArc(State state, uint32_t key) const {
@@ -137,15 +132,10 @@ Transition NgramModel::Score(State state, WordId word) const {
   return {ToNaturalLog(backoff + ValueAt(arc)), next};
 }
 
-double NgramModel::ScoreSentence(const std::vector<WordId>& words) const {
-  double total = 0;
-  State state = start_state_;
-  for (const WordId word : words) {
-    const Transition transition = Score(state, word);
-    total += transition.score;
-    state = transition.next;
-  }
-  return total + Score(state, kSentenceEnd).score;
+float NgramModel::Advance(const Cell* history, WordId word, Cell* next) const {
+  const Transition transition = Score(*history, word);
+  *next = transition.next;
+  return transition.score;
 }
 
 // Goes depth first through the contexts, to the n-grams of one length.

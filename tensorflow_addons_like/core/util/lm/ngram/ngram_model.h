@@ -36,30 +36,45 @@ class NgramModel final : public Model {
     float backoff;
   };
 
-  // `name` stands for the sections' file in messages. Throws FormatError.
-  NgramModel(Sections sections, std::string name);
+  // `name` stands for the sections' file in messages, and `prefix` for the
+  // start of their tags. Throws FormatError.
+  NgramModel(Sections sections, std::string name,
+             std::string_view prefix = kModelPrefix);
 
-  static bool IsIn(const ContainerReader& file) { return file.Has(kShapeTag); }
-  // Throws FormatError, also if the file holds no model.
-  static std::shared_ptr<const NgramModel> Read(const ContainerReader& file);
-  void AddTo(ContainerWriter& file) const;
+  static bool IsIn(const ContainerReader& file);
+  // Throws FormatError.
+  static std::shared_ptr<const NgramModel> Read(
+      const ContainerReader& file, std::string_view prefix = kModelPrefix);
+  void AddSections(ContainerWriter& file,
+                   std::string_view prefix) const override;
 
+  const std::vector<uint64_t>& counts() const override { return counts_; }
   WordId vocabulary_size() const override { return vocabulary_.size(); }
   std::string_view Spelling(WordId word) const override {
     return vocabulary_.Spelling(word);
   }
-  State start_state() const override { return start_state_; }
-  State empty_state() const override { return kEmptyState; }
-  Transition Score(State state, WordId word) const override;
-  void Anticipate(State state, WordId word) const override;
+  WordId Find(std::string_view word) const override {
+    return vocabulary_.Find(word);
+  }
 
-  int order() const { return counts_.size(); }
-  // The number of unigrams, of bigrams, and so on.
-  const std::vector<uint32_t>& counts() const { return counts_; }
-  // kUnknownWord if the model lacks it.
-  WordId Find(std::string_view word) const { return vocabulary_.Find(word); }
-  // The natural log probability of `words` and </s>, after <s>.
-  double ScoreSentence(const std::vector<WordId>& words) const;
+  // The history that is just <s>.
+  State start_state() const { return start_state_; }
+  // No history at all, which gives unigram scores.
+  State empty_state() const { return kEmptyState; }
+  Transition Score(State state, WordId word) const;
+  // A hint that this Score will soon be asked for.
+  void Anticipate(State state, WordId word) const;
+
+  // The same, with the state as a history's one cell.
+  float UnigramScore(WordId word) const override {
+    return Score(kEmptyState, word).score;
+  }
+  int history_cells() const override { return 1; }
+  void Start(Cell* history) const override { *history = start_state_; }
+  float Advance(const Cell* history, WordId word, Cell* next) const override;
+  void Anticipate(const Cell* history, WordId word) const override {
+    Anticipate(*history, word);
+  }
 
   // Visits the n-grams of `length` words, sorted by their ids. Throws
   // FormatError if the slots contradict the model's shape.
@@ -70,7 +85,7 @@ class NgramModel final : public Model {
   static constexpr State kEmptyState = 0;
   class Walk;
 
-  void ReadShape();
+  void ReadShape(SectionReader shape);
 
   uint32_t Field(uint64_t slot, int offset, uint32_t mask) const {
     const uint64_t bit = slot * slot_bits_ + offset;
@@ -113,7 +128,7 @@ class NgramModel final : public Model {
   uint32_t value_count_ = 0;  // 0 if slots hold floats.
   uint32_t slot_count_ = 0;
   State start_state_ = kEmptyState;
-  std::vector<uint32_t> counts_;
+  std::vector<uint64_t> counts_;
   // The contexts of n words take the slots [level_ends_[n - 1],
   // level_ends_[n]).
   std::vector<uint32_t> level_ends_;

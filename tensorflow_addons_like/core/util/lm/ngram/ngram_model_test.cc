@@ -90,7 +90,7 @@ NgramModel::Sections SectionsOf(const NgramModel& model) {
   const ContainerReader file(Bytes::Copy(writer.ToString()), "file");
   // Copies, so that a sanitizer sees a read past any one of them.
   const auto copy = [&](std::string_view tag) {
-    return Bytes::Copy(file.Contents(tag).view());
+    return Bytes::Copy(file.Contents(Concat(kModelPrefix, tag)).view());
   };
   return {copy(kShapeTag), copy(kWordsTag), copy(kValuesTag), copy(kSlotsTag)};
 }

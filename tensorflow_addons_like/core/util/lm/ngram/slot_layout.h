@@ -24,10 +24,11 @@
 
 namespace tfal::lm {
 
-inline constexpr std::string_view kShapeTag = "lm.shape";
-inline constexpr std::string_view kWordsTag = "lm.words";
-inline constexpr std::string_view kValuesTag = "lm.value";
-inline constexpr std::string_view kSlotsTag = "lm.slots";
+// Each follows a prefix, such as kModelPrefix.
+inline constexpr std::string_view kShapeTag = "shape";
+inline constexpr std::string_view kWordsTag = "words";
+inline constexpr std::string_view kValuesTag = "value";
+inline constexpr std::string_view kSlotsTag = "slots";
 
 // A value field this wide holds a float. A narrower one indexes the values.
 inline constexpr int kFloatBits = 32;

@@ -14,9 +14,6 @@
 
 namespace tfal::lm {
 
-// The spellings of the words before kFirstOrdinaryWord.
-inline constexpr std::string_view kSpecialWords[] = {"<unk>", "<s>", "</s>"};
-
 // A model's words, used in place from their section. Safe to share between
 // threads.
 class Vocabulary {
