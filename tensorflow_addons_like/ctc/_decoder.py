@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
-from tensorflow_addons_like.ctc import _alignment, _arrays, _native, _options
+from tensorflow_addons_like.ctc import _alignment, _arrays, _native, _options, _results
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 from tensorflow_addons_like.ctc._options import Hotwords
 from tensorflow_addons_like.ctc._results import Hypothesis
@@ -38,9 +38,11 @@ class Decoder:
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
         lm_weight: The model's share in the score.
-        word_bonus: Added per unit. None is 0.6 with a model, and 0 without.
+        word_bonus: Added per unit. None is 0 without a model, and 0.6 with one, or
+            more if its words are written without spaces.
         unknown_penalty: Taken from the model's score for each unit that it lacks.
         vocabulary: If given, only these words may come out.
+        vocabulary_allows: Lets "punctuation" or "numbers" stand beside them.
         hotwords: Phrases to favour, or a mapping from phrase to weight.
         hotword_weight: The weight of a phrase that has none of its own.
         beam_width: The most hypotheses kept after a frame.
@@ -55,7 +57,6 @@ class Decoder:
     __slots__ = (
         "__weakref__",
         "_aligner",
-        "_bonus_is_default",
         "_classes",
         "_core",
     )
@@ -72,6 +73,7 @@ class Decoder:
         word_bonus: float | None = None,
         unknown_penalty: float = 0.0,
         vocabulary: Iterable[str] | None = None,
+        vocabulary_allows: Iterable[Literal["punctuation", "numbers"]] = (),
         hotwords: Hotwords | None = (),
         hotword_weight: float = 5.0,
         beam_width: int = 32,
@@ -93,7 +95,6 @@ class Decoder:
     ) -> None:
         _options.apply(options, spec)
         self._adopt(_native.Decoder(spec, similar))
-        self._bonus_is_default = options.get("word_bonus", 0) is None
         known = [] if similar is None else similar.warnings()
         for warning in self._core.warnings():
             if warning not in known:
@@ -104,7 +105,6 @@ class Decoder:
         self._core = core
         self._aligner: _alignment.Aligner | None = None
         self._classes = len(spec.labels)
-        self._bonus_is_default = spec.word_bonus == _options.default_word_bonus(spec)
 
     @property
     def labels(self) -> list[str]:
@@ -122,8 +122,6 @@ class Decoder:
             raise TypeError(f"a decoder has no option {min(unknown)!r}")
         spec = self._core.spec()
         _options.complete_label_options(options, spec.labels)
-        if self._bonus_is_default:
-            options.setdefault("word_bonus", None)
         other = type(self).__new__(type(self))
         other._build(spec, options, similar=self._core)
         return other
@@ -139,7 +137,7 @@ class Decoder:
     def decode(self, emissions: Any, *, hotwords: Hotwords | None = None) -> Hypothesis:
         """Returns the best hypothesis for `[time, classes]`."""
         matrix = _arrays.as_matrix(emissions, self._classes)
-        return Hypothesis(self._core.decode(matrix, self._compile(hotwords)))
+        return _results.adopt(self._core.decode(matrix, self._compile(hotwords)))
 
     def decode_nbest(
         self, emissions: Any, n: int, *, hotwords: Hotwords | None = None
@@ -148,7 +146,7 @@ class Decoder:
         matrix = _arrays.as_matrix(emissions, self._classes)
         count = _options.integer("n", n)
         results = self._core.decode_nbest(matrix, count, self._compile(hotwords))
-        return list(map(Hypothesis, results))
+        return list(map(_results.adopt, results))
 
     def decode_batch(
         self,
@@ -169,7 +167,7 @@ class Decoder:
         results = self._decode_items(
             batch, lengths, None, self._compile(hotwords), num_threads
         )
-        return [Hypothesis(best) for (best,) in results]
+        return list(map(_results.adopt, (best for (best,) in results)))
 
     def decode_batch_nbest(
         self,
@@ -185,7 +183,7 @@ class Decoder:
         results = self._decode_items(
             batch, lengths, count, self._compile(hotwords), num_threads
         )
-        return [list(map(Hypothesis, item)) for item in results]
+        return [list(map(_results.adopt, item)) for item in results]
 
     def _decode_items(
         self,

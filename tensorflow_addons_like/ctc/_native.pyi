@@ -119,6 +119,9 @@ class DecoderSpec:
     lm_unit: LmUnit
     lm_weight: float
     word_bonus: float
+    word_bonus_is_default: bool
+    allows_punctuation: bool
+    allows_numbers: bool
     unknown_penalty: float
     vocabulary: list[str] | None
     hotwords: list[tuple[str, float | None]]
@@ -128,6 +131,7 @@ class DecoderSpec:
     label_selection_size: int
     label_selection_margin: float
     input_type: InputType
+    def default_word_bonus(self) -> float: ...
 
 class Hotwords:
     @property
@@ -177,6 +181,7 @@ class Result:
     acoustic_score: float
     lm_score: float
     hotword_score: float
+    warning: str
     labels: list[int]
     tokens: list[tuple[str, int, int, float]]
     words: list[tuple[str, int, int, float]]

@@ -31,10 +31,10 @@ _INTEGERS = ("beam_width", "label_selection_size")
 _CHOICES = {"lm_unit": _native.LmUnit, "input_type": _native.InputType}
 _LABEL_OPTIONS = frozenset(("labels", "blank", "word_boundary"))
 NAMES = _LABEL_OPTIONS.union(
-    _REALS, _INTEGERS, _CHOICES, ("lm", "vocabulary", "hotwords")
+    _REALS, _INTEGERS, _CHOICES, ("lm", "vocabulary", "vocabulary_allows", "hotwords")
 )
 
-_WORD_BONUS = 0.6
+_ALLOWANCES = ("punctuation", "numbers")
 
 
 def _wrong_type(name: str, expected: str, value: object) -> TypeError:
@@ -140,8 +140,15 @@ def _make_labels(options: Mapping[str, Any]) -> _native.Labels:
     )
 
 
-def default_word_bonus(spec: _native.DecoderSpec) -> float:
-    return 0.0 if spec.lm is None else _WORD_BONUS
+def _set_allowances(value: Any, spec: _native.DecoderSpec) -> None:
+    name = "vocabulary_allows"
+    given = [value] if isinstance(value, str) else _strings(name, value or ())
+    if unknown := set(given).difference(_ALLOWANCES):
+        raise ValueError(
+            f'{name} may hold "punctuation" and "numbers", not {min(unknown)!r}'
+        )
+    for kind in _ALLOWANCES:
+        setattr(spec, f"allows_{kind}", kind in given)
 
 
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
@@ -157,6 +164,8 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             setattr(spec, name, _real(name, value))
         elif name == "vocabulary":
             spec.vocabulary = None if value is None else _strings(name, value)
+        elif name == "vocabulary_allows":
+            _set_allowances(value, spec)
         elif name == "hotwords":
             spec.hotwords = hotword_pairs(value)
         elif name == "lm":
@@ -165,8 +174,10 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
                     name, "a LanguageModel, as from LanguageModel.load", value
                 )
             spec.lm = None if value is None else value._model
-    if options.get("word_bonus", 0) is None:
-        spec.word_bonus = default_word_bonus(spec)
+    if "word_bonus" in options:
+        spec.word_bonus_is_default = options["word_bonus"] is None
+    if spec.word_bonus_is_default and ("word_bonus" in options or "lm" in options):
+        spec.word_bonus = spec.default_word_bonus()
 
 
 def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> None:
@@ -187,6 +198,9 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
         "word_boundary": spec.labels.boundary,
         "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
         "vocabulary": spec.vocabulary,
+        "vocabulary_allows": tuple(
+            x for x in _ALLOWANCES if getattr(spec, f"allows_{x}")
+        ),
         "hotwords": dict(spec.hotwords),
         **{name: getattr(spec, name) for name in _REALS + _INTEGERS},
         **{name: getattr(spec, name).name for name in _CHOICES},

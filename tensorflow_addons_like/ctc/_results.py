@@ -1,8 +1,10 @@
 """What decoding returns. Times are frames, and an end is exclusive."""
 
 import types
+import warnings
 from typing import Any, NamedTuple, Protocol
 
+from tensorflow_addons_like.ctc import _native
 from tensorflow_addons_like.ctc._lazy import Lazy
 
 
@@ -96,3 +98,10 @@ class Hypothesis:
 
     def __repr__(self) -> str:
         return f"Hypothesis(text={self.text!r}, score={self.score:.4f})"
+
+
+def adopt(result: _native.Result) -> Hypothesis:
+    """Wraps the core's result, and warns the caller of a public method if it does."""
+    if warning := result.warning:
+        warnings.warn(warning, stacklevel=3)
+    return Hypothesis(result)

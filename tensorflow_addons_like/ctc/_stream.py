@@ -4,7 +4,7 @@ from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _native
 from tensorflow_addons_like.ctc._lazy import Lazy
-from tensorflow_addons_like.ctc._results import Hypothesis, Span
+from tensorflow_addons_like.ctc._results import Hypothesis, Span, adopt
 
 
 class Partial:
@@ -50,4 +50,4 @@ class Stream:
 
     def finish(self) -> Hypothesis:
         """Closes the stream, and returns what `decode` gives for all its chunks."""
-        return Hypothesis(self._stream.finish())
+        return adopt(self._stream.finish())

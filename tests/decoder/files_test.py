@@ -20,6 +20,7 @@ OPTIONS = {
     "word_bonus": 0.25,
     "unknown_penalty": 1.5,
     "vocabulary": ["the", "cat", "cut", "mat", "okonkwo"],
+    "vocabulary_allows": (),
     "hotwords": {"the cat": 2.0, "mat": None},
     "hotword_weight": 3.0,
     "beam_width": 9,

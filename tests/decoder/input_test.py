@@ -185,3 +185,16 @@ def test_with_options_makes_a_new_decoder_and_options_can_rebuild_it():
     assert changed.decode(EMISSIONS) == expected
     assert ctc.Decoder(changed.labels, **changed.options).decode(EMISSIONS) == expected
     assert (DECODER.options["lm"], DECODER.options["word_bonus"]) == (None, 0)
+
+
+def test_probabilities_that_do_not_sum_to_one():
+    rows = np.array([[0.5, 0, 0], [0, 1, 0], [0, 0.2, 0.05], [0.5, 0, 0]])
+    decoder = ctc.Decoder(["", "a", "b"])
+    declared = decoder.with_options(input_type="probabilities")
+    assert declared.decode(rows).score == pytest.approx(np.log(0.8), 1e-5)
+    with pytest.raises(ValueError, match="frame 1.*sums to 0"):
+        declared.decode(rows * [[1], [0], [1], [1]])
+    with pytest.warns(UserWarning, match='input_type to "probabilities"'):
+        decoder.decode(rows)
+    with pytest.raises(ValueError, match='frame 1.*input_type to "probabilities"'):
+        decoder.decode(rows[1:])

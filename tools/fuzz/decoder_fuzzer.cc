@@ -21,7 +21,8 @@ std::string ChooseText(Choices& choices, int most, const char* space) {
       text += static_cast<char>(choices.Below(128));
     } else {
       text += choices.Pick<const char*>({"a", "b", "a", "b", "c", space, space,
-                                         "A", "B", "é", "É", "茶", "港", "😀"});
+                                         "A", "B", "é", "É", "茶", "港", "😀",
+                                         ",", "'", "1"});
     }
   }
   return text;
@@ -52,6 +53,7 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
                              {"▁a", "b", "<0xE8>", "<0x8C>", "<0xB6>"},
                              {"茶", "港", "a", "b", "ab"},
                              {"茶", "港", "a", "b", " "},
+                             {"a", "b", " ", ",", "'", ".", "1"},
                              {}});
   for (int i = choices.Pick({0, 0, 1, 1, 2, 3, 6, 30}); i > 0; --i) {
     names.push_back(ChooseLabel(choices));
@@ -106,6 +108,7 @@ ctc::DecoderSpec ChooseSpec(Choices& choices) {
     spec.vocabulary.emplace(1 + choices.Below(6));
     for (std::string& word : *spec.vocabulary)
       word = ChooseText(choices, 3, "");
+    spec.vocabulary_allows = {choices.OneIn(2), choices.OneIn(2)};
   }
   spec.hotwords = ChooseHotwords(choices);
   spec.hotword_weight = ChooseWeight(choices);

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
+#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tools/fuzz/frames.h"
 #include "tools/fuzz/target.h"
 
@@ -89,19 +90,23 @@ std::vector<std::string> SplitAtSpaces(const std::string& text) {
   return parts;
 }
 
+// Whether only its spaces can end a word.
+bool IsPlain(std::string_view text) {
+  return text.find_first_not_of("abcABC ") == text.npos;
+}
+
 void CheckWords(const Job& job, const Hypothesis& result,
                 const std::vector<ctc::Word>& words) {
   const ctc::Labels& labels = job.labels();
-  std::set<std::string> allowed;
-  if (job.spec().vocabulary) {
+  if (job.spec().vocabulary && labels.has_boundary()) {
+    const ctc::Keys keys(labels, /*fold_case=*/true);
+    std::set<std::string> allowed;
     for (const std::string& word : *job.spec().vocabulary) {
-      allowed.insert(labels.case_map().Fold(ctc::CollapseSpaces(word)));
+      allowed.insert(keys.OfWord(ctc::CollapseSpaces(word)).key);
     }
-  }
-  for (const std::string& word : SplitAtSpaces(result.text)) {
-    FUZZ_CHECK(allowed.empty() || !labels.has_boundary() ||
-                   allowed.count(labels.case_map().Fold(word)),
-               word);
+    for (const std::string& word : SplitAtSpaces(result.text)) {
+      FUZZ_CHECK(!IsPlain(word) || allowed.count(keys.OfWritten(word)), word);
+    }
   }
   std::string text;
   int start = 0;
@@ -120,7 +125,20 @@ void CheckWords(const Job& job, const Hypothesis& result,
 // What word_bonus is paid for.
 int CountUnits(const Job& job, const Hypothesis& result) {
   const ctc::Labels& labels = job.labels();
-  if (job.spec().lm_unit == ctc::LmUnit::kWord && labels.has_boundary()) {
+  const ctc::DecoderSpec& spec = job.spec();
+  const bool finds_words =
+      spec.lm_unit == ctc::LmUnit::kWord && (spec.model || spec.vocabulary);
+  if (finds_words && !(IsPlain(result.text) && labels.has_boundary())) {
+    // The reading is not told, so any whole number that fits the text will do.
+    const double bonus = result.score - result.acoustic_score -
+                         result.hotword_score -
+                         spec.weights.lm_weight * result.lm_score;
+    return spec.weights.word_bonus == 0
+               ? 0
+               : std::clamp<double>(std::round(bonus / spec.weights.word_bonus),
+                                    0, result.text.size());
+  }
+  if (spec.lm_unit == ctc::LmUnit::kWord && labels.has_boundary()) {
     return SplitAtSpaces(result.text).size();
   }
   int units = 0;

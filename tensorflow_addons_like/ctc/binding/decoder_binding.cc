@@ -165,6 +165,9 @@ void BindSpec(nb::module_& module) {
   option("lm_unit", TFAL_FIELD(lm_unit));
   option("lm_weight", TFAL_FIELD(weights.lm_weight));
   option("word_bonus", TFAL_FIELD(weights.word_bonus));
+  option("word_bonus_is_default", TFAL_FIELD(word_bonus_is_default));
+  option("allows_punctuation", TFAL_FIELD(vocabulary_allows.punctuation));
+  option("allows_numbers", TFAL_FIELD(vocabulary_allows.numbers));
   option("unknown_penalty", TFAL_FIELD(weights.unknown_penalty));
   option("hotword_weight", TFAL_FIELD(hotword_weight));
   option("beam_width", TFAL_FIELD(search.beam_width));
@@ -174,6 +177,7 @@ void BindSpec(nb::module_& module) {
   option("input_type", TFAL_FIELD(search.input_type));
 #undef TFAL_FIELD
   spec.def(nb::init<>())
+      .def("default_word_bonus", &ctc::DefaultWordBonus)
       .def_rw("labels", &DecoderSpec::labels)
       .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))
       .def_prop_rw(

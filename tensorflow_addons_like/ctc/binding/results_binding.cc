@@ -49,6 +49,7 @@ void BindResults(nb::module_& module) {
       .def_prop_ro("acoustic_score", &FieldOf<&Hypothesis::acoustic_score>)
       .def_prop_ro("lm_score", &FieldOf<&Hypothesis::lm_score>)
       .def_prop_ro("hotword_score", &FieldOf<&Hypothesis::hotword_score>)
+      .def_prop_ro("warning", &FieldOf<&Hypothesis::warning>)
       .def_prop_ro("labels", &LabelsOf)
       .def_prop_ro("tokens", &TokensOf)
       .def_prop_ro("words", [](const Result& self) {

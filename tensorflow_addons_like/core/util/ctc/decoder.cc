@@ -1,5 +1,6 @@
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -28,7 +29,8 @@ DecoderSpec Checked(DecoderSpec spec) {
 
 bool SameWords(const DecoderSpec& a, const DecoderSpec& b) {
   return a.labels == b.labels && a.model == b.model && a.lm_unit == b.lm_unit &&
-         a.vocabulary == b.vocabulary;
+         a.vocabulary == b.vocabulary &&
+         a.vocabulary_allows == b.vocabulary_allows;
 }
 
 bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
@@ -38,13 +40,21 @@ bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
 
 }  // namespace
 
+double DefaultWordBonus(const DecoderSpec& spec) {
+  if (!spec.model) return 0;
+  // Where one label costs the model as much as a word, it must earn that back,
+  // or the search would rather drop it. Rounded, to be easy to read and type.
+  const double cost = std::max(1.0, UnspacedCharacterCost(*spec.model));
+  return std::round(6 * cost) / 10;
+}
+
 Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
     : spec_(Checked(std::move(spec))),
       words_(similar != nullptr && SameWords(spec_, similar->spec_)
                  ? similar->words_
                  : std::make_shared<WordTables>(labels(), spec_.model.get(),
-                                                spec_.lm_unit,
-                                                spec_.vocabulary)),
+                                                spec_.lm_unit, spec_.vocabulary,
+                                                spec_.vocabulary_allows)),
       hotword_keys_(similar != nullptr && spec_.labels == similar->spec_.labels
                         ? similar->hotword_keys_
                         : std::make_shared<HotwordKeys>(labels())),
@@ -116,6 +126,17 @@ void Decoder::CheckNbest(int64_t count) {
   }
 }
 
+std::vector<Hypothesis> Decoder::Results(Decoding& decoding,
+                                         int64_t count) const {
+  std::vector<Hypothesis> results = decoding.search().Results(count);
+  Hypothesis& best = results[0];
+  best.warning = decoding.InputWarning();
+  if (best.warning.empty() && spec_.model && spec_.weights.lm_weight > 0) {
+    best.warning = model_fit_.Note(best.lm_score, best.unknown_score);
+  }
+  return results;
+}
+
 std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
                                         Decoding::Goal goal, int64_t count,
                                         const Hotwords* hotwords,
@@ -127,7 +148,7 @@ std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
   if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
   decoding->Begin(ScorerWith(hotwords), goal);
   decoding->Advance(emissions, heartbeat);
-  std::vector<Hypothesis> results = decoding->search().Results(count);
+  std::vector<Hypothesis> results = Results(*decoding, count);
   if (decoding->search().IsLarge()) return results;
   for (auto idle = idle_.begin(); decoding && idle != idle_.end(); ++idle) {
     if (idle->load() == nullptr) {

@@ -15,6 +15,7 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotword_cache.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/model_fit.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
@@ -31,11 +32,16 @@ struct DecoderSpec {
   std::shared_ptr<const lm::Model> model;  // May be null.
   LmUnit lm_unit = LmUnit::kWord;
   Weights weights;
+  // Whether word_bonus was left to DefaultWordBonus, and so follows the model.
+  bool word_bonus_is_default = false;
   std::optional<std::vector<std::string>> vocabulary;
+  VocabularyAllows vocabulary_allows;
   std::vector<Hotword> hotwords;
   double hotword_weight = 0;
   SearchOptions search;
 };
+
+double DefaultWordBonus(const DecoderSpec& spec);
 
 // Immutable, and safe to share between threads. Methods throw InvalidArgument
 // for bad input.
@@ -72,6 +78,9 @@ class Decoder {
   // For one search. Valid while the decoder and `hotwords` live.
   std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;
 
+  // The results of a decoding, with any warning on the first.
+  std::vector<Hypothesis> Results(Decoding& decoding, int64_t count) const;
+
  private:
   std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
   std::vector<Hypothesis> Search(const Emissions& emissions,
@@ -84,6 +93,7 @@ class Decoder {
   const std::shared_ptr<const HotwordKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<const Scorer> scorer_;
+  mutable ModelFit model_fit_;
   mutable HotwordCache hotword_cache_;
   // Idle decodings, owned, whose memory the next calls reuse. There is no lock,
   // so a fork cannot catch one held.

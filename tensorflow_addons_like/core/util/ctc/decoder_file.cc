@@ -1,6 +1,7 @@
 // A decoder's sections of a saved file. docs/file-format.md gives the layout,
 // which never changes within a format version.
 
+#include <initializer_list>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -15,6 +16,8 @@ constexpr std::string_view kLabelsTag = "labels";
 constexpr std::string_view kOptionsTag = "options";
 constexpr std::string_view kVocabularyTag = "vocab";
 constexpr std::string_view kHotwordsTag = "hotwords";
+constexpr std::string_view kAllowsTag = "allows";
+constexpr std::string_view kBonusTag = "bonus";
 
 void WriteStrings(const std::vector<std::string>& strings, SectionWriter& out) {
   out.Write<uint32_t>(strings.size());
@@ -120,6 +123,22 @@ std::vector<Hotword> ReadHotwords(SectionReader in) {
   return hotwords;
 }
 
+Bytes WriteFlags(std::initializer_list<bool> flags) {
+  SectionWriter out;
+  for (const bool flag : flags) out.Write<uint8_t>(flag);
+  return out.Finish();
+}
+
+void ReadFlags(SectionReader in, std::initializer_list<bool*> flags) {
+  for (bool* flag : flags) *flag = ReadChoice(in, true);
+  in.ExpectEnd();
+}
+
+// What a file without the section means: version 1's defaults.
+bool BonusLooksDefault(const DecoderSpec& spec) {
+  return spec.weights.word_bonus == (spec.model ? 0.6 : 0);
+}
+
 }  // namespace
 
 ContainerWriter Decoder::ToFile() const {
@@ -131,6 +150,12 @@ ContainerWriter Decoder::ToFile() const {
     SectionWriter out;
     WriteStrings(*spec_.vocabulary, out);
     file.Add(kVocabularyTag, out.Finish());
+  }
+  if (const auto [marks, numbers] = spec_.vocabulary_allows; marks || numbers) {
+    file.Add(kAllowsTag, WriteFlags({marks, numbers}), 2);
+  }
+  if (spec_.word_bonus_is_default != BonusLooksDefault(spec_)) {
+    file.Add(kBonusTag, WriteFlags({spec_.word_bonus_is_default}));
   }
   if (spec_.model) spec_.model->AddTo(file);
   return file;
@@ -154,6 +179,15 @@ std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
       in.ExpectEnd();
     }
     if (has_model) spec.model = lm::ReadModel(file);
+    if (file.Has(kAllowsTag)) {
+      VocabularyAllows& allows = spec.vocabulary_allows;
+      ReadFlags(file.Section(kAllowsTag),
+                {&allows.punctuation, &allows.numbers});
+    }
+    spec.word_bonus_is_default = BonusLooksDefault(spec);
+    if (file.Has(kBonusTag)) {
+      ReadFlags(file.Section(kBonusTag), {&spec.word_bonus_is_default});
+    }
     return std::make_shared<Decoder>(std::move(spec));
   } catch (const InvalidArgument& error) {
     throw FormatError(Concat(file.name(), ": damaged decoder: ", error.what()));

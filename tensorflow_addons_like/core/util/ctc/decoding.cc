@@ -25,16 +25,30 @@ Decoding::Decoding(const Labels& labels, const SearchOptions& options)
 
 void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal) {
   scorer_ = std::move(scorer);
-  scanner_.set_input_type(options_.input_type);
+  scanner_.set_guess({options_.input_type});
   const bool has_margin = options_.beam_margin >= 0;
   const bool selects =
       options_.selection.size > 0 || options_.selection.margin >= 0;
   PrefixSearch::Pruning pruning;
-  pruning.recombines = has_margin && goal == Goal::kBest;
+  using Recombining = PrefixSearch::Recombining;
+  pruning.recombining = !has_margin           ? Recombining::kNone
+                        : goal == Goal::kBest ? Recombining::kAll
+                        : scorer_->traits().has_readings
+                            ? Recombining::kReadingsOfOneText
+                            : Recombining::kNone;
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
   pruning.always_settles = goal == Goal::kBest || has_margin || selects;
   search_.Begin(*scorer_, pruning);
+}
+
+const char* Decoding::InputWarning() const {
+  return !scanner_.guess().is_doubtful
+             ? ""
+             : "the emissions are read as logits, though their first frame "
+               "lies "
+               "in [0, 1]: it does not sum to 1. Set input_type to "
+               "\"probabilities\", which normalises them, or to \"logits\"";
 }
 
 void Decoding::CheckShape(const Emissions& chunk) const {
@@ -46,14 +60,14 @@ void Decoding::CheckShape(const Emissions& chunk) const {
 
 void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {
   CheckShape(chunk);
-  const InputType input_type = scanner_.input_type();
+  const FrameScanner::Guess guess = scanner_.guess();
   try {
     for (int64_t begin = 0; begin < chunk.frames;) {
       if (heartbeat && begin > 0) heartbeat();
       begin += scanner_.Scan(chunk, begin, search_.frames());
     }
   } catch (...) {
-    scanner_.set_input_type(input_type);
+    scanner_.set_guess(guess);
     throw;
   }
 }

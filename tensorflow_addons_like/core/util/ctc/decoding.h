@@ -37,6 +37,9 @@ class Decoding {
   // After an exception, the decoding may only be destroyed.
   void Advance(const Emissions& chunk, const Heartbeat& heartbeat);
 
+  // Empty unless the input may have been misread.
+  const char* InputWarning() const;
+
   PrefixSearch& search() { return search_; }
 
  private:

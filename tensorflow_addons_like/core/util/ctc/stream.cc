@@ -91,7 +91,7 @@ Partial Stream::MakePartial() {
 Hypothesis Stream::Finish() {
   const Turn turn(*this);
   state_ = State::kFinished;
-  return std::move(decoding_.search().Results(1)[0]);
+  return std::move(decoder_->Results(decoding_, 1)[0]);
 }
 
 }  // namespace tfal::ctc

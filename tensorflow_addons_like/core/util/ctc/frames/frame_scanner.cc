@@ -35,9 +35,12 @@ void CheckFinite(const float* row, int classes, const std::string& where) {
   }
 }
 
-bool AreProbabilities(simd::ValueSummary values) {
-  return values.min >= 0 && values.max <= 1 &&
-         std::abs(values.sum - 1) <= kProbabilitySumTolerance;
+bool InUnitRange(simd::ValueSummary values) {
+  return values.min >= 0 && values.max <= 1 && values.sum > 0;
+}
+
+bool SumsToOne(simd::ValueSummary values) {
+  return std::abs(values.sum - 1) <= kProbabilitySumTolerance;
 }
 
 // A float could not hold every double logit, but it holds their differences.
@@ -76,7 +79,8 @@ FrameScanner::FrameScanner(int classes, int blank, InputType input_type,
     : kernels_(&kernels),
       classes_(classes),
       blank_(blank),
-      input_type_(input_type),
+      is_declared_(input_type != InputType::kAuto),
+      guess_{input_type},
       wanted_(selection.size > 0 && selection.size < classes
                   ? static_cast<int>(selection.size)
                   : classes),
@@ -89,13 +93,9 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
                        int64_t frame_offset) {
   const int frames = static_cast<int>(
       std::min<int64_t>(block_frames_, emissions.frames - begin));
-  if (input_type_ == InputType::kAuto) {
-    input_type_ = HoldsProbabilities(emissions, begin)
-                      ? InputType::kProbabilities
-                      : InputType::kLogits;
-  }
+  if (guess_.type == InputType::kAuto) GuessInputType(emissions, begin);
   if (emissions.type == ElementType::kFloat32 &&
-      input_type_ == InputType::kLogits) {
+      guess_.type == InputType::kLogits) {
     rows_ = static_cast<const float*>(emissions.Frame(begin));
     row_stride_ = emissions.frame_stride;
   } else {
@@ -113,14 +113,14 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
   return frames;
 }
 
-void FrameScanner::RankMany(Frame& frame) {
+void FrameScanner::RankMany(ScannedFrame& frame, int wanted) {
   ranking_.resize(frame.count);
   for (int i = 0; i < frame.count; ++i) {
     ranking_[i] = {-frame.selected[i], frame.labels[i]};
   }
-  if (frame.count > wanted_) {
-    frame.count = wanted_;
-    std::nth_element(ranking_.begin(), ranking_.begin() + wanted_,
+  if (frame.count > wanted) {
+    frame.count = wanted;
+    std::nth_element(ranking_.begin(), ranking_.begin() + wanted,
                      ranking_.end());
   }
   std::sort(ranking_.begin(), ranking_.begin() + frame.count);
@@ -130,10 +130,28 @@ void FrameScanner::RankMany(Frame& frame) {
   }
 }
 
-bool FrameScanner::HoldsProbabilities(const Emissions& emissions,
-                                      int64_t frame) {
-  return AreProbabilities(kernels_->summarize(
-      AsFloats(emissions, frame, ConversionBuffer()), classes_));
+bool FrameScanner::SelectMore(double best, ScannedFrame& frame) {
+  more_labels_.resize(classes_ + simd::kPadding);
+  more_selected_.resize(classes_ + simd::kPadding);
+  const float floor = std::max<double>(frame.peak + best - margin_,
+                                       std::numeric_limits<float>::lowest());
+  const int count =
+      kernels_->select(last_row_, classes_, blank_, floor, more_labels_.data(),
+                       more_selected_.data());
+  if (count <= frame.count) return false;
+  frame.count = count;
+  frame.labels = more_labels_.data();
+  frame.selected = more_selected_.data();
+  RankMany(frame, count);
+  return true;
+}
+
+void FrameScanner::GuessInputType(const Emissions& emissions, int64_t frame) {
+  const simd::ValueSummary values = kernels_->summarize(
+      AsFloats(emissions, frame, ConversionBuffer()), classes_);
+  guess_ = InUnitRange(values) && SumsToOne(values)
+               ? Guess{InputType::kProbabilities}
+               : Guess{InputType::kLogits, InUnitRange(values)};
 }
 
 // Returns the frame itself if it is float32, and otherwise a copy in `row`.
@@ -167,7 +185,7 @@ void FrameScanner::ConvertBlock(const Emissions& emissions, int64_t begin,
   for (int64_t frame = begin; frame < begin + frames;
        ++frame, row += classes_) {
     const auto* wide = static_cast<const double*>(emissions.Frame(frame));
-    if (input_type_ == InputType::kLogits) {
+    if (guess_.type == InputType::kLogits) {
       if (doubles) {
         NarrowLogits(wide, classes_, row);
       } else {
@@ -177,16 +195,19 @@ void FrameScanner::ConvertBlock(const Emissions& emissions, int64_t begin,
     }
     const float* values = AsFloats(emissions, frame, row);
     const simd::ValueSummary summary = kernels_->summarize(values, classes_);
-    if (!AreProbabilities(summary)) {
+    // Whatever their sum, the frame pass normalises them.
+    if (!InUnitRange(summary) || !(is_declared_ || SumsToOne(summary))) {
       const std::string where = Locate(emissions, frame_offset + frame);
       CheckFinite(values, classes_, where);
-      throw InvalidArgument(
-          Concat(where,
-                 ": the input is read as probabilities, but this frame runs "
-                 "from ",
-                 summary.min, " to ", summary.max, " and sums to ", summary.sum,
-                 "; for logits or log-probabilities set input_type to "
-                 "\"logits\""));
+      throw InvalidArgument(Concat(
+          where,
+          ": the input is read as probabilities, but this frame runs "
+          "from ",
+          summary.min, " to ", summary.max, " and sums to ", summary.sum,
+          InUnitRange(summary)
+              ? "; to normalise it set input_type to \"probabilities\", and"
+              : ";",
+          " for logits or log-probabilities set input_type to \"logits\""));
     }
     if (doubles) {
       std::transform(wide, wide + classes_, row,

@@ -31,7 +31,7 @@ struct Frame : ScannedFrame {
   const float* logits;  // Of every class.
 };
 
-class FrameScanner {
+class FrameScanner final : public FrameSource {
  public:
   // Lists no labels, for callers that pick their own from `Frame::logits`.
   FrameScanner(int classes, int blank, InputType input_type,
@@ -49,24 +49,33 @@ class FrameScanner {
   // lower index. Call it once per frame.
   Frame Get(int index) {
     const int begin = ends_[index];
-    const float* const row = rows_ + index * row_stride_;
-    Frame frame{{peaks_[index], log_sums_[index], row[blank_],
-                 ends_[index + 1] - begin, &labels_[begin], &selected_[begin]},
-                row};
+    const float* const row = last_row_ = rows_ + index * row_stride_;
+    Frame frame{
+        {peaks_[index], log_sums_[index], row[blank_], ends_[index + 1] - begin,
+         &labels_[begin], &selected_[begin], this},
+        row};
     if (frame.count > 1) Rank(frame);
     return frame;
   }
 
-  // kAuto turns into one of the others at the first frame scanned.
-  InputType input_type() const { return input_type_; }
-  void set_input_type(InputType input_type) { input_type_ = input_type; }
+  // For the frame that Get returned last.
+  bool SelectMore(double best, ScannedFrame& frame) override;
+
+  // What the first frame scanned has shown of an input.
+  struct Guess {
+    InputType type;  // kAuto until then.
+    // Whether it was taken for logits, though all its values lie in [0, 1].
+    bool is_doubtful = false;
+  };
+  Guess guess() const { return guess_; }
+  void set_guess(Guess guess) { guess_ = guess; }
 
  private:
   static constexpr int kMaxBlockFrames = 64;
 
   void Rank(Frame& frame);
-  void RankMany(Frame& frame);
-  bool HoldsProbabilities(const Emissions& emissions, int64_t frame);
+  void RankMany(ScannedFrame& frame, int wanted);
+  void GuessInputType(const Emissions& emissions, int64_t frame);
   const float* AsFloats(const Emissions& emissions, int64_t frame, float* row);
   void ConvertBlock(const Emissions& emissions, int64_t begin, int frames,
                     int64_t frame_offset);
@@ -75,13 +84,17 @@ class FrameScanner {
   const simd::Kernels* kernels_;
   int classes_;
   int blank_;
-  InputType input_type_;
+  bool is_declared_;  // Whether the input's type was given.
+  Guess guess_;
   int wanted_;
   float margin_;  // As in simd::ScanRequest.
   int block_frames_;
 
   const float* rows_ = nullptr;
   int64_t row_stride_ = 0;
+  const float* last_row_ = nullptr;
+  std::vector<int32_t> more_labels_;
+  std::vector<float> more_selected_;
   std::unique_ptr<float[]> converted_;
   std::unique_ptr<int32_t[]> labels_;
   std::unique_ptr<float[]> selected_;
@@ -92,7 +105,7 @@ class FrameScanner {
 };
 
 inline void FrameScanner::Rank(Frame& frame) {
-  if (frame.count > 16) return RankMany(frame);
+  if (frame.count > 16) return RankMany(frame, wanted_);
   for (int i = 1; i < frame.count; ++i) {
     const float logit = frame.selected[i];
     const int32_t label = frame.labels[i];

@@ -5,7 +5,20 @@
 
 namespace tfal::ctc {
 
-// All that the decoder's search reads of a frame. Whoever scanned it owns the
+struct ScannedFrame;
+
+// Whoever scanned a frame.
+class FrameSource {
+ public:
+  // Selects again, as if no class were better than `best` under the peak, and
+  // with no limit on their number. Returns whether that adds any label.
+  virtual bool SelectMore(double best, ScannedFrame& frame) = 0;
+
+ protected:
+  ~FrameSource() = default;
+};
+
+// All that the decoder's search reads of a frame. Its source owns the
 // arrays. A label that is not selected has probability 0.
 struct ScannedFrame {
   float peak;     // The largest logit.
@@ -15,6 +28,7 @@ struct ScannedFrame {
   int count;
   int32_t* labels;
   float* selected;
+  FrameSource* source;
 
   // Subtracting the peak first keeps large logits exact.
   float LogProbability(float logit) const { return (logit - peak) - log_sum; }

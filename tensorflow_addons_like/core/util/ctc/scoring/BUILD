@@ -16,6 +16,11 @@ cc_library(
 )
 
 cc_library(
+    name = "model_fit",
+    hdrs = ["model_fit.h"],
+)
+
+cc_library(
     name = "word_tables",
     srcs = [
         "label_tokens.cc",
@@ -38,6 +43,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/lm:model",
     ],
@@ -69,6 +75,7 @@ cc_library(
         "token_scorer.h",
         "vocabulary.h",
         "word_count.h",
+        "word_model.cc",
         "word_model.h",
     ],
     hdrs = [

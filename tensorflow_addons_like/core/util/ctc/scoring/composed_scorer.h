@@ -19,9 +19,10 @@ class ComposedScorer final : public Scorer {
   explicit ComposedScorer(const Ingredients& in)
       : Scorer(in.labels, in.model),
         readings_(in.words.readings()),
-        text_(in.labels),
+        text_(in.labels, readings_),
         parts_(Parts(WithWalker(in))...) {
     traits_.context_size = sizeof(Whole);
+    traits_.has_readings = readings_.has_choices();
     traits_.is_flat = true;
     (part<Parts>().Describe(traits_), ...);
   }
@@ -52,7 +53,7 @@ class ComposedScorer final : public Scorer {
   TextScores End(const Context& context) const override {
     Whole whole = WholeOf(context);
     TextScores scores;
-    scores.text_hash = text_.End(whole);
+    text_.End(whole, scores);
     ((scores.bias += part<Parts>().End(StateOf<Parts>(whole), scores)), ...);
     return scores;
   }
@@ -101,8 +102,7 @@ class ComposedScorer final : public Scorer {
     }
     for (uint32_t i = 0; i < count; ++i) {
       Whole& child = *new (children + i * sizeof(Whole)) Whole(parent(i));
-      double bias = 0;
-      text_.Extend(child, next);
+      double bias = text_.Extend(child, next);
       ((bias += part<Parts>().Extend(StateOf<Parts>(child), next)), ...);
       child.bias = bias;
       child.future = Future(child, next.label);

@@ -18,6 +18,7 @@ class LabelModel : public ScorerPart {
     double lm_score;
     int32_t units;
     TokenScorer::State history;
+    float unknown_score;
     // A separator is scored only once a word follows it.
     bool space_due;
   };
@@ -67,6 +68,7 @@ class LabelModel : public ScorerPart {
       state.lm_score += tokens_->Score(lm::kSentenceEnd, state.history);
     }
     scores.lm_score += state.lm_score;
+    scores.unknown_score += state.unknown_score;
     return Share(state);
   }
 
@@ -78,7 +80,10 @@ class LabelModel : public ScorerPart {
   void Score(int32_t label, State& state) const {
     ++state.units;
     if (!tokens_) return;
-    state.lm_score += tokens_->Score(label_tokens_->Of(label), state.history);
+    const lm::WordId token = label_tokens_->Of(label);
+    const double score = tokens_->Score(token, state.history);
+    state.lm_score += score;
+    if (token == lm::kUnknownWord) state.unknown_score += score;
   }
   double Share(const State& state) const {
     return weights_.lm_weight * state.lm_score +

@@ -68,7 +68,11 @@ bool MayBeFromNemo(const Labels& labels, const lm::Model& model) {
 
 LabelTokens::LabelTokens(const Labels& labels, const lm::Model& model,
                          std::vector<std::string>& warnings) {
-  const ModelIndex index(model, labels);
+  const bool folds = FoldsCase(labels, model);
+  const ModelIndex index(model, [&](std::string_view token) {
+    const std::string key = EncodeUtf8(Nfc(DecodeUtf8(token)));
+    return Keys::Word{folds ? labels.case_map().Fold(key) : key, true, ""};
+  });
   tokens_ = TokensByName(labels, index);
   if (MayBeFromNemo(labels, model)) {
     std::vector<lm::WordId> numbered = TokensByNumber(labels, model);
@@ -86,6 +90,12 @@ LabelTokens::LabelTokens(const Labels& labels, const lm::Model& model,
         "the labels spell almost none of the language model's tokens (",
         matched, " of ", index.entries().size(),
         "); check that they belong together, and that lm_unit is right"));
+  } else if (labels.separator() != Labels::kNoSeparator &&
+             tokens_[labels.separator()] == lm::kUnknownWord &&
+             index.entries().size() > 2 * matched) {
+    warnings.push_back(
+        "the language model has no token <space>, and most of its tokens are "
+        "no labels, so lm_unit should probably be \"word\"");
   }
 }
 

@@ -9,42 +9,83 @@
 
 namespace tfal::ctc {
 
-// The share of a context that every scorer keeps: which text a prefix spells.
+// The share of a context that every scorer keeps: which text a prefix spells,
+// and where it cuts that into words.
 class PrefixText {
  public:
-  explicit PrefixText(const Labels& labels)
-      : collapses_spaces_(labels.has_boundary()) {}
+  PrefixText(const Labels& labels, const Readings& readings)
+      : collapses_spaces_(labels.has_boundary()),
+        has_choices_(readings.has_choices()) {}
 
   void Start(Context& context) const {
     context.text_hash = 0x243f6a8885a308d3;  // Any start that no byte cancels.
   }
 
-  void Extend(Context& context, const Letter& next) const {
+  // Both return 0, or kImpossible for a reading that does not fit here.
+  double Extend(Context& context, const Letter& next) const {
     context.text_hash = MixHash(context.text_hash, uint8_t(next.text));
-    context.in_word = true;
+    context.after_text = true;
+    context.open_word = OpenWord::kSpaced;
+    ++context.cuts_hash;
+    return 0;
   }
 
-  void Extend(Context& context, const Reading& next) const {
+  double Extend(Context& context, const Reading& next) const {
     for (const uint8_t byte : next.text) {
-      const bool letter = (byte != ' ') | !collapses_spaces_;
+      const bool is_text = (byte != ' ') | !collapses_spaces_;
       const uint64_t hash = MixHash(context.text_hash, byte);
-      context.text_hash = (letter | context.in_word) ? hash : context.text_hash;
-      context.in_word = letter & collapses_spaces_;
+      context.text_hash =
+          (is_text | context.after_text) ? hash : context.text_hash;
+      context.after_text = is_text;
     }
+    bool fits = true;
+    for (const Stroke& stroke : next.strokes) {
+      // Otherwise the same reading would be there twice.
+      if (stroke.kind == Stroke::kCut) {
+        fits &= context.open_word != OpenWord::kNone;
+      } else if (stroke.kind == Stroke::kCutAfterUnspaced) {
+        fits &= context.open_word == OpenWord::kUnspaced;
+      }
+      NoteCuts(stroke, context);
+    }
+    return fits ? 0 : kImpossible;
   }
 
   uint64_t Future(const Context& context, int32_t label) const {
-    return uint64_t{1} << 62 | uint64_t{context.in_word} << 61 | label;
+    const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
+    return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
+           uint64_t{static_cast<uint8_t>(open)} << 58 | label;
   }
 
-  // The same hash with and without a space at the end.
-  uint64_t End(const Context& context) const {
-    return context.in_word ? MixHash(context.text_hash, ' ')
+  // The same hashes with and without a space at the end.
+  void End(const Context& context, TextScores& scores) const {
+    scores.text_hash = context.after_text && collapses_spaces_
+                           ? MixHash(context.text_hash, ' ')
                            : context.text_hash;
+    scores.cuts_hash = has_choices_ ? context.cuts_hash : 0;
   }
 
  private:
+  // Bytes only count on, so all labels for one reading give one hash.
+  static void NoteCuts(const Stroke& stroke, Context& context) {
+    if (!stroke.ends_word()) {
+      context.cuts_hash += stroke.key.size();
+      if (stroke.kind == Stroke::kUnspaced) {
+        context.open_word = OpenWord::kUnspaced;
+      } else if (stroke.kind != Stroke::kRest ||
+                 context.open_word == OpenWord::kNone) {
+        context.open_word = OpenWord::kSpaced;
+      }
+      return;
+    }
+    if (stroke.kind != Stroke::kSpace) {
+      context.cuts_hash = MixHash(context.cuts_hash, uint64_t{1} << 32) >> 32;
+    }
+    context.open_word = OpenWord::kNone;
+  }
+
   bool collapses_spaces_;
+  bool has_choices_;
 };
 
 }  // namespace tfal::ctc

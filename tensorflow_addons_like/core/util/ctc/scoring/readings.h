@@ -1,4 +1,9 @@
 // What each label does to the word that is being spelled.
+//
+// Where that is in doubt the label has several ways, and the search tries each.
+// After "don", an apostrophe may stay in the word or end it. After 北, the
+// character 京 may go on with the word or begin the next. A text scores as the
+// best of its readings.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_READINGS_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_READINGS_H_
 
@@ -8,7 +13,9 @@
 #include <string_view>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/model_index.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
 namespace tfal::ctc {
@@ -16,12 +23,28 @@ namespace tfal::ctc {
 // A stretch of a label that has one effect. "▁the" is a space and letters.
 struct Stroke {
   enum Kind : uint8_t {
+    // These add their key to the word.
     kLetters,
+    kUnspaced,  // One character, or a label, that needs no space to end a word.
+    kDigit,     // One.
+    kRest,      // Of a character that has begun: an accent, or more bytes.
+    kInnerMark,  // Punctuation as part of the word.
+    // These end the word.
+    kOuterMark,  // Punctuation between words.
     kSpace,
+    kCut,  // Nothing is written, so there must be a word to end.
+    kCutAfterUnspaced,
   };
+  // What a mark is used for, as bits.
+  enum Use : uint8_t { kInWords = 1, kInNumbers = 2, kBeforeSpace = 4 };
 
   Kind kind;
   std::string key;  // In the form in which words are compared.
+  uint8_t uses = 0;
+  // Of an outer mark that the model lists.
+  std::optional<lm::WordId> token = std::nullopt;
+
+  bool ends_word() const { return kind >= kOuterMark; }
 };
 
 // The usual reading, one byte within a word, which needs no loop.
@@ -38,16 +61,28 @@ struct Reading {
   std::optional<Letter> letter;  // If it is just that.
 };
 
+// The labels must outlive their readings.
 class Readings {
  public:
-  // `labels` must outlive the readings.
-  Readings(const Labels& labels, bool fold_case);
+  // For a decoder that lists no words. A word is then what stands between
+  // spaces, or without a boundary each label, and there is one way.
+  explicit Readings(const Labels& labels);
+  // For finding `words`. Punctuation may stand between them if `marks_pass`,
+  // and is scored if `model`, which may be null, lists it.
+  Readings(const Keys& keys, const std::vector<ModelIndex::Entry>& words,
+           bool marks_pass, const ModelIndex* model);
 
-  int Ways(int32_t) const { return 1; }
-  const Reading& Of(Move move) const { return readings_[move]; }
+  bool has_choices() const { return readings_.size() + 1 > firsts_.size(); }
+  int Ways(int32_t label) const { return firsts_[label + 1] - firsts_[label]; }
+  const Reading& Of(Move move) const {
+    return readings_[firsts_[LabelOf(move)] + WayOf(move)];
+  }
 
  private:
+  void Add(const Labels& labels, std::vector<std::vector<Stroke>> ways);
+
   std::vector<Reading> readings_;
+  std::vector<uint32_t> firsts_ = {0};  // By label, and then the end.
 };
 
 }  // namespace tfal::ctc

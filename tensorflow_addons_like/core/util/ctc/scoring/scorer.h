@@ -32,6 +32,9 @@ inline uint64_t MixHash(uint64_t hash, uint64_t value) {
   return hash ^ hash >> 29;
 }
 
+// What the word that is being spelled ends with, if there is one.
+enum class OpenWord : uint8_t { kNone, kSpaced, kUnspaced };
+
 // What is known about a prefix's text. The states of the scorer's parts follow
 // it in memory, as plain data.
 struct Context {
@@ -41,7 +44,10 @@ struct Context {
   // A hash of all that can affect later scores.
   uint64_t future;
   uint64_t text_hash;
-  bool in_word;
+  // Tells apart the readings of one text, by where they end its words.
+  uint32_t cuts_hash;
+  bool after_text;  // And not after a space.
+  OpenWord open_word;
 };
 
 // A finished text's share of its score, in natural logs.
@@ -49,7 +55,10 @@ struct TextScores {
   double bias = 0;  // The weighted sum; kImpossible if the text cannot end.
   double lm_score = 0;
   double hotword_score = 0;
+  // The share of `lm_score` that is the price of unknown units.
+  double unknown_score = 0;
   uint64_t text_hash = 0;
+  uint32_t cuts_hash = 0;
 };
 
 // A view of a decoder's tables, which must outlive it.
@@ -60,6 +69,8 @@ class Scorer {
     size_t context_size;
     // Whether some texts are forbidden.
     bool constrains;
+    // Whether a text may have several readings, of which the best counts.
+    bool has_readings;
     // Whether it gives all texts one score.
     bool is_flat;
     // Whether one text's spellings may have one bias, but other `lm_score`s.

@@ -8,15 +8,20 @@
 
 namespace tfal::ctc {
 
-// Forbids every word that is not listed.
+// Forbids every word that is not listed, and is not a number where those are
+// allowed. Where punctuation is not, the readings have no outer marks.
 class Vocabulary : public ScorerPart {
  public:
+  // How far the word is a number, such as 45.20.
+  enum class Number : uint8_t { kEmpty, kAfterDigit, kAfterMark, kNone };
   struct State {
     WordList::Node prefix;
+    Number number;
   };
 
   static bool IsNeeded(const Ingredients& in) { return in.words.is_closed(); }
-  explicit Vocabulary(const Ingredients& in) : list_(&in.words.list()) {}
+  explicit Vocabulary(const Ingredients& in)
+      : list_(&in.words.list()), allows_numbers_(in.words.allows().numbers) {}
 
   void Describe(Scorer::Traits& traits) const {
     traits.is_flat = false;
@@ -24,28 +29,30 @@ class Vocabulary : public ScorerPart {
   }
 
   double Extend(State& state, const Letter& next) const {
-    state.prefix = list_->Follow(state.prefix, next.key);
+    state = {list_->Follow(state.prefix, next.key), Number::kNone};
     return Share(state);
   }
   double Extend(State& state, const Reading& next) const {
     for (const Stroke& stroke : next.strokes) {
-      if (stroke.kind == Stroke::kSpace) {
-        if (!CanEnd(state)) return kImpossible;
-        state.prefix = WordList::kWordStart;
-        continue;
-      }
-      for (const char byte : stroke.key) {
-        state.prefix = list_->Follow(state.prefix, byte);
+      if (!stroke.ends_word()) {
+        state = {list_->Follow(state.prefix, stroke.key),
+                 After(state.number, stroke)};
+      } else if (CanEnd(state)) {
+        state = {WordList::kWordStart, Number::kEmpty};
+      } else {
+        return kImpossible;
       }
     }
     return Share(state);
   }
 
   uint64_t Future(const State& state, uint64_t hash) const {
-    return MixHash(hash, uint64_t{state.prefix} << 24);
+    return MixHash(hash, uint64_t{state.prefix} << 24 |
+                             static_cast<uint64_t>(state.number) << 22);
   }
   bool CanEnd(const State& state) const {
     return state.prefix == WordList::kWordStart ||
+           state.number == Number::kAfterDigit ||
            (*list_)[state.prefix].word != WordList::kNoWord;
   }
   double End(State& state, TextScores&) const {
@@ -53,11 +60,21 @@ class Vocabulary : public ScorerPart {
   }
 
  private:
+  Number After(Number number, const Stroke& stroke) const {
+    if (!allows_numbers_ || number == Number::kNone) return Number::kNone;
+    if (stroke.kind == Stroke::kDigit) return Number::kAfterDigit;
+    return number == Number::kAfterDigit && (stroke.uses & Stroke::kInNumbers)
+               ? Number::kAfterMark
+               : Number::kNone;
+  }
   static double Share(const State& state) {
-    return state.prefix == WordList::kUnlisted ? kImpossible : 0;
+    return state.prefix == WordList::kUnlisted && state.number == Number::kNone
+               ? kImpossible
+               : 0;
   }
 
   const WordList* list_;
+  bool allows_numbers_;
 };
 
 }  // namespace tfal::ctc

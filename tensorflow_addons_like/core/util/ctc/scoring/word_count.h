@@ -26,7 +26,8 @@ class WordCount : public ScorerPart {
   }
   double Extend(State& state, const Reading& next) const {
     for (const Stroke& stroke : next.strokes) {
-      Count(stroke.kind != Stroke::kSpace, state);
+      if (stroke.kind == Stroke::kUnspaced) state.is_counted = false;
+      Count(!stroke.ends_word(), state);
     }
     return bonus_ * state.words;
   }

@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_LIST_H_
 
 #include <limits>
+#include <string_view>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
@@ -14,10 +15,11 @@ namespace tfal::ctc {
 class WordList {
  public:
   static constexpr lm::WordId kNoWord = ~lm::WordId{0};
+  static constexpr float kNoScore = -std::numeric_limits<float>::infinity();
 
   struct Prefix {
     // The best unigram score among the model's words that begin so.
-    float look_ahead = -std::numeric_limits<float>::infinity();
+    float look_ahead = kNoScore;
     // The word that ends here. kUnknownWord if only the vocabulary has it.
     lm::WordId word = kNoWord;
   };
@@ -30,6 +32,10 @@ class WordList {
   explicit WordList(const std::vector<ModelIndex::Entry>& words);
 
   Node Follow(Node node, char byte) const { return trie_.Follow(node, byte); }
+  Node Follow(Node node, std::string_view key) const {
+    for (const char byte : key) node = trie_.Follow(node, byte);
+    return node;
+  }
   [[gnu::always_inline]] void PrefetchChild(Node node, char byte) const {
     trie_.PrefetchChild(node, byte);
   }

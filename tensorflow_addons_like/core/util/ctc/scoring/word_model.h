@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_MODEL_H_
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
@@ -17,24 +18,25 @@ class WordModel : public ScorerPart {
  public:
   struct State {
     double lm_score;
-    int32_t words;
+    float unknown_score;
+    int32_t units;  // Words, or characters where there are no spaces.
     TokenScorer::State history;
     // Of the unfinished word: its place in the list, and its price as an
     // unknown one.
     WordList::Node prefix;
     float spelling_score;
     SpellingModel::History spelling_history;
+    bool space_due;  // After a word and a mark such as a comma.
   };
 
   static bool IsNeeded(const Ingredients& in) { return in.model != nullptr; }
   explicit WordModel(const Ingredients& in)
       : list_(&in.words.list()),
         spelling_(&in.words.spelling_model()),
-        tokens_(*in.walker,
-                in.labels.has_boundary() ? kLowestUnknownScore : -20.f,
-                in.weights.unknown_penalty),
+        tokens_(*in.walker, kLowestUnknownScore, in.weights.unknown_penalty),
         weights_(in.weights),
-        unknown_look_ahead_(tokens_.unknown_score()) {}
+        unknown_look_ahead_(tokens_.unknown_score()),
+        unspaced_score_(-std::log(in.labels.size())) {}
 
   void Describe(Scorer::Traits& traits) const {
     traits.is_flat &= weights_.lm_weight == 0 && weights_.word_bonus == 0;
@@ -48,7 +50,7 @@ class WordModel : public ScorerPart {
   [[gnu::always_inline]] void Prefetch(const State& state,
                                        const Reading& next) const {
     if (next.strokes.empty()) return;
-    if (next.strokes[0].kind == Stroke::kLetters) {
+    if (!next.strokes[0].ends_word()) {
       return list_->PrefetchChild(state.prefix, next.strokes[0].key[0]);
     }
     const lm::WordId word = (*list_)[state.prefix].word;
@@ -56,16 +58,21 @@ class WordModel : public ScorerPart {
   }
 
   [[gnu::always_inline]] double Extend(State& state, const Letter& next) const {
+    BeginOrGoOn(state);
     Spell(next.key, state);
     return Share(state, LookAhead(state));
   }
   [[gnu::always_inline]] double Extend(State& state,
                                        const Reading& next) const {
     for (const Stroke& stroke : next.strokes) {
-      if (stroke.kind == Stroke::kSpace) {
-        EndWord(state);
-      } else {
+      if (stroke.kind == Stroke::kLetters) {
+        BeginOrGoOn(state);
         for (const char byte : stroke.key) Spell(byte, state);
+      } else if (stroke.kind == Stroke::kSpace) {
+        EndWord(state);
+        state.space_due = false;
+      } else if (!ReadRare(stroke, state)) {
+        return kImpossible;
       }
     }
     return Share(state,
@@ -75,7 +82,8 @@ class WordModel : public ScorerPart {
   uint64_t Future(const State& state, uint64_t hash) const {
     // A model without weight must not change what is merged.
     if (weights_.lm_weight == 0) return hash;
-    return MixHash(MixHash(hash, uint64_t{state.spelling_history} << 32),
+    return MixHash(MixHash(hash, uint64_t{state.spelling_history} << 32 |
+                                     uint64_t{state.space_due} << 48),
                    TokenScorer::Hash(state.history) << 32 | state.prefix);
   }
 
@@ -83,28 +91,48 @@ class WordModel : public ScorerPart {
     EndWord(state);
     state.lm_score += tokens_.Score(lm::kSentenceEnd, state.history);
     scores.lm_score += state.lm_score;
+    scores.unknown_score += state.unknown_score;
     return Share(state, 0);
   }
 
  private:
   // An unknown word pays for its spelling on top.
   static constexpr float kLowestUnknownScore = -9.5f;
+  // "ball,and" must lose to "ball, and": by 6, at the default weight.
+  static constexpr double kMissingSpaceScore = -13;
+  // Each digit of an unknown number, on the spelling model's scale.
+  static constexpr float kDigitScore = -1.4f;
 
+  // Returns false for a reading that the listed words rule out.
+  bool ReadRare(const Stroke& stroke, State& state) const;
+
+  void BeginOrGoOn(State& state) const {
+    state.units += state.prefix == WordList::kWordStart;
+    state.lm_score += state.space_due * kMissingSpaceScore;
+    state.space_due = false;
+  }
   void Spell(char byte, State& state) const {
-    state.words += state.prefix == WordList::kWordStart;
     state.spelling_score += spelling_->Score(byte, state.spelling_history);
     state.prefix = list_->Follow(state.prefix, byte);
+  }
+  // Whether the word has letters that the spelling model has priced.
+  static bool HasLetters(const State& state) {
+    return state.spelling_history != SpellingModel::kWordStart;
   }
 
   [[gnu::always_inline]] void EndWord(State& state) const {
     if (state.prefix == WordList::kWordStart) return;
     lm::WordId word = (*list_)[state.prefix].word;
     if (word == WordList::kNoWord) word = lm::kUnknownWord;
-    state.lm_score += tokens_.Score(word, state.history);
+    double score = tokens_.Score(word, state.history);
     if (word == lm::kUnknownWord) {
-      state.lm_score +=
-          state.spelling_score + spelling_->Score(' ', state.spelling_history);
+      score += state.spelling_score;
+      if (HasLetters(state)) {
+        score += spelling_->Score(' ', state.spelling_history);
+      }
+      state.unknown_score += score;
     }
+    state.lm_score += score;
     state.prefix = WordList::kWordStart;
     state.spelling_score = 0;
     state.spelling_history = SpellingModel::kWordStart;
@@ -116,7 +144,7 @@ class WordModel : public ScorerPart {
   }
   double Share(const State& state, double look_ahead) const {
     return weights_.lm_weight * (state.lm_score + look_ahead) +
-           weights_.word_bonus * state.words;
+           weights_.word_bonus * state.units;
   }
 
   const WordList* list_;
@@ -124,6 +152,9 @@ class WordModel : public ScorerPart {
   TokenScorer tokens_;
   Weights weights_;
   float unknown_look_ahead_;
+  // Of each character of an unknown word that no space will end: a blind guess
+  // among the labels. Any cheaper, and one unknown word would swallow a line.
+  float unspaced_score_;
 };
 
 }  // namespace tfal::ctc

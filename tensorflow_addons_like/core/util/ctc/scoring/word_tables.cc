@@ -1,119 +1,140 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 
 namespace tfal::ctc {
 namespace {
 
-// Tells which words the labels can give.
-class Speller {
- public:
-  explicit Speller(const Labels& labels) : labels_(labels) {
-    for (int label = 0; label < labels.size() && !labels.has_boundary();
-         ++label) {
-      whole_labels_.insert(labels.case_map().Fold(labels.spelling(label)));
-    }
-  }
+using Entries = std::vector<ModelIndex::Entry>;
 
-  bool CanSpell(const std::string& folded) const {
-    return labels_.has_boundary() ? labels_.HasCharactersOf(folded)
-                                  : whole_labels_.count(folded) > 0;
-  }
-
- private:
-  const Labels& labels_;
-  std::set<std::string> whole_labels_;
-};
-
-}  // namespace
-
-WordTables::WordTables(
-    const Labels& labels, const lm::Model* model, LmUnit unit,
-    const std::optional<std::vector<std::string>>& vocabulary)
-    : is_closed_(vocabulary.has_value()) {
-  std::optional<ModelIndex> index;
-  if (model != nullptr && unit == LmUnit::kWord) {
-    AddModelWords(labels, *model, index.emplace(*model, labels));
-  } else if (model != nullptr) {
-    label_tokens_.emplace(labels, *model, warnings_);
-  }
-  if (is_closed_) AddVocabulary(labels, index ? &*index : nullptr, *vocabulary);
-  if (!readings_) readings_.emplace(labels, /*fold_case=*/false);
+bool IsNumber(std::string_view key) {
+  const std::u32string codes = DecodeUtf8(key);
+  return std::all_of(codes.begin(), codes.end(), [](char32_t code) {
+    return KindOf(code) == CharacterKind::kDigit;
+  });
 }
 
-void WordTables::AddModelWords(const Labels& labels, const lm::Model& model,
-                               const ModelIndex& index) {
-  const Speller speller(labels);
-  std::vector<ModelIndex::Entry> entries;
-  std::vector<std::string_view> keys;
-  for (const ModelIndex::Entry& entry : index.entries()) {
-    if (index.folds() ? speller.CanSpell(entry.key)
-                      : speller.CanSpell(labels.case_map().Fold(entry.key))) {
-      entries.push_back(entry);
-      keys.push_back(entry.key);
-    }
-  }
-  if (keys.size() < index.entries().size() && MayBeFromNemo(labels, model)) {
-    warnings_.push_back(
-        "the language model's words are single characters, like NeMo's names "
-        "for pieces, so lm_unit should probably be \"label\"");
-  } else if (keys.size() < kMinShareMatched * index.entries().size()) {
-    warnings_.push_back(Concat(
-        "the labels spell almost none of the language model's words (",
-        keys.size(), " of ", index.entries().size(), "); ",
-        labels.has_boundary()
-            ? "check that they belong together"
-            : "they have no word boundary, so each label counts as a word"));
-  } else if (labels.has_boundary() && index.Find("<space>") != nullptr) {
-    warnings_.push_back(
-        "the language model has the token <space>, so lm_unit should probably "
-        "be \"label\"");
-  }
-  spelling_model_.emplace(keys);
-  if (is_closed_) return;
-  readings_.emplace(labels, index.folds());
-  list_.emplace(entries);
+// As a spelling checker would, this lets "dear" be "Dear" and "DEAR", but
+// "Paris" not be "paris". A list all in capitals says nothing about case,
+// unless an entry is a code.
+std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
+  const std::u32string given = DecodeUtf8(word);
+  std::u32string lower = given, upper = given;
+  for (char32_t& code : lower) code = ToLower(code);
+  for (char32_t& code : upper) code = ToUpper(code);
+  const bool is_code = std::any_of(given.begin(), given.end(), [](char32_t c) {
+    return KindOf(c) == CharacterKind::kDigit;
+  });
+  if (is_code) return {word};
+  std::u32string usual = is_shouted ? lower : given;
+  std::vector<std::string> cases = {EncodeUtf8(usual), EncodeUtf8(upper)};
+  usual[0] = upper[0];
+  cases.push_back(EncodeUtf8(usual));
+  return cases;
 }
 
-void WordTables::AddVocabulary(const Labels& labels, const ModelIndex* index,
-                               const std::vector<std::string>& vocabulary) {
-  const bool fold = !labels.has_both_cases();
-  const Speller speller(labels);
-  std::vector<std::string> words;
+Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
+                          const Keys& keys, const ModelIndex* model) {
+  const Labels& labels = keys.labels();
+  const bool is_shouted = std::none_of(
+      vocabulary.begin(), vocabulary.end(), [&](const std::string& word) {
+        return labels.case_map().CasesIn(word).lower;
+      });
+  Entries entries;
   for (const std::string& given : vocabulary) {
     const std::string word = CollapseSpaces(given);
+    if (word.empty()) continue;
     if (word.find(' ') != word.npos) {
       throw InvalidArgument(Concat("the vocabulary's entry \"",
                                    RepairUtf8(word),
                                    "\" holds a space; list its words apart"));
     }
-    std::string folded = labels.case_map().Fold(word);
-    if (!word.empty() && speller.CanSpell(folded)) {
-      words.push_back(fold ? std::move(folded) : word);
+    const ModelIndex::Entry* const as_given =
+        model ? model->Find(word) : nullptr;
+    for (const std::string& form : labels.has_both_cases()
+                                       ? CasesOf(word, is_shouted)
+                                       : std::vector{word}) {
+      const ModelIndex::Entry* known = model ? model->Find(form) : nullptr;
+      if (known == nullptr) known = as_given;
+      const auto [key, exact, other_key] = keys.OfWord(form);
+      for (const std::string* text : {&key, &other_key}) {
+        if (text->empty()) continue;
+        entries.push_back({*text, known ? known->word : lm::kUnknownWord,
+                           known ? known->score : WordList::kNoScore, exact});
+      }
     }
   }
-  if (words.empty()) {
+  if (entries.empty()) {
     throw InvalidArgument(Concat("the labels spell none of the vocabulary's ",
-                                 vocabulary.size(), " words",
-                                 labels.has_boundary()
-                                     ? ""
-                                     : "; they have no word boundary, "
-                                       "so each label counts as a word"));
+                                 vocabulary.size(), " words"));
   }
-  std::sort(words.begin(), words.end());
-  words.erase(std::unique(words.begin(), words.end()), words.end());
-  std::vector<ModelIndex::Entry> entries;
-  for (std::string& word : words) {
-    const auto* known = index != nullptr ? index->Find(word) : nullptr;
-    entries.push_back({std::move(word), known ? known->word : lm::kUnknownWord,
-                       known ? known->score : WordList::Prefix().look_ahead});
+  return entries;
+}
+
+}  // namespace
+
+WordTables::WordTables(
+    const Labels& labels, const lm::Model* model, LmUnit unit,
+    const std::optional<std::vector<std::string>>& vocabulary,
+    VocabularyAllows allows)
+    : is_closed_(vocabulary.has_value()), allows_(allows) {
+  std::optional<Keys> model_keys;
+  std::optional<ModelIndex> index;
+  if (model != nullptr && unit == LmUnit::kWord) {
+    const Keys& keys = model_keys.emplace(labels, FoldsCase(labels, *model));
+    index.emplace(*model, [&](auto word) { return keys.OfWord(word); });
+    CheckFit(labels, *model, *index);
+    std::vector<std::string_view> known;
+    for (const auto& entry : index->entries()) known.push_back(entry.key);
+    spelling_model_.emplace(known);
+  } else if (model != nullptr) {
+    label_tokens_.emplace(labels, *model, warnings_);
   }
-  readings_.emplace(labels, fold);
-  list_.emplace(entries);
+
+  const ModelIndex* const words = index ? &*index : nullptr;
+  if (is_closed_) {
+    const Keys keys(labels, /*fold_case=*/!labels.has_both_cases());
+    Entries entries = VocabularyEntries(*vocabulary, keys, words);
+    if (allows.numbers && index) {
+      std::copy_if(index->entries().begin(), index->entries().end(),
+                   std::back_inserter(entries),
+                   [](const auto& entry) { return IsNumber(entry.key); });
+    }
+    SortAndKeepBest(entries);
+    list_.emplace(entries);
+    readings_.emplace(keys, entries, allows.punctuation, words);
+  } else if (index) {
+    list_.emplace(index->entries());
+    readings_.emplace(*model_keys, index->entries(), /*marks_pass=*/true,
+                      words);
+  } else {
+    readings_.emplace(labels);
+  }
+}
+
+void WordTables::CheckFit(const Labels& labels, const lm::Model& model,
+                          const ModelIndex& index) {
+  const size_t words = model.vocabulary_size() - lm::kFirstOrdinaryWord;
+  if (index.entries().size() < words && MayBeFromNemo(labels, model)) {
+    warnings_.push_back(
+        "the language model's words are single characters, like NeMo's names "
+        "for pieces, so lm_unit should probably be \"label\"");
+  } else if (index.entries().size() < kMinShareMatched * words) {
+    warnings_.push_back(
+        Concat("the labels spell almost none of the language model's words (",
+               index.entries().size(), " of ", words,
+               "); check that they belong together"));
+  } else if (labels.has_boundary() &&
+             model.Find("<space>") != lm::kUnknownWord) {
+    warnings_.push_back(
+        "the language model has the token <space>, so lm_unit should probably "
+        "be \"label\"");
+  }
 }
 
 }  // namespace tfal::ctc

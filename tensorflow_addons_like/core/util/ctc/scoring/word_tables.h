@@ -18,6 +18,16 @@ namespace tfal::ctc {
 // What a language model's tokens are. The numbers are stored in decoder files.
 enum class LmUnit : uint8_t { kWord = 0, kLabel = 1 };
 
+// What may stand beside a vocabulary's words.
+struct VocabularyAllows {
+  bool punctuation = false;
+  bool numbers = false;
+
+  bool operator==(const VocabularyAllows& other) const {
+    return punctuation == other.punctuation && numbers == other.numbers;
+  }
+};
+
 // Ties the labels to a language model's tokens and to a closed vocabulary. It
 // is slow to build and depends on no weight, so decoders share it.
 class WordTables {
@@ -25,11 +35,13 @@ class WordTables {
   // `model` may be null. `labels` must outlive the tables. Throws
   // InvalidArgument.
   WordTables(const Labels& labels, const lm::Model* model, LmUnit unit,
-             const std::optional<std::vector<std::string>>& vocabulary);
+             const std::optional<std::vector<std::string>>& vocabulary,
+             VocabularyAllows allows);
 
   const Readings& readings() const { return *readings_; }
   // Whether only the list's words may come out.
   bool is_closed() const { return is_closed_; }
+  VocabularyAllows allows() const { return allows_; }
   // The vocabulary's words if there is one, and otherwise a word model's.
   const WordList& list() const { return *list_; }
   // Only for a word model.
@@ -41,12 +53,11 @@ class WordTables {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  void AddModelWords(const Labels& labels, const lm::Model& model,
-                     const ModelIndex& index);
-  void AddVocabulary(const Labels& labels, const ModelIndex* index,
-                     const std::vector<std::string>& vocabulary);
+  void CheckFit(const Labels& labels, const lm::Model& model,
+                const ModelIndex& index);
 
   bool is_closed_;
+  VocabularyAllows allows_;
   std::optional<Readings> readings_;
   std::optional<WordList> list_;
   std::optional<SpellingModel> spelling_model_;

@@ -42,7 +42,16 @@ class Candidates {
   void NoteRank(uint32_t place, double rank) {
     gaps_[place] = rank - reference_;
   }
-  // `best_rank` is the best of those added or changed.
+  // The same, for one that has been counted.
+  void Improve(uint32_t place) {
+    NoteRank(place, entries_[place].rank);
+    best_rank_ = std::max(best_rank_, entries_[place].rank);
+  }
+  void Drop(uint32_t place) {
+    if (place == lifeline_) return;
+    NoteRank(place, entries_[place].rank = kImpossible);
+  }
+  // `best_rank` is the best of those added.
   void Resize(uint32_t size, double best_rank) {
     size_ = size;
     best_rank_ = std::max(best_rank_, best_rank);

@@ -55,6 +55,11 @@ struct Entry {
     return on_label.best > on_blank.best ? on_label : on_blank;
   }
   Alignments all() const { return {total, leading().best, leading().trace}; }
+  double RankOnLabel() const { return RankOf(on_label); }
+  double RankOnBlank() const { return RankOf(on_blank); }
+  double RankOf(const Alignments& some) const {
+    return total == kImpossible ? total : rank + (some.sum - total);
+  }
   // The alignments after which `label` starts a new prefix, and their rank. A
   // label that comes twice needs a blank between.
   Alignments Before(int32_t label) const {

@@ -17,6 +17,8 @@ constexpr float kNotSelected = -std::numeric_limits<float>::infinity();
 // What a frame costs when a constraint allows none of its labels and the blank
 // is impossible too. Without it no hypothesis would be left.
 constexpr double kForcedBlankScore = -1e4;
+// A frame that costs less than this has not had its best labels forbidden.
+constexpr double kBlockedScore = 0.5;
 
 }  // namespace
 
@@ -24,6 +26,7 @@ PrefixSearch::PrefixSearch(const Labels& labels, uint32_t beam_width,
                            double beam_margin)
     : width_(beam_width),
       separator_(labels.separator()),
+      hope_(beam_width),
       candidates_(beam_width, beam_margin),
       labels_(labels.size(), {kNotSelected, -1}) {
   ReserveBeam(1);
@@ -36,6 +39,7 @@ void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning) {
   offset_ = 0;
   all_on_blank_ = true;
   candidates_.ForgetOverflow();
+  hope_.Reset();
   // A leading separator then counts as a repeat, like a doubled one.
   const int32_t label =
       separator_ != Labels::kNoSeparator ? separator_ : scorer.labels().blank();
@@ -57,9 +61,38 @@ void PrefixSearch::PassBlank() {
   all_on_blank_ = true;
 }
 
+void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
+  ListCandidates(frame, pacer);
+  // Labels are selected among those that a constraint allows.
+  if (scorer_->traits().constrains) {
+    const double best = BestAllowedScore();
+    if (best < -kBlockedScore && frame.source->SelectMore(best, frame)) {
+      ListCandidates(frame, pacer);
+    }
+  }
+  AdoptCandidates(frame);
+  hope_.NoteBeamSize(size_);
+  for (int i = 0; i < frame.count; ++i) {
+    labels_[frame.labels[i]].logit = kNotSelected;
+  }
+  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) CompactContexts(0);
+  if (tree_.size() >= compact_tree_at_) CompactTree();
+}
+
+// What the frame cost the best candidate, leaving out the scorer's share.
+double PrefixSearch::BestAllowedScore() const {
+  const Entry* best = &candidates_[0];
+  for (uint32_t i = 1; i < candidates_.size(); ++i) {
+    if (candidates_[i].rank > best->rank) best = &candidates_[i];
+  }
+  const Entry& before =
+      beam_[tree_[best->node < 0 ? ~best->node : best->node].payload];
+  return best->total + ContextOf(before).bias - leading_rank_;
+}
+
 // Takes the labels best first, so that the threshold rises early, and each of
 // them after all prefixes in one loop, whose branches then follow the label.
-void PrefixSearch::Step(const ScannedFrame& frame, Pacer& pacer) {
+void PrefixSearch::ListCandidates(const ScannedFrame& frame, Pacer& pacer) {
   for (int i = 0; i < frame.count; ++i) {
     labels_[frame.labels[i]] = {frame.selected[i], -1};
   }
@@ -79,12 +112,6 @@ void PrefixSearch::Step(const ScannedFrame& frame, Pacer& pacer) {
       CompactContexts(candidates_.size());
     }
   }
-  AdoptCandidates(frame);
-  for (int i = 0; i < frame.count; ++i) {
-    labels_[frame.labels[i]].logit = kNotSelected;
-  }
-  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) CompactContexts(0);
-  if (tree_.size() >= compact_tree_at_) CompactTree();
 }
 
 // Makes a candidate of each prefix in the beam, with the mass that reaches it
@@ -160,11 +187,10 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
   const int ways = scorer_->Ways(label);
   const int32_t first_repeat = labels_[label].first_repeat;
   // Only prefixes with one last label can have one future.
-  if (pruning_.recombines) {
-    futures_.Reset((1 + ways) * size_);
+  if (pruning_.recombining != Recombining::kNone) {
+    futures_.Reset(2 * (1 + ways) * size_);
     for (int32_t i = first_repeat; i >= 0; i = repeats_[i].next) {
-      const uint32_t place = repeats_[i].place;
-      futures_.FindOrAdd(ContextOf(beam_[place]).future, place);
+      EnlistRepeat(repeats_[i].place);
     }
   }
   for (int way = 0; way < ways; ++way) {
@@ -176,8 +202,9 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
       if (label == separator_) repeated.covered_move = move;
     }
     uint32_t parents = ListParents(move, score);
-    if (pruning_.recombines && scorer_->traits().is_flat && parents > 1) {
-      parents = KeepBestText(label, parents);
+    if (pruning_.recombining == Recombining::kAll &&
+        scorer_->traits().is_flat && parents > 1) {
+      parents = DropOutranked(label, score, parents);
     }
     if (parents > 0) AddChildren(move, score, parents);
   }
@@ -201,26 +228,30 @@ inline uint32_t PrefixSearch::ListParents(Move move, double score) {
   return parents;
 }
 
-// Under a flat scorer all children have one future, so only the best parent's
-// text can stay. A space that may be a doubled one is the exception.
-inline uint32_t PrefixSearch::KeepBestText(int32_t label, uint32_t parents) {
+// Under a flat scorer all children have one future, so those without hope are
+// known from their parents. A space that may be a doubled one is the exception.
+inline uint32_t PrefixSearch::DropOutranked(int32_t label, double score,
+                                            uint32_t parents) {
   const std::string& spelling = scorer_->labels().spelling(label);
   if (spelling.empty() || (spelling[0] == ' ' && label != separator_)) {
     return parents;
   }
+  uint32_t* const places = parent_places_.data();
   uint32_t best = 0;
   double best_rank = kImpossible;
   for (uint32_t i = 0; i < parents; ++i) {
-    const double rank = beam_[parent_places_[i]].RankBefore(label);
+    const double rank = beam_[places[i]].RankBefore(label);
     best = rank > best_rank ? i : best;
     best_rank = std::max(best_rank, rank);
   }
   const uint64_t text = contexts_[parent_contexts_[best]].text_hash;
+  const double floor = candidates_.best_rank() - hope_.margin() - score;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < parents; ++i) {
     const ContextId context = parent_contexts_[kept] = parent_contexts_[i];
-    AppendIf(contexts_[context].text_hash == text, parent_places_[i],
-             parent_places_.data(), kept);
+    AppendIf((beam_[places[i]].RankBefore(label) >= floor) |
+                 (contexts_[context].text_hash == text),
+             uint32_t{places[i]}, places, kept);
   }
   return kept;
 }
@@ -246,45 +277,16 @@ inline void PrefixSearch::AddChildren(Move move, double score,
     candidates_.NoteRank(count, rank);
     best = std::max(best, rank);
     const bool stays = rank >= threshold;
-    if (pruning_.recombines) {
-      const uint32_t rival = futures_.FindOrAdd(child.future, count, stays);
-      if (rival != count) {
-        if (stays) Recombine(rival, candidates_[count]);
-        best = std::max(best, candidates_[rival].rank);
+    if (pruning_.recombining != Recombining::kNone) {
+      uint32_t& champion = futures_.FindOrAdd(RivalKey(child), count, stays);
+      if (champion != count) {
+        count += stays && Recombine(champion, count);
         continue;
       }
     }
     count += stays;
   }
   candidates_.Resize(count, best);
-}
-
-// Of two candidates with one future the better stays, in the older one's place.
-void PrefixSearch::Recombine(uint32_t place, const Entry& newcomer) {
-  Entry& winner = candidates_[place];
-  const bool same_text =
-      ContextOf(winner).text_hash == ContextOf(newcomer).text_hash;
-  if (newcomer.rank > winner.rank) {
-    const Entry loser = std::exchange(winner, newcomer);
-    if (same_text) Absorb(winner, loser);
-  } else if (same_text) {
-    Absorb(winner, newcomer);
-  }
-  candidates_.NoteRank(place, winner.rank);
-}
-
-void PrefixSearch::Absorb(Entry& entry, Entry other) const {
-  // Other labels for the text may earn another bias, say from a label model.
-  // Their mass still counts, but their alignments must not stand for `entry`.
-  if (ContextOf(other).bias != ContextOf(entry).bias) {
-    for (Alignments Entry::* end : {&Entry::on_blank, &Entry::on_label}) {
-      (other.*end).best = kImpossible;
-      if ((entry.*end).sum == kImpossible) other.*end = kNoAlignments;
-    }
-  }
-  entry.on_blank = Union(entry.on_blank, other.on_blank, log_add_);
-  entry.on_label = Union(entry.on_label, other.on_label, log_add_);
-  Retotal(entry);
 }
 
 inline void PrefixSearch::AdoptCandidates(const ScannedFrame& frame) {

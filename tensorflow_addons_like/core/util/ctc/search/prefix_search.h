@@ -10,6 +10,7 @@
 #include "tensorflow_addons_like/core/util/ctc/search/candidates.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
+#include "tensorflow_addons_like/core/util/ctc/search/hope.h"
 #include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/search/stamped_table.h"
@@ -26,10 +27,11 @@ namespace tfal::ctc {
 // After an exception, a search may only be destroyed.
 class PrefixSearch {
  public:
+  // Which hypotheses give way to a better one with the same future.
+  enum class Recombining { kNone, kReadingsOfOneText, kAll };
   // What is pruned, besides labels and by the beam's width and margin.
   struct Pruning {
-    // Whether hypotheses compete with those that have the same future.
-    bool recombines;
+    Recombining recombining;
     // Alignments settle once they are this many frames old.
     int32_t horizon;
     // Whether they do even if the width has never cut anything off.
@@ -41,7 +43,7 @@ class PrefixSearch {
 
   // `scorer` must outlive the search's use, and have the constructor's labels.
   void Begin(const Scorer& scorer, const Pruning& pruning);
-  void Advance(const ScannedFrame& frame, Pacer& pacer);
+  void Advance(ScannedFrame frame, Pacer& pacer);
   int32_t frames() const { return frame_; }
 
   // Up to `count` distinct texts, best first, were the input to end here. There
@@ -82,18 +84,35 @@ class PrefixSearch {
 
   // prefix_search.cc: the work of one frame.
   void PassBlank();
-  void Step(const ScannedFrame& frame, Pacer& pacer);
+  void Step(ScannedFrame& frame, Pacer& pacer);
+  void ListCandidates(const ScannedFrame& frame, Pacer& pacer);
+  double BestAllowedScore() const;
   void KeepPrefixes(const ScannedFrame& frame);
   void KeepLifeline();
   void TryLabel(int32_t label, double score);
   uint32_t ListParents(Move move, double score);
-  uint32_t KeepBestText(int32_t label, uint32_t parents);
+  uint32_t DropOutranked(int32_t label, double score, uint32_t parents);
   void AddChildren(Move move, double score, uint32_t parents);
-  void Recombine(uint32_t place, const Entry& newcomer);
-  void Absorb(Entry& entry, Entry other) const;
   void AdoptCandidates(const ScannedFrame& frame);
   void ReserveBeam(uint32_t size);
   void CompactContexts(uint32_t candidates);
+
+  // recombination.cc: when two candidates have one future.
+  // Candidates with one key compete.
+  uint64_t RivalKey(const Context& context) const {
+    return pruning_.recombining == Recombining::kAll
+               ? context.future
+               : MixHash(context.future, context.text_hash);
+  }
+  void EnlistRepeat(uint32_t place);
+  bool Recombine(uint32_t& champion, uint32_t place);
+  bool Outranks(const Entry& winner, const Entry& loser) const;
+  bool MayGather(const Entry& loser, const Entry& winner) const;
+  bool IsInBeam(NodeId node) const {
+    return beam_[std::min(tree_[node].payload, size_ - 1)].node == node;
+  }
+  bool IsSameReading(const Entry& a, const Entry& b) const;
+  void Absorb(uint32_t place, Entry other);
 
   // prefix_search_results.cc: between frames, and after the last.
   const Entry& Leader() const;
@@ -107,6 +126,7 @@ class PrefixSearch {
   const LogAdder& log_add_ = LogAdder::Get();
   const Scorer* scorer_ = nullptr;
   Pruning pruning_ = {};
+  Hope hope_;
 
   // A node's payload is its place in the beam, if the entry there agrees.
   PrefixTree<uint32_t> tree_;
@@ -129,7 +149,7 @@ class PrefixSearch {
   StampedTable futures_;
 };
 
-inline void PrefixSearch::Advance(const ScannedFrame& frame, Pacer& pacer) {
+inline void PrefixSearch::Advance(ScannedFrame frame, Pacer& pacer) {
   offset_ -= frame.log_sum;
   if (frame.count > 0) {
     Step(frame, pacer);

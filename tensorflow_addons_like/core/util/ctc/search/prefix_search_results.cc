@@ -91,7 +91,7 @@ std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
 }
 
 std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
-  // All the label sequences of one text.
+  // All the label sequences of one reading of a text.
   struct Ending {
     TextScores scores;  // Of the one that scores best,
     TraceId trace;      // and its alignment.
@@ -110,7 +110,8 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     if (scores.bias == kImpossible) continue;
     Ending ending = {scores, entry.leading().trace,
                      entry.leading().best + scores.bias, entry.total};
-    const size_t at = texts.FindOrAdd(scores.text_hash, endings.size());
+    const size_t at = texts.FindOrAdd(
+        MixHash(scores.text_hash, scores.cuts_hash), endings.size());
     if (at == endings.size()) {
       endings.push_back(ending);
       continue;
@@ -131,20 +132,22 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
 
   const Labels& labels = scorer_->labels();
   std::vector<Hypothesis> results;
-  // Different malformed bytes are repaired to the same text.
-  std::unordered_set<std::string> repaired;
+  // A text comes again for each reading, and for other malformed bytes.
+  const bool may_repeat = labels.has_bytes() || scorer_->traits().has_readings;
+  std::unordered_set<std::string> seen;
   for (const Ending& ending : endings) {
     Hypothesis result;
     result.tokens = committed();
     traces_.AppendTo(ending.trace, result.tokens);
     ExtendDraft(labels, result.tokens, result.text);
     result.text = FinishDraft(labels, std::move(result.text));
-    if (labels.has_bytes() && !repaired.insert(result.text).second) continue;
+    if (count > 1 && may_repeat && !seen.insert(result.text).second) continue;
     result.acoustic_score = ending.total + offset_;
     // A merge may have paired the context with another spelling's alignment.
     result.lm_score = scorer_->traits().bias_hides_lm_score
                           ? ScoreWithModel(result.tokens)
                           : ending.scores.lm_score;
+    result.unknown_score = ending.scores.unknown_score;
     result.hotword_score = ending.scores.hotword_score;
     result.score = ending.score() + offset_;
     results.push_back(std::move(result));

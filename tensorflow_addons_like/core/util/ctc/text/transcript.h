@@ -38,6 +38,9 @@ struct Hypothesis {
   double acoustic_score = 0;
   double lm_score = 0;
   double hotword_score = 0;
+  double unknown_score = 0;  // The share of lm_score for unknown units.
+  // About the input or the model, for the host to show. Nearly always empty.
+  std::string warning;
 };
 
 // Adds a stretch of an alignment, which may continue the last token.

@@ -1,0 +1,117 @@
+// Two prefixes with one future get the same scores from here on, so only the
+// better is needed. But which that is shows only once both have gathered their
+// mass: a label may be spread over frames, and a text may have other spellings
+// that are still to come in. So the loser is dropped only when it has no hope.
+
+#include <algorithm>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
+
+namespace tfal::ctc {
+namespace {
+
+// A candidate that is not its future's champion is found under this key.
+uint64_t ReadingKey(const Context& context) {
+  return MixHash(MixHash(context.future, context.text_hash),
+                 uint64_t{context.cuts_hash} + 1);
+}
+
+}  // namespace
+
+// Enters a prefix of the beam. The champion has the best rank among alignments
+// that end in the label, as all of a new child's do.
+void PrefixSearch::EnlistRepeat(uint32_t place) {
+  const uint64_t key = RivalKey(ContextOf(candidates_[place]));
+  uint32_t& champion = futures_.FindOrAdd(key, place);
+  if (champion == place) return;
+  if (candidates_[place].RankOnLabel() > candidates_[champion].RankOnLabel()) {
+    std::swap(champion, place);
+  }
+  Entry& loser = candidates_[place];
+  if (!IsSameReading(candidates_[champion], loser) &&
+      Outranks(candidates_[champion], loser)) {
+    candidates_.Drop(place);
+  } else {
+    futures_.FindOrAdd(ReadingKey(ContextOf(loser)), place);
+  }
+}
+
+// Returns whether the new child at `place` stays there as a candidate.
+bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
+  const Entry& child = candidates_[place];
+  Entry& rival = candidates_[champion];
+  if (IsSameReading(rival, child)) {
+    Absorb(champion, child);
+    return false;
+  }
+  if (Outranks(rival, child)) return false;
+  const uint32_t twin =
+      futures_.FindOrAdd(ReadingKey(ContextOf(child)), place, /*add=*/false);
+  if (twin != place && IsSameReading(candidates_[twin], child)) {
+    Absorb(twin, child);
+    return false;
+  }
+  if (Outranks(child, rival)) {
+    rival = child;
+    candidates_.Improve(champion);
+    return false;
+  }
+  if (child.rank > rival.RankOnLabel()) std::swap(champion, place);
+  futures_.FindOrAdd(ReadingKey(ContextOf(candidates_[place])), place);
+  return true;
+}
+
+// Alignments that end in the label and in a blank have different futures, so
+// the winner must lead in both, unless the loser is far behind.
+inline bool PrefixSearch::Outranks(const Entry& winner,
+                                   const Entry& loser) const {
+  if (winner.rank < loser.rank || winner.RankOnLabel() < loser.RankOnLabel()) {
+    return false;
+  }
+  return loser.rank < candidates_.best_rank() - hope_.margin() ||
+         (winner.RankOnBlank() >= loser.RankOnBlank() &&
+          !MayGather(loser, winner));
+}
+
+// Mass reaches a prefix from its ancestors in the beam. That is no gain on the
+// winner as long as the two have had the same labels, and so the same inflow.
+bool PrefixSearch::MayGather(const Entry& loser, const Entry& winner) const {
+  const auto parent = [this](const Entry& entry) {
+    return entry.node < 0 ? ~entry.node : tree_[entry.node].parent;
+  };
+  NodeId own = parent(loser), other = parent(winner);
+  while (own != other) {
+    if (own == kNoNode || other == kNoNode) return true;
+    if (!IsInBeam(own)) return false;
+    if (LabelOf(tree_[own].label) != LabelOf(tree_[other].label)) return true;
+    own = tree_[own].parent;
+    other = tree_[other].parent;
+  }
+  return false;  // They are two readings of the same labels.
+}
+
+bool PrefixSearch::IsSameReading(const Entry& a, const Entry& b) const {
+  return ContextOf(a).text_hash == ContextOf(b).text_hash &&
+         ContextOf(a).cuts_hash == ContextOf(b).cuts_hash;
+}
+
+// Sums two spellings of one text, under the labels of the better.
+void PrefixSearch::Absorb(uint32_t place, Entry other) {
+  Entry& entry = candidates_[place];
+  if (other.rank > entry.rank) std::swap(entry, other);
+  // Other labels for the text may earn another bias, say from a label model.
+  // Their mass still counts, but their alignments must not stand for `entry`.
+  if (ContextOf(other).bias != ContextOf(entry).bias) {
+    for (Alignments Entry::* end : {&Entry::on_blank, &Entry::on_label}) {
+      (other.*end).best = kImpossible;
+      if ((entry.*end).sum == kImpossible) other.*end = kNoAlignments;
+    }
+  }
+  entry.on_blank = Union(entry.on_blank, other.on_blank, log_add_);
+  entry.on_label = Union(entry.on_label, other.on_label, log_add_);
+  Retotal(entry);
+  candidates_.Improve(place);
+}
+
+}  // namespace tfal::ctc

@@ -1,0 +1,245 @@
+"""What counts as a word: punctuation, case, numbers and scripts without spaces."""
+
+import itertools
+import pickle
+import unicodedata
+import warnings
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+from tests.support import oracle
+from tests.support.oracle import LETTERS, NO_PRUNING, speak
+
+MARKED = [*LETTERS, *"0123456789.,'-!()$/"]
+CASED = [*LETTERS, *"ABCDEFGHIJKLMNOPQRSTUVWXYZ12"]
+CHINESE = ["", *"我们喜欢背北景京。"]
+BEIJING = [*"我们喜欢", {"背": 0.6, "北": 0.4}, {"景": 0.6, "京": 0.4}]
+C_OR_A_T = ["c", {"o": 0.6, "a": 0.4}, "t"]
+
+
+def model(*sentences):
+    return ctc.LanguageModel.build(sentences)
+
+
+def decode(steps, labels=MARKED, **options):
+    """Also checks that a saved copy and a stream agree."""
+    decoder, emissions = ctc.Decoder(labels, **options), speak(steps, labels)
+    best = decoder.decode(emissions)
+    stream = pickle.loads(pickle.dumps(decoder)).stream()
+    for frame in emissions:
+        stream.feed(frame[None])
+    assert stream.finish() == best
+    return best
+
+
+def test_a_mark_that_the_model_lacks_passes_at_its_acoustic_cost():
+    lm = model("the cat")
+    best = decode([*"(the cat", {".": 0.6, "": 0.4}, ")"], lm=lm)
+    assert [word.text for word in best.words] == ["(the", "cat.)"]
+    assert best.lm_score == pytest.approx(lm.score("the cat"), 1e-5)
+    assert best.score == pytest.approx(best.acoustic_score + 0.45 * best.lm_score + 1.2)
+
+
+def test_the_model_applies_to_a_word_before_a_mark():
+    assert decode([*C_OR_A_T, "!"], lm=model("cat", "dog")).text == "cat!"
+
+
+@pytest.mark.parametrize(
+    ("spoken", "scored"),
+    [
+        ("don't e-mail", "don't e-mail"),
+        ("well-known", "well known"),
+        ("'well' mr. known", "well mr. known"),
+    ],
+)
+def test_marks_stay_inside_listed_words_alone(spoken, scored):
+    lm = model("don't e-mail", "well known", "well mr. known", "don t e mail mr")
+    best = decode(spoken, lm=lm)
+    assert best.text == spoken
+    assert best.lm_score == pytest.approx(lm.score(scored), 1e-5)
+
+
+@pytest.mark.parametrize("sentence", ["yes , it is .", "yes, it is."])
+def test_a_model_that_lists_marks_scores_them(sentence):
+    lm = model(*[sentence] * 3)
+    best = decode([*"yes", {".": 0.6, ",": 0.4}, *" it is."], lm=lm)
+    assert best.text == "yes, it is."
+    assert best.lm_score == pytest.approx(lm.score(sentence), 1e-5)
+
+
+def test_a_comma_wants_its_space():
+    steps = [*"ball,", {"": 0.95, " ": 0.05}, *"and"]
+    assert decode(steps, lm=model("ball and")).text == "ball, and"
+
+
+def test_a_model_without_numbers_leaves_them_as_they_are():
+    steps = [*"the $4", {"5": 0.9, "": 0.1}, ".", "2", {"0": 0.8, "o": 0.2}]
+    assert decode(steps, lm=model("the cat")).text == "the $45.20"
+
+
+@pytest.mark.parametrize("lm", [None, model("cat dog")])
+@pytest.mark.parametrize(
+    ("allows", "text"),
+    [
+        ((), "cat dog"),
+        (("punctuation",), "cat, dog ."),
+        (("numbers",), "cat dog 45.20"),
+        (("punctuation", "numbers"), "cat, dog 45.20"),
+    ],
+)
+def test_a_vocabulary_lets_pass_what_it_allows(lm, allows, text):
+    steps = [{x: 0.99, "": 0.01} for x in "cat, dog 45.20"]
+    options = {"vocabulary": ["cat", "dog"], "vocabulary_allows": allows}
+    found = decode(steps, lm=lm, word_bonus=0, lm_weight=0.1, **options)
+    assert found.text == text
+    assert ctc.Decoder(MARKED, **options).options["vocabulary_allows"] == allows
+
+
+def test_an_unknown_allowance_is_named():
+    with pytest.raises(ValueError, match=r"vocabulary_allows.*'digits'"):
+        ctc.Decoder(MARKED, vocabulary=["a"], vocabulary_allows=["digits"])
+
+
+@pytest.mark.parametrize("vocabulary", [["dear", "sir"], ["DEAR", "SIR"]])
+@pytest.mark.parametrize("text", ["Dear Sir", "dear SIR"])
+def test_a_vocabulary_takes_the_usual_cases(vocabulary, text):
+    assert decode(text, CASED, vocabulary=vocabulary).text == text
+
+
+@pytest.mark.parametrize("word", ["Paris", "AB12", "ab12"])
+def test_a_vocabulary_still_mends_the_case_of_names_and_codes(word):
+    steps = [{x.swapcase(): 0.6, x: 0.4} for x in word[0]] + list(word[1:])
+    assert decode(steps, CASED, vocabulary=[word, "the"]).text == word
+
+
+@pytest.mark.parametrize("options", [{}, {"label_selection_size": 1}])
+def test_labels_are_selected_among_those_that_a_vocabulary_allows(options):
+    steps = ["c", {"o": 1, "a": 0.0005}, "t"]
+    assert decode(steps, vocabulary=["cat", "on"], **options).text == "cat"
+
+
+def test_a_vocabulary_needs_no_separator():
+    steps = ["1", {"2": 0.6, "1": 0.4}, *"/10"]
+    labels = ["", *"/0123456789"]
+    assert decode(steps, labels, vocabulary=["10/10", "11/10"]).text == "11/10"
+
+
+def test_a_model_needs_no_separator():
+    lm = model("cat dog", "dog")
+    best = decode([*C_OR_A_T, *"dog"], ["", *"acdgot"], lm=lm)
+    assert best.text == "catdog"
+    assert best.lm_score == pytest.approx(lm.score("cat dog"), 1e-5)
+
+
+@pytest.mark.parametrize("more", [[], [" "], ["|"], ["▁the", "the"]])
+def test_words_are_found_in_a_script_without_spaces(more):
+    lm = model("我们 喜欢 北京")
+    best = decode([*BEIJING, "。"], [*CHINESE, *more], lm=lm)
+    assert [word.text for word in best.words] == list("我们喜欢北京。")
+    assert best.text == "我们喜欢北京。"
+    assert best.lm_score == pytest.approx(lm.score("我们 喜欢 北京"), 1e-5)
+    vocabulary = ["我们", "喜欢", "北京"]
+    assert decode(BEIJING, [*CHINESE, *more], vocabulary=vocabulary).text[4:] == "北京"
+
+
+def test_words_are_found_inside_pieces_and_beside_latin_ones():
+    lm = model("我 用 python 写 卡拉ok")
+    steps = ["▁我用", "py", "thon", "写卡", "拉", "ok"]
+    best = decode(steps, ["", *steps], lm=lm)
+    assert best.text == "我用python写卡拉ok"
+    assert best.lm_score == pytest.approx(lm.score("我 用 python 写 卡拉ok"), 1e-5)
+
+
+def test_words_are_found_in_byte_pieces():
+    steps = ["▁a", *(f"<0x{byte:02X}>" for byte in "北京我".encode())]
+    lm = model("a 北京 我")
+    best = decode(steps, ["", *set(steps)], lm=lm)
+    assert best.lm_score == pytest.approx(lm.score("a 北京 我"), 1e-5)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("space", [[], [" "]])
+def test_a_text_without_spaces_scores_as_its_best_split(seed, space):
+    labels, words = ["", "北", "京", *space], ["北", "北京", "京北", "京京北"]
+    lm = model("北 北京", "京北 北", "京京北 北京 北")
+    emissions = oracle.random_emissions(np.random.default_rng(seed), 6, len(labels))
+    acoustic = oracle.text_scores(emissions, 0, oracle.speller(labels))
+    expected = {}
+    for count in range(7):
+        for split in itertools.product(words, repeat=count):
+            if (text := "".join(split)) in acoustic:
+                score = acoustic[text] + 0.45 * lm.score(split) + 2 * len(text)
+                expected[text] = max(score, expected.get(text, -np.inf))
+    decoder = ctc.Decoder(labels, lm=lm, vocabulary=words, word_bonus=2)
+
+    found = decoder.with_options(**NO_PRUNING).decode_nbest(emissions, 100_000)
+
+    unspaced = {h.text: h.score for h in found if " " not in h.text}
+    assert unspaced == pytest.approx(expected, abs=1e-4)
+    assert len({h.text for h in found}) == len(found)
+    assert decoder.decode(emissions).text == found[0].text
+    assert decoder.decode_nbest(emissions, 3)[0].text == found[0].text
+
+
+def test_the_default_bonus_follows_what_an_unspaced_character_costs():
+    characters = [chr(0x4E00 + i) for i in range(1000)]
+    lm = ctc.LanguageModel.build([characters], 1)
+    decoder = ctc.Decoder(["", *characters], lm=lm)
+    assert decoder.options["word_bonus"] == pytest.approx(0.6 * np.log(1000), abs=0.1)
+    copy = pickle.loads(pickle.dumps(decoder))
+    assert copy.with_options(lm=None).options["word_bonus"] == 0
+
+
+@pytest.mark.parametrize(("given", "bonus"), [(0.0, 0), (None, 0.6)])
+def test_a_pickle_remembers_whether_the_bonus_was_given(given, bonus):
+    copy = pickle.loads(pickle.dumps(ctc.Decoder(LETTERS, word_bonus=given)))
+    assert copy.with_options(lm=model("a")).options["word_bonus"] == bonus
+
+
+@pytest.mark.parametrize(
+    ("word", "written", "rival"),
+    [
+        ("café", unicodedata.normalize("NFD", "café"), "x"),
+        (unicodedata.normalize("NFD", "café"), "café", "x"),
+        ("한국", unicodedata.normalize("NFD", "한국"), "ᄂ"),
+        ("Isparta", "ısparta", "x"),
+        ("Straße", "STRASSE", "X"),
+        ("o’clock", "o'clock", "x"),
+    ],
+)
+def test_case_and_unicode_forms_are_folded_as_the_labels_need(word, written, rival):
+    labels = ["", " ", rival, *sorted(set(written))]
+    steps = [{rival: 0.55, written[0]: 0.45}, *written[1:]]
+    assert decode(steps, labels, lm=model(word)).text == written
+    assert decode(steps, labels, vocabulary=[word]).text == written
+
+
+def test_they_are_folded_no_further():
+    labels = ["", " ", *"cafeé"]
+    steps = [*"caf", {"e": 0.6, "é": 0.4}]
+    assert decode(steps, labels, vocabulary=["café"]).text == "café"
+
+
+def test_a_model_that_cannot_apply_gets_one_warning():
+    decoder = ctc.Decoder([*LETTERS, *"да нет"], lm=oracle.word_model())
+    foreign, known = (speak(x * 4, decoder.labels) for x in ("да нет ", "the cat "))
+    with pytest.warns(UserWarning, match="lacks most of what is decoded"):
+        decoder.decode_batch([foreign])
+    with warnings.catch_warnings(action="error"):
+        decoder.decode(foreign)
+        decoder.with_options().decode_batch([known, speak("да", decoder.labels)] * 3)
+
+
+def test_a_word_model_that_is_taken_for_a_label_model_gets_a_warning():
+    with pytest.warns(UserWarning, match='lm_unit should probably be "word"'):
+        ctc.Decoder(LETTERS, lm=oracle.word_model(), lm_unit="label")
+
+
+def test_only_what_is_new_raises_the_files_version():
+    def version(**options):
+        return ctc.Decoder(MARKED, vocabulary=["a"], **options).__getstate__()[8]
+
+    assert version(lm=model("a"), word_bonus=0.6, hotwords=["a"]) == 1
+    assert version(vocabulary_allows=["numbers"]) == 2
