@@ -37,6 +37,11 @@ pytest_test(
 )
 
 pytest_test(
+    name = "keras_decode_test",
+    deps = [":tensorflow"],
+)
+
+pytest_test(
     name = "decoder_test",
     deps = [
         ":tensorflow",

@@ -4,6 +4,7 @@
 from tensorflow_addons_like.tensorflow import raw_ops
 from tensorflow_addons_like.tensorflow._beam_search import ctc_beam_search_decoder
 from tensorflow_addons_like.tensorflow._decoder import CTCDecoder, CTCDecoderOutput
+from tensorflow_addons_like.tensorflow._keras_decode import ctc_decode
 from tensorflow_addons_like.tensorflow._layer import CTCDecoderLayer
 from tensorflow_addons_like.tensorflow._my_add import my_add
 
@@ -12,6 +13,7 @@ __all__ = [
     "CTCDecoderLayer",
     "CTCDecoderOutput",
     "ctc_beam_search_decoder",
+    "ctc_decode",
     "my_add",
     "raw_ops",
 ]
