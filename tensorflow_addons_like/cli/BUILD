@@ -12,12 +12,14 @@ py_library(
     visibility = [
         "//:__pkg__",
         "//tensorflow_addons_like/cli:__subpackages__",
+        "//tensorflow_addons_like/huggingface:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
         "//tensorflow_addons_like",
         "//tensorflow_addons_like/cli/toolkit",
         "//tensorflow_addons_like/ctc",
+        "//tensorflow_addons_like/huggingface",
     ],
 )
 
@@ -27,6 +29,19 @@ py_binary(
     main = "__main__.py",
     visibility = ["//visibility:public"],
     deps = [":cli"],
+)
+
+# The same, with the packages that --model needs.
+py_binary(
+    name = "tfal_audio",
+    srcs = ["__main__.py"],
+    main = "__main__.py",
+    visibility = ["//:__pkg__"],
+    deps = [
+        ":cli",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
 )
 
 py_library(

@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _report
+from tensorflow_addons_like.cli import _audio, _report
 
 # A decoder's options that are numbers, each with its flag's type and help.
 _NUMBERS = {
@@ -64,10 +64,13 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         "emissions",
         nargs="+",
         metavar="EMISSIONS",
-        help=".npy, .npz, .safetensors, .json, .csv or .tsv files, or folders of them",
+        help=".npy, .npz, .safetensors, .json, .csv or .tsv files, or folders of them; "
+        "with --model, recordings",
     )
+    _audio.add_arguments(parser)
+    parser.set_defaults(refuse=parser.error)
     group = parser.add_argument_group("input")
-    source = group.add_mutually_exclusive_group(required=True)
+    source = group.add_mutually_exclusive_group()
     source.add_argument(
         "--labels",
         metavar="FILE",
@@ -178,12 +181,17 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
     if options.get("word_boundary") == "none":
         options["word_boundary"] = None
     reading = _given(args, *_ABOUT_LABELS)
-    source = args.labels if args.decoder is None else args.decoder
+    sources = _given(args, "labels", "decoder", "model")
+    if not sources:
+        args.refuse("one of the arguments --labels --decoder --model is required")
+    source = next(iter(sources.values()))
     if (
         args.decoder is not None
         and os.path.exists(source)
         and not os.path.isdir(source)
     ):
+        if args.model is not None:
+            reading.pop("language", None)  # Then it picks the model's adapter.
         if reading:
             flag = f"--{next(iter(reading)).replace('_', '-')}"
             raise ValueError(f"{flag} goes with --labels; a decoder has its own")
@@ -193,7 +201,7 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
         reading["classes"] = _count_classes(args)
     # Commands that do not search have no --lm.
     searches, has_model = hasattr(args, "lm"), bool(_given(args, "lm"))
-    if args.decoder is None or has_model or not searches:
+    if args.labels is not None or has_model or not searches:
         options["lm"] = None
         if searches and not has_model and os.path.isdir(f"{source}/language_model"):
             _report.warn(
@@ -219,6 +227,7 @@ def _make_model(
 
 def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     """Flags replace a saved decoder's options, but hotwords add to its own."""
+    _audio.check_arguments(args, input_files(args))
     decoder = _open_decoder(args)
     if numbers := _given(args, "input_type", "lm_unit", *_NUMBERS):
         decoder = decoder.with_options(**numbers)
@@ -247,4 +256,4 @@ def input_files(args: argparse.Namespace) -> list[str]:
 
 def other_files(args: argparse.Namespace) -> list[str]:
     """Those that are no emissions, even in a folder of them."""
-    return _paths(args, *_INPUT_FILES, "output")
+    return _paths(args, *_INPUT_FILES, "output", "save_emissions")

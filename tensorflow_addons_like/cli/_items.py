@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _flags, _report
+from tensorflow_addons_like.cli import _audio, _flags, _report
 
 _FRAMES_TO_JUDGE = 1000
 
@@ -55,16 +55,19 @@ def read(
     items = ctc.io.read_emissions(
         args.emissions,
         labels=decoder.labels,
+        model=_audio.model(args),
         ids=args.id,
         skip=_flags.other_files(args),
         on_error=lambda error: failures.append(Failure(_report.describe(error))),
     )
-    for number, item in enumerate(items):
-        yield from failures
-        failures.clear()
-        if number == 0:
-            _check_blank(item, decoder)
-        yield item
+    with _audio.saver(args.save_emissions) as save:
+        for number, item in enumerate(items):
+            yield from failures
+            failures.clear()
+            if number == 0:
+                _check_blank(item, decoder)
+            save(item)
+            yield item
     yield from failures
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
+    _audio,
     _flags,
     _items,
     _output,
@@ -51,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser, default_format: str) -> None:
         "--frame-rate",
         type=_flags.positive_number,
         metavar="X",
-        help=f"the model's frames a second (default: {_FRAME_RATE:g})",
+        help=f"the model's frames a second (default: --model's, or {_FRAME_RATE:g})",
     )
     group.add_argument(
         "--plot",
@@ -88,6 +89,8 @@ def run(
     work: Callable[[Item], Outcome],
 ) -> int:
     """Calls `work` on any thread, writes what it returns, and gives the exit status."""
+    if args.frame_rate is None and (model := _audio.model(args)):
+        args.frame_rate = model.frame_rate
     frame_rate = args.frame_rate or _FRAME_RATE
     if args.frame_rate is None and args.format in ("ctm", *_SUBTITLES):
         _report.say(f"Times assume {_FRAME_RATE:g} frames a second; see --frame-rate.")

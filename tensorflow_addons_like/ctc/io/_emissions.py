@@ -24,6 +24,10 @@ _SUFFIXES = (*_OPENERS, ".csv", ".tsv")
 # In these an id may be an array's name, and not the file's.
 _ARCHIVES = (".npz", ".safetensors", ".json")
 _KINDS = f"{', '.join(_SUFFIXES[:-1])} or {_SUFFIXES[-1]}"
+# Also kinds that a model may not read, which should not be passed over in silence.
+_RECORDINGS = re.compile(
+    r"\.(wave?|flac|mp3|og[ga]|opus|aiff?|au|caf|w64|sph|m4a|aac|amr|wma|webm|mp4)"
+)
 _PICKLES = (".pt", ".pth", ".pkl", ".pickle")
 # Names that say what an array is, and not whose.
 _GENERIC_NAME = re.compile(
@@ -44,6 +48,9 @@ class Item(NamedTuple):
     progress: float  # The share of all the input that ends with it.
 
 
+_Model = Callable[[str], NDArray[Any]]
+
+
 class _File(NamedTuple):
     path: str
     id: str
@@ -62,6 +69,10 @@ def _suffix(path: str) -> str:
     return os.path.splitext(path)[1].lower()
 
 
+def _is_recording(path: str) -> bool:
+    return bool(_RECORDINGS.fullmatch(_suffix(path)))
+
+
 def _natural_order(name: str) -> list[Any]:
     """Puts 2 before 10."""
     parts = re.split(r"([0-9]{1,18})", name)
@@ -71,7 +82,7 @@ def _natural_order(name: str) -> list[Any]:
 def _walk(
     folder: str, skip: Collection[str], above: Collection[str] = ()
 ) -> Iterator[str | OSError]:
-    """Yields the paths of the emissions. Those in `skip` are real paths."""
+    """Yields the paths of emissions and recordings. Those in `skip` are real paths."""
     real = os.path.realpath(folder)
     try:
         entries = [] if real in above else list(os.scandir(folder))
@@ -84,23 +95,31 @@ def _walk(
         is_link = entry.is_symlink()
         if os.path.isdir(entry) if is_link else entry.is_dir():
             yield from _walk(entry.path, skip, (*above, real))
-        elif _suffix(entry.name) in _SUFFIXES:
+        elif _suffix(entry.name) in _SUFFIXES or _is_recording(entry.name):
             target = os.path.realpath(entry) if is_link else f"{real}/{entry.name}"
             if target not in skip:
                 yield entry.path
 
 
-def _find_files(path: str, skip: Collection[str]) -> Iterator[_File | Exception]:
+def _find_files(
+    path: str, skip: Collection[str], has_model: bool
+) -> Iterator[_File | Exception]:
     if not os.path.isdir(path):
         yield _File(path, os.path.splitext(os.path.basename(path))[0], False)
         return
     found = list(_walk(path, skip))
     yield from (error for error in found if isinstance(error, OSError))
     paths = [x for x in found if isinstance(x, str)]
+    recordings = list(filter(_is_recording, paths))
+    paths = [x for x in paths if not _is_recording(x)]
+    if has_model:  # Beside recordings, tables and arrays are about them.
+        paths = recordings or paths
     # Beside other emissions, JSON files are settings or results.
     paths = [x for x in paths if _suffix(x) != ".json"] or paths
     if not paths:
-        yield ValueError(f"{path}: there is no {_KINDS} file")
+        hint = "; for its recordings, pass model=NAME" if recordings else ""
+        kinds = f"recording, and no {_KINDS}" if has_model else _KINDS
+        yield ValueError(f"{path}: there is no {kinds} file{hint}")
     start = len(os.path.join(path, ""))
     yield from (_File(x, os.path.splitext(x[start:])[0], True) for x in paths)
 
@@ -173,7 +192,10 @@ def _split(
 class _Reader:
     """Gives the items, with an exception in the place of each bad one."""
 
-    def __init__(self, labels: Sequence[str], ids: Iterable[str] | None) -> None:
+    def __init__(
+        self, labels: Sequence[str], ids: Iterable[str] | None, model: _Model | None
+    ) -> None:
+        self._model = model
         self._labels = labels
         self._ids = None if ids is None else set(ids)
         self._stems = {stem for id in self._ids or () for stem in _stems(id)}
@@ -222,6 +244,13 @@ class _Reader:
         if suffix in (*_SUFFIXES, ".txt"):
             table = _tables.read(path, self._labels)
             return contextlib.nullcontext({"": lambda: table})
+        if self._model is not None and suffix not in _PICKLES:
+            emissions = self._model(path)
+            return contextlib.nullcontext({"": lambda: emissions})
+        if _is_recording(path):
+            raise ValueError(
+                "this is a recording; pass model=NAME to run a model on it"
+            )
         why = "a pickle can run code, so it is never read; " * (suffix in _PICKLES)
         raise ValueError(f"{why}emissions must be a {_KINDS} file, or a folder")
 
@@ -267,6 +296,7 @@ def read_emissions(
     paths: _files.Path | Iterable[_files.Path],
     *,
     labels: Sequence[str] = (),
+    model: _Model | None = None,
     ids: Iterable[str] | None = None,
     skip: _files.Path | Iterable[_files.Path] = (),
     on_error: Callable[[Exception], object] | None = None,
@@ -277,14 +307,20 @@ def read_emissions(
         paths: .npy, .npz, .safetensors, .json, .csv or .tsv files, or folders of them.
             Nothing is ever unpickled.
         labels: With these, a table's header decides the order of its columns.
+        model: Turns a recording's path into emissions, as a `huggingface.AcousticModel`
+            does. From a folder that has recordings, only they are then read.
         ids: Only these items are read.
         skip: Files to pass over in a folder.
         on_error: Is given the exception for a bad file or item, and the others go on.
             By default it is raised.
     """
     skipped = set(map(os.path.realpath, _names(skip)))
-    found = [x for path in _names(paths) for x in _find_files(path, skipped)]
-    reader = _Reader(labels, [ids] if isinstance(ids, str) else ids)
+    found = [
+        x
+        for path in _names(paths)
+        for x in _find_files(path, skipped, model is not None)
+    ]
+    reader = _Reader(labels, [ids] if isinstance(ids, str) else ids, model)
     items = reader.read_all([x for x in found if isinstance(x, _File)])
     for item in itertools.chain((x for x in found if not isinstance(x, _File)), items):
         if isinstance(item, Item):

@@ -1,0 +1,24 @@
+load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
+
+# To run a model, depend on //third_party:huggingface and //third_party:torch too.
+py_library(
+    name = "huggingface",
+    srcs = glob(
+        ["*.py"],
+        exclude = ["*_test.py"],
+    ),
+    visibility = ["//visibility:public"],
+    deps = ["//tensorflow_addons_like"],
+)
+
+pytest_test(
+    name = "acoustic_model_test",
+    env = {"OMP_NUM_THREADS": "1"},
+    deps = [
+        ":huggingface",
+        "//tensorflow_addons_like/cli",
+        "//tests/support",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)

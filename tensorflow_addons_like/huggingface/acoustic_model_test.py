@@ -1,0 +1,213 @@
+import json
+import sys
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+import torch
+import transformers
+
+from tensorflow_addons_like import cli, ctc, huggingface
+from tensorflow_addons_like.huggingface import _acoustic_model, _sound
+from tests.support import tiny_speech_model
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tiny_speech_model.save(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return huggingface.AcousticModel(folder)
+
+
+def noise(seconds, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.uniform(-0.5, 0.5, round(16000 * seconds)).astype(np.float32)
+
+
+def chord(rate, seconds=6):
+    time = np.arange(rate * seconds) / rate
+    return 0.3 * np.sin(2 * np.pi * 441 * time) + 0.2 * np.sin(2 * np.pi * 1013 * time)
+
+
+@pytest.mark.parametrize("seconds", [1, 20, 20.0001, 20.03, 36, 36.01, 70.3])
+def test_windows_give_what_one_pass_gives(folder, model, seconds):
+    samples = noise(seconds)
+    network = transformers.AutoModelForCTC.from_pretrained(folder)
+    with torch.inference_mode():
+        whole = network(torch.from_numpy(samples)[None]).logits[0].log_softmax(-1)
+    np.testing.assert_allclose(model(samples), whole.numpy(), atol=1e-3, strict=True)
+
+
+def test_a_seam_neither_drops_nor_doubles_a_label():
+    earlier, later = np.full((2, 200, 2), [0.0, -20.0], np.float32)
+    for frame in range(0, 199, 10):
+        earlier[frame] = later[frame + 1] = [-20, 0]
+    cut = _acoustic_model._seam(earlier, later)
+    assert 50 <= cut < 150 and 2 < cut % 10 < 9
+
+
+def test_frame_rate_is_the_models(tmp_path, model):
+    other = tiny_speech_model.save(tmp_path, strides=(5, 4, 4, 8))
+    assert (model.sample_rate, model.frame_rate) == (16000, 50)
+    assert huggingface.AcousticModel(other).frame_rate == 25
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "channels", "error"),
+    [
+        ("a.wav", 8000, 1, 1e-3),
+        ("a.wav", 48000, 6, 1e-3),
+        ("a.flac", 44100, 2, 1e-3),
+        ("a.ogg", 22050, 2, 0.05),
+        ("a.mp3", 44100, 2, 0.05),
+        ("a.mp3", 16000, 1, 0.05),
+    ],
+)
+def test_any_format_rate_and_channels(tmp_path, name, rate, channels, error):
+    gains = np.linspace(0.5, 1.5, channels) if channels > 1 else [1]
+    soundfile.write(tmp_path / name, np.outer(chord(rate), gains), rate)
+    with _sound.from_file(str(tmp_path / name)) as sound:
+        heard = np.concatenate(list(_sound.mono(sound, 16000)))
+    assert len(heard) == 6 * 16000
+    assert np.abs(heard - chord(16000))[2000:-2000].max() < error
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["a.wav", "a.ogg", "a.mp3", "a.aiff"])
+def test_half_a_file_gets_a_warning(tmp_path, model, name):
+    path = tmp_path / name
+    soundfile.write(path, noise(8), 16000)
+    assert len(model(path)) == 399
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.warns(UserWarning, match="cut short"):
+        assert 100 < len(model(path)) < 210
+
+
+def test_arrays_as_libraries_give_them(tmp_path, model):
+    stereo = (np.stack([noise(1), noise(1, seed=1)], 1) * 32768).astype(np.int16)
+    soundfile.write(tmp_path / "a.wav", stereo, 8000)
+    expected = model(tmp_path / "a.wav")
+    assert len(expected) == 99
+    floats = stereo / 32768
+    for samples in (stereo, floats, torch.tensor(floats.T), floats.mean(1).tolist()):
+        np.testing.assert_allclose(model(samples, 8000), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(("samples", "frames"), [(1, 0), (700, 2)])
+def test_a_very_short_sound(model, samples, frames):
+    assert model(noise(1)[:samples]).shape == (frames, 10)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([],), "no sound"),
+        (([0.0, np.nan],), "NaN"),
+        ((np.zeros((2, 2, 2)),), "shape"),
+        (([0.0], 0), "sample_rate"),
+        (("a.wav", 8000), "states its own"),
+    ],
+)
+def test_bad_samples(model, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        model(*arguments)
+
+
+def test_memory_holds_only_a_window_and_the_result(tmp_path, model):
+    samples = noise(300)
+    soundfile.write(tmp_path / "long.wav", samples, 16000)
+    tracemalloc.start()
+    model(tmp_path / "long.wav")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < samples.nbytes / 2
+
+
+def test_a_model_without_a_trained_head_is_refused(tmp_path):
+    tiny_speech_model.save(tmp_path, kind="Wav2Vec2Model")
+    with pytest.raises(ValueError, match=r"no weights for lm_head.*not fine-tuned"):
+        huggingface.AcousticModel(tmp_path)
+
+
+@pytest.fixture
+def tfal(tmp_path, folder, monkeypatch, capfd):
+    """Runs a command line beside a folder of two recordings."""
+    monkeypatch.chdir(tmp_path)
+    Path("model").symlink_to(folder)
+    Path("audio/more").mkdir(parents=True)
+    soundfile.write("audio/a.WAV", noise(1), 16000)
+    soundfile.write("audio/more/b.flac", noise(2, seed=1), 16000)
+    Path("audio/metadata.csv").write_text("a,1\nb,2\n")
+    capfd.readouterr()
+    return lambda line: (cli.main(line.split()), *capfd.readouterr())
+
+
+@pytest.mark.parametrize("saved", ["kept.npz", "kept/", "kept"])
+def test_decodes_recordings_and_keeps_the_arrays(tfal, model, saved):
+    decoder = ctc.Decoder(tiny_speech_model.LABELS)
+    a, b = (decoder.decode(model(f"audio/{x}")).text for x in ("a.WAV", "more/b.flac"))
+    expected = (0, f"a\t{a}\nmore/b\t{b}\n", "")
+    assert a != b
+    assert tfal(f"decode audio --model model --save-emissions {saved}") == expected
+    assert tfal(f"decode {saved} --labels model") == expected
+    assert tfal(f"decode {saved} --model model") == expected
+
+
+def test_times_come_from_the_model(tfal):
+    tiny_speech_model.save(Path("slow"), strides=(5, 4, 4, 8))
+    Path("text").write_text("A bed")
+    line = "align audio/a.WAV --model slow --text text --format jsonl"
+    words = json.loads(tfal(line)[1])["words"]
+    assert [word["text"] for word in words] == ["A", "bed"]
+    assert words[1]["end"] == pytest.approx(words[1]["end_frame"] / 25)
+    assert tfal("decode audio --model slow --format srt --output s/")[0] == 0
+    assert "-->" in Path("s/a.srt").read_text()
+
+
+def test_tunes_on_recordings(tfal):
+    for number in range(8):
+        soundfile.write(f"audio/{number}.wav", noise(0.2, seed=number), 16000)
+    ids = [*range(8), "a", "more/b"]
+    Path("refs.tsv").write_text("".join(f"{id}\tA BED\n" for id in ids))
+    ctc.LanguageModel.build(["A BED"]).save("m.lm")
+    line = "tune audio --model model --lm m.lm --refs refs.tsv --output d.ctc"
+    assert tfal(line)[0] == 0
+    assert tfal("decode audio --model model --decoder d.ctc --id a")[1][:2] == "a\t"
+
+
+def test_bad_files_are_reported_and_the_others_go_on(tfal):
+    Path("audio/0.m4a").write_bytes(b"\0\0\0 ftypM4A " * 9)
+    Path("audio/1.flac").write_bytes(Path("audio/more/b.flac").read_bytes()[:30000])
+    soundfile.write("audio/2.wav", [], 16000)
+    status, out, err = tfal("decode audio gone.wav --model model")
+    assert status == 1
+    assert [line.split("\t")[0] for line in out.splitlines()] == ["a", "more/b"]
+    assert "0.m4a: this is no WAV" in err
+    assert "1.flac: it is cut short" in err
+    assert "2.wav: there is no sound" in err
+    assert "gone.wav: No such file" in err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("audio/a.WAV --labels model", "pass --model NAME"),
+        ("audio/more --labels model", "pass --model NAME"),
+        ("audio --labels model --save-emissions e.npz", "what --model makes"),
+        ("audio --model model --save-emissions e.npy", "FILE.npz or FOLDER/"),
+        ("audio --model audio --labels model", "audio: cannot load it as a CTC model"),
+    ],
+)
+def test_mistakes_are_named(tfal, line, message):
+    status, out, err = tfal(f"decode {line}")
+    assert (status, out) == (1, "") and message in err
+
+
+def test_missing_packages_get_the_install_line(tfal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "soxr", None)
+    assert "`audio`: pip install soxr\n" in tfal("decode audio --model model")[2]
