@@ -14,12 +14,18 @@ alias(
     visibility = ["//tests:__subpackages__"],
 )
 
+alias(
+    name = "tfal_audio",
+    actual = "//tensorflow_addons_like/cli:tfal_audio",
+)
+
 wheel_builder(
     name = "build_wheel",
     data = ["LICENSE"] + glob(["README.md"]),
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//tensorflow_addons_like/cli",
+        "//tensorflow_addons_like/compat",
         "//tensorflow_addons_like/ctc",
     ] + if_tensorflow(
         ["//tensorflow_addons_like/tensorflow"],

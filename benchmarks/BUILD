@@ -75,6 +75,19 @@ py_binary(
 )
 
 py_binary(
+    name = "drop_in",
+    srcs = [
+        "drop_in.py",
+        "peer_environment.py",
+    ],
+    data = ["peer_requirements.txt"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/compat",
+    ],
+)
+
+py_binary(
     name = "accuracy",
     srcs = ["accuracy.py"],
     deps = [":contenders"],
@@ -92,5 +105,17 @@ py_binary(
     deps = [
         ":common",
         "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
+    name = "audio",
+    srcs = ["audio.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+        "//tensorflow_addons_like/huggingface",
+        "//third_party:huggingface",
+        "//third_party:torch",
     ],
 )
