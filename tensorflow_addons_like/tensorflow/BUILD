@@ -33,7 +33,10 @@ pytest_test(
 pytest_test(
     name = "beam_search_test",
     data = ["//tests/oracles:_reference_beam_search.so"],
-    deps = [":tensorflow"],
+    deps = [
+        ":tensorflow",
+        "//tests/support",
+    ],
 )
 
 pytest_test(

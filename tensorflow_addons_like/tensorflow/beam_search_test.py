@@ -7,6 +7,7 @@ import tensorflow as tf
 from absl.testing import parameterized
 
 import tensorflow_addons_like.tensorflow as tfal_tf
+from tests.support import oracle
 
 decode = tfal_tf.ctc_beam_search_decoder
 REFERENCE = tf.load_op_library("tests/oracles/_reference_beam_search.so")
@@ -150,6 +151,16 @@ class KnownAnswerTest(BeamSearchCase):
 
     def test_only_a_blank(self):
         self.assertEqual(decode_one(np.ones((3, 1))), [((), 0)])
+
+    def test_a_blank_of_minus_infinity_gives_the_exact_answer(self):
+        rng = np.random.default_rng(0)
+        for _ in range(50):
+            logits = rng.normal(size=(4, 3)).astype(np.float32)
+            logits[rng.random(4) < 0.6, 2] = -np.inf
+            exact = oracle.text_scores(logits, 2, tuple)
+            [(labels, score)] = decode_one(logits)
+            self.assertEqual(labels, max(exact, key=exact.get))
+            self.assertAlmostEqual(score, exact[labels], places=4)
 
     def test_some_minus_infinity_is_fine(self):
         logits = np.where(np.eye(3)[[0, 1, 1, 2, 1]], 0, -np.inf)
