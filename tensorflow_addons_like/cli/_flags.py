@@ -151,6 +151,19 @@ def add_search(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the only words allowed, one a line",
     )
+    group.add_argument(
+        "--vocabulary-allows",
+        action="extend",
+        nargs="+",
+        choices=(
+            "punctuation",
+            "numbers",
+            "punctuation,numbers",
+            "numbers,punctuation",
+        ),
+        metavar="KIND",
+        help="let punctuation, numbers or both stand beside the vocabulary's words",
+    )
     parameters = inspect.signature(ctc.Decoder).parameters
     for name, (kind, summary) in _NUMBERS.items():
         default = parameters[name].default
@@ -240,6 +253,8 @@ def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     if "vocabulary" in files:
         lists = map(ctc.io.read_vocabulary, args.vocabulary)
         files["vocabulary"] = [word for words in lists for word in words]
+    if kinds := getattr(args, "vocabulary_allows", None):
+        files["vocabulary_allows"] = ",".join(kinds).split(",")
     if _given(args, "lm", "lm_shares", "lm_words"):
         files["lm"] = _make_model(args, decoder.options["lm"])
     return decoder.with_options(**files) if files else decoder

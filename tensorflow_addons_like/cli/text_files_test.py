@@ -128,3 +128,12 @@ def test_a_vocabulary_of_running_text_is_told_of_the_flag(tfal, speak):
     status, out, err = tfal("decode x.npy --vocabulary text")
     assert (status, out) == (0, "x\tcut\n")
     assert "is running text" in err and "pass --lm MODEL" in err
+
+
+@pytest.mark.parametrize("kinds", ["punctuation numbers", "numbers,punctuation"])
+def test_a_vocabulary_may_allow_more(tfal, speak, kinds):
+    np.save("x.npy", speak("a, 77", LABELS))
+    line = f"decode x.npy --labels {write('l.json', json.dumps(LABELS))} --vocabulary v"
+    write("v", "a\n")
+    assert tfal(line).out == "x\ta\n"
+    assert tfal(f"{line} --vocabulary-allows {kinds}") == (0, "x\ta, 77\n", "")

@@ -88,14 +88,13 @@ def _read_examples(
     decoder: Decoder, emissions: Any, references: _error_rates.Texts
 ) -> list[_Example]:
     classes = len(decoder.labels)
-    quick = decoder.with_options(beam_width=1)
     examples = []
     for id, text, item in _error_rates.with_references(
         references, emissions, "emissions"
     ):
         matrix = _arrays.as_matrix(item, classes, f"the emissions of item {id!r}")
         try:
-            quick.decode(matrix)  # A batch would name its place after the split.
+            decoder.decode(matrix)  # A batch would name its place after the split.
         except ValueError as error:
             raise ValueError(f"item {id!r}: {error}") from None
         examples.append(_Example(id, text, matrix))
@@ -205,7 +204,11 @@ def tune(
     options = _Options(decoder.options["lm"])
     search = _weight_search.WeightSearch(start, lambda x: cost(tuning(options(x))))
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with _progress.bar("Tuning", progress, total=1, bar_format=layout) as show:
+    with (
+        _progress.bar("Tuning", progress, total=1, bar_format=layout) as show,
+        # Bad weights on the way say nothing about the decoder.
+        warnings.catch_warnings(action="ignore", category=UserWarning),
+    ):
         best = options(search.run(show))
     before, after = held_out({}), held_out(best)
     if cost(after)[0] > cost(before)[0]:
