@@ -30,6 +30,15 @@ py_binary(
     ],
 )
 
+py_binary(
+    name = "constraints",
+    srcs = ["constraints.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
 py_library(
     name = "contenders",
     srcs = [

@@ -61,6 +61,7 @@ py_library(
         deps = [":fixtures"],
     )
     for name in [
+        "constraints_test",
         "emissions_test",
         "layering_test",
         "lm_test",

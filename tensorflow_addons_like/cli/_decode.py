@@ -1,9 +1,10 @@
 """`tfal decode`: from emissions to text, times and error rates."""
 
 import argparse
+import math
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _flags, _pipeline, _report, _tally
+from tensorflow_addons_like.cli import _fields, _flags, _pipeline, _report, _tally
 from tensorflow_addons_like.cli._items import References
 
 
@@ -20,6 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="give up to N texts for each item, as text or jsonl",
     )
+    parser.add_argument(
+        "--patterns",
+        metavar="FILE",
+        help="an id, or its first part, a tab and a pattern on each line",
+    )
     _flags.add_search(parser)
     _pipeline.add_arguments(parser, default_format="text")
 
@@ -30,11 +36,15 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(f"--nbest needs the format text or jsonl, not {args.format}")
     references = None if args.refs is None else References(args.refs)
     decoder = _flags.make_decoder(args)
+    fields = None if args.patterns is None else _fields.Fields(args.patterns, decoder)
     tally = _tally.Tally(decoder)
 
     def decode(item: ctc.io.Item) -> _pipeline.Outcome:
-        nbest = args.nbest and decoder.decode_nbest(item.emissions, args.nbest)
-        best = nbest[0] if nbest else decoder.decode(item.emissions)
+        own = fields.decoder_for(item.id) if fields else decoder
+        nbest = args.nbest and own.decode_nbest(item.emissions, args.nbest)
+        best = nbest[0] if nbest else own.decode(item.emissions)
+        if best.score == -math.inf:
+            _report.warn("no text that is allowed fits the frames")
         try:
             if references:
                 tally.add(item, references[item.id], best.text)

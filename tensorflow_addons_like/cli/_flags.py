@@ -27,6 +27,7 @@ _INPUT_FILES = (
     "lm_words",
     "hotwords",
     "vocabulary",
+    "patterns",
     "refs",
     "text",
 )
@@ -164,6 +165,9 @@ def add_search(parser: argparse.ArgumentParser) -> None:
         metavar="KIND",
         help="let punctuation, numbers or both stand beside the vocabulary's words",
     )
+    group.add_argument(
+        "--pattern", metavar="REGEX", help="a regular expression for the whole text"
+    )
     parameters = inspect.signature(ctc.Decoder).parameters
     for name, (kind, summary) in _NUMBERS.items():
         default = parameters[name].default
@@ -242,7 +246,7 @@ def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     """Flags replace a saved decoder's options, but hotwords add to its own."""
     _audio.check_arguments(args, input_files(args))
     decoder = _open_decoder(args)
-    if numbers := _given(args, "input_type", "lm_unit", *_NUMBERS):
+    if numbers := _given(args, "input_type", "lm_unit", "pattern", *_NUMBERS):
         decoder = decoder.with_options(**numbers)
     # The model comes last, so that no mistake waits for it to load.
     files = _given(args, "hotwords", "vocabulary")

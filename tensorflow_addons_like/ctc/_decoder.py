@@ -1,6 +1,7 @@
 """The decoder."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
@@ -43,6 +44,7 @@ class Decoder:
         unknown_penalty: Taken from the model's score for each unit that it lacks.
         vocabulary: If given, only these words may come out.
         vocabulary_allows: Lets "punctuation" or "numbers" stand beside them.
+        pattern: A regular expression that the whole text must match.
         hotwords: Phrases to favour, or a mapping from phrase to weight.
         hotword_weight: The weight of a phrase that has none of its own.
         beam_width: The most hypotheses kept after a frame.
@@ -74,6 +76,7 @@ class Decoder:
         unknown_penalty: float = 0.0,
         vocabulary: Iterable[str] | None = None,
         vocabulary_allows: Iterable[Literal["punctuation", "numbers"]] = (),
+        pattern: str | re.Pattern[str] | None = None,
         hotwords: Hotwords | None = (),
         hotword_weight: float = 5.0,
         beam_width: int = 32,

@@ -85,6 +85,22 @@ class KneserNeyBuilder:
     def add(self, tokens: list[str], /) -> None: ...
     def build(self) -> NgramModel: ...
 
+# constraints_binding.cc
+
+def characters_of(labels: Labels, /) -> str | None: ...
+
+class Regex:
+    def __init__(
+        self,
+        source: str,
+        unspelled: str,
+        ranges: list[tuple[int, int]],
+        states: list[tuple[bool, list[tuple[int, int]]]],
+        /,
+    ) -> None: ...
+    @property
+    def source(self) -> str: ...
+
 # decoder_binding.cc
 
 class Labels:
@@ -124,6 +140,7 @@ class DecoderSpec:
     allows_numbers: bool
     unknown_penalty: float
     vocabulary: list[str] | None
+    pattern: Regex | None
     hotwords: list[tuple[str, float | None]]
     hotword_weight: float
     beam_width: int

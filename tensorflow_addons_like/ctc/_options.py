@@ -8,13 +8,14 @@ import itertools
 import numbers
 import operator
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
 import numpy as np
 
-from tensorflow_addons_like.ctc import _native
+from tensorflow_addons_like.ctc import _native, _pattern
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 
 Hotwords = Iterable[str] | Mapping[str, float | None]
@@ -31,7 +32,10 @@ _INTEGERS = ("beam_width", "label_selection_size")
 _CHOICES = {"lm_unit": _native.LmUnit, "input_type": _native.InputType}
 _LABEL_OPTIONS = frozenset(("labels", "blank", "word_boundary"))
 NAMES = _LABEL_OPTIONS.union(
-    _REALS, _INTEGERS, _CHOICES, ("lm", "vocabulary", "vocabulary_allows", "hotwords")
+    _REALS,
+    _INTEGERS,
+    _CHOICES,
+    ("lm", "pattern", "vocabulary", "vocabulary_allows", "hotwords"),
 )
 
 _ALLOWANCES = ("punctuation", "numbers")
@@ -151,10 +155,20 @@ def _set_allowances(value: Any, spec: _native.DecoderSpec) -> None:
         setattr(spec, f"allows_{kind}", kind in given)
 
 
+def _compile_pattern(value: Any, labels: _native.Labels) -> _native.Regex | None:
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        value = _pattern.source_of(value)
+    if value is None:
+        return None
+    return _pattern.compile_for(labels, _string("pattern", value))
+
+
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
     """Sets the options that are given. The three about labels come together."""
     if "labels" in options:
         spec.labels = _make_labels(options)
+        if spec.pattern is not None:
+            options = {"pattern": spec.pattern.source, **options}
     for name, value in options.items():
         if name in _INTEGERS:
             setattr(spec, name, integer(name, value))
@@ -166,6 +180,8 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             spec.vocabulary = None if value is None else _strings(name, value)
         elif name == "vocabulary_allows":
             _set_allowances(value, spec)
+        elif name == "pattern":
+            spec.pattern = _compile_pattern(value, spec.labels)
         elif name == "hotwords":
             spec.hotwords = hotword_pairs(value)
         elif name == "lm":
@@ -201,6 +217,7 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
         "vocabulary_allows": tuple(
             x for x in _ALLOWANCES if getattr(spec, f"allows_{x}")
         ),
+        "pattern": None if spec.pattern is None else spec.pattern.source,
         "hotwords": dict(spec.hotwords),
         **{name: getattr(spec, name) for name in _REALS + _INTEGERS},
         **{name: getattr(spec, name).name for name in _CHOICES},

@@ -21,6 +21,7 @@ OPTIONS = {
     "unknown_penalty": 1.5,
     "vocabulary": ["the", "cat", "cut", "mat", "okonkwo"],
     "vocabulary_allows": (),
+    "pattern": None,
     "hotwords": {"the cat": 2.0, "mat": None},
     "hotword_weight": 3.0,
     "beam_width": 9,

@@ -102,6 +102,14 @@ def test_empty(host, items, frames, nbest):
         assert result["text"] == [["", ""] if nbest else ""] * items
 
 
+@pytest.mark.parametrize("nbest", [None, 2])
+def test_a_pattern(host, nbest):
+    decoder = DECODER.with_options(pattern=r"(the|a) c\w+( sails)?")
+    texts = conform(host, LOGITS, LENGTHS, decoder=decoder, nbest=nbest)["text"]
+    best = [text[0] for text in texts] if nbest else texts
+    assert best[:3] == ["the coat sails", "a café", ""]
+
+
 def test_nbest_is_filled_up(host):
     result = conform(host, LOGITS, LENGTHS, nbest=3)
     assert result["text"][0][:2] == ["the boat sails", "the coat sails"]

@@ -95,6 +95,25 @@ ctc::SearchOptions ChooseSearch(Choices& choices) {
   return search;
 }
 
+// Any automaton stands for some pattern.
+std::shared_ptr<const ctc::Regex> ChoosePattern(Choices& choices) {
+  constexpr uint32_t kClasses = 4;
+  std::vector<ctc::Regex::Range> ranges;
+  for (const char32_t first : std::u32string_view(U"\1 !abcéê茶茷")) {
+    ranges.push_back({first, static_cast<uint32_t>(choices.Below(kClasses))});
+  }
+  SparseAutomaton automaton;
+  const int states = choices.Pick({1, 2, 3, 6, 12});
+  for (int state = 0; state < states; ++state) {
+    automaton.AddState(state == states - 1 || choices.OneIn(4));
+    for (uint32_t symbol = 0; symbol < kClasses; ++symbol) {
+      if (choices.OneIn(3)) continue;
+      automaton.AddArc({symbol, static_cast<uint32_t>(choices.Below(states))});
+    }
+  }
+  return std::make_shared<ctc::Regex>("", "", ranges, std::move(automaton));
+}
+
 ctc::DecoderSpec ChooseSpec(Choices& choices) {
   ctc::DecoderSpec spec;
   spec.labels = ChooseLabels(choices);
@@ -110,6 +129,8 @@ ctc::DecoderSpec ChooseSpec(Choices& choices) {
       word = ChooseText(choices, 3, "");
     spec.vocabulary_allows = {choices.OneIn(2), choices.OneIn(2)};
   }
+  if (!spec.vocabulary && choices.OneIn(4))
+    spec.pattern = ChoosePattern(choices);
   spec.hotwords = ChooseHotwords(choices);
   spec.hotword_weight = ChooseWeight(choices);
   spec.search = ChooseSearch(choices);

@@ -154,7 +154,25 @@ int CountUnits(const Job& job, const Hypothesis& result) {
   return units;
 }
 
+bool Matches(const ctc::Regex& pattern, std::string_view text) {
+  SparseAutomaton::State state = 0;
+  for (const char32_t code : DecodeUtf8(text)) {
+    state = pattern.automaton().Next(state, pattern.ClassOf(code));
+    if (state == SparseAutomaton::kDead) return false;
+  }
+  return pattern.automaton().Matches(state);
+}
+
+// Whether it says that no allowed text fits the frames.
+bool IsNothing(const Job& job, const Hypothesis& result) {
+  return job.spec().pattern && result.score == ctc::kImpossible &&
+         result.text.empty() && result.tokens.empty();
+}
+
 void CheckHypothesis(const Job& job, const Hypothesis& result) {
+  if (IsNothing(job, result)) return;
+  FUZZ_CHECK(!job.spec().pattern || Matches(*job.spec().pattern, result.text),
+             result.text);
   CheckTokens(job, result);
   const auto words = ctc::SplitWords(job.labels(), result.tokens);
   CheckWords(job, result, words);
@@ -219,6 +237,7 @@ void CheckStream(const Job& job, const std::optional<Hypothesis>& whole,
   const Hypothesis result = stream.Finish();
   FUZZ_CHECK(refused == !whole);
   if (whole) CheckSame(result, *whole, "in chunks");
+  if (IsNothing(job, result)) return;
   FUZZ_CHECK(StartsWith(result.text, stable), "'", stable, "'");
   const auto words = ctc::SplitWords(job.labels(), result.tokens);
   FUZZ_CHECK(

@@ -22,7 +22,7 @@ enum Form : char {
 // In kSections, each of these in turn ends at a kDivider or is kAbsent.
 constexpr std::string_view kTags[] = {"labels",   "options",  "hotwords",
                                       "vocab",    "lm.shape", "lm.words",
-                                      "lm.value", "lm.slots"};
+                                      "lm.value", "lm.slots", "pattern"};
 constexpr std::string_view kDivider = "\n--\n";
 constexpr std::string_view kAbsent = "-";
 
@@ -94,6 +94,21 @@ bool Accepts(Use use) {
   }
 }
 
+// Its classes are the space, a, what is past ASCII, and the rest.
+std::shared_ptr<const ctc::Regex> SamplePattern() {
+  SparseAutomaton automaton;
+  automaton.AddState(false);
+  automaton.AddArc({1, 0});
+  automaton.AddArc({2, 1});
+  automaton.AddState(true);
+  automaton.AddArc({0, 0});
+  return std::make_shared<ctc::Regex>(
+      "a*[^\\0-\\x7f]( a*[^\\0-\\x7f])*", "",
+      std::vector<ctc::Regex::Range>{
+          {0, 3}, {' ', 0}, {'!', 3}, {'a', 1}, {'b', 3}, {0x80, 2}},
+      std::move(automaton));
+}
+
 std::vector<ContainerWriter> SampleFiles() {
   std::vector<ContainerWriter> files;
   ctc::DecoderSpec spec;
@@ -104,6 +119,9 @@ std::vector<ContainerWriter> SampleFiles() {
   spec.search = {4, 10, {3, 7}};
   spec.hotwords = {{"ab a", 2}, {"é", std::nullopt}};
   files.push_back(ctc::Decoder(spec).ToFile());
+  spec.pattern = SamplePattern();
+  files.push_back(ctc::Decoder(spec).ToFile());
+  spec.pattern = nullptr;
   for (const ModelPointer& model : SampleModels()) {
     model->AddTo(files.emplace_back());
     spec.model = model;

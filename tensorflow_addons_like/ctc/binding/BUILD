@@ -5,6 +5,7 @@ cc_library(
     srcs = [
         "alignment_binding.cc",
         "binding.h",
+        "constraints_binding.cc",
         "decoder_binding.cc",
         "decoder_binding.h",
         "errors_binding.cc",
@@ -38,6 +39,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/align:alignment",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
+        "//tensorflow_addons_like/core/util/ctc/scoring:pattern_tables",
         "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:spelling",

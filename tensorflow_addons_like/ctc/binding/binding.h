@@ -21,6 +21,7 @@ namespace nb = nanobind;
 void BindErrors(nb::module_& module);
 void BindFiles(nb::module_& module);
 void BindLanguageModel(nb::module_& module);
+void BindConstraints(nb::module_& module);
 void BindDecoder(nb::module_& module);
 void BindResults(nb::module_& module);
 void BindText(nb::module_& module);

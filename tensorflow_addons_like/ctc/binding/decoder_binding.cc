@@ -179,6 +179,8 @@ void BindSpec(nb::module_& module) {
   spec.def(nb::init<>())
       .def("default_word_bonus", &ctc::DefaultWordBonus)
       .def_rw("labels", &DecoderSpec::labels)
+      .def_rw("pattern", &DecoderSpec::pattern,
+              nb::for_setter(nb::arg().none()))
       .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))
       .def_prop_rw(
           "vocabulary", [](DecoderSpec& self) { return self.vocabulary; },

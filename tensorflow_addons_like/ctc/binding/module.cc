@@ -9,6 +9,7 @@ NB_MODULE(_native, module) {
   tfal::python::BindErrors(module);
   tfal::python::BindFiles(module);
   tfal::python::BindLanguageModel(module);
+  tfal::python::BindConstraints(module);
   tfal::python::BindDecoder(module);
   tfal::python::BindResults(module);
   tfal::python::BindText(module);

@@ -65,7 +65,7 @@ def _find_columns(rows: list[_lines.Row]) -> tuple[int, int, int] | None:
     return None
 
 
-def _key(id: str) -> str:
+def key_of(id: str) -> str:
     return _MEDIA_SUFFIX.sub("", unicodedata.normalize("NFC", id)).replace("\\", "/")
 
 
@@ -126,7 +126,7 @@ class References(Mapping[str, str]):
 
     def match(self, id: str) -> str | None:
         """Returns the one id in the file that stands for `id`, if there is one."""
-        if (key := _key(id)) in self._texts:
+        if (key := key_of(id)) in self._texts:
             return key
         namesakes = self._by_name.get(_name(key), [])
         if shorter := [x for x in namesakes if key.endswith(f"/{x}")]:
@@ -154,7 +154,7 @@ def read_references(path: _files.Path) -> References:
     read = _from_json if re.match(r'(\[\s*)?\{\s*"', start) else _from_table
     texts: dict[str, str] = {}
     for number, id, text in read(name, lines):
-        id, text = _key(id), " ".join(text.split())
+        id, text = key_of(id), " ".join(text.split())
         if not id:
             raise _lines.error_at(name, number, "there is no id")
         if texts.setdefault(id, text) != text:

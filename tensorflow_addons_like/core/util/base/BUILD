@@ -126,6 +126,11 @@ cc_library(
 )
 
 cc_library(
+    name = "sparse_automaton",
+    hdrs = ["sparse_automaton.h"],
+)
+
+cc_library(
     name = "work_queue",
     hdrs = ["work_queue.h"],
 )

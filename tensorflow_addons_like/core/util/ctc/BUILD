@@ -56,6 +56,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring:compose",
         "//tensorflow_addons_like/core/util/ctc/scoring:hotwords",
         "//tensorflow_addons_like/core/util/ctc/scoring:model_fit",
+        "//tensorflow_addons_like/core/util/ctc/scoring:pattern_tables",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/scoring:word_tables",
         "//tensorflow_addons_like/core/util/ctc/text:labels",

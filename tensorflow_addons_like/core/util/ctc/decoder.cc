@@ -24,6 +24,11 @@ DecoderSpec Checked(DecoderSpec spec) {
     throw InvalidArgument(Concat("lm_weight is ", spec.weights.lm_weight,
                                  ", but must not be negative"));
   }
+  if (spec.pattern && spec.vocabulary) {
+    throw InvalidArgument(
+        "pattern and vocabulary do not combine; put the words into the "
+        "pattern, as (one|two)");
+  }
   return spec;
 }
 
@@ -55,6 +60,12 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
                  : std::make_shared<WordTables>(labels(), spec_.model.get(),
                                                 spec_.lm_unit, spec_.vocabulary,
                                                 spec_.vocabulary_allows)),
+      pattern_(!spec_.pattern ? nullptr
+               : similar != nullptr &&
+                       spec_.pattern == similar->spec_.pattern &&
+                       spec_.labels == similar->spec_.labels
+                   ? similar->pattern_
+                   : std::make_shared<PatternTables>(*spec_.pattern, labels())),
       hotword_keys_(similar != nullptr && spec_.labels == similar->spec_.labels
                         ? similar->hotword_keys_
                         : std::make_shared<HotwordKeys>(labels())),
@@ -72,6 +83,9 @@ Decoder::~Decoder() {
 
 std::vector<std::string> Decoder::Warnings() const {
   std::vector<std::string> warnings = words_->warnings();
+  if (pattern_ && !pattern_->warning().empty()) {
+    warnings.push_back(pattern_->warning());
+  }
   if (hotwords_ && !hotwords_->warning().empty()) {
     warnings.push_back(hotwords_->warning());
   }
@@ -102,7 +116,8 @@ std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
                         spec_.lm_unit,
                         spec_.weights,
                         *hotword_keys_,
-                        {hotwords_.get(), hotwords}});
+                        {hotwords_.get(), hotwords},
+                        pattern_.get()});
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
@@ -146,8 +161,7 @@ std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
     if (idle->load() != nullptr) decoding.reset(idle->exchange(nullptr));
   }
   if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
-  decoding->Begin(ScorerWith(hotwords), goal);
-  decoding->Advance(emissions, heartbeat);
+  decoding->Run(ScorerWith(hotwords), goal, emissions, heartbeat);
   std::vector<Hypothesis> results = Results(*decoding, count);
   if (decoding->search().IsLarge()) return results;
   for (auto idle = idle_.begin(); decoding && idle != idle_.end(); ++idle) {

@@ -17,6 +17,8 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/model_fit.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pattern_tables.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/regex.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
@@ -36,6 +38,8 @@ struct DecoderSpec {
   bool word_bonus_is_default = false;
   std::optional<std::vector<std::string>> vocabulary;
   VocabularyAllows vocabulary_allows;
+  // Null, or compiled for these labels.
+  std::shared_ptr<const Regex> pattern;
   std::vector<Hotword> hotwords;
   double hotword_weight = 0;
   SearchOptions search;
@@ -90,6 +94,7 @@ class Decoder {
 
   const DecoderSpec spec_;
   const std::shared_ptr<const WordTables> words_;
+  const std::shared_ptr<const PatternTables> pattern_;
   const std::shared_ptr<const HotwordKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<const Scorer> scorer_;

@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view kLabelsTag = "labels";
 constexpr std::string_view kOptionsTag = "options";
 constexpr std::string_view kVocabularyTag = "vocab";
+constexpr std::string_view kPatternTag = "pattern";
 constexpr std::string_view kHotwordsTag = "hotwords";
 constexpr std::string_view kAllowsTag = "allows";
 constexpr std::string_view kBonusTag = "bonus";
@@ -157,6 +158,7 @@ ContainerWriter Decoder::ToFile() const {
   if (spec_.word_bonus_is_default != BonusLooksDefault(spec_)) {
     file.Add(kBonusTag, WriteFlags({spec_.word_bonus_is_default}));
   }
+  if (spec_.pattern) file.Add(kPatternTag, spec_.pattern->ToSection(), 2);
   if (spec_.model) spec_.model->AddTo(file);
   return file;
 }
@@ -177,6 +179,10 @@ std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
       SectionReader in = file.Section(kVocabularyTag);
       spec.vocabulary = ReadStrings(in);
       in.ExpectEnd();
+    }
+    if (file.Has(kPatternTag)) {
+      spec.pattern =
+          std::make_shared<Regex>(Regex::Read(file.Section(kPatternTag)));
     }
     if (has_model) spec.model = lm::ReadModel(file);
     if (file.Has(kAllowsTag)) {

@@ -12,9 +12,24 @@ namespace {
 constexpr int32_t kHorizon = 256;
 constexpr int32_t kNbestHorizon = 2048;
 
+constexpr double kWidestTrialMargin = 20;
+
 constexpr size_t kWorkPerHeartbeat = 1 << 15;
 
+bool WantsFew(const Scorer& scorer, Decoding::Goal goal) {
+  return scorer.traits().is_flat && goal == Decoding::Goal::kBest;
+}
+
+// How far within its depth a trial's result must lie. What was left out may
+// make up some ground by its sum over alignments, and more by a model or
+// hotwords. An n-best list needs its rivals too.
+double Slack(const Scorer& scorer, Decoding::Goal goal) {
+  return WantsFew(scorer, goal) ? 3.5 : 14;
+}
+
 }  // namespace
+
+const std::array<float, 4> Decoding::kTrialDepths = {7.5, 11, 18, 36};
 
 Decoding::Decoding(const Labels& labels, const SearchOptions& options)
     : labels_(labels),
@@ -23,7 +38,8 @@ Decoding::Decoding(const Labels& labels, const SearchOptions& options)
                options.selection),
       search_(labels, options.beam_width, options.beam_margin) {}
 
-void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal) {
+void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
+                     float depth) {
   scorer_ = std::move(scorer);
   scanner_.set_guess({options_.input_type});
   const bool has_margin = options_.beam_margin >= 0;
@@ -39,7 +55,49 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal) {
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
   pruning.always_settles = goal == Goal::kBest || has_margin || selects;
+  if (scorer_->traits().pattern != nullptr) {
+    // The guide selects among these.
+    scanner_.Select({0, depth});
+    pruning.pattern_limits = PatternLimits(depth);
+    pruning.pattern_limits.wants_few = has_margin && WantsFew(*scorer_, goal);
+    pruning.always_settles = true;
+    conclusive_score_ = Slack(*scorer_, goal) - depth;
+  }
   search_.Begin(*scorer_, pruning);
+}
+
+PatternGuide::Limits Decoding::PatternLimits(float depth) const {
+  const auto [size, margin] = options_.selection;
+  return {static_cast<uint32_t>(options_.beam_width),
+          options_.beam_margin < 0 ? -kImpossible : options_.beam_margin,
+          size > 0 ? size : labels_.size(),
+          margin < 0 ? std::numeric_limits<float>::infinity() : margin,
+          -depth,
+          false};
+}
+
+bool Decoding::HasTrial(const Scorer& scorer, Goal goal, float depth) const {
+  // A margin that is very wide, or off, asks for the whole search.
+  return scorer.traits().pattern != nullptr && options_.beam_margin >= 0 &&
+         options_.beam_margin <= kWidestTrialMargin &&
+         depth > Slack(scorer, goal);
+}
+
+bool Decoding::IsConclusive() const {
+  return search_.BestAlignmentScore() >= conclusive_score_;
+}
+
+void Decoding::Run(const std::shared_ptr<const Scorer>& scorer, Goal goal,
+                   const Emissions& emissions, const Heartbeat& heartbeat) {
+  for (const float depth : kTrialDepths) {
+    if (emissions.frames > kMaxTrialFrames) break;
+    if (!HasTrial(*scorer, goal, depth)) continue;
+    Begin(scorer, goal, depth);
+    Advance(emissions, heartbeat);
+    if (IsConclusive()) return;
+  }
+  Begin(scorer, goal);
+  Advance(emissions, heartbeat);
 }
 
 const char* Decoding::InputWarning() const {

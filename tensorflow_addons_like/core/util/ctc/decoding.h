@@ -1,7 +1,9 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_DECODING_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_DECODING_H_
 
+#include <array>
 #include <cstdint>
+#include <limits>
 #include <memory>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
@@ -27,11 +29,23 @@ class Decoding {
  public:
   enum class Goal { kBest, kNbest };
 
+  // Under a pattern any label may be needed, however unlikely, and to allow for
+  // that is slow. So a short input first gets trials, which look only at the
+  // alignments within some depth of the best path. A result that lies well
+  // within the depth cannot be beaten by what was left out.
+  static const std::array<float, 4> kTrialDepths;
+  static constexpr float kNoTrial = std::numeric_limits<float>::infinity();
+  static constexpr int32_t kMaxTrialFrames = 256;
+
   // `labels` must outlive the decoding.
   Decoding(const Labels& labels, const SearchOptions& options);
 
   // Starts on a new input, in the memory of the last.
-  void Begin(std::shared_ptr<const Scorer> scorer, Goal goal);
+  void Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
+             float depth = kNoTrial);
+  // Begin and Advance for a whole input, with any trials first.
+  void Run(const std::shared_ptr<const Scorer>& scorer, Goal goal,
+           const Emissions& emissions, const Heartbeat& heartbeat);
   // Throws InvalidArgument if Advance would, and changes nothing.
   void Check(const Emissions& chunk, const Heartbeat& heartbeat);
   // After an exception, the decoding may only be destroyed.
@@ -40,14 +54,21 @@ class Decoding {
   // Empty unless the input may have been misread.
   const char* InputWarning() const;
 
+  // Whether a trial of this depth is worth making.
+  bool HasTrial(const Scorer& scorer, Goal goal, float depth) const;
+  // Whether the trial's results stand, were the input to end here.
+  bool IsConclusive() const;
+
   PrefixSearch& search() { return search_; }
 
  private:
+  PatternGuide::Limits PatternLimits(float depth) const;
   void CheckShape(const Emissions& chunk) const;
 
   const Labels& labels_;
   const SearchOptions options_;
   std::shared_ptr<const Scorer> scorer_;
+  double conclusive_score_ = 0;
   FrameScanner scanner_;
   PrefixSearch search_;
 };

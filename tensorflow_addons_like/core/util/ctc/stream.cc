@@ -1,5 +1,6 @@
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -48,7 +49,14 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
       hotwords_(std::move(hotwords)),
       shared_(std::make_shared<SharedText>(decoder_->spec().labels)),
       decoding_(decoder_->labels(), decoder_->spec().search) {
-  decoding_.Begin(decoder_->ScorerWith(hotwords_.get()), Decoding::Goal::kBest);
+  constexpr Decoding::Goal kGoal = Decoding::Goal::kBest;
+  const auto scorer = decoder_->ScorerWith(hotwords_.get());
+  decoding_.Begin(scorer, kGoal);
+  for (const float depth : Decoding::kTrialDepths) {
+    if (!decoding_.HasTrial(*scorer, kGoal, depth)) continue;
+    trials_.emplace_back(decoder_->labels(), decoder_->spec().search)
+        .Begin(decoder_->ScorerWith(hotwords_.get()), kGoal, depth);
+  }
 }
 
 Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
@@ -59,6 +67,10 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
   decoding_.Check(chunk, heartbeat);
   state_ = State::kBroken;  // Unless the chunk goes through.
   decoding_.Advance(chunk, heartbeat);
+  if (decoding_.search().frames() > Decoding::kMaxTrialFrames) trials_.clear();
+  for (Decoding& trial : trials_) trial.Advance(chunk, heartbeat);
+  trials_.remove_if(
+      [](Decoding& trial) { return trial.search().has_failed(); });
   Partial partial = MakePartial();
   state_ = State::kOpen;
   return partial;
@@ -66,7 +78,7 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
 
 Partial Stream::MakePartial() {
   PrefixSearch& search = decoding_.search();
-  const bool last_may_grow = search.Commit();
+  const bool last_may_grow = trials_.empty() && search.Commit();
   const std::vector<Token>& committed = search.committed();
   const Labels& labels = *shared_->labels;
   Partial partial;
@@ -91,7 +103,11 @@ Partial Stream::MakePartial() {
 Hypothesis Stream::Finish() {
   const Turn turn(*this);
   state_ = State::kFinished;
-  return std::move(decoder_->Results(decoding_, 1)[0]);
+  const auto trial =
+      std::find_if(trials_.begin(), trials_.end(),
+                   [](const Decoding& trial) { return trial.IsConclusive(); });
+  return std::move(
+      decoder_->Results(trial != trials_.end() ? *trial : decoding_, 1)[0]);
 }
 
 }  // namespace tfal::ctc

@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_STREAM_H_
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -71,6 +72,9 @@ class Stream {
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<SharedText> shared_;
   Decoding decoding_;
+  // Those that Decoder::Decode would make first. While one may still give the
+  // result, no text is final.
+  std::list<Decoding> trials_;
   size_t split_tokens_ = 0;
   State state_ = State::kOpen;
   std::atomic<bool> busy_{false};

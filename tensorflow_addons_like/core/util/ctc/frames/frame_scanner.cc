@@ -81,13 +81,18 @@ FrameScanner::FrameScanner(int classes, int blank, InputType input_type,
       blank_(blank),
       is_declared_(input_type != InputType::kAuto),
       guess_{input_type},
-      wanted_(selection.size > 0 && selection.size < classes
-                  ? static_cast<int>(selection.size)
-                  : classes),
-      margin_(selection.margin < 0 ? kInfinity : selection.margin),
       block_frames_(std::clamp(kBlockValues / classes, 1, kMaxBlockFrames)),
       labels_(new int32_t[block_frames_ * classes + simd::kPadding]),
-      selected_(new float[block_frames_ * classes + simd::kPadding]) {}
+      selected_(new float[block_frames_ * classes + simd::kPadding]) {
+  Select(selection);
+}
+
+void FrameScanner::Select(LabelSelection selection) {
+  wanted_ = selection.size > 0 && selection.size < classes_
+                ? static_cast<int>(selection.size)
+                : classes_;
+  margin_ = selection.margin < 0 ? kInfinity : selection.margin;
+}
 
 int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
                        int64_t frame_offset) {

@@ -45,6 +45,9 @@ class FrameScanner final : public FrameSource {
   // `frame_offset`. `emissions` must outlive the use of the block.
   int Scan(const Emissions& emissions, int64_t begin, int64_t frame_offset = 0);
 
+  // Holds from the next Scan on.
+  void Select(LabelSelection selection);
+
   // A frame of the block, with its selected labels best first; ties go to the
   // lower index. Call it once per frame.
   Frame Get(int index) {

@@ -65,12 +65,32 @@ cc_library(
 )
 
 cc_library(
+    name = "pattern_tables",
+    srcs = [
+        "pattern_tables.cc",
+        "regex.cc",
+    ],
+    hdrs = [
+        "pattern_tables.h",
+        "regex.h",
+    ],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:sparse_automaton",
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+    ],
+)
+
+cc_library(
     name = "compose",
     srcs = [
         "compose.cc",
         "composed_scorer.h",
         "hotword_reward.h",
         "label_model.h",
+        "pattern.h",
         "prefix_text.h",
         "token_scorer.h",
         "vocabulary.h",
@@ -84,6 +104,7 @@ cc_library(
     ],
     deps = [
         ":hotwords",
+        ":pattern_tables",
         ":scorer",
         ":word_tables",
         "//tensorflow_addons_like/core/util/ctc/text:labels",

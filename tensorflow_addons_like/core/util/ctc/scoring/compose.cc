@@ -3,6 +3,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/composed_scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotword_reward.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/label_model.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pattern.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/vocabulary.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_count.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_model.h"
@@ -43,7 +44,7 @@ std::unique_ptr<const Scorer> Compose(const Ingredients& in,
 std::unique_ptr<const Scorer> ComposeScorer(const Ingredients& ingredients) {
   return Compose(ingredients, Chosen<>(),                      //
                  FirstOf<LabelModel, WordModel, WordCount>(),  //
-                 FirstOf<Vocabulary>(),                        //
+                 FirstOf<Pattern, Vocabulary>(),               //
                  FirstOf<HotwordReward>());
 }
 

@@ -46,6 +46,12 @@ class ComposedScorer final : public Scorer {
     }
   }
 
+  uint32_t PatternState(
+      [[maybe_unused]] const Context& context) const override {
+    return (part<Parts>().PatternState(StateOf<Parts>(WholeOf(context))) | ... |
+            0);
+  }
+
   bool CanEnd([[maybe_unused]] const Context& context) const override {
     return (part<Parts>().CanEnd(StateOf<Parts>(WholeOf(context))) && ...);
   }

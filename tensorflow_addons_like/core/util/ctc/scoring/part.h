@@ -28,6 +28,7 @@ struct Ingredients {
   Weights weights;
   const HotwordKeys& hotword_keys;
   const Hotwords* hotwords[2];  // The decoder's and the call's; may be null.
+  const PatternTables* pattern = nullptr;
   // The way into the model for a TokenScorer. The scorer adds its own.
   lm::Walker* walker = nullptr;
 };
@@ -55,6 +56,10 @@ struct ScorerPart {
   template <typename State>
   bool CanEnd(const State&) const {
     return true;
+  }
+  template <typename State>
+  uint32_t PatternState(const State&) const {
+    return 0;
   }
 };
 

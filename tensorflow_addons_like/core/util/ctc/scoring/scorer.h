@@ -61,14 +61,18 @@ struct TextScores {
   uint32_t cuts_hash = 0;
 };
 
+class PatternTables;
+
 // A view of a decoder's tables, which must outlive it.
 class Scorer {
  public:
   struct Traits {
     // Of a Context and the states behind it, in bytes.
     size_t context_size;
-    // Whether some texts are forbidden.
+    // Whether words must be in a list.
     bool constrains;
+    // Null unless the text must match one.
+    const PatternTables* pattern;
     // Whether a text may have several readings, of which the best counts.
     bool has_readings;
     // Whether it gives all texts one score.
@@ -93,6 +97,8 @@ class Scorer {
   virtual void Extend(Move move, const std::byte* contexts,
                       const uint32_t* parents, uint32_t count,
                       std::byte* children) const = 0;
+  // Only under a pattern.
+  virtual uint32_t PatternState(const Context&) const { return 0; }
   virtual bool CanEnd(const Context& context) const = 0;
   // Ends the word and the sentence, which takes back every look-ahead.
   virtual TextScores End(const Context& context) const = 0;

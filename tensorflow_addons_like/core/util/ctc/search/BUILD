@@ -11,6 +11,7 @@ cc_library(
     name = "prefix_search",
     srcs = [
         "candidates.cc",
+        "pattern_guide.cc",
         "prefix_search.cc",
         "prefix_search_results.cc",
         "recombination.cc",
@@ -22,6 +23,7 @@ cc_library(
         "entry.h",
         "hope.h",
         "log_add.h",
+        "pattern_guide.h",
         "prefix_search.h",
         "stamped_table.h",
         "trace.h",
@@ -32,6 +34,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
+        "//tensorflow_addons_like/core/util/ctc/scoring:pattern_tables",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",

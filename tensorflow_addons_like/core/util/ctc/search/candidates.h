@@ -21,6 +21,12 @@ class Candidates {
   Candidates(uint32_t width, double margin)
       : width_(width), margin_(margin < 0 ? -kImpossible : margin) {}
 
+  // Leaves all pruning to the caller, who makes the losers impossible.
+  void StopPruning() {
+    width_ = std::numeric_limits<uint32_t>::max();
+    margin_ = -kImpossible;
+  }
+
   // Makes room for `count` more. Invalidates references.
   void Reserve(uint32_t count) {
     if (size_ + count > capacity_) Grow(size_ + count);
@@ -95,8 +101,8 @@ class Candidates {
   void Bisect();
   uint32_t CutToWidth(uint32_t survivors);
 
-  const uint32_t width_;
-  const double margin_;
+  uint32_t width_;
+  double margin_;
   const simd::Kernels& kernels_ = simd::ActiveKernels();
   // These vectors' sizes are their capacities.
   std::vector<Entry> entries_;

@@ -38,8 +38,15 @@ void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning) {
   frame_ = 0;
   offset_ = 0;
   all_on_blank_ = true;
+  has_failed_ = false;
   candidates_.ForgetOverflow();
   hope_.Reset();
+  has_pattern_ = scorer.traits().pattern != nullptr;
+  if (has_pattern_) {
+    guide_.Begin(scorer, pruning.pattern_limits);
+    width_ = PatternGuide::Capacity(pruning.pattern_limits.width);
+    candidates_.StopPruning();
+  }
   // A leading separator then counts as a repeat, like a doubled one.
   const int32_t label =
       separator_ != Labels::kNoSeparator ? separator_ : scorer.labels().blank();
@@ -62,7 +69,12 @@ void PrefixSearch::PassBlank() {
 }
 
 void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
+  if (has_failed_) return;
+  if (has_pattern_) {
+    frame = guide_.Select(frame, beam_.data(), size_, contexts_);
+  }
   ListCandidates(frame, pacer);
+  if (has_pattern_) has_failed_ = !guide_.Prune(candidates_, contexts_);
   // Labels are selected among those that a constraint allows.
   if (scorer_->traits().constrains) {
     const double best = BestAllowedScore();
@@ -70,7 +82,7 @@ void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
       ListCandidates(frame, pacer);
     }
   }
-  AdoptCandidates(frame);
+  if (!has_failed_) AdoptCandidates(frame);
   hope_.NoteBeamSize(size_);
   for (int i = 0; i < frame.count; ++i) {
     labels_[frame.labels[i]].logit = kNotSelected;
@@ -108,6 +120,7 @@ void PrefixSearch::ListCandidates(const ScannedFrame& frame, Pacer& pacer) {
     candidates_.ApplyWidth();
     // Bounds the memory of a frame with many labels.
     if (contexts_.HoldsMoreThan(8 * width_ + 2 * kSpareContexts)) {
+      if (has_pattern_) guide_.Prune(candidates_, contexts_);
       candidates_.DropLosers(size_);
       CompactContexts(candidates_.size());
     }
@@ -201,9 +214,10 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
       beam_[repeats_[i].parent_place].covered_move = move;
       if (label == separator_) repeated.covered_move = move;
     }
-    uint32_t parents = ListParents(move, score);
+    uint32_t parents = has_pattern_ ? ListParentsUnderPattern(move, score)
+                                    : ListParents(move, score);
     if (pruning_.recombining == Recombining::kAll &&
-        scorer_->traits().is_flat && parents > 1) {
+        scorer_->traits().is_flat && parents > 1 && !has_pattern_) {
       parents = DropOutranked(label, score, parents);
     }
     if (parents > 0) AddChildren(move, score, parents);
@@ -225,6 +239,19 @@ inline uint32_t PrefixSearch::ListParents(Move move, double score) {
                  (parent.covered_move != move),
              i, places, parents);
   }
+  return parents;
+}
+
+uint32_t PrefixSearch::ListParentsUnderPattern(Move move, double score) {
+  const double floor = pruning_.pattern_limits.floor - score;
+  uint32_t parents = 0;
+  guide_.ForEachParent(LabelOf(move), [&](uint32_t place) {
+    const Entry& parent = beam_[place];
+    parent_contexts_[parents] = parent.context;
+    AppendIf((parent.Before(LabelOf(move)).best >= floor) &
+                 (parent.covered_move != move),
+             place, parent_places_.data(), parents);
+  });
   return parents;
 }
 

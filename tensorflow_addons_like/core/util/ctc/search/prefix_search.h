@@ -12,6 +12,7 @@
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
 #include "tensorflow_addons_like/core/util/ctc/search/hope.h"
 #include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
+#include "tensorflow_addons_like/core/util/ctc/search/pattern_guide.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/search/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
@@ -36,19 +37,27 @@ class PrefixSearch {
     int32_t horizon;
     // Whether they do even if the width has never cut anything off.
     bool always_settles;
+    // Only under a pattern, where they take the place of the width and margin.
+    PatternGuide::Limits pattern_limits;
   };
 
   // A negative `beam_margin` is off.
   PrefixSearch(const Labels& labels, uint32_t beam_width, double beam_margin);
 
   // `scorer` must outlive the search's use, and have the constructor's labels.
+  // Either all of a search's scorers have a pattern, or none.
   void Begin(const Scorer& scorer, const Pruning& pruning);
   void Advance(ScannedFrame frame, Pacer& pacer);
   int32_t frames() const { return frame_; }
 
   // Up to `count` distinct texts, best first, were the input to end here. There
-  // is always one.
+  // is always one, which is empty and scores -inf if no text is allowed.
   std::vector<Hypothesis> Results(int64_t count);
+
+  // Whether no hypothesis is left, so that no frame can change the results.
+  bool has_failed() const { return has_failed_; }
+  // The best alignment's score, of the best hypothesis that can end.
+  double BestAlignmentScore() const;
 
   // Commits the tokens that all hypotheses share. Returns whether the last of
   // them may still grow.
@@ -91,6 +100,7 @@ class PrefixSearch {
   void KeepLifeline();
   void TryLabel(int32_t label, double score);
   uint32_t ListParents(Move move, double score);
+  uint32_t ListParentsUnderPattern(Move move, double score);
   uint32_t DropOutranked(int32_t label, double score, uint32_t parents);
   void AddChildren(Move move, double score, uint32_t parents);
   void AdoptCandidates(const ScannedFrame& frame);
@@ -115,18 +125,22 @@ class PrefixSearch {
   void Absorb(uint32_t place, Entry other);
 
   // prefix_search_results.cc: between frames, and after the last.
+  const Entry* BestThatCanEnd() const;
+  const Entry& Best() const;
   const Entry& Leader() const;
   void Settle();
   void CompactTree();
   double ScoreWithModel(const std::vector<Token>& tokens) const;
   void CheckInvariants() const;
 
-  const uint32_t width_;
+  uint32_t width_;
   const int32_t separator_;
   const LogAdder& log_add_ = LogAdder::Get();
   const Scorer* scorer_ = nullptr;
   Pruning pruning_ = {};
   Hope hope_;
+  bool has_pattern_ = false;
+  PatternGuide guide_;
 
   // A node's payload is its place in the beam, if the entry there agrees.
   PrefixTree<uint32_t> tree_;
@@ -137,6 +151,7 @@ class PrefixSearch {
   uint32_t size_ = 0;
   double leading_rank_ = 0;  // No rank in the beam is higher.
   bool all_on_blank_ = true;
+  bool has_failed_ = false;  // The beam then stays as it last was.
   int32_t frame_ = 0;
   double offset_ = 0;  // What entries' acoustic scores are relative to.
 

@@ -17,8 +17,7 @@ constexpr int64_t kMinNodesToCompact = 2048;
 
 }  // namespace
 
-// The best entry that can end. The lifeline sees to it that there is one.
-const Entry& PrefixSearch::Leader() const {
+const Entry* PrefixSearch::BestThatCanEnd() const {
   const Entry* leader = nullptr;
   for (uint32_t i = 0; i < size_; ++i) {
     if ((!leader || beam_[i].rank > leader->rank) &&
@@ -26,7 +25,25 @@ const Entry& PrefixSearch::Leader() const {
       leader = &beam_[i];
     }
   }
-  return *leader;
+  return leader;
+}
+
+// The entry whose past is settled on. Under a pattern the best that can end may
+// have rushed to its end long before the text did.
+const Entry& PrefixSearch::Leader() const {
+  const Entry* const finished = has_pattern_ ? nullptr : BestThatCanEnd();
+  return finished != nullptr ? *finished : Best();
+}
+
+const Entry& PrefixSearch::Best() const {
+  return *std::max_element(
+      beam_.begin(), beam_.begin() + size_,
+      [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
+}
+
+double PrefixSearch::BestAlignmentScore() const {
+  const Entry* const best = has_failed_ ? nullptr : BestThatCanEnd();
+  return best != nullptr ? best->leading().best : kImpossible;
 }
 
 // Drops every alignment that differs from the leader's before the horizon.
@@ -82,11 +99,8 @@ void PrefixSearch::CompactTree() {
 }
 
 std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
-  const Entry& best = *std::max_element(
-      beam_.begin(), beam_.begin() + size_,
-      [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
   std::vector<Token> tokens(committed().begin() + first, committed().end());
-  traces_.AppendTo(best.leading().trace, tokens);
+  traces_.AppendTo(Best().leading().trace, tokens);
   return tokens;
 }
 
@@ -119,6 +133,11 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     if (ending.best_score > endings[at].best_score)
       std::swap(ending, endings[at]);
     endings[at].total = log_add_(endings[at].total, ending.total);
+  }
+  if (has_failed_ || endings.empty()) {
+    Hypothesis nothing;
+    nothing.score = nothing.acoustic_score = kImpossible;
+    return {nothing};
   }
   const auto better = [](const Ending& a, const Ending& b) {
     return a.score() > b.score();
@@ -185,7 +204,7 @@ void PrefixSearch::CheckInvariants() const {
     assert(!all_on_blank_ || entry.on_label.sum == kImpossible);
     can_end |= scorer_->CanEnd(ContextOf(entry));
   }
-  assert(can_end);
+  assert(can_end || has_pattern_);
 }
 
 bool PrefixSearch::IsLarge() const {

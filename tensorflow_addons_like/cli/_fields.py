@@ -1,0 +1,36 @@
+"""Gives each item the pattern that --patterns has for it."""
+
+import functools
+import re
+
+from tensorflow_addons_like import ctc
+
+# Where an id's first part may end: "date-07", "date/07" and "date07" are dates.
+_PART_END = re.compile(r"(?<=.)(?=[\W_])|(?<=\D)(?=\d)")
+
+
+class Fields:
+    """An item that the file lacks keeps the decoder's pattern, if there is one."""
+
+    def __init__(self, path: str, decoder: ctc.Decoder) -> None:
+        self._path = path
+        self._patterns = ctc.io.read_patterns(path)
+        self._fallback = None if decoder.options["pattern"] is None else decoder
+        self._compile = functools.lru_cache(1024)(
+            lambda pattern: decoder.with_options(pattern=pattern)
+        )
+
+    def decoder_for(self, id: str) -> ctc.Decoder:
+        parts = [id[: end.start()] for end in _PART_END.finditer(id)]
+        for name in [id, *reversed(parts)]:
+            if (key := self._patterns.match(name)) is not None:
+                try:
+                    return self._compile(self._patterns[key])
+                except ValueError as error:
+                    raise ValueError(f"{self._path}, at {key!r}: {error}") from None
+        if self._fallback is None:
+            raise ValueError(
+                f"no line of {self._path} has the id {id!r} or its first part; add "
+                "one, or give --pattern for all such items"
+            )
+        return self._fallback

@@ -1,0 +1,61 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_SPARSE_AUTOMATON_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_SPARSE_AUTOMATON_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace tfal {
+
+// A deterministic automaton with few arcs a state. State 0 is the start.
+class SparseAutomaton {
+ public:
+  using State = uint32_t;
+  static constexpr State kDead = ~State{0};
+
+  struct Arc {
+    uint32_t symbol;
+    State target;
+  };
+  struct Arcs {
+    const Arc* first;
+    const Arc* last;  // Exclusive.
+
+    const Arc* begin() const { return first; }
+    const Arc* end() const { return last; }
+  };
+
+  void AddState(bool matches) {
+    matches_.push_back(matches);
+    ends_.push_back(ends_.back());
+  }
+  // To the last state, in the order of the symbols.
+  void AddArc(Arc arc) {
+    arcs_.push_back(arc);
+    ++ends_.back();
+  }
+
+  State size() const { return matches_.size(); }
+  size_t arc_count() const { return arcs_.size(); }
+  bool Matches(State state) const { return matches_[state]; }
+  bool HasArcs(State state) const { return ends_[state] < ends_[state + 1]; }
+  Arcs ArcsOf(State state) const {
+    return {arcs_.data() + ends_[state], arcs_.data() + ends_[state + 1]};
+  }
+  State Next(State state, uint32_t symbol) const {
+    const Arcs arcs = ArcsOf(state);
+    const Arc* const arc = std::partition_point(
+        arcs.first, arcs.last, [=](Arc arc) { return arc.symbol < symbol; });
+    return arc != arcs.last && arc->symbol == symbol ? arc->target : kDead;
+  }
+
+ private:
+  std::vector<uint8_t> matches_;
+  std::vector<uint32_t> ends_ = {0};
+  std::vector<Arc> arcs_;
+};
+
+}  // namespace tfal
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_SPARSE_AUTOMATON_H_
