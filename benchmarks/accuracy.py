@@ -17,7 +17,7 @@ from tensorflow_addons_like import ctc
 
 _MARKS = ",.;:!?"
 _WIDE = {"beam_width": 200, "label_selection_margin": 10, "beam_margin": 20}
-_HOTWORD_WEIGHTS: tuple[Any, ...] = (5,)
+_HOTWORD_WEIGHTS: tuple[Any, ...] = (5, "auto")
 _PEER = "ctc_beam_decoder"  # pyctcdecode's search, compiled.
 _BEAM = 32
 

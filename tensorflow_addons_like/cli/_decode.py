@@ -5,7 +5,7 @@ import math
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import _fields, _flags, _pipeline, _report, _tally
-from tensorflow_addons_like.cli._items import References
+from tensorflow_addons_like.cli._items import ItemHotwords, References
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="an id, or its first part, a tab and a pattern on each line",
     )
+    parser.add_argument(
+        "--item-hotwords",
+        action="append",
+        metavar="FILE",
+        help="on each line an id, a tab, and a hotword for that item alone",
+    )
     _flags.add_search(parser)
     _pipeline.add_arguments(parser, default_format="text")
 
@@ -36,13 +42,17 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(f"--nbest needs the format text or jsonl, not {args.format}")
     references = None if args.refs is None else References(args.refs)
     decoder = _flags.make_decoder(args)
+    item_hotwords = ItemHotwords(args.item_hotwords or [], decoder)
     fields = None if args.patterns is None else _fields.Fields(args.patterns, decoder)
     tally = _tally.Tally(decoder)
 
     def decode(item: ctc.io.Item) -> _pipeline.Outcome:
         own = fields.decoder_for(item.id) if fields else decoder
-        nbest = args.nbest and own.decode_nbest(item.emissions, args.nbest)
-        best = nbest[0] if nbest else own.decode(item.emissions)
+        hotwords = item_hotwords[item.id]
+        nbest = args.nbest and own.decode_nbest(
+            item.emissions, args.nbest, hotwords=hotwords
+        )
+        best = nbest[0] if nbest else own.decode(item.emissions, hotwords=hotwords)
         if best.score == -math.inf:
             _report.warn("no text that is allowed fits the frames")
         try:
@@ -53,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
         return _pipeline.Outcome(best, nbest)
 
     status = _pipeline.run(args, decoder, "Decoding", decode)
+    if status == 0 and not args.id:
+        item_hotwords.warn_of_unused()
     if references:
         if status == 0 and not args.id:
             references.warn_of_unused()

@@ -4,17 +4,28 @@ import argparse
 import inspect
 import math
 import os
+from collections.abc import Callable
 from typing import Any
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import _audio, _report
 
+
+def _weight_or_auto(text: str) -> float | str:
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is neither a number nor auto"
+        ) from None
+
+
 # A decoder's options that are numbers, each with its flag's type and help.
-_NUMBERS = {
+_NUMBERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "lm_weight": (float, "the model's share in the score"),
     "word_bonus": (float, "added for each of the model's units"),
     "unknown_penalty": (float, "taken off for each unit that the model lacks"),
-    "hotword_weight": (float, "the weight of a hotword that has none of its own"),
+    "hotword_weight": (_weight_or_auto, "for a hotword without a weight, or auto"),
     "beam_width": (int, "the most hypotheses kept after a frame"),
     "beam_margin": (float, "drop hypotheses this far under the best; -1 is off"),
     "label_selection_size": (int, "try this many labels a frame at most; 0 is off"),
@@ -26,12 +37,14 @@ _INPUT_FILES = (
     "lm",
     "lm_words",
     "hotwords",
+    "item_hotwords",
     "vocabulary",
     "patterns",
     "refs",
     "text",
 )
 WORDS_HELP = "the words of a KenLM binary that was built without them"
+_PARAMETERS = inspect.signature(ctc.Decoder).parameters
 _ABOUT_LABELS = ("add_blank", "add_space", "language")
 
 
@@ -106,6 +119,9 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         help='the separator or piece marker, or "none" (default: found in the labels)',
     )
     group.add_argument(
+        "--joiner", metavar="TEXT", help='written between labels, as " " for phones'
+    )
+    group.add_argument(
         "--input-type",
         choices=("auto", "logits", "probabilities"),
         help="log-probabilities count as logits (default: auto)",
@@ -144,7 +160,7 @@ def add_search(parser: argparse.ArgumentParser) -> None:
         "--hotwords",
         action="append",
         metavar="FILE",
-        help="phrases to favour, one a line, each with an optional tab and weight",
+        help="phrases to favour, one a line; tabs part a weight and sound-alikes",
     )
     group.add_argument(
         "--vocabulary",
@@ -168,9 +184,8 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--pattern", metavar="REGEX", help="a regular expression for the whole text"
     )
-    parameters = inspect.signature(ctc.Decoder).parameters
     for name, (kind, summary) in _NUMBERS.items():
-        default = parameters[name].default
+        default = _PARAMETERS[name].default
         group.add_argument(
             f"--{name.replace('_', '-')}",
             type=kind,
@@ -194,7 +209,7 @@ def _count_classes(args: argparse.Namespace) -> int | None:
 
 
 def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
-    options = _given(args, "blank", "word_boundary")
+    options = _given(args, "blank", "word_boundary", "joiner")
     if options.get("word_boundary") == "none":
         options["word_boundary"] = None
     reading = _given(args, *_ABOUT_LABELS)
@@ -225,6 +240,8 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
                 f"--labels leaves {os.path.join(source, 'language_model/')} unused; "
                 f"--decoder {source} uses it"
             )
+    if args.decoder is None:
+        options["hotword_weight"] = _PARAMETERS["hotword_weight"].default
     return ctc.Decoder.from_pretrained(source, **reading, **options)
 
 

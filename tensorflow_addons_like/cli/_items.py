@@ -89,6 +89,31 @@ class References:
         return self._texts[key]
 
     def warn_of_unused(self) -> None:
-        if self._unused:
-            ids, example = _report.count(len(self._unused), "id"), min(self._unused)
-            _report.warn(f"{self._path}: no emissions for {ids}, such as {example!r}")
+        _warn_of_unused(self._path, self._unused)
+
+
+class ItemHotwords:
+    """The lists of --item-hotwords, of which it notes those that no item asks for."""
+
+    def __init__(self, paths: list[str], decoder: ctc.Decoder) -> None:
+        read = ctc.io.read_item_hotwords
+        self._files = {path: read(path, labels=decoder.labels) for path in paths}
+        self._unused = {path: set(lists) for path, lists in self._files.items()}
+
+    def __getitem__(self, id: str) -> dict[str | ctc.Hotword, float | None] | None:
+        hotwords = {}
+        for path, lists in self._files.items():
+            if (key := lists.match(id)) is not None:
+                self._unused[path].discard(key)
+                hotwords.update(lists[key])
+        return hotwords or None
+
+    def warn_of_unused(self) -> None:
+        for path, ids in self._unused.items():
+            _warn_of_unused(path, ids)
+
+
+def _warn_of_unused(path: str, ids: set[str]) -> None:
+    if ids:
+        count = _report.count(len(ids), "id")
+        _report.warn(f"{path}: no emissions for {count}, such as {min(ids)!r}")

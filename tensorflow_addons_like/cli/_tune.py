@@ -57,7 +57,7 @@ def _show(weights: Mapping[str, Any]) -> str:
     return " ".join(
         f"--lm-shares {','.join(f'{share:g}' for share in x.shares)}"
         if name == "lm"
-        else f"--{name.replace('_', '-')} {x:g}"
+        else f"--{name.replace('_', '-')} {x if x == 'auto' else format(x, 'g')}"
         for name, x in weights.items()
     )
 

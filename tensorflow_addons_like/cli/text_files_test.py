@@ -137,3 +137,14 @@ def test_a_vocabulary_may_allow_more(tfal, speak, kinds):
     write("v", "a\n")
     assert tfal(line).out == "x\ta\n"
     assert tfal(f"{line} --vocabulary-allows {kinds}") == (0, "x\ta, 77\n", "")
+
+
+def test_hotwords_for_all_items_and_for_one(tfal, speak):
+    np.savez("x.npz", a=speak("nest lay wifi"), b=speak("nest lay wifi"))
+    write("all", "Wi-Fi\t\twifi")
+    write("own", "b.wav\tNestlé\t\tnest lay\nc\tcat")
+    result = tfal(
+        "decode x.npz --hotwords all --item-hotwords own --hotword-weight auto"
+    )
+    assert result.out == "a\tnest lay Wi-Fi\nb\tNestlé Wi-Fi\n"
+    assert "own: no emissions for 1 id, such as 'c'" in result.err

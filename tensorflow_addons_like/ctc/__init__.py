@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors, error_rates
+from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
@@ -16,6 +17,7 @@ __all__ = [
     "ErrorRates",
     "Errors",
     "FormatError",
+    "Hotword",
     "Hypothesis",
     "LanguageModel",
     "Partial",

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 from tensorflow_addons_like.ctc import _alignment, _arrays, _native, _options, _results
+from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._language_model import LanguageModel
-from tensorflow_addons_like.ctc._options import Hotwords
 from tensorflow_addons_like.ctc._results import Hypothesis
 from tensorflow_addons_like.ctc._stream import Stream
 
@@ -36,6 +36,7 @@ class Decoder:
             present of "", <blank>, <blk>, <pad> and [pad].
         word_boundary: A separator label, a piece marker (▁, ## or Ġ), "auto", or None,
             which makes each label a word.
+        joiner: Written between the labels of a word, as " " for phones.
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
         lm_weight: The model's share in the score.
@@ -45,8 +46,9 @@ class Decoder:
         vocabulary: If given, only these words may come out.
         vocabulary_allows: Lets "punctuation" or "numbers" stand beside them.
         pattern: A regular expression that the whole text must match.
-        hotwords: Phrases to favour, or a mapping from phrase to weight.
-        hotword_weight: The weight of a phrase that has none of its own.
+        hotwords: Phrases or `Hotword`s to favour, or a mapping from them to weights.
+        hotword_weight: The weight of a phrase that has none of its own. "auto" gives
+            each one from its length, and from what the model charges for it.
         beam_width: The most hypotheses kept after a frame.
         beam_margin: Drops hypotheses this far under the best. Negative is off.
         label_selection_size: Only this many of a frame's best labels count. 0 is off.
@@ -69,6 +71,7 @@ class Decoder:
         *,
         blank: int | None = None,
         word_boundary: str | None = "auto",
+        joiner: str = "",
         lm: LanguageModel | None = None,
         lm_unit: Literal["word", "label"] = "word",
         lm_weight: float = 0.45,
@@ -78,7 +81,7 @@ class Decoder:
         vocabulary_allows: Iterable[Literal["punctuation", "numbers"]] = (),
         pattern: str | re.Pattern[str] | None = None,
         hotwords: Hotwords | None = (),
-        hotword_weight: float = 5.0,
+        hotword_weight: float | Literal["auto"] = 5.0,
         beam_width: int = 32,
         beam_margin: float = 10.0,
         label_selection_size: int = 32,
@@ -132,7 +135,7 @@ class Decoder:
     def _compile(self, hotwords: Hotwords | None) -> _native.Hotwords | None:
         if hotwords is None:
             return None
-        compiled = self._core.compile_hotwords(_options.hotword_pairs(hotwords))
+        compiled = self._core.compile_hotwords(_options.hotword_rows(hotwords))
         if compiled is not None and compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
         return compiled
@@ -158,6 +161,7 @@ class Decoder:
         *,
         num_threads: int | None = None,
         hotwords: Hotwords | None = None,
+        item_hotwords: Iterable[Hotwords | None] | None = None,
     ) -> list[Hypothesis]:
         """Returns each item's best hypothesis.
 
@@ -166,9 +170,10 @@ class Decoder:
             lengths: Each item's number of frames. The rest is never read.
             num_threads: None uses every core.
             hotwords: For all the items.
+            item_hotwords: For each item, a list of its own or None. They add to those.
         """
         results = self._decode_items(
-            batch, lengths, None, self._compile(hotwords), num_threads
+            batch, lengths, None, hotwords, item_hotwords, num_threads
         )
         return list(map(_results.adopt, (best for (best,) in results)))
 
@@ -180,11 +185,12 @@ class Decoder:
         *,
         num_threads: int | None = None,
         hotwords: Hotwords | None = None,
+        item_hotwords: Iterable[Hotwords | None] | None = None,
     ) -> list[list[Hypothesis]]:
         """Returns each item's `decode_nbest`. The arguments are `decode_batch`'s."""
         count = _options.integer("n", n)
         results = self._decode_items(
-            batch, lengths, count, self._compile(hotwords), num_threads
+            batch, lengths, count, hotwords, item_hotwords, num_threads
         )
         return [list(map(_results.adopt, item)) for item in results]
 
@@ -193,14 +199,24 @@ class Decoder:
         batch: Any,
         lengths: Any,
         nbest: int | None,
-        hotwords: _native.Hotwords | None,
+        hotwords: Hotwords | None,
+        item_hotwords: Iterable[Hotwords | None] | None,
         num_threads: int | None,
     ) -> list[list[_native.Result]]:
+        by_item = None
+        if item_hotwords is not None:
+            lists = _options.item_hotword_lists(item_hotwords)
+            by_item = list(map(_options.hotword_rows, lists))
+        compiled = self._core.compile_for_batch(
+            _options.hotword_rows(hotwords), by_item
+        )
+        if compiled.warning:
+            warnings.warn(compiled.warning, stacklevel=3)
         items = _arrays.as_batch(batch, self._classes)
         rest = (
             _arrays.as_lengths(lengths),
             nbest,
-            hotwords,
+            compiled,
             _thread_count(num_threads),
         )
         if isinstance(items, list):
@@ -283,6 +299,7 @@ class Decoder:
             classes: The emissions' number of classes. It decides where a file can be
                 read in two ways, as when an empty line may be a class.
             **options: The constructor's, which replace those that the files give.
+                Unless the decoder is a saved one, `hotword_weight` is "auto".
         """
         from tensorflow_addons_like.ctc.io import _pretrained
 

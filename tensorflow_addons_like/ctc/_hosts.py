@@ -1,7 +1,10 @@
 """What the TensorFlow and PyTorch modules share when they take a decoder."""
 
+from typing import Any
+
 from tensorflow_addons_like.ctc import _options
 from tensorflow_addons_like.ctc._decoder import Decoder
+from tensorflow_addons_like.ctc._hotword import Hotword
 
 
 def file_contents(decoder: Decoder) -> bytes:
@@ -18,3 +21,15 @@ def checked_nbest(nbest: int | None) -> int | None:
     count = _options.integer("nbest", nbest)
     Decoder([""]).decode_batch_nbest([], count)
     return count
+
+
+def spelled_out(hotword: Any) -> Any:
+    """Turns a Hotword into the string that stands for it. The rest passes."""
+    if not isinstance(hotword, Hotword):
+        return hotword
+    rows: Any = _options.hotword_rows([hotword])
+    ((phrase, weight, alikes),) = rows
+    if not phrase.strip():
+        raise ValueError("a hotword's written form is empty")
+    fields = [phrase, "" if weight is None else repr(weight), *(alikes or [""])]
+    return "\t".join(field.replace("\t", " ") for field in fields)

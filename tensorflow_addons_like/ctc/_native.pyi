@@ -110,6 +110,7 @@ class Labels:
         blank: int | None,
         boundary: str | None,
         case_pairs: Sequence[tuple[int, int]],
+        joiner: str = "",
         /,
     ) -> None: ...
     def __len__(self) -> int: ...
@@ -117,6 +118,8 @@ class Labels:
     def names(self) -> list[str]: ...
     @property
     def blank(self) -> int: ...
+    @property
+    def joiner(self) -> str: ...
     @property
     def boundary(self) -> str | None: ...
 
@@ -128,6 +131,9 @@ class InputType(enum.Enum):
     auto = 0
     logits = 1
     probabilities = 2
+
+# A phrase; or one with its weight and, if it has a written form, what sounds alike.
+_HotwordRow = str | tuple[str, float | None, list[str] | None]
 
 class DecoderSpec:
     labels: Labels
@@ -141,8 +147,8 @@ class DecoderSpec:
     unknown_penalty: float
     vocabulary: list[str] | None
     pattern: Regex | None
-    hotwords: list[tuple[str, float | None]]
-    hotword_weight: float
+    hotwords: list[_HotwordRow]
+    hotword_weight: float | None  # None is "auto".
     beam_width: int
     beam_margin: float
     label_selection_size: int
@@ -154,6 +160,10 @@ class Hotwords:
     @property
     def warning(self) -> str: ...
 
+class BatchHotwords:
+    @property
+    def warning(self) -> str: ...
+
 class Decoder:
     def __init__(self, spec: DecoderSpec, similar: Decoder | None, /) -> None: ...
     @staticmethod
@@ -162,9 +172,10 @@ class Decoder:
     def warnings(self) -> list[str]: ...
     def to_bytes(self) -> bytes: ...
     def save(self, path: bytes, /) -> None: ...
-    def compile_hotwords(
-        self, hotwords: list[tuple[str, float | None]], /
-    ) -> Hotwords | None: ...
+    def compile_hotwords(self, hotwords: list[_HotwordRow], /) -> Hotwords | None: ...
+    def compile_for_batch(
+        self, hotwords: list[_HotwordRow], by_item: list[list[_HotwordRow]] | None, /
+    ) -> BatchHotwords: ...
     def decode(
         self, emissions: NDArray[Any], hotwords: Hotwords | None, /
     ) -> Result: ...
@@ -176,7 +187,7 @@ class Decoder:
         batch: list[NDArray[Any]],
         lengths: list[int] | None,
         nbest: int | None,
-        hotwords: Hotwords | None,
+        hotwords: BatchHotwords,
         threads: int,
         /,
     ) -> list[list[Result]]: ...
@@ -185,7 +196,7 @@ class Decoder:
         batch: NDArray[Any],
         lengths: list[int] | None,
         nbest: int | None,
-        hotwords: Hotwords | None,
+        hotwords: BatchHotwords,
         threads: int,
         /,
     ) -> list[list[Result]]: ...

@@ -10,32 +10,33 @@ import operator
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Any
 
 import numpy as np
 
 from tensorflow_addons_like.ctc import _native, _pattern
+from tensorflow_addons_like.ctc._hotword import Hotword, Hotwords
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 
-Hotwords = Iterable[str] | Mapping[str, float | None]
+# As the core takes a hotword.
+HotwordRow = str | tuple[str, float | None, list[str] | None]
 
 _REALS = (
     "lm_weight",
     "word_bonus",
     "unknown_penalty",
-    "hotword_weight",
     "beam_margin",
     "label_selection_margin",
 )
 _INTEGERS = ("beam_width", "label_selection_size")
 _CHOICES = {"lm_unit": _native.LmUnit, "input_type": _native.InputType}
-_LABEL_OPTIONS = frozenset(("labels", "blank", "word_boundary"))
+_LABEL_OPTIONS = frozenset(("labels", "blank", "word_boundary", "joiner"))
 NAMES = _LABEL_OPTIONS.union(
     _REALS,
     _INTEGERS,
     _CHOICES,
-    ("lm", "pattern", "vocabulary", "vocabulary_allows", "hotwords"),
+    ("lm", "pattern", "vocabulary", "vocabulary_allows", "hotwords", "hotword_weight"),
 )
 
 _ALLOWANCES = ("punctuation", "numbers")
@@ -69,31 +70,71 @@ def _string(name: str, value: Any) -> str:
     return str(value)
 
 
-def _strings(name: str, values: Any, limit: int | None = None) -> list[str]:
+def listed(name: str, values: Any, limit: int | None = None) -> list[Any]:
     """The core checks `limit` too, but only once it has a copy of them all."""
     if isinstance(values, str | bytes | os.PathLike) or not isinstance(
         values, Iterable
     ):
         raise _wrong_type(name, "a list of strings", values)
-    listed = list(itertools.islice(values, None if limit is None else limit + 1))
-    if limit is not None and len(listed) > limit:
+    taken = list(itertools.islice(values, None if limit is None else limit + 1))
+    if limit is not None and len(taken) > limit:
         count = len(values) if isinstance(values, Sized) else "too many"
         raise ValueError(f"there are {count} {name}, past the limit of {limit}")
+    return taken
+
+
+def strings(name: str, values: Any, limit: int | None = None) -> list[str]:
     each = f"each of {name}"
-    return [_string(each, value) for value in listed]
+    return [_string(each, value) for value in listed(name, values, limit)]
 
 
-def hotword_pairs(hotwords: Hotwords | None) -> list[tuple[str, float | None]]:
-    """Returns each phrase with its own weight, or None for the decoder's."""
+def _hotword_row(hotword: Any, weight: Any) -> HotwordRow:
+    alikes = None
+    if isinstance(hotword, Hotword):
+        weight = hotword.weight if weight is None else weight
+        hotword, alikes = hotword.phrase, strings("sounds_like", hotword.sounds_like)
+    weight = None if weight is None else _real("a hotword's weight", weight)
+    return _string("each of hotwords", hotword), weight, alikes
+
+
+def hotword_rows(hotwords: Hotwords | None) -> list[HotwordRow]:
     if hotwords is None:
         return []
-    phrases = _strings("hotwords", hotwords, _native.MAX_HOTWORDS)
-    if not isinstance(hotwords, Mapping):
-        return [(phrase, None) for phrase in phrases]
-    return [
-        (phrase, None if weight is None else _real("a hotword's weight", weight))
-        for phrase, weight in zip(phrases, hotwords.values(), strict=True)
-    ]
+    given = listed("hotwords", hotwords, _native.MAX_HOTWORDS)
+    if isinstance(hotwords, Mapping):
+        return list(map(_hotword_row, given, hotwords.values()))
+    try:  # A server passes long lists of plain phrases on every call.
+        "".join(given).encode()
+    except (TypeError, UnicodeEncodeError):
+        return [_hotword_row(hotword, None) for hotword in given]
+    return given
+
+
+def item_hotword_lists(item_hotwords: Any) -> list[Any]:
+    """Returns each item's hotwords, which are yet to be checked."""
+    is_list = not isinstance(item_hotwords, str | bytes | Mapping | Set)
+    if not is_list or not isinstance(item_hotwords, Iterable):
+        raise _wrong_type("item_hotwords", "a list for each item", item_hotwords)
+    lists = list(item_hotwords)
+    for own in lists:
+        if isinstance(own, str | bytes) or not isinstance(own, Iterable | None):
+            raise _wrong_type("each of item_hotwords", "a list or None", own)
+    return lists
+
+
+def _hotword_weight(value: Any) -> float | None:
+    if not isinstance(value, str):
+        return _real("hotword_weight", value)
+    if value != "auto":
+        raise TypeError(f'hotword_weight must be a number or "auto", not {value!r}')
+    return None
+
+
+def _read_hotwords(rows: list[Any]) -> dict[str | Hotword, float | None]:
+    return {
+        phrase if alikes is None else Hotword(phrase, weight, alikes): weight
+        for phrase, weight, alikes in rows
+    }
 
 
 def _label_names(labels: Any) -> list[str]:
@@ -106,7 +147,7 @@ def _label_names(labels: Any) -> list[str]:
     elif isinstance(labels, set | frozenset):
         raise _wrong_type("labels", "in the order of the classes", labels)
     names = list(labels) if isinstance(labels, str) else labels
-    return _strings("labels", names, _native.MAX_CLASSES)
+    return strings("labels", names, _native.MAX_CLASSES)
 
 
 @functools.cache
@@ -141,12 +182,13 @@ def _make_labels(options: Mapping[str, Any]) -> _native.Labels:
         None if blank is None else integer("blank", blank),
         None if boundary is None else _string("word_boundary", boundary),
         _case_pairs(),
+        _string("joiner", options["joiner"]),
     )
 
 
 def _set_allowances(value: Any, spec: _native.DecoderSpec) -> None:
     name = "vocabulary_allows"
-    given = [value] if isinstance(value, str) else _strings(name, value or ())
+    given = [value] if isinstance(value, str) else strings(name, value or ())
     if unknown := set(given).difference(_ALLOWANCES):
         raise ValueError(
             f'{name} may hold "punctuation" and "numbers", not {min(unknown)!r}'
@@ -164,7 +206,7 @@ def _compile_pattern(value: Any, labels: _native.Labels) -> _native.Regex | None
 
 
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
-    """Sets the options that are given. The three about labels come together."""
+    """Sets the options that are given. Those about labels come together."""
     if "labels" in options:
         spec.labels = _make_labels(options)
         if spec.pattern is not None:
@@ -177,13 +219,15 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
         elif name in _REALS and (name, value) != ("word_bonus", None):
             setattr(spec, name, _real(name, value))
         elif name == "vocabulary":
-            spec.vocabulary = None if value is None else _strings(name, value)
+            spec.vocabulary = None if value is None else strings(name, value)
         elif name == "vocabulary_allows":
             _set_allowances(value, spec)
         elif name == "pattern":
             spec.pattern = _compile_pattern(value, spec.labels)
         elif name == "hotwords":
-            spec.hotwords = hotword_pairs(value)
+            spec.hotwords = hotword_rows(value)
+        elif name == "hotword_weight":
+            spec.hotword_weight = _hotword_weight(value)
         elif name == "lm":
             if value is not None and not isinstance(value, LanguageModel):
                 raise _wrong_type(
@@ -205,6 +249,8 @@ def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> N
         changes["labels"] = labels.names
         changes.setdefault("blank", labels.blank)
         changes.setdefault("word_boundary", labels.boundary)
+    if "labels" in changes:
+        changes.setdefault("joiner", labels.joiner)
 
 
 def read(spec: _native.DecoderSpec) -> dict[str, Any]:
@@ -212,13 +258,17 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
     return {
         "blank": spec.labels.blank,
         "word_boundary": spec.labels.boundary,
+        "joiner": spec.labels.joiner,
         "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
         "vocabulary": spec.vocabulary,
         "vocabulary_allows": tuple(
             x for x in _ALLOWANCES if getattr(spec, f"allows_{x}")
         ),
         "pattern": None if spec.pattern is None else spec.pattern.source,
-        "hotwords": dict(spec.hotwords),
+        "hotwords": _read_hotwords(spec.hotwords),
+        "hotword_weight": "auto"
+        if spec.hotword_weight is None
+        else spec.hotword_weight,
         **{name: getattr(spec, name) for name in _REALS + _INTEGERS},
         **{name: getattr(spec, name).name for name in _CHOICES},
     }

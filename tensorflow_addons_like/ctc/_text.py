@@ -52,7 +52,7 @@ class Alphabet:
         kinds = list(zip(texts, self.specials, strict=True))
         self.characters = frozenset("".join(t for t, special in kinds if not special))
         self._special_words = {t.strip().lower() for t, special in kinds if special}
-        self._writes_spaces = any(" " in text for text in texts)
+        self._writes_spaces = any(" " in text for text in texts) or bool(labels.joiner)
         self.spell = functools.lru_cache(maxsize=1 << 16)(self._spell_anew)
         self._fold_word = functools.lru_cache(maxsize=1 << 16)(self._fold_word_anew)
 

@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Callable, Mapping
+from typing import Any
 
-Weights = dict[str, float]
+# Numbers; but hotword_weight may be "auto".
+Weights = dict[str, Any]
 # Errors of the kind that counts, then those that break ties.
 Cost = tuple[int, int]
 
@@ -21,6 +23,7 @@ _FIRST_STEPS = {
 _SHARE = "log_share_"
 _LOG_SHARES = (1.0, 2.5, 4.0)
 _STEP_SCALES = (1, 0.5, 0.25)
+_FLAT_HOTWORD_WEIGHT = 5.0
 _MAX_STEPS = 128
 
 
@@ -38,9 +41,9 @@ class WeightSearch:
     def __init__(self, start: Weights, measure: Callable[[Weights], Cost]) -> None:
         self._start = start
         self._measure = measure
-        self._costs: dict[tuple[float, ...], Cost] = {}
+        self._costs: dict[tuple[Any, ...], Cost] = {}
 
-    def cost(self, weights: Mapping[str, float]) -> Cost:
+    def cost(self, weights: Mapping[str, Any]) -> Cost:
         """Weights that are not given keep their first values."""
         whole = {**self._start, **weights}
         key = tuple(whole.values())
@@ -52,12 +55,14 @@ class WeightSearch:
         return {(x, y): self.cost({"lm_weight": x, "word_bonus": y}) for x, y in _GRID}
 
     def _rank(self, weights: Weights) -> tuple[Cost, float]:
-        moves = (abs(x - self._start[k]) / _first_step(k) for k, x in weights.items())
+        pairs = ((x, self._start[k], _first_step(k)) for k, x in weights.items())
+        moves = (x != y if "auto" in (x, y) else abs(x - y) / z for x, y, z in pairs)
         return self.cost(weights), sum(moves)
 
     def _neighbours(self, weights: Weights, scale: float) -> list[Weights]:
         # A heavier model needs a larger bonus, so those two also move together.
-        directions = [(name,) for name in weights] + [("lm_weight", "word_bonus")]
+        numbers = [(name,) for name in weights if weights[name] != "auto"]
+        directions = [*numbers, ("lm_weight", "word_bonus")]
         moved = [
             weights | {k: round(weights[k] + size * _first_step(k), 4) for k in names}
             for names in directions
@@ -76,11 +81,21 @@ class WeightSearch:
         points = [best, best | {"lm_weight": max(best["lm_weight"], 1.1)}]
         for name, x, point in itertools.product(shares, _LOG_SHARES, points):
             best = min(best, point | {name: x}, key=self._rank)
-        most = len(self._costs) + _MAX_STEPS
-        for i, scale in enumerate(_STEP_SCALES, 1):
+        origins = [best]
+        if "hotword_weight" in best:
+            is_auto = best["hotword_weight"] == "auto"
+            other = _FLAT_HOTWORD_WEIGHT if is_auto else "auto"
+            origins.append(best | {"hotword_weight": other})
+        for i, origin in enumerate(origins, 1):
+            best = min(best, self._descend(origin), key=self._rank)
+            show_progress(0.6 + 0.4 * i / len(origins))
+        return best
+
+    def _descend(self, best: Weights) -> Weights:
+        limit = len(self._costs) + _MAX_STEPS
+        for scale in _STEP_SCALES:
             previous = None
-            while best != previous and len(self._costs) < most:
+            while best != previous and len(self._costs) < limit:
                 previous = best
                 best = min(best, *self._neighbours(best, scale), key=self._rank)
-            show_progress(0.6 + 0.4 * i / len(_STEP_SCALES))
         return best

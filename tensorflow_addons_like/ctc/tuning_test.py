@@ -87,3 +87,16 @@ def test_the_search_finds_the_bottom_of_a_bowl(goal):
     assert list(best.values()) == pytest.approx(goal, abs=0.08)
     flat = _weight_search.WeightSearch(start, lambda weights: (0, 0))
     assert flat.run(lambda share: None) == start
+
+
+@pytest.mark.parametrize(("start", "best"), [(5.0, "auto"), ("auto", 9.0)])
+def test_both_kinds_of_hotword_weight_are_tried(start, best):
+    def measure(weights):
+        weight = weights["hotword_weight"]
+        return (weight != best) + (
+            "auto" not in (weight, best) and abs(weight - 9) / 10
+        ), 0
+
+    weights = {"lm_weight": 0.45, "word_bonus": 0.6, "hotword_weight": start}
+    found = _weight_search.WeightSearch(weights, measure).run(lambda share: None)
+    assert found == weights | {"hotword_weight": best}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _hosts
+from tensorflow_addons_like.ctc import _hosts, _options
 from tensorflow_addons_like.tensorflow import _resource
 
 _FLOATS = (tf.float32, tf.float16, tf.bfloat16, tf.float64)
@@ -65,7 +65,7 @@ def _as_lengths(value: Any) -> Any:
 
 def _as_hotwords(value: Any) -> Any:
     if isinstance(value, list | tuple | set | frozenset):
-        value = list(value)
+        value = list(map(_hosts.spelled_out, value))
     elif isinstance(value, str | bytes | dict):
         raise TypeError(
             f"hotwords must be a list of strings, not {type(value).__name__}"
@@ -75,10 +75,25 @@ def _as_hotwords(value: Any) -> Any:
         return hotwords
     # Outside this function, TensorFlow takes an empty list for floats.
     if hotwords.shape.num_elements() == 0:
-        return tf.constant([], tf.string)
+        return tf.zeros(hotwords.shape, tf.string)
     raise TypeError(
         f"hotwords must be a list of strings, not {hotwords.dtype.name} values"
     )
+
+
+def _as_item_hotwords(value: Any) -> Any:
+    """Returns `[batch, phrases]`, padded with empty strings."""
+    if isinstance(value, tf.RaggedTensor):
+        return _as_hotwords(value.to_tensor())
+    if tf.is_tensor(value):
+        return _as_hotwords(value)
+    lists = _options.item_hotword_lists(value)
+    rows = [_as_hotwords([] if own is None else own) for own in lists]
+    if not rows:
+        return tf.zeros([0, 0], tf.string)
+    sizes = tf.stack(list(map(tf.size, rows)))
+    phrases = tf.concat(rows, 0)
+    return tf.RaggedTensor.from_row_lengths(phrases, sizes, validate=False).to_tensor()
 
 
 def decode(
@@ -87,18 +102,22 @@ def decode(
     emissions: Any,
     lengths: Any,
     hotwords: Any,
+    item_hotwords: Any = None,
 ) -> CTCDecoderOutput:
     """Runs the op, and wraps its flat outputs with as few steps as can be."""
+    phrases = [] if hotwords is None else [_as_hotwords(hotwords)]
+    if item_hotwords is not None:
+        phrases = [*(phrases or [_as_hotwords([])]), _as_item_hotwords(item_hotwords)]
     text, score, labels, label_splits, words, *word_fields, word_splits, warning = (
         _resource.ops.ctc_decoder_decode(
             resource.resource_handle,
             _as_emissions(emissions),
             [] if lengths is None else [_as_lengths(lengths)],
-            [] if hotwords is None else [_as_hotwords(hotwords)],
+            phrases,
             nbest=nbest or 0,
         )
     )
-    if hotwords is not None and tf.executing_eagerly() and warning.numpy():
+    if phrases and tf.executing_eagerly() and warning.numpy():
         warnings.warn(warning.numpy().decode(), stacklevel=1)
     labels = tf.RaggedTensor.from_row_splits(labels, label_splits, validate=False)
     words = tf.RaggedTensor.from_row_splits(words, word_splits, validate=False)
@@ -128,7 +147,11 @@ class CTCDecoder(tf.Module):  # type: ignore[misc]
 
     @tf.autograph.experimental.do_not_convert  # type: ignore[untyped-decorator]
     def __call__(
-        self, emissions: Any, lengths: Any = None, hotwords: Any = None
+        self,
+        emissions: Any,
+        lengths: Any = None,
+        hotwords: Any = None,
+        item_hotwords: Any = None,
     ) -> CTCDecoderOutput:
         """Decodes a batch, on the CPU's intra-op threads.
 
@@ -137,8 +160,12 @@ class CTCDecoder(tf.Module):  # type: ignore[misc]
             lengths: int32 or int64 `[batch]`. Frames past an item's length are never
                 read. None reads them all.
             hotwords: string `[phrases]`, for all items. They add to the decoder's.
+            item_hotwords: Each item's own, on top of those: a list of lists, or string
+                `[batch, phrases]` that is ragged or padded with "".
         """
-        return decode(self._resource, self._nbest, emissions, lengths, hotwords)
+        return decode(
+            self._resource, self._nbest, emissions, lengths, hotwords, item_hotwords
+        )
 
     def _trackable_children(
         self, save_type: str = "checkpoint", **kwargs: Any
@@ -148,14 +175,33 @@ class CTCDecoder(tf.Module):  # type: ignore[misc]
         if save_type != "savedmodel":
             return children
 
-        def call(emissions: Any, lengths: Any = None, hotwords: Any = None) -> Any:
-            return decode(self._resource, self._nbest, emissions, lengths, hotwords)
+        def call(
+            emissions: Any,
+            lengths: Any = None,
+            hotwords: Any = None,
+            item_hotwords: Any = None,
+        ) -> Any:
+            return decode(
+                self._resource, self._nbest, emissions, lengths, hotwords, item_hotwords
+            )
 
         # Unknown ranks leave it to the op to say what is wrong with a shape.
         function = tf.function(call, autograph=False)
         for dtypes in itertools.product(_FLOATS, (None, *_INTEGERS), (None, tf.string)):
             function.get_concrete_function(
                 *(dtype and tf.TensorSpec(None, dtype) for dtype in dtypes)
+            )
+        # Each trace takes time to save, so these are for float32 alone.
+        for lengths, hotwords, item_hotwords in itertools.product(
+            (None, *(tf.TensorSpec(None, dtype) for dtype in _INTEGERS)),
+            (None, tf.TensorSpec(None, tf.string)),
+            (
+                tf.TensorSpec(None, tf.string),
+                tf.RaggedTensorSpec([None, None], tf.string),
+            ),
+        ):
+            function.get_concrete_function(
+                tf.TensorSpec(None, tf.float32), lengths, hotwords, item_hotwords
             )
         signature = tf.function(call, autograph=False).get_concrete_function(
             tf.TensorSpec([None, None, None], tf.float32),

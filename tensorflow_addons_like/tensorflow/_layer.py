@@ -27,8 +27,8 @@ def _lengths_of(mask: Any) -> Any:
 class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
     """`CTCDecoder` for Keras. A `.keras` file and an export both carry the decoder.
 
-    Call it with `emissions`, and optionally `lengths` and `hotwords`. Without
-    `lengths`, a mask on the emissions gives them.
+    Call it with `emissions`, and optionally `lengths`, `hotwords` and `item_hotwords`.
+    Without `lengths`, a mask on the emissions gives them.
 
     Args:
         decoder: The labels, options, hotwords and model. It is copied, not kept.
@@ -68,12 +68,13 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
         hotwords: Any = None,
         mask: Any = None,
         emissions_mask: Any = None,
+        item_hotwords: Any = None,
     ) -> CTCDecoderOutput:
         mask = emissions_mask if mask is None else mask
         if lengths is None and mask is not None:
             lengths = _lengths_of(mask)
         return _decoder.decode(
-            self._resource, self._nbest, emissions, lengths, hotwords
+            self._resource, self._nbest, emissions, lengths, hotwords, item_hotwords
         )
 
     def compute_mask(self, inputs: Any, previous_mask: Any) -> None:

@@ -78,6 +78,8 @@ def test_bad_arguments(module):
             module(LOGITS, hotwords=hotwords)
     with pytest.raises(tf.errors.InvalidArgumentError, match=r"has shape \(1, 1\)"):
         module(LOGITS, hotwords=[["coat"]])
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"\[batch, phrases\]"):
+        module(LOGITS, item_hotwords=tf.constant(["coat", "is"]))
     with pytest.raises(tf.errors.InvalidArgumentError, match="limit of 65536"):
         tfal_tf.CTCDecoder(toy.decoder(), 2**40)(LOGITS)
 
@@ -183,6 +185,9 @@ def test_a_loaded_module_takes_every_form_of_call(export):
     assert texts(loaded(LOGITS, [6, 2]).text) == ["the", "a"]
     assert texts(loaded(LOGITS, hotwords=["coat"]).text) == COAT
     assert texts(loaded(LOGITS, LENGTHS, tf.constant(["coat"])).text) == COAT
+    for lists in tf.ragged.constant([["is", "coat"], []]), [["coat"], [""]]:
+        assert texts(loaded(LOGITS, item_hotwords=lists).text) == COAT
+        assert texts(loaded(LOGITS, item_hotwords=lists[::-1]).text) == TEXTS
     assert loaded(LOGITS).word_end.to_list() == [[5, 15], [1, 11]]
 
 

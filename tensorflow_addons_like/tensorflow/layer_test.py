@@ -45,6 +45,8 @@ def test_direct_calls():
     assert texts(decode(LOGITS, [6, 2, 0]).text) == ["the", "a", ""]
     assert texts(decode(tf.constant(LOGITS), LENGTHS, ["coat"]).text) == COAT
     assert texts(decode(LOGITS, hotwords=tf.constant(["coat"])).text) == COAT
+    lists = [["coat"], None, []]
+    assert texts(decode(LOGITS, item_hotwords=lists).text) == [COAT[0], *TEXTS[1:]]
 
 
 @pytest.mark.parametrize("nbest", [None, 2])

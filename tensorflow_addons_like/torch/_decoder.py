@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import torch
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _hosts, _options
+from tensorflow_addons_like.ctc import _hosts, _native, _options
 
 
 class CTCDecoderOutput(NamedTuple):
@@ -52,7 +52,27 @@ def as_tensor(value: torch.Tensor) -> torch.Tensor:
 def as_phrases(hotwords: list[str]) -> list[str]:
     if isinstance(hotwords, dict):  # Its weights would be lost.
         raise TypeError("hotwords must be a list of strings, not dict")
-    return [phrase for phrase, _ in _options.hotword_pairs(hotwords)]
+    listed = _options.listed("hotwords", hotwords, _native.MAX_HOTWORDS)
+    return _options.strings("hotwords", map(_hosts.spelled_out, listed))
+
+
+@torch.jit.unused
+def as_item_phrases(item_hotwords: list[list[str] | None]) -> list[list[str] | None]:
+    lists = _options.item_hotword_lists(item_hotwords)
+    return [None if own is None else as_phrases(own) for own in lists]
+
+
+def flatten(item_hotwords: list[list[str] | None]) -> tuple[list[str], list[int]]:
+    """Returns all the phrases in a row, and each item's number of them."""
+    phrases: list[str] = []
+    counts: list[int] = []
+    for own in item_hotwords:
+        if own is None:
+            counts.append(0)
+        else:
+            phrases.extend(own)
+            counts.append(len(own))
+    return phrases, counts
 
 
 class CTCDecoder(torch.nn.Module):
@@ -77,6 +97,7 @@ class CTCDecoder(torch.nn.Module):
         emissions: torch.Tensor,
         lengths: torch.Tensor | None = None,
         hotwords: list[str] | None = None,
+        item_hotwords: list[list[str] | None] | None = None,
     ):
         """Decodes a batch on the CPU's intra-op threads, to a named tuple.
 
@@ -85,21 +106,36 @@ class CTCDecoder(torch.nn.Module):
             lengths: int32 or int64 `[batch]`. Frames past an item's length are never
                 read. None reads them all.
             hotwords: Phrases for all items. They add to the decoder's.
+            item_hotwords: For each item, a list of its own or None, on top of those.
         """
         if not torch.jit.is_scripting():
             if torch.compiler.is_dynamo_compiling():  # Its graphs cannot hold strings.
                 return torch.compiler.disable(self.forward)(
-                    emissions, lengths, hotwords
+                    emissions, lengths, hotwords, item_hotwords
                 )
             emissions = as_tensor(emissions)
             lengths = None if lengths is None else as_tensor(lengths)
             hotwords = None if hotwords is None else as_phrases(hotwords)
+            if item_hotwords is not None:
+                item_hotwords = as_item_phrases(item_hotwords)
         if self._nbest is None:
-            return CTCDecoderOutput(*self._decoder.decode(emissions, lengths, hotwords))
+            if item_hotwords is None:
+                best = self._decoder.decode(emissions, lengths, hotwords)
+            else:
+                best = self._decoder.decode_items(
+                    emissions, lengths, hotwords, *flatten(item_hotwords)
+                )
+            return CTCDecoderOutput(*best)
         else:
-            return CTCNbestOutput(
-                *self._decoder.decode_nbest(emissions, self._nbest, lengths, hotwords)
-            )
+            if item_hotwords is None:
+                lists = self._decoder.decode_nbest(
+                    emissions, self._nbest, lengths, hotwords
+                )
+            else:
+                lists = self._decoder.decode_items_nbest(
+                    emissions, self._nbest, lengths, hotwords, *flatten(item_hotwords)
+                )
+            return CTCNbestOutput(*lists)
 
     @torch.jit.export
     def stream(self, hotwords: list[str] | None = None):  # type: ignore[no-untyped-def]

@@ -8,7 +8,13 @@ from torch._library.fake_class_registry import register_fake_class
 from torch.utils import _pytree
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.torch._decoder import as_tensor, to_script_object
+from tensorflow_addons_like.torch._decoder import (
+    as_item_phrases,
+    as_phrases,
+    as_tensor,
+    flatten,
+    to_script_object,
+)
 
 
 class CTCLabelOutput(NamedTuple):
@@ -46,11 +52,11 @@ class _FakeDecoder:
             "CTCDecoder gives strings, which a graph cannot hold; use CTCLabelDecoder"
         )
 
-    decode_nbest = stream = decode
+    decode_nbest = decode_items = decode_items_nbest = stream = decode
 
 
 def _fake_decode_labels(
-    decoder: Any, emissions: torch.Tensor, lengths: Any, hotwords: Any
+    decoder: Any, emissions: torch.Tensor, lengths: Any, hotwords: Any, *by_item: Any
 ) -> tuple[torch.Tensor, ...]:
     if emissions.dim() != 3:
         raise RuntimeError(
@@ -67,6 +73,7 @@ def _fake_decode_labels(
 
 register_fake_class("tfal::CTCDecoder", _FakeDecoder)  # type: ignore[arg-type, unused-ignore]
 torch.library.register_fake("tfal::ctc_decode_labels", _fake_decode_labels)
+torch.library.register_fake("tfal::ctc_decode_item_labels", _fake_decode_labels)
 
 
 class CTCLabelDecoder(torch.nn.Module):
@@ -88,12 +95,22 @@ class CTCLabelDecoder(torch.nn.Module):
         emissions: torch.Tensor,
         lengths: torch.Tensor | None = None,
         hotwords: list[str] | None = None,
+        item_hotwords: list[list[str] | None] | None = None,
     ) -> CTCLabelOutput:
-        """Takes `CTCDecoder`'s arguments. A trace holds `hotwords` as constants."""
+        """Takes `CTCDecoder`'s arguments. A trace holds the hotwords as constants."""
         if not torch.jit.is_scripting():
             emissions = as_tensor(emissions)
             lengths = None if lengths is None else as_tensor(lengths)
-        labels, label_lengths, score = torch.ops.tfal.ctc_decode_labels(
-            self._decoder, emissions, lengths, hotwords
-        )
-        return CTCLabelOutput(labels, label_lengths, score)
+            if not torch.compiler.is_compiling():
+                hotwords = None if hotwords is None else as_phrases(hotwords)
+                if item_hotwords is not None:
+                    item_hotwords = as_item_phrases(item_hotwords)
+        if item_hotwords is None:
+            results = torch.ops.tfal.ctc_decode_labels(
+                self._decoder, emissions, lengths, hotwords
+            )
+        else:
+            results = torch.ops.tfal.ctc_decode_item_labels(
+                self._decoder, emissions, lengths, hotwords, *flatten(item_hotwords)
+            )
+        return CTCLabelOutput(*results)

@@ -32,7 +32,20 @@ namespace {
 using ::at::Tensor;
 using ::c10::intrusive_ptr;
 using Lengths = std::optional<Tensor>;
-using Phrases = std::optional<std::vector<std::string>>;
+using Strings = std::vector<std::string>;
+using Phrases = std::optional<Strings>;
+using Counts = std::vector<int64_t>;
+
+// A call's hotwords, and all its items' in a row, with each item's number.
+struct CallPhrases {
+  Phrases shared;
+  Strings by_item = {};
+  std::optional<Counts> counts = {};
+};
+
+std::vector<ctc::Hotword> HotwordsOf(Phrases phrases) {
+  return ctc::ParseHotwords(std::move(phrases).value_or(Strings()));
+}
 
 // Runs `body`, and turns the core's exceptions into PyTorch's.
 template <typename Body>
@@ -144,7 +157,7 @@ class CTCDecoder : public torch::CustomClassHolder {
   }
 
   auto Decode(const Tensor& emissions, const Lengths& lengths,
-              Phrases hotwords) const {
+              CallPhrases hotwords) const {
     return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
       const Tensor score = at::empty({call.items()}, at::kFloat);
       float* const scores = score.data_ptr<float>();
@@ -159,7 +172,7 @@ class CTCDecoder : public torch::CustomClassHolder {
   }
 
   auto DecodeNbest(const Tensor& emissions, int64_t nbest,
-                   const Lengths& lengths, Phrases hotwords) const {
+                   const Lengths& lengths, CallPhrases hotwords) const {
     return WithCall(emissions, lengths, hotwords, nbest, [&](const auto& call) {
       const Tensor score = at::empty({call.items(), nbest}, at::kFloat);
       float* const scores = score.data_ptr<float>();
@@ -179,7 +192,7 @@ class CTCDecoder : public torch::CustomClassHolder {
   // Labels [batch, time] padded with -1, their counts, and the scores.
   std::tuple<Tensor, Tensor, Tensor> DecodeLabels(const Tensor& emissions,
                                                   const Lengths& lengths,
-                                                  Phrases hotwords) const {
+                                                  CallPhrases hotwords) const {
     return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
       const int64_t frames = emissions.size(1);
       const Tensor padded = at::empty({call.items(), frames}, at::kLong);
@@ -203,8 +216,12 @@ class CTCDecoder : public torch::CustomClassHolder {
 
   intrusive_ptr<CTCStream> Stream(Phrases hotwords) const {
     return CatchErrors([&] {
-      return c10::make_intrusive<CTCStream>(hosted_->decoder(),
-                                            Compile(hotwords));
+      const auto compiled =
+          hosted_->decoder()->CompileHotwords(HotwordsOf(std::move(hotwords)));
+      if (compiled && !compiled->warning().empty()) {
+        TORCH_WARN(compiled->warning());
+      }
+      return c10::make_intrusive<CTCStream>(hosted_->decoder(), compiled);
     });
   }
 
@@ -212,18 +229,22 @@ class CTCDecoder : public torch::CustomClassHolder {
   const ctc::Labels& labels() const { return hosted_->decoder()->labels(); }
 
   // Takes the phrases.
-  std::shared_ptr<const ctc::Hotwords> Compile(Phrases& hotwords) const {
-    if (!hotwords) return nullptr;
-    const auto compiled = hosted_->CompileHotwords(*std::move(hotwords));
-    if (compiled && !compiled->warning().empty())
-      TORCH_WARN(compiled->warning());
+  ctc::BatchHotwords Compile(CallPhrases& phrases) const {
+    std::optional<std::vector<ctc::BatchHotwords::List>> by_item;
+    if (phrases.counts) {
+      by_item = ListsOf(std::move(phrases.by_item), *phrases.counts);
+    }
+    ctc::BatchHotwords compiled(*hosted_->decoder(),
+                                HotwordsOf(std::move(phrases.shared)),
+                                std::move(by_item));
+    if (!compiled.warning().empty()) TORCH_WARN(compiled.warning());
     return compiled;
   }
 
   // Checks the inputs, and returns `body(call)`.
   template <typename Body>
   std::invoke_result_t<Body, ctc::BatchCall> WithCall(
-      const Tensor& emissions, const Lengths& lengths, Phrases& hotwords,
+      const Tensor& emissions, const Lengths& lengths, CallPhrases& hotwords,
       std::optional<int64_t> nbest, Body body) const {
     return CatchErrors([&] {
       const auto compiled = Compile(hotwords);
@@ -263,6 +284,7 @@ auto NewWords(const intrusive_ptr<CTCPartial>& self) {
 }
 
 TORCH_LIBRARY_FRAGMENT(tfal, library) {
+  using Self = intrusive_ptr<CTCDecoder>;
   library.class_<CTCHypothesis>("CTCHypothesis")
       .def_property("text", Field<&OneResult::text>())
       .def_readonly("score", &CTCHypothesis::score)
@@ -282,8 +304,32 @@ TORCH_LIBRARY_FRAGMENT(tfal, library) {
       .def("finish", &CTCStream::Finish);
   library.class_<CTCDecoder>("CTCDecoder")
       .def(torch::init<Tensor>())
-      .def("decode", &CTCDecoder::Decode)
-      .def("decode_nbest", &CTCDecoder::DecodeNbest)
+      .def("decode",
+           [](const Self& self, const Tensor& emissions, const Lengths& lengths,
+              Phrases hotwords) {
+             return self->Decode(emissions, lengths, {std::move(hotwords)});
+           })
+      .def("decode_nbest",
+           [](const Self& self, const Tensor& emissions, int64_t nbest,
+              const Lengths& lengths, Phrases hotwords) {
+             return self->DecodeNbest(emissions, nbest, lengths,
+                                      {std::move(hotwords)});
+           })
+      .def("decode_items",
+           [](const Self& self, const Tensor& emissions, const Lengths& lengths,
+              Phrases hotwords, Strings by_item, Counts counts) {
+             return self->Decode(
+                 emissions, lengths,
+                 {std::move(hotwords), std::move(by_item), std::move(counts)});
+           })
+      .def("decode_items_nbest",
+           [](const Self& self, const Tensor& emissions, int64_t nbest,
+              const Lengths& lengths, Phrases hotwords, Strings by_item,
+              Counts counts) {
+             return self->DecodeNbest(
+                 emissions, nbest, lengths,
+                 {std::move(hotwords), std::move(by_item), std::move(counts)});
+           })
       .def("stream", &CTCDecoder::Stream)
       .def("__obj_flatten__", &CTCDecoder::Flatten)
       .def_pickle(
@@ -298,11 +344,25 @@ TORCH_LIBRARY_FRAGMENT(tfal, library) {
       "ctc_decode_labels", c10::DispatchKey::CompositeExplicitAutograd,
       [](const intrusive_ptr<CTCDecoder>& decoder, const Tensor& emissions,
          const Lengths& lengths, Phrases hotwords) {
-        return decoder->DecodeLabels(emissions, lengths, std::move(hotwords));
+        return decoder->DecodeLabels(emissions, lengths, {std::move(hotwords)});
+      });
+  library.def(
+      "ctc_decode_item_labels(__torch__.torch.classes.tfal.CTCDecoder decoder, "
+      "Tensor emissions, Tensor? lengths, str[]? hotwords, str[] by_item, "
+      "int[] counts) -> (Tensor, Tensor, Tensor)");
+  library.impl(
+      "ctc_decode_item_labels", c10::DispatchKey::CompositeExplicitAutograd,
+      [](const Self& decoder, const Tensor& emissions, const Lengths& lengths,
+         Phrases hotwords, Strings by_item, c10::IntArrayRef counts) {
+        return decoder->DecodeLabels(
+            emissions, lengths,
+            {std::move(hotwords), std::move(by_item), counts.vec()});
       });
   // A search has no gradient.
-  library.impl("ctc_decode_labels", c10::DispatchKey::Autograd,
-               torch::CppFunction::makeFallthrough());
+  for (const char* name : {"ctc_decode_labels", "ctc_decode_item_labels"}) {
+    library.impl(name, c10::DispatchKey::Autograd,
+                 torch::CppFunction::makeFallthrough());
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_
 #define TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_
 
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -44,6 +45,22 @@ inline std::optional<std::vector<int64_t>> LengthsOf(
   const at::Tensor values = lengths->to(at::kCPU, at::kLong).contiguous();
   const int64_t* first = values.const_data_ptr<int64_t>();
   return std::vector<int64_t>(first, first + values.numel());
+}
+
+// `counts` says how many of `phrases` each item has.
+inline std::vector<std::vector<ctc::Hotword>> ListsOf(
+    std::vector<std::string> phrases, const std::vector<int64_t>& counts) {
+  std::vector<std::vector<ctc::Hotword>> lists;
+  auto next = std::make_move_iterator(phrases.begin());
+  const auto end = std::make_move_iterator(phrases.end());
+  for (const int64_t count : counts) {
+    TORCH_CHECK(count >= 0 && count <= end - next,
+                "the counts do not add up to the number of phrases");
+    lists.push_back(ctc::ParseHotwords({next, next + count}));
+    next += count;
+  }
+  TORCH_CHECK(next == end, "the counts do not add up to the number of phrases");
+  return lists;
 }
 
 }  // namespace tfal

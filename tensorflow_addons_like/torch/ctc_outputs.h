@@ -46,7 +46,7 @@ using OneResult =
 
 inline OneResult FieldsOf(const ctc::Labels& labels,
                           ctc::Hypothesis hypothesis) {
-  const auto words = ctc::SplitWords(labels, hypothesis.tokens);
+  const auto words = ctc::WordsOf(labels, hypothesis);
   return {std::move(hypothesis.text),
           ListOf<int64_t>(hypothesis.tokens, &ctc::Token::label),
           ListOf<std::string>(words, &ctc::Word::text),

@@ -250,6 +250,18 @@ def test_the_text_decoder_in_a_compiled_model():
         torch.export.export(module, (LOGITS,), strict=False)
 
 
+def test_each_items_hotwords_reach_a_traced_graph():
+    module = tfal_torch.CTCLabelDecoder(toy.decoder())
+    inputs = (LOGITS, None, None, [["coat"], None, ["is"]])
+    for form in (
+        module,
+        torch.jit.script(module),
+        torch.compile(module, fullgraph=True, backend="aot_eager"),
+        torch.export.export(module, inputs, strict=False).module(),
+    ):
+        assert spelled(form(*inputs)) == [COAT[0], *TEXTS[1:]]
+
+
 def test_compile_with_inductor(tmp_path, monkeypatch):
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
     for hotwords, texts in [([], TEXTS), (["coat"], COAT)]:

@@ -5,16 +5,17 @@ import pickle
 
 import numpy as np
 import pytest
-from tests.support.oracle import LETTERS
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle
+from tests.support.oracle import LETTERS
 
 TESTDATA = pathlib.Path(__file__).with_name("testdata")
 # What the frozen decoders were made with, apart from their model.
 OPTIONS = {
     "blank": 0,
     "word_boundary": " ",
+    "joiner": "",
     "lm_unit": "word",
     "lm_weight": 0.75,
     "word_bonus": 0.25,

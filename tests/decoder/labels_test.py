@@ -72,6 +72,29 @@ def test_a_stream_waits_for_no_space_after_such_a_character():
     assert [word.text for word in partial.new_words] == ["你", "好"]
 
 
+def test_a_joiner_stands_between_the_labels_of_a_word():
+    phones = ["h", "ə", "l", "oʊ"]
+    assert decode(phones, joiner=" ").text == "h ə l oʊ"
+    assert [word.text for word in decode(phones, joiner=" ").words] == phones
+    best = decode([*phones, "|", "<s>", "ə", "|"], joiner="-", hotwords=["həloʊ"])
+    assert (best.text, best.hotword_score) == ("h-ə-l-oʊ ə", 5)
+    assert spans(best) == [("h-ə-l-oʊ", 0, 7), ("ə", 12, 13)]
+    assert decode(["▁a", "<0xC3>", "<0xA9>"], joiner="+").text == "a+é"
+
+
+@pytest.mark.parametrize("joiner", [" ", "-"])
+def test_a_joined_text_streams_and_aligns(joiner):
+    labels = ["", "|", "h", "oʊ"]
+    decoder = ctc.Decoder(labels, joiner=joiner).with_options(blank=0)
+    emissions = oracle.speak(["h", "oʊ", "|", "oʊ", "h"], labels)
+    partial = decoder.stream().feed(emissions)
+    assert (partial.stable, partial.text) == (
+        f"h{joiner}oʊ",
+        f"h{joiner}oʊ oʊ{joiner}h",
+    )
+    assert decoder.align(emissions, partial.text).score > -0.1
+
+
 def test_auto_prefers_pieces_then_a_space_then_a_bar():
     for labels, boundary in (("| ▁a", "▁"), ("| a", " "), ("|a", "|"), ("a_", None)):
         names = ["", *labels[:-2], labels[-2:]] if "▁" in labels else ["", *labels]

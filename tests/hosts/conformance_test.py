@@ -18,9 +18,10 @@ LOGITS, LENGTHS = toy.batch(SPOKEN)
 CLASSES = len(toy.LABELS)
 
 
-def run(host, module, emissions, lengths=None, hotwords=None):
+def run(host, module, emissions, lengths=None, hotwords=None, item_hotwords=None):
     lengths = None if lengths is None else host.tensor(np.asarray(lengths))
-    return host.plain(module(host.tensor(emissions), lengths, hotwords))
+    inputs = (host.tensor(emissions), lengths, hotwords)
+    return host.plain(module(*inputs, item_hotwords=item_hotwords))
 
 
 def as_float32(value):
@@ -136,6 +137,38 @@ def test_hotwords_add_to_the_decoders(host):
     plain = conform(host, LOGITS, LENGTHS)
     assert result["text"][0] == "the coat sails"
     assert result["score"][1] == pytest.approx(plain["score"][1] + 20, abs=1e-3)
+
+
+@pytest.mark.parametrize("nbest", [None, 1])
+def test_each_item_has_its_own_hotwords(host, nbest):
+    emissions, _ = toy.batch(["the ?oat sails"] * 4)
+    lists = [["is", "coat"], None, [], ["coat"]]
+    for shared in (None, ["sails"]):
+        result = conform(host, emissions, None, shared, lists, nbest=nbest)
+        assert [text[4] for text in np.ravel(result["text"])] == list("cbbc")
+    with pytest.raises(host.bad_value, match="3 lists, but the batch has 4 items"):
+        run(host, host.module(DECODER), emissions, None, None, lists[:3])
+
+
+def test_written_forms_auto_weights_and_a_joiner(host):
+    hotwords = [ctc.Hotword("The Co.", sounds_like=["the boat"]), "sails"]
+    decoder = toy.decoder(hotwords=hotwords, hotword_weight="auto", joiner="-")
+    result = conform(host, LOGITS, LENGTHS, ["café"], decoder=decoder)
+    assert result["words"][0] == ["The", "Co.", "s-a-i-l-s"]
+    assert result["text"][0] == "The Co. s-a-i-l-s"
+
+
+def test_a_calls_hotword_has_a_written_form(host):
+    given = [ctc.Hotword("Coat®", 25.0, ["goat"]), ctc.Hotword("Café")]
+    strings = ["Coat®\t25\tgoat", "Café\t\t"]
+    expected = run(REFERENCE, REFERENCE.module(DECODER), LOGITS, None, given)
+    assert expected["text"][:2] == ["the Coat® sails", "a Café"]
+    in_graph = isinstance(host, hosts.TfFunction | hosts.TorchScript)
+    forms = [given] * (not in_graph) + [strings] * (not isinstance(host, hosts.NumPy))
+    for hotwords in forms:
+        found = run(host, host.module(DECODER), LOGITS, None, hotwords)
+        for field in hosts.FIELDS:
+            assert as_float32(found[field]) == as_float32(expected[field])
 
 
 def test_hotwords_that_cannot_be_spelled_warn(host):

@@ -35,7 +35,10 @@ class Host(abc.ABC):
 
     @abc.abstractmethod
     def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
-        """Returns a function of emissions, and optionally lengths and hotwords."""
+        """Returns a function of emissions, and optionally lengths and hotwords.
+
+        It also takes `item_hotwords`, by name.
+        """
 
     @abc.abstractmethod
     def tensor(self, array: NDArray[Any]) -> Any: ...
@@ -71,8 +74,10 @@ class NumPy(Host):
     _threads: int | None = None
 
     def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
-        def call(emissions: Any, lengths: Any = None, hotwords: Any = None) -> Any:
-            options: Any = {"hotwords": hotwords, "num_threads": self._threads}
+        def call(
+            emissions: Any, lengths: Any = None, hotwords: Any = None, **options: Any
+        ) -> Any:
+            options |= {"hotwords": hotwords, "num_threads": self._threads}
             if nbest is None:
                 return decoder.decode_batch(emissions, lengths, **options)
             lists = decoder.decode_batch_nbest(emissions, nbest, lengths, **options)
@@ -143,9 +148,17 @@ class TfFunction(TensorFlow):
         function = tf.function(super().module(decoder, nbest), autograph=False)
         graphs: dict[tuple[Any, ...], Any] = {}
 
-        def call(emissions: Any, lengths: Any = None, hotwords: Any = None) -> Any:
+        def call(
+            emissions: Any,
+            lengths: Any = None,
+            hotwords: Any = None,
+            item_hotwords: Any = None,
+        ) -> Any:
             phrases = None if hotwords is None else tf.constant(hotwords, tf.string)
-            inputs = (emissions, lengths, phrases)
+            if item_hotwords is not None:
+                lists = [own or [] for own in item_hotwords]
+                item_hotwords = tf.ragged.constant(lists, tf.string, 1).to_tensor()
+            inputs = (emissions, lengths, phrases, item_hotwords)
             dtypes = tuple(getattr(tensor, "dtype", None) for tensor in inputs)
             if dtypes not in graphs:
                 specs = (dtype and tf.TensorSpec(None, dtype) for dtype in dtypes)

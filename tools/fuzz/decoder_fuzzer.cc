@@ -65,7 +65,7 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
   if (choices.OneIn(8)) boundary.reset();
   return std::make_shared<ctc::Labels>(
       names, choices.OneIn(4) ? std::nullopt : std::optional<int64_t>(blank),
-      boundary, CaseMap({{U'É', U'é'}}));
+      boundary, CaseMap({{U'É', U'é'}}), choices.OneIn(16) ? "+" : "");
 }
 
 double ChooseWeight(Choices& choices) {
@@ -74,9 +74,13 @@ double ChooseWeight(Choices& choices) {
 
 std::vector<ctc::Hotword> ChooseHotwords(Choices& choices) {
   std::vector<ctc::Hotword> hotwords(choices.Pick({0, 0, 1, 4}));
-  for (auto& [phrase, weight] : hotwords) {
+  for (auto& [phrase, weight, as_written, sounds_like] : hotwords) {
     phrase = ChooseText(choices, 4, " ");
     if (choices.OneIn(2)) weight = ChooseWeight(choices);
+    as_written = choices.OneIn(4) && !ctc::CollapseSpaces(phrase).empty();
+    for (int i = as_written ? choices.Below(3) : 0; i > 0; --i) {
+      sounds_like.push_back(ChooseText(choices, 3, " "));
+    }
   }
   return hotwords;
 }
@@ -133,6 +137,7 @@ ctc::DecoderSpec ChooseSpec(Choices& choices) {
     spec.pattern = ChoosePattern(choices);
   spec.hotwords = ChooseHotwords(choices);
   spec.hotword_weight = ChooseWeight(choices);
+  if (choices.OneIn(4)) spec.hotword_weight.reset();
   spec.search = ChooseSearch(choices);
   return spec;
 }

@@ -80,12 +80,22 @@ void CheckTokens(const Job& job, const Hypothesis& result) {
              result.acoustic_score);
 }
 
-// The parts of a text between its spaces.
-std::vector<std::string> SplitAtSpaces(const std::string& text) {
+// What the labels wrote, with no joiner or written form.
+std::string SpelledBy(const Job& job, const Hypothesis& result) {
+  std::string text;
+  for (const ctc::Token& token : result.tokens) {
+    text += job.labels().spelling(token.label);
+  }
+  return text;
+}
+
+std::vector<std::string> SplitAtSpaces(const Job& job,
+                                       const Hypothesis& result) {
+  const std::string text = SpelledBy(job, result);
   std::vector<std::string> parts;
   for (size_t begin = 0, end; begin < text.size(); begin = end + 1) {
     end = std::min(text.find(' ', begin), text.size());
-    parts.push_back(text.substr(begin, end - begin));
+    if (end > begin) parts.push_back(text.substr(begin, end - begin));
   }
   return parts;
 }
@@ -104,7 +114,7 @@ void CheckWords(const Job& job, const Hypothesis& result,
     for (const std::string& word : *job.spec().vocabulary) {
       allowed.insert(keys.OfWord(ctc::CollapseSpaces(word)).key);
     }
-    for (const std::string& word : SplitAtSpaces(result.text)) {
+    for (const std::string& word : SplitAtSpaces(job, result)) {
       FUZZ_CHECK(!IsPlain(word) || allowed.count(keys.OfWritten(word)), word);
     }
   }
@@ -116,7 +126,13 @@ void CheckWords(const Job& job, const Hypothesis& result,
                word.end <= job.frames.size());
     FUZZ_CHECK(word.confidence >= 0 && word.confidence <= 1);
     start = word.start;
-    if (labels.has_boundary() && result.text[text.size()] == ' ') text += ' ';
+    // Only a break or a joiner stands between words.
+    const size_t at = result.text.find(word.text, text.size());
+    FUZZ_CHECK(at != text.npos, "'", word.text, "' in '", result.text, "'");
+    if (at > text.size()) {
+      const bool is_break = labels.has_boundary() && result.text[at - 1] == ' ';
+      text += is_break ? " " : labels.joiner();
+    }
     text += word.text;
   }
   FUZZ_CHECK(text == result.text, "'", text, "', '", result.text, "'");
@@ -128,7 +144,9 @@ int CountUnits(const Job& job, const Hypothesis& result) {
   const ctc::DecoderSpec& spec = job.spec();
   const bool finds_words =
       spec.lm_unit == ctc::LmUnit::kWord && (spec.model || spec.vocabulary);
-  if (finds_words && !(IsPlain(result.text) && labels.has_boundary())) {
+  const std::vector<std::string> spelled = SplitAtSpaces(job, result);
+  const bool is_plain = std::all_of(spelled.begin(), spelled.end(), IsPlain);
+  if (finds_words && !(is_plain && labels.has_boundary())) {
     // The reading is not told, so any whole number that fits the text will do.
     const double bonus = result.score - result.acoustic_score -
                          result.hotword_score -
@@ -136,10 +154,10 @@ int CountUnits(const Job& job, const Hypothesis& result) {
     return spec.weights.word_bonus == 0
                ? 0
                : std::clamp<double>(std::round(bonus / spec.weights.word_bonus),
-                                    0, result.text.size());
+                                    0, SpelledBy(job, result).size());
   }
   if (spec.lm_unit == ctc::LmUnit::kWord && labels.has_boundary()) {
-    return SplitAtSpaces(result.text).size();
+    return spelled.size();
   }
   int units = 0;
   bool space_due = false;
@@ -174,7 +192,7 @@ void CheckHypothesis(const Job& job, const Hypothesis& result) {
   FUZZ_CHECK(!job.spec().pattern || Matches(*job.spec().pattern, result.text),
              result.text);
   CheckTokens(job, result);
-  const auto words = ctc::SplitWords(job.labels(), result.tokens);
+  const auto words = ctc::WordsOf(job.labels(), result);
   CheckWords(job, result, words);
 
   const ctc::Weights& weights = job.spec().weights;
@@ -239,7 +257,7 @@ void CheckStream(const Job& job, const std::optional<Hypothesis>& whole,
   if (whole) CheckSame(result, *whole, "in chunks");
   if (IsNothing(job, result)) return;
   FUZZ_CHECK(StartsWith(result.text, stable), "'", stable, "'");
-  const auto words = ctc::SplitWords(job.labels(), result.tokens);
+  const auto words = ctc::WordsOf(job.labels(), result);
   FUZZ_CHECK(
       new_words.size() <= words.size() &&
       std::equal(new_words.begin(), new_words.end(), words.begin(), SameWord));

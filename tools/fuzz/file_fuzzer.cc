@@ -20,9 +20,9 @@ enum Form : char {
 };
 
 // In kSections, each of these in turn ends at a kDivider or is kAbsent.
-constexpr std::string_view kTags[] = {"labels",   "options",  "hotwords",
-                                      "vocab",    "lm.shape", "lm.words",
-                                      "lm.value", "lm.slots", "pattern"};
+constexpr std::string_view kTags[] = {
+    "labels",   "options",  "hotwords", "vocab",  "lm.shape", "lm.words",
+    "lm.value", "lm.slots", "pattern",  "joiner", "hw.auto",  "hw.forms"};
 constexpr std::string_view kDivider = "\n--\n";
 constexpr std::string_view kAbsent = "-";
 
@@ -122,6 +122,12 @@ std::vector<ContainerWriter> SampleFiles() {
   spec.pattern = SamplePattern();
   files.push_back(ctc::Decoder(spec).ToFile());
   spec.pattern = nullptr;
+  ctc::DecoderSpec newer = spec;
+  newer.labels = std::make_shared<ctc::Labels>(spec.labels->names(), 0, "|",
+                                               CaseMap(), "+");
+  newer.hotwords.push_back({"Ab!", std::nullopt, true, {"b a"}});
+  newer.hotword_weight.reset();
+  files.push_back(ctc::Decoder(newer).ToFile());
   for (const ModelPointer& model : SampleModels()) {
     model->AddTo(files.emplace_back());
     spec.model = model;

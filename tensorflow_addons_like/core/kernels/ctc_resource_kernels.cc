@@ -152,10 +152,27 @@ std::optional<std::vector<int64_t>> LengthsOf(const Tensor* lengths) {
              : ElementsOf<int64_t, int64_t>(*lengths);
 }
 
-std::vector<std::string> PhrasesOf(const Tensor* hotwords) {
-  if (hotwords == nullptr) return {};
-  ctc::CheckHotwordsShape(ShapeOf(*hotwords));
-  return ElementsOf<tstring, std::string>(*hotwords);
+ctc::BatchHotwords HotwordsOf(OpKernelContext* context,
+                              const ctc::Decoder& decoder) {
+  tensorflow::OpInputList lists;
+  if (!context->input_list("hotwords", &lists).ok() || lists.size() > 2) {
+    throw InvalidArgument("hotwords must be at most two tensors");
+  }
+  ctc::BatchHotwords::List shared;
+  if (lists.size() > 0) {
+    ctc::CheckHotwordsShape(ShapeOf(lists[0]));
+    shared = ctc::ParseHotwords(ElementsOf<tstring, std::string>(lists[0]));
+  }
+  if (lists.size() < 2) return ctc::BatchHotwords(decoder, std::move(shared));
+  ctc::CheckItemHotwordsShape(ShapeOf(lists[1]));
+  std::vector<ctc::BatchHotwords::List> by_item(lists[1].dim_size(0));
+  const tstring* row = lists[1].flat<tstring>().data();
+  for (ctc::BatchHotwords::List& list : by_item) {
+    list = ctc::ParseHotwords(
+        std::vector<std::string>(row, row + lists[1].dim_size(1)));
+    row += lists[1].dim_size(1);
+  }
+  return ctc::BatchHotwords(decoder, std::move(shared), std::move(by_item));
 }
 
 struct Result {
@@ -228,9 +245,8 @@ class DecodeOp : public CoreKernel {
   absl::Status Run(OpKernelContext* context) override {
     TF_ASSIGN_OR_RETURN(const SharedDecoder hosted, DecoderOf(context));
     const ctc::Decoder& decoder = *hosted->decoder();
-    const auto hotwords =
-        hosted->CompileHotwords(PhrasesOf(OptionalInput(context, "hotwords")));
-    const std::string warning = hotwords ? hotwords->warning() : "";
+    const ctc::BatchHotwords hotwords = HotwordsOf(context, decoder);
+    const std::string& warning = hotwords.warning();
     // A server may get such hotwords in every request.
     if (!warning.empty()) LOG_EVERY_N_SEC(WARNING, 60) << warning;
     const ctc::EmissionsBatch batch = BatchOf(context->input(1));
@@ -246,7 +262,7 @@ class DecodeOp : public CoreKernel {
       queue.Drain([&](int64_t item) {
         Result* result = &results[item * call.results_per_item()];
         for (ctc::Hypothesis& hypothesis : call.Decode(item, heartbeat)) {
-          result->words = ctc::SplitWords(decoder.labels(), hypothesis.tokens);
+          result->words = ctc::WordsOf(decoder.labels(), hypothesis);
           result++->hypothesis = std::move(hypothesis);
         }
       });

@@ -18,18 +18,21 @@ absl::Status OneScalar(InferenceContext* c) {
 }
 
 // Refuses a wrong rank while tracing, in the words that the kernel would use.
-absl::Status CheckRanks(InferenceContext* c, const char* input,
-                        void (*check)(const ctc::Shape&)) {
+// There is a check for each tensor that the input may have.
+absl::Status CheckRanks(
+    InferenceContext* c, const char* input,
+    const std::vector<void (*)(const ctc::Shape&)>& checks) {
   std::vector<ShapeHandle> shapes;
   TF_RETURN_IF_ERROR(c->input(input, &shapes));
-  for (const ShapeHandle shape : shapes) {
+  for (size_t at = 0; at < shapes.size() && at < checks.size(); ++at) {
+    const ShapeHandle shape = shapes[at];
     if (!c->RankKnown(shape)) continue;
     ctc::Shape sizes(c->Rank(shape));
     for (int i = 0; i < c->Rank(shape); ++i) {
       sizes[i] = c->Value(c->Dim(shape, i));
     }
     try {
-      check(sizes);
+      checks[at](sizes);
     } catch (const InvalidArgument& error) {
       return absl::InvalidArgumentError(error.what());
     }
@@ -38,9 +41,10 @@ absl::Status CheckRanks(InferenceContext* c, const char* input,
 }
 
 absl::Status DecodeShapes(InferenceContext* c) {
-  TF_RETURN_IF_ERROR(CheckRanks(c, "emissions", ctc::CheckBatchShape));
-  TF_RETURN_IF_ERROR(CheckRanks(c, "lengths", ctc::CheckLengthsShape));
-  TF_RETURN_IF_ERROR(CheckRanks(c, "hotwords", ctc::CheckHotwordsShape));
+  TF_RETURN_IF_ERROR(CheckRanks(c, "emissions", {ctc::CheckBatchShape}));
+  TF_RETURN_IF_ERROR(CheckRanks(c, "lengths", {ctc::CheckLengthsShape}));
+  TF_RETURN_IF_ERROR(CheckRanks(
+      c, "hotwords", {ctc::CheckHotwordsShape, ctc::CheckItemHotwordsShape}));
   int64_t nbest;
   TF_RETURN_IF_ERROR(c->GetAttr("nbest", &nbest));
   const auto batch = c->Dim(c->input(1), 0);
@@ -81,7 +85,8 @@ REGISTER_OP("CTCDecoderSerialize")
     .Output("contents: string")
     .SetShapeFn(OneScalar);
 
-// `lengths` and `hotwords` are optional: each is a list of at most one tensor.
+// `lengths` is a list of at most one tensor. `hotwords` is one of at most two:
+// [phrases] for all items, and then [batch, phrases] padded with empty strings.
 // An `nbest` of 0 gives the best result, with no axis for it. The splits have a
 // row for each element of `text`. `warning` is about the hotwords, or empty.
 REGISTER_OP("CTCDecoderDecode")

@@ -20,7 +20,6 @@ using ctc::Decoder;
 using ctc::DecoderSpec;
 using ctc::Hotwords;
 using Batch = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
-using HotwordPairs = std::vector<std::pair<std::string, std::optional<double>>>;
 
 constexpr char kNotFloats[] =
     "the emissions must be floats, with adjacent classes";
@@ -39,18 +38,46 @@ ctc::ElementType ElementTypeOf(const Array& array) {
   throw nb::type_error(kNotFloats);
 }
 
-std::vector<ctc::Hotword> FromPairs(const nb::list& pairs) {
-  return VectorOf<ctc::Hotword>(pairs, [](nb::handle pair) {
-    return ctc::Hotword{std::string(Utf8Of(nb::object(pair[0]))),
-                        nb::cast<std::optional<double>>(pair[1])};
+// Each is a phrase, or a tuple of the phrase, its weight or None, and a list of
+// what sounds alike, which is None if there is no written form.
+std::vector<ctc::Hotword> HotwordsOf(const nb::list& rows) {
+  return VectorOf<ctc::Hotword>(rows, [](nb::handle row) {
+    if (!nb::isinstance<nb::tuple>(row)) {
+      return ctc::Hotword{std::string(Utf8Of(row)), std::nullopt};
+    }
+    ctc::Hotword hotword = {std::string(Utf8Of(nb::object(row[0]))),
+                            nb::cast<std::optional<double>>(row[1]),
+                            !row[2].is_none()};
+    if (hotword.as_written) {
+      hotword.sounds_like =
+          VectorOf<std::string>(nb::cast<nb::list>(row[2]), Utf8Of);
+    }
+    return hotword;
   });
 }
 
-HotwordPairs ToPairs(const std::vector<ctc::Hotword>& hotwords) {
-  HotwordPairs pairs;
-  for (const auto& [phrase, weight] : hotwords)
-    pairs.emplace_back(phrase, weight);
-  return pairs;
+nb::list RowsOf(const std::vector<ctc::Hotword>& hotwords) {
+  nb::list rows;
+  for (const ctc::Hotword& hotword : hotwords) {
+    rows.append(nb::make_tuple(
+        hotword.phrase, hotword.weight,
+        hotword.as_written ? nb::cast(hotword.sounds_like) : nb::none()));
+  }
+  return rows;
+}
+
+ctc::BatchHotwords CompileForBatch(const Decoder& decoder, const nb::list& rows,
+                                   const std::optional<nb::list>& item_rows) {
+  using List = ctc::BatchHotwords::List;
+  List shared = HotwordsOf(rows);
+  std::optional<std::vector<List>> by_item;
+  if (item_rows) {
+    by_item = VectorOf<List>(*item_rows, [](nb::handle own) {
+      return HotwordsOf(nb::cast<nb::list>(own));
+    });
+  }
+  const WithoutGil released;
+  return ctc::BatchHotwords(decoder, std::move(shared), std::move(by_item));
 }
 
 std::vector<Result> ResultsOf(const Decoder& decoder,
@@ -64,10 +91,12 @@ std::vector<Result> ResultsOf(const Decoder& decoder,
 
 using Lengths = std::optional<nb::list>;
 
-std::vector<std::vector<Result>> DecodeItems(
-    const Decoder& decoder, ctc::BatchCall::Items items,
-    const Lengths& length_list, std::optional<int64_t> nbest,
-    std::shared_ptr<const Hotwords> hotwords, int64_t threads) {
+std::vector<std::vector<Result>> DecodeItems(const Decoder& decoder,
+                                             ctc::BatchCall::Items items,
+                                             const Lengths& length_list,
+                                             std::optional<int64_t> nbest,
+                                             const ctc::BatchHotwords& hotwords,
+                                             int64_t threads) {
   std::optional<std::vector<int64_t>> lengths;
   if (length_list) {
     lengths = VectorOf<int64_t>(*length_list, [](nb::handle length) {
@@ -75,8 +104,7 @@ std::vector<std::vector<Result>> DecodeItems(
     });
   }
   const ctc::BatchCall call(decoder, std::move(items), std::move(lengths),
-                            std::move(hotwords), nbest,
-                            ctc::BatchCall::Lists::kAsFound);
+                            hotwords, nbest, ctc::BatchCall::Lists::kAsFound);
   const WithoutGil released;
   std::vector<std::vector<Result>> results(call.items());
   RunInParallel(
@@ -106,7 +134,7 @@ ctc::Emissions ViewOfMemory(nb::handle memory) {
 
 auto DecodeList(const Decoder& decoder, const nb::list& matrices,
                 const Lengths& lengths, std::optional<int64_t> nbest,
-                std::shared_ptr<const Hotwords> hotwords, int64_t threads) {
+                const ctc::BatchHotwords& hotwords, int64_t threads) {
   nb::list held;
   auto views = VectorOf<ctc::Emissions>(matrices, [&held](nb::handle matrix) {
     const nb::object memory = nb::steal(PyMemoryView_FromObject(matrix.ptr()));
@@ -120,7 +148,7 @@ auto DecodeList(const Decoder& decoder, const nb::list& matrices,
 
 auto DecodePadded(const Decoder& decoder, const Batch& array,
                   const Lengths& lengths, std::optional<int64_t> nbest,
-                  std::shared_ptr<const Hotwords> hotwords, int64_t threads) {
+                  const ctc::BatchHotwords& hotwords, int64_t threads) {
   const int64_t* shape = array.shape_ptr();
   const ctc::EmissionsBatch batch = {
       array.data(), ElementTypeOf(array), shape[0],       shape[1],
@@ -134,15 +162,18 @@ void BindSpec(nb::module_& module) {
           "__init__",
           [](ctc::Labels* self, const nb::list& names,
              std::optional<int64_t> blank, std::optional<std::string> boundary,
-             const std::vector<std::pair<uint32_t, uint32_t>>& cases) {
-            new (self)
-                ctc::Labels(VectorOf<std::string>(names, Utf8Of), blank,
-                            boundary, CaseMap({cases.begin(), cases.end()}));
+             const std::vector<std::pair<uint32_t, uint32_t>>& cases,
+             const std::string& joiner) {
+            new (self) ctc::Labels(
+                VectorOf<std::string>(names, Utf8Of), blank, boundary,
+                CaseMap({cases.begin(), cases.end()}), joiner);
           },
-          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+          nb::arg() = "")
       .def("__len__", &ctc::Labels::size)
       .def_prop_ro("names", &ctc::Labels::names)
       .def_prop_ro("blank", &ctc::Labels::blank)
+      .def_prop_ro("joiner", &ctc::Labels::joiner)
       .def_prop_ro("boundary", &ctc::Labels::boundary);
 
   nb::enum_<ctc::LmUnit>(module, "LmUnit")
@@ -169,7 +200,6 @@ void BindSpec(nb::module_& module) {
   option("allows_punctuation", TFAL_FIELD(vocabulary_allows.punctuation));
   option("allows_numbers", TFAL_FIELD(vocabulary_allows.numbers));
   option("unknown_penalty", TFAL_FIELD(weights.unknown_penalty));
-  option("hotword_weight", TFAL_FIELD(hotword_weight));
   option("beam_width", TFAL_FIELD(search.beam_width));
   option("beam_margin", TFAL_FIELD(search.beam_margin));
   option("label_selection_size", TFAL_FIELD(search.selection.size));
@@ -181,6 +211,8 @@ void BindSpec(nb::module_& module) {
       .def_rw("labels", &DecoderSpec::labels)
       .def_rw("pattern", &DecoderSpec::pattern,
               nb::for_setter(nb::arg().none()))
+      .def_rw("hotword_weight", &DecoderSpec::hotword_weight,
+              nb::for_setter(nb::arg().none()))
       .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))
       .def_prop_rw(
           "vocabulary", [](DecoderSpec& self) { return self.vocabulary; },
@@ -190,9 +222,9 @@ void BindSpec(nb::module_& module) {
           },
           nb::for_setter(nb::arg().none()))
       .def_prop_rw(
-          "hotwords", [](DecoderSpec& self) { return ToPairs(self.hotwords); },
-          [](DecoderSpec& self, const nb::list& pairs) {
-            self.hotwords = FromPairs(pairs);
+          "hotwords", [](DecoderSpec& self) { return RowsOf(self.hotwords); },
+          [](DecoderSpec& self, const nb::list& rows) {
+            self.hotwords = HotwordsOf(rows);
           });
 }
 
@@ -207,6 +239,8 @@ void BindDecoder(nb::module_& module) {
   BindSpec(module);
   nb::class_<Hotwords>(module, "Hotwords")
       .def_prop_ro("warning", &Hotwords::warning);
+  nb::class_<ctc::BatchHotwords>(module, "BatchHotwords")
+      .def_prop_ro("warning", &ctc::BatchHotwords::warning);
 
   const auto optional = nb::arg().none();
   nb::class_<Decoder>(module, "Decoder")
@@ -224,11 +258,12 @@ void BindDecoder(nb::module_& module) {
              self.ToFile().Save(name, InterruptHeartbeat());
            })
       .def("compile_hotwords",
-           [](const Decoder& self, const nb::list& pairs) {
-             std::vector<ctc::Hotword> hotwords = FromPairs(pairs);
+           [](const Decoder& self, const nb::list& rows) {
+             std::vector<ctc::Hotword> hotwords = HotwordsOf(rows);
              const WithoutGil released;
              return self.CompileHotwords(std::move(hotwords));
            })
+      .def("compile_for_batch", &CompileForBatch, nb::arg(), optional)
       .def(
           "decode",
           [](const Decoder& self, const Matrix& matrix,

@@ -53,7 +53,7 @@ void BindResults(nb::module_& module) {
       .def_prop_ro("labels", &LabelsOf)
       .def_prop_ro("tokens", &TokensOf)
       .def_prop_ro("words", [](const Result& self) {
-        return ToPython(ctc::SplitWords(*self.labels, self.hypothesis.tokens));
+        return ToPython(ctc::WordsOf(*self.labels, self.hypothesis));
       });
 
   nb::class_<ctc::Partial>(module, "Partial")

@@ -9,7 +9,11 @@ from tensorflow_addons_like.ctc.io._emissions import Item, read_emissions
 from tensorflow_addons_like.ctc.io._formats import format_result
 from tensorflow_addons_like.ctc.io._lines import read_sentences, read_text
 from tensorflow_addons_like.ctc.io._patterns import read_patterns
-from tensorflow_addons_like.ctc.io._phrases import read_hotwords, read_vocabulary
+from tensorflow_addons_like.ctc.io._phrases import (
+    read_hotwords,
+    read_item_hotwords,
+    read_vocabulary,
+)
 from tensorflow_addons_like.ctc.io._pretrained import read_labels
 from tensorflow_addons_like.ctc.io._references import References, read_references
 
@@ -19,6 +23,7 @@ __all__ = [
     "format_result",
     "read_emissions",
     "read_hotwords",
+    "read_item_hotwords",
     "read_labels",
     "read_patterns",
     "read_references",

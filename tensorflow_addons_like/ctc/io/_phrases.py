@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Sequence
 
 from tensorflow_addons_like.ctc import _files, _text
-from tensorflow_addons_like.ctc.io import _lines
+from tensorflow_addons_like.ctc._hotword import Hotword
+from tensorflow_addons_like.ctc.io import _lines, _references
 
 _NUMBER = r"[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?"
 # The first of these that fits splits a line into its phrase and its weight.
@@ -19,6 +20,8 @@ _WEIGHTED = (
 _NUMBER_AFTER_SPACE = re.compile(rf"(.*\S) +({_NUMBER})")
 _PHRASE_HEADING = re.compile(r"hot ?words?|phrases?|(key)?words?|terms?", re.I)
 _WEIGHT_HEADING = re.compile(r"(weight|boost|score|count|freq|frequency)s?", re.I)
+_ALIKE_HEADING = re.compile(r"sounds?[ _-]?a?likes?", re.I)
+_ITEM_LINE = re.compile(r'("[^"]*"|[^\t]*(?=\t)|[^,;\s]*)\s*?[\t,; ](.*)')
 _HEADER = re.compile(
     rf'"?({_PHRASE_HEADING.pattern})"?(?P<gap>[\t,; ]+)"?{_WEIGHT_HEADING.pattern}"?',
     re.I,
@@ -32,6 +35,7 @@ _VARIANT = re.compile(r"(?<=\S)\(\d+\)$")
 _PHONE = re.compile(r"([^\W\d_]{1,2}|[a-zA-Z]{1,6}\d|.?[^a-zA-Z]{1,3})(_[BEIS])?")
 
 _Line = tuple[int, str]  # With its number.
+_Weights = dict[str | Hotword, float | None]
 
 
 def _warn(message: str) -> None:
@@ -45,14 +49,17 @@ def _unquote(cell: str) -> str:
     return cell
 
 
-def _read_entries(path: str) -> list[_Line]:
-    """Returns the lines that are not empty, comments or a table's head."""
-    lines = list(_lines.read_lines(path))
-    lines = _lines.pick_columns(path, lines, _PHRASE_HEADING, _WEIGHT_HEADING)
+def _filled(lines: list[str]) -> list[_Line]:
+    """Returns the lines that are not empty or comments."""
     trimmed = enumerate((line.lstrip(" ").rstrip("\t,; ") for line in lines), 1)
-    entries = [
-        (n, x) for n, x in trimmed if x.strip() and not re.match(r"#( |$)|sep=", x)
-    ]
+    return [(n, x) for n, x in trimmed if x.strip() and not re.match(r"#( |$)|sep=", x)]
+
+
+def _entries(path: str, lines: list[str]) -> list[_Line]:
+    """Returns the filled lines, without a table's head."""
+    entries = _filled(
+        _lines.pick_columns(path, lines, _PHRASE_HEADING, _WEIGHT_HEADING)
+    )
     for i, (_, line) in enumerate(entries[: _lines.MAX_TITLE_LINES]):
         if not (header := _HEADER.fullmatch(line)):
             continue
@@ -88,48 +95,127 @@ def _warn_of_numbers(path: str, doubts: list[_Line], reading: str) -> None:
         )
 
 
-def read_hotwords(
-    path: _files.Path, *, labels: Sequence[str] = ()
-) -> dict[str, float | None]:
-    """Returns each line's phrase with its weight, or None for the decoder's.
+def _table_of_alikes(path: str, lines: list[str]) -> list[_Line] | None:
+    """Returns its rows with tabs, if a header names a column of sound-alikes."""
+    for headings in ((_WEIGHT_HEADING, _ALIKE_HEADING), (_ALIKE_HEADING,)):
+        rows = _filled(_lines.pick_columns(path, lines, _PHRASE_HEADING, *headings))
+        for i, (_, row) in enumerate(rows[: _lines.MAX_TITLE_LINES]):
+            cells = list(map(_unquote, row.split("\t")))
+            if len(cells) == 1 + len(headings) and _ALIKE_HEADING.fullmatch(cells[-1]):
+                if len(cells) == 3 and not _WEIGHT_HEADING.fullmatch(cells[1]):
+                    continue
+                _warn_of_titles(path, rows[:i])
+                tabs = "\t" * (3 - len(headings))
+                return [(n, x.replace("\t", tabs, 1)) for n, x in rows[i + 1 :]]
+    return None
 
-    Args:
-        path: A phrase a line, each with an optional tab and weight.
-        labels: The decoder's. A number after a space is part of the phrase if they
-            have digits or are not given, and otherwise a weight.
-    """
-    path = os.fsdecode(path)
-    characters = _text.Alphabet.from_names(labels, None).characters if labels else "0"
-    spells_digits = any(map(str.isdecimal, characters))
-    hotwords: dict[str, float | None] = {}
-    doubts = []
-    entries = _read_entries(path)
-    if entries and _TITLE.fullmatch(entries[0][1]):
-        _warn_of_titles(path, [entries.pop(0)])
-    if not entries:
-        _warn(f"{path}: there are no hotwords")
-    for number, line in entries:
-        if _lines.parse_number(line.strip()) is None:
+
+def _split_off_alikes(line: str) -> tuple[str, list[str]]:
+    """They follow a second tab, unless the tabs only line a weight up."""
+    cells = line.split("\t", 2)
+    if len(cells) < 3 or (
+        not cells[1].strip() and _lines.parse_number(_unquote(cells[2])) is not None
+    ):
+        return line, []
+    listed = (
+        x for cell in cells[2].split("\t") for x in re.split("[,;|]", _unquote(cell))
+    )
+    return "\t".join(cells[:2]), [alike.strip() for alike in listed if alike.strip()]
+
+
+class _HotwordParser:
+    """Parses a file's lines, and keeps those whose number can be read in two ways."""
+
+    def __init__(self, path: str, labels: Sequence[str]) -> None:
+        self._path = path
+        characters = (
+            _text.Alphabet.from_names(labels, None).characters if labels else "0"
+        )
+        self._spells_digits = any(map(str.isdecimal, characters))
+        self._doubts: list[_Line] = []
+
+    def add(self, number: int, line: str, hotwords: _Weights) -> None:
+        line, alikes = _split_off_alikes(line)
+        if _lines.parse_number(line.strip()) is None and not alikes:
             line = line.strip()
         match = next(filter(None, (form.fullmatch(line) for form in _WEIGHTED)), None)
         if not match and (match := _NUMBER_AFTER_SPACE.fullmatch(line)):
-            doubts.append((number, line))  # "route 66" may be a word and its weight.
-            match = None if spells_digits else match
+            # "route 66" may be a word and its weight.
+            self._doubts.append((number, line))
+            match = None if self._spells_digits else match
         phrase, weight = _unquote(match[1] if match else line), None
         if match and (cell := _unquote(match[2])):
             weight = _lines.parse_number(cell)
             if weight is None:
-                cause = f"the weight {_lines.quote(cell)} is not a number"
-                raise _lines.error_at(path, number, cause)
+                cause = (
+                    f"the weight {_lines.quote(cell)} is not a number; what sounds "
+                    "alike goes after a second tab"
+                )
+                raise _lines.error_at(self._path, number, cause)
         if not phrase:
-            raise _lines.error_at(path, number, "there is no phrase")
-        if hotwords.setdefault(phrase, weight) != weight:
+            raise _lines.error_at(self._path, number, "there is no phrase")
+        hotword = Hotword(phrase, weight, alikes) if alikes else phrase
+        if hotwords.setdefault(hotword, weight) != weight:
             cause = f"{_lines.quote(phrase)} has another weight on an earlier line"
-            raise _lines.error_at(path, number, cause)
-    _warn_of_numbers(
-        path, doubts, "part of the phrase" if spells_digits else "a weight"
-    )
+            raise _lines.error_at(self._path, number, cause)
+
+    def warn_of_doubts(self) -> None:
+        reading = "part of the phrase" if self._spells_digits else "a weight"
+        _warn_of_numbers(self._path, self._doubts, reading)
+
+
+def read_hotwords(path: _files.Path, *, labels: Sequence[str] = ()) -> _Weights:
+    """Returns each line's phrase with its weight, or None for the decoder's.
+
+    A phrase with sound-alikes is a `Hotword`.
+
+    Args:
+        path: A phrase a line. A weight may follow a tab, and sound-alikes a second.
+        labels: The decoder's. A number after a space is part of the phrase if they
+            have digits or are not given, and otherwise a weight.
+    """
+    path = os.fsdecode(path)
+    lines = list(_lines.read_lines(path))
+    if (entries := _table_of_alikes(path, lines)) is None:
+        entries = _entries(path, lines)
+    if entries and _TITLE.fullmatch(entries[0][1]):
+        _warn_of_titles(path, [entries.pop(0)])
+    if not entries:
+        _warn(f"{path}: there are no hotwords")
+    parser = _HotwordParser(path, labels)
+    hotwords: _Weights = {}
+    for number, line in entries:
+        parser.add(number, line, hotwords)
+    parser.warn_of_doubts()
     return hotwords
+
+
+def read_item_hotwords(
+    path: _files.Path, *, labels: Sequence[str] = ()
+) -> _references.ById[_Weights]:
+    """Returns each id's hotwords. Ids are matched as those of `References` are.
+
+    Args:
+        path: On each line an id, a tab, and a line as `read_hotwords` takes it.
+        labels: As for `read_hotwords`.
+    """
+    path = os.fsdecode(path)
+    parser = _HotwordParser(path, labels)
+    lists: dict[str, _Weights] = {}
+    for number, line in _filled(list(_lines.read_lines(path))):
+        if not (match := _ITEM_LINE.fullmatch(line)):
+            continue  # An id without hotwords.
+        id, rest = _unquote(match[1]), match[2].strip(" ")
+        heading = _unquote(re.split("[\t,;]", rest)[0])
+        if _references.ID_HEADING.fullmatch(id) and _PHRASE_HEADING.fullmatch(heading):
+            continue
+        if not id:
+            raise _lines.error_at(path, number, "there is no id")
+        parser.add(number, rest, lists.setdefault(_references.key_of(id), {}))
+    if not lists:
+        _warn(f"{path}: there are no hotwords: no line has both an id and a phrase")
+    parser.warn_of_doubts()
+    return _references.ById(lists)
 
 
 def _is_spelling(word: str, rest: list[str]) -> bool:
@@ -143,7 +229,7 @@ def read_vocabulary(path: _files.Path) -> list[str]:
     path = os.fsdecode(path)
     rows = [
         (number, (_unquote(_COUNTS.sub("", line)) or line).split())
-        for number, line in _read_entries(path)
+        for number, line in _entries(path, list(_lines.read_lines(path)))
     ]
     rows = [(number, cells) for number, cells in rows if cells]
     if not rows:

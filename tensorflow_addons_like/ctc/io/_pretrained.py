@@ -121,6 +121,9 @@ def _read_folder(folder: str, reading: Reading, blank: int | None) -> dict[str, 
         options["blank"] = index
     if (delimiter := _content(tokenizer.get("word_delimiter_token"))) in labels:
         options["word_boundary"] = delimiter
+    if "Phoneme" in str(tokenizer.get("tokenizer_class")):
+        joiner = _content(tokenizer.get("phone_delimiter_token", " "))
+        options["joiner"] = joiner if isinstance(joiner, str) else ""
     return options
 
 
@@ -191,6 +194,7 @@ def build(
     """Calls `make` with the files' options, and over them those `given`."""
     path = _fetch(source, with_model="lm" not in given)
     options = _read_label_options(path, reading, given.get("blank"))
+    options["hotword_weight"] = "auto"
     if given.get("blank") is not None:
         options["blank"] = given["blank"]
     if "blank" not in options and not _labels.names_a_blank(options["labels"]):

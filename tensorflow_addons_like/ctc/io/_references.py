@@ -5,12 +5,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from tensorflow_addons_like.ctc import _files
 from tensorflow_addons_like.ctc.io import _lines
 
-_ID_HEADING = re.compile(
+ID_HEADING = re.compile(
     r"(utt(erance)?|audio|wav|file|item)?[ _-]?(id|(file_?)?(name|path))?|key", re.I
 )
 _TEXT_HEADING = re.compile(r"te?xt|sentence|transcript(ion)?|ref(erence)?", re.I)
@@ -20,6 +20,7 @@ _MEDIA_SUFFIX = re.compile(
 
 # A line's number, an id and a text.
 _Entry = tuple[int, str, str]
+_Value = TypeVar("_Value")
 
 
 def _split_at_tabs(path: str, lines: list[str]) -> list[_lines.Row]:
@@ -56,9 +57,7 @@ def _split(path: str, lines: list[str]) -> list[_lines.Row]:
 def _find_columns(rows: list[_lines.Row]) -> tuple[int, int, int] | None:
     """Returns the header's row, and its columns of ids and of texts."""
     for row, (_, cells) in enumerate(rows[: _lines.MAX_TITLE_LINES]):
-        ids = [
-            i for i, cell in enumerate(cells) if cell and _ID_HEADING.fullmatch(cell)
-        ]
+        ids = [i for i, cell in enumerate(cells) if cell and ID_HEADING.fullmatch(cell)]
         texts = [i for i, cell in enumerate(cells) if _TEXT_HEADING.fullmatch(cell)]
         if ids and texts:
             return row, ids[0], texts[0]
@@ -112,21 +111,18 @@ def _from_json(path: str, lines: list[str]) -> list[_Entry]:
     return [(first, id, text) for id, text in value.items()]
 
 
-class References(Mapping[str, str]):
-    """Texts by id, from `read_references`.
+class ById(Mapping[str, _Value]):
+    """An id also finds its value if one side adds folders, or a suffix like ".wav"."""
 
-    An id also finds its text if one side adds folders, or a suffix such as ".wav".
-    """
-
-    def __init__(self, texts: dict[str, str], /) -> None:
-        self._texts = texts
+    def __init__(self, values: dict[str, _Value], /) -> None:
+        self._values = values
         self._by_name = collections.defaultdict(list)
-        for id in texts:
+        for id in values:
             self._by_name[_name(id)].append(id)
 
     def match(self, id: str) -> str | None:
         """Returns the one id in the file that stands for `id`, if there is one."""
-        if (key := key_of(id)) in self._texts:
+        if (key := key_of(id)) in self._values:
             return key
         namesakes = self._by_name.get(_name(key), [])
         if shorter := [x for x in namesakes if key.endswith(f"/{x}")]:
@@ -134,16 +130,23 @@ class References(Mapping[str, str]):
         longer = [x for x in namesakes if x.endswith(f"/{key}")]
         return longer[0] if len(longer) == 1 else None
 
-    def __getitem__(self, id: str) -> str:
+    def __getitem__(self, id: str) -> _Value:
         if not isinstance(id, str) or (key := self.match(id)) is None:
             raise KeyError(id)
-        return self._texts[key]
+        return self._values[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._texts)
+        return iter(self._values)
 
     def __len__(self) -> int:
-        return len(self._texts)
+        return len(self._values)
+
+
+class References(ById[str]):
+    """Texts by id, from `read_references`.
+
+    An id also finds its text if one side adds folders, or a suffix such as ".wav".
+    """
 
 
 def read_references(path: _files.Path) -> References:

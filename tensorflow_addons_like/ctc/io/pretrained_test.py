@@ -82,3 +82,12 @@ def test_errors_name_arguments(tmp_path, value, arguments, message):
 def test_accented_letters_are_not_taken_for_icefalls_bytes(tmp_path, pieces):
     (tmp_path / "labels.json").write_text(json.dumps(["", *pieces.split()]))
     assert load(tmp_path).labels == ["", *pieces.split()]
+
+
+def test_a_phoneme_tokenizer_has_a_joiner_and_weights_are_auto(tmp_path):
+    (tmp_path / "vocab.json").write_text('{"<pad>": 0, "h": 1, "o": 2}')
+    settings = {"tokenizer_class": "Wav2Vec2PhonemeCTCTokenizer"}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(settings))
+    decoder = load(tmp_path)
+    assert decoder.decode([[0, 1, 0], [0, 0, 1]]).text == "h o"
+    assert decoder.options["hotword_weight"] == "auto"

@@ -114,6 +114,45 @@ def test_hotwords(tmp_path, text, save):
     assert hotwords == {"new york": 2.5, "skomer": None, "el nino": -1}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wi-Fi 6\t\twhy fy six\twifi six\nplain\t\t\t2\nC++\t3\tsee plus\n",
+        'phrase,weight,sounds like\nWi-Fi 6,,"why fy six, wifi six"\n'
+        "plain,2\nC++,3,see plus",
+        "Sounds_like;Term;Boost\nwhy fy six|wifi six;Wi-Fi 6\n;plain;2\nsee plus;C++;3",
+    ],
+)
+def test_hotwords_with_sound_alikes(tmp_path, text):
+    assert io.read_hotwords(write(tmp_path / "h", text), labels=["a"]) == {
+        ctc.Hotword("Wi-Fi 6", None, ["why fy six", "wifi six"]): None,
+        "plain": 2,
+        ctc.Hotword("C++", 3, ["see plus"]): 3,
+    }
+
+
+def test_sound_alikes_without_a_column_of_weights(tmp_path):
+    path = write(tmp_path / "h", "phrase,sounds_like\nNestlé,nest lay\nplain,")
+    assert list(io.read_hotwords(path)) == [
+        ctc.Hotword("Nestlé", None, ["nest lay"]),
+        "plain",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.wav\tnew york\t2\nb\tskomer\nc\na\tel nino",
+        'id,phrase,weight\n"a","new york",2\nb,skomer,\nc,,\na,el nino',
+        "a new york:2\nb  skomer\na el nino",
+    ],
+)
+def test_item_hotwords(tmp_path, text):
+    lists = io.read_item_hotwords(write(tmp_path / "h", text))
+    assert dict(lists) == {"a": {"new york": 2, "el nino": None}, "b": {"skomer": None}}
+    assert lists["in/b.npy"] == lists["b"]
+
+
 def test_an_id_that_fits_two_references_finds_neither(tmp_path):
     references = io.read_references(write(tmp_path / "r", "x/a\tone\ny/a\ttwo"))
     assert (references["in/y/a.npy"], references.get("a")) == ("two", None)

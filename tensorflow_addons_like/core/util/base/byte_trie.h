@@ -72,6 +72,8 @@ class ByteTrie {
   }
   Node Parent(Node node) const { return cells_[node].parent; }
 
+  size_t bytes() const { return cells_.size() * sizeof(Cell); }
+
   Payload& operator[](Node node) { return cells_[node].payload; }
   const Payload& operator[](Node node) const { return cells_[node].payload; }
 

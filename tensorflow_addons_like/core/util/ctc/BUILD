@@ -87,6 +87,7 @@ cc_library(
         ":decoder",
         "//tensorflow_addons_like/core/util/base:bytes",
         "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:unicode",
     ],
 )
 

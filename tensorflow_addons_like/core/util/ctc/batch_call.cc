@@ -7,10 +7,36 @@
 
 namespace tfal::ctc {
 
+BatchHotwords::BatchHotwords(const Decoder& decoder, List shared,
+                             std::optional<std::vector<List>> by_item)
+    : shared_(decoder.CompileHotwords(std::move(shared))) {
+  if (shared_) warning_ = shared_->warning();
+  if (!by_item) return;
+  by_item_.emplace();
+  int64_t warned = 0;
+  for (List& list : *by_item) {
+    const auto own = decoder.CompileHotwords(std::move(list), shared_);
+    if (own != shared_ && !own->warning().empty() && warned++ == 0) {
+      warning_ += Concat(warning_.empty() ? "" : "; ", "item ",
+                         by_item_->size(), ": ", own->warning());
+    }
+    by_item_->push_back(own);
+  }
+  if (warned > 1) warning_ += Concat(", and so for ", warned, " items in all");
+}
+
+void BatchHotwords::CheckCount(int64_t items) const {
+  if (by_item_ && static_cast<int64_t>(by_item_->size()) != items) {
+    throw InvalidArgument(Concat("item_hotwords has ", by_item_->size(),
+                                 " lists, but the batch has ", items,
+                                 " items"));
+  }
+}
+
 BatchCall::BatchCall(const Decoder& decoder, Items items,
                      std::optional<std::vector<int64_t>> lengths,
-                     std::shared_ptr<const Hotwords> hotwords,
-                     std::optional<int64_t> nbest, Lists lists)
+                     BatchHotwords hotwords, std::optional<int64_t> nbest,
+                     Lists lists)
     : decoder_(decoder),
       items_(std::move(items)),
       lengths_(std::move(lengths)),
@@ -18,6 +44,7 @@ BatchCall::BatchCall(const Decoder& decoder, Items items,
       nbest_(nbest),
       lists_(lists) {
   if (lengths_) CheckLengthCount(lengths_->size(), this->items());
+  hotwords_.CheckCount(this->items());
   if (const auto* padded = std::get_if<EmissionsBatch>(&items_)) {
     decoder.labels().CheckClasses(padded->classes, padded->frames);
   }
@@ -48,11 +75,12 @@ std::vector<Hypothesis> BatchCall::Decode(int64_t item,
   const Emissions emissions = EmissionsOf(item);
   std::vector<Hypothesis> results;
   if (!nbest_) {
-    results.push_back(decoder_.Decode(emissions, hotwords_.get(), heartbeat));
+    results.push_back(
+        decoder_.Decode(emissions, hotwords_.Of(item), heartbeat));
     return results;
   }
   results =
-      decoder_.DecodeNbest(emissions, *nbest_, hotwords_.get(), heartbeat);
+      decoder_.DecodeNbest(emissions, *nbest_, hotwords_.Of(item), heartbeat);
   if (lists_ == Lists::kFilled) {
     Hypothesis filler;
     filler.score = kImpossible;

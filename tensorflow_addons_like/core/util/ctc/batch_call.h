@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -12,6 +13,30 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 
 namespace tfal::ctc {
+
+// A call's hotwords, and each item's on top of them.
+class BatchHotwords {
+ public:
+  using List = std::vector<Hotword>;
+
+  // Throws InvalidArgument.
+  BatchHotwords(const Decoder& decoder, List shared,
+                std::optional<std::vector<List>> by_item = std::nullopt);
+
+  // Throws InvalidArgument unless there is a list for each item, or for none.
+  void CheckCount(int64_t items) const;
+  // May be null.
+  const Hotwords* Of(int64_t item) const {
+    return (by_item_ ? (*by_item_)[item] : shared_).get();
+  }
+  // About phrases that the labels cannot spell; empty if there are none.
+  const std::string& warning() const { return warning_; }
+
+ private:
+  std::shared_ptr<const Hotwords> shared_;
+  std::optional<std::vector<std::shared_ptr<const Hotwords>>> by_item_;
+  std::string warning_;
+};
 
 // One call on a batch, from NumPy or any host, so that all give the same
 // answers and messages. The caller's threads share out the items.
@@ -26,8 +51,7 @@ class BatchCall {
   // Without `lengths` every frame counts. `decoder` and the items' memory must
   // outlive the call. Throws InvalidArgument.
   BatchCall(const Decoder& decoder, Items items,
-            std::optional<std::vector<int64_t>> lengths,
-            std::shared_ptr<const Hotwords> hotwords,
+            std::optional<std::vector<int64_t>> lengths, BatchHotwords hotwords,
             std::optional<int64_t> nbest, Lists lists = Lists::kFilled);
 
   int64_t items() const;
@@ -43,7 +67,7 @@ class BatchCall {
   const Decoder& decoder_;
   const Items items_;
   const std::optional<std::vector<int64_t>> lengths_;
-  const std::shared_ptr<const Hotwords> hotwords_;
+  const BatchHotwords hotwords_;
   const std::optional<int64_t> nbest_;
   const Lists lists_;
 };

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <unordered_set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotword_weight.h"
 
 namespace tfal::ctc {
 namespace {
@@ -19,7 +22,7 @@ DecoderSpec Checked(DecoderSpec spec) {
   CheckWeight(spec.weights.lm_weight, "lm_weight");
   CheckWeight(spec.weights.word_bonus, "word_bonus");
   CheckWeight(spec.weights.unknown_penalty, "unknown_penalty");
-  CheckWeight(spec.hotword_weight, "hotword_weight");
+  CheckWeight(spec.hotword_weight.value_or(0), "hotword_weight");
   if (spec.weights.lm_weight < 0) {
     throw InvalidArgument(Concat("lm_weight is ", spec.weights.lm_weight,
                                  ", but must not be negative"));
@@ -39,8 +42,25 @@ bool SameWords(const DecoderSpec& a, const DecoderSpec& b) {
 }
 
 bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
+  const bool same_charges =
+      SameWords(a, b) && a.weights.lm_weight == b.weights.lm_weight &&
+      a.weights.word_bonus == b.weights.word_bonus &&
+      a.weights.unknown_penalty == b.weights.unknown_penalty;
   return a.labels == b.labels && a.hotword_weight == b.hotword_weight &&
-         a.hotwords == b.hotwords;
+         (a.hotword_weight || same_charges) && a.hotwords == b.hotwords;
+}
+
+// Returns the first `count` texts that still differ once they are respelled.
+std::vector<Hypothesis> Respell(std::vector<Hypothesis> results, size_t count,
+                                const Respeller& respeller) {
+  std::vector<Hypothesis> distinct;
+  std::unordered_set<std::string> texts;
+  for (Hypothesis& result : results) {
+    Respeller(respeller).Respell(result);
+    if (texts.insert(result.text).second) distinct.push_back(std::move(result));
+    if (distinct.size() == count) break;
+  }
+  return distinct;
 }
 
 }  // namespace
@@ -72,9 +92,7 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
       hotwords_(spec_.hotwords.empty() ? nullptr
                 : similar != nullptr && SameHotwords(spec_, similar->spec_)
                     ? similar->hotwords_
-                    : std::make_shared<Hotwords>(spec_.hotwords,
-                                                 spec_.hotword_weight,
-                                                 *hotword_keys_)),
+                    : MakeHotwords(spec_.hotwords, nullptr)),
       scorer_(Compose(nullptr)) {}
 
 Decoder::~Decoder() {
@@ -93,31 +111,57 @@ std::vector<std::string> Decoder::Warnings() const {
 }
 
 std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
-    std::vector<Hotword> hotwords) const {
-  if (hotwords.empty()) return nullptr;
-  return hotword_cache_.Get(hotwords, [&] {
-    return std::make_shared<Hotwords>(hotwords, spec_.hotword_weight,
-                                      *hotword_keys_, hotwords_.get());
-  });
+    std::vector<Hotword> hotwords,
+    std::shared_ptr<const Hotwords> shared) const {
+  if (hotwords.empty()) return shared;
+  if (!shared) {
+    shared = hotwords_;
+  } else if (shared->base() != hotwords_.get()) {
+    throw InvalidArgument("an item's hotwords add to a call's, and no others");
+  }
+  return hotword_cache_.Get(
+      std::move(hotwords), shared.get(),
+      [&](const auto& list) { return MakeHotwords(list, shared); });
+}
+
+std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
+    const std::vector<Hotword>& hotwords,
+    std::shared_ptr<const Hotwords> base) const {
+  std::unique_ptr<const Scorer> plain;
+  if (!spec_.hotword_weight && spec_.model) {
+    plain = ComposeScorer(PlainIngredients());
+  }
+  const auto default_weight = [&](std::string_view spelling) {
+    return spec_.hotword_weight
+               ? *spec_.hotword_weight
+               : AutoWeight(spelling, *hotword_keys_, plain.get(),
+                            spec_.weights.lm_weight);
+  };
+  return std::make_shared<Hotwords>(hotwords, default_weight, hotword_keys_,
+                                    std::move(base));
+}
+
+Ingredients Decoder::PlainIngredients() const {
+  return {labels(), *words_, spec_.model.get(), spec_.lm_unit, spec_.weights};
 }
 
 std::shared_ptr<const Scorer> Decoder::ScorerWith(
     const Hotwords* hotwords) const {
-  if (hotwords != nullptr || scorer_->traits().is_for_one_search) {
-    return Compose(hotwords);
-  }
-  return scorer_;
+  if (hotwords == nullptr && !scorer_->traits().is_for_one_search)
+    return scorer_;
+  return Compose(hotwords);
 }
 
 std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
-  return ComposeScorer({labels(),
-                        *words_,
-                        spec_.model.get(),
-                        spec_.lm_unit,
-                        spec_.weights,
-                        *hotword_keys_,
-                        {hotwords_.get(), hotwords},
-                        pattern_.get()});
+  Ingredients ingredients = PlainIngredients();
+  ingredients.hotwords = hotwords ? hotwords : hotwords_.get();
+  ingredients.pattern = pattern_.get();
+  return ComposeScorer(ingredients);
+}
+
+Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
+  if (hotwords == nullptr) hotwords = hotwords_.get();
+  return hotwords ? hotwords->MakeRespeller() : Respeller(*hotword_keys_, {});
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
@@ -141,9 +185,15 @@ void Decoder::CheckNbest(int64_t count) {
   }
 }
 
-std::vector<Hypothesis> Decoder::Results(Decoding& decoding,
-                                         int64_t count) const {
-  std::vector<Hypothesis> results = decoding.search().Results(count);
+std::vector<Hypothesis> Decoder::Results(Decoding& decoding, int64_t count,
+                                         const Hotwords* hotwords) const {
+  const Respeller respeller = RespellerWith(hotwords);
+  const bool may_merge = respeller.has_forms() && count > 1;
+  std::vector<Hypothesis> results = decoding.search().Results(
+      may_merge ? std::numeric_limits<int64_t>::max() : count);
+  if (respeller.has_forms()) {
+    results = Respell(std::move(results), count, respeller);
+  }
   Hypothesis& best = results[0];
   best.warning = decoding.InputWarning();
   if (best.warning.empty() && spec_.model && spec_.weights.lm_weight > 0) {
@@ -162,7 +212,7 @@ std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
   }
   if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
   decoding->Run(ScorerWith(hotwords), goal, emissions, heartbeat);
-  std::vector<Hypothesis> results = Results(*decoding, count);
+  std::vector<Hypothesis> results = Results(*decoding, count, hotwords);
   if (decoding->search().IsLarge()) return results;
   for (auto idle = idle_.begin(); decoding && idle != idle_.end(); ++idle) {
     if (idle->load() == nullptr) {

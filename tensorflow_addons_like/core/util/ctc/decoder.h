@@ -41,7 +41,7 @@ struct DecoderSpec {
   // Null, or compiled for these labels.
   std::shared_ptr<const Regex> pattern;
   std::vector<Hotword> hotwords;
-  double hotword_weight = 0;
+  std::optional<double> hotword_weight = 0;  // None is "auto".
   SearchOptions search;
 };
 
@@ -65,9 +65,11 @@ class Decoder {
   std::vector<std::string> Warnings() const;
 
   // Prepares hotwords for calls on this decoder; null if there are none. A list
-  // that comes again is not compiled again.
+  // that comes again is not compiled again. An item's list adds to `shared`,
+  // which is null or the call's own.
   std::shared_ptr<const Hotwords> CompileHotwords(
-      std::vector<Hotword> hotwords) const;
+      std::vector<Hotword> hotwords,
+      std::shared_ptr<const Hotwords> shared = nullptr) const;
 
   // `hotwords` is null or from CompileHotwords.
   Hypothesis Decode(const Emissions& emissions,
@@ -81,11 +83,19 @@ class Decoder {
 
   // For one search. Valid while the decoder and `hotwords` live.
   std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;
+  // The same. It gives a search's result the hotwords' written forms.
+  Respeller RespellerWith(const Hotwords* hotwords) const;
 
   // The results of a decoding, with any warning on the first.
-  std::vector<Hypothesis> Results(Decoding& decoding, int64_t count) const;
+  std::vector<Hypothesis> Results(Decoding& decoding, int64_t count,
+                                  const Hotwords* hotwords) const;
 
  private:
+  std::shared_ptr<const Hotwords> MakeHotwords(
+      const std::vector<Hotword>& hotwords,
+      std::shared_ptr<const Hotwords> base) const;
+  // For scoring words alone, as "auto" does to weigh a hotword.
+  Ingredients PlainIngredients() const;
   std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
   std::vector<Hypothesis> Search(const Emissions& emissions,
                                  Decoding::Goal goal, int64_t count,

@@ -1,6 +1,7 @@
 // A decoder's sections of a saved file. docs/file-format.md gives the layout,
 // which never changes within a format version.
 
+#include <algorithm>
 #include <initializer_list>
 #include <utility>
 
@@ -19,6 +20,10 @@ constexpr std::string_view kPatternTag = "pattern";
 constexpr std::string_view kHotwordsTag = "hotwords";
 constexpr std::string_view kAllowsTag = "allows";
 constexpr std::string_view kBonusTag = "bonus";
+// Since version 2.
+constexpr std::string_view kJoinerTag = "joiner";
+constexpr std::string_view kAutoWeightTag = "hw.auto";
+constexpr std::string_view kWrittenFormsTag = "hw.forms";
 
 void WriteStrings(const std::vector<std::string>& strings, SectionWriter& out) {
   out.Write<uint32_t>(strings.size());
@@ -59,7 +64,8 @@ Bytes WriteLabels(const Labels& labels) {
   return out.Finish();
 }
 
-std::shared_ptr<const Labels> ReadLabels(SectionReader in) {
+std::shared_ptr<const Labels> ReadLabels(const ContainerReader& file) {
+  SectionReader in = file.Section(kLabelsTag);
   std::vector<std::string> names = ReadStrings(in);
   const int64_t blank = in.Read<uint32_t>();
   std::optional<std::string> boundary;
@@ -70,8 +76,14 @@ std::shared_ptr<const Labels> ReadLabels(SectionReader in) {
     to = in.Read<uint32_t>();
   }
   in.ExpectEnd();
+  std::string joiner;
+  if (file.Has(kJoinerTag)) {
+    SectionReader joiner_in = file.Section(kJoinerTag);
+    joiner = ReadText(joiner_in);
+    joiner_in.ExpectEnd();
+  }
   return std::make_shared<Labels>(std::move(names), blank, boundary,
-                                  CaseMap(std::move(pairs)));
+                                  CaseMap(std::move(pairs)), joiner);
 }
 
 Bytes WriteOptions(const DecoderSpec& spec) {
@@ -79,7 +91,7 @@ Bytes WriteOptions(const DecoderSpec& spec) {
   out.Write<double>(spec.weights.lm_weight);
   out.Write<double>(spec.weights.word_bonus);
   out.Write<double>(spec.weights.unknown_penalty);
-  out.Write<double>(spec.hotword_weight);
+  out.Write<double>(spec.hotword_weight.value_or(0));
   out.Write<double>(spec.search.beam_margin);
   out.Write<float>(spec.search.selection.margin);
   out.Write<uint32_t>(spec.search.beam_width);
@@ -140,6 +152,26 @@ bool BonusLooksDefault(const DecoderSpec& spec) {
   return spec.weights.word_bonus == (spec.model ? 0.6 : 0);
 }
 
+void AddWrittenForms(const std::vector<Hotword>& hotwords,
+                     ContainerWriter& file) {
+  const auto is_written = [](const Hotword& word) { return word.as_written; };
+  if (std::none_of(hotwords.begin(), hotwords.end(), is_written)) return;
+  SectionWriter out;
+  for (const Hotword& hotword : hotwords) {
+    out.Write<uint8_t>(hotword.as_written);
+    if (hotword.as_written) WriteStrings(hotword.sounds_like, out);
+  }
+  file.Add(kWrittenFormsTag, out.Finish(), /*version=*/2);
+}
+
+void ReadWrittenForms(SectionReader in, std::vector<Hotword>& hotwords) {
+  for (Hotword& hotword : hotwords) {
+    hotword.as_written = ReadChoice(in, true);
+    if (hotword.as_written) hotword.sounds_like = ReadStrings(in);
+  }
+  in.ExpectEnd();
+}
+
 }  // namespace
 
 ContainerWriter Decoder::ToFile() const {
@@ -147,6 +179,15 @@ ContainerWriter Decoder::ToFile() const {
   file.Add(kLabelsTag, WriteLabels(labels()));
   file.Add(kOptionsTag, WriteOptions(spec_));
   file.Add(kHotwordsTag, WriteHotwords(spec_.hotwords));
+  AddWrittenForms(spec_.hotwords, file);
+  if (!spec_.hotword_weight) {
+    file.Add(kAutoWeightTag, SectionWriter().Finish(), /*version=*/2);
+  }
+  if (!labels().joiner().empty()) {
+    SectionWriter out;
+    out.WriteString(labels().joiner());
+    file.Add(kJoinerTag, out.Finish(), /*version=*/2);
+  }
   if (spec_.vocabulary) {
     SectionWriter out;
     WriteStrings(*spec_.vocabulary, out);
@@ -172,9 +213,16 @@ std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
   }
   try {
     DecoderSpec spec;
-    spec.labels = ReadLabels(file.Section(kLabelsTag));
+    spec.labels = ReadLabels(file);
     ReadOptions(file.Section(kOptionsTag), spec);
     spec.hotwords = ReadHotwords(file.Section(kHotwordsTag));
+    if (file.Has(kWrittenFormsTag)) {
+      ReadWrittenForms(file.Section(kWrittenFormsTag), spec.hotwords);
+    }
+    if (file.Has(kAutoWeightTag)) {
+      file.Section(kAutoWeightTag).ExpectEnd();
+      spec.hotword_weight.reset();
+    }
     if (file.Has(kVocabularyTag)) {
       SectionReader in = file.Section(kVocabularyTag);
       spec.vocabulary = ReadStrings(in);

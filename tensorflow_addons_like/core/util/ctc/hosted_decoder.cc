@@ -1,11 +1,15 @@
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
 
 #include <algorithm>
+#include <charconv>
+#include <iterator>
 #include <mutex>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/unicode.h"
 
 namespace tfal::ctc {
 namespace {
@@ -54,6 +58,29 @@ void CheckRank(const Shape& shape, size_t rank, std::string_view complaint) {
       Concat(complaint, " shape (", sizes, shape.size() == 1 ? ",)" : ")"));
 }
 
+// Returns nothing for a plain phrase, in which a tab is a space.
+std::optional<Hotword> ParseWritten(const std::string& text) {
+  if (std::count(text.begin(), text.end(), '\t') < 2) return std::nullopt;
+  std::vector<std::string> fields;
+  for (size_t begin = 0, end; begin <= text.size(); begin = end + 1) {
+    end = std::min(text.find('\t', begin), text.size());
+    fields.push_back(CollapseSpaces(text.substr(begin, end - begin)));
+  }
+  if (fields[0].empty()) return std::nullopt;
+  // The written form goes into results, which are text.
+  Hotword hotword = {RepairUtf8(fields[0]), std::nullopt, /*as_written=*/true};
+  if (const std::string& weight = fields[1]; !weight.empty()) {
+    const char* const end = weight.data() + weight.size();
+    const auto parsed =
+        std::from_chars(weight.data(), end, hotword.weight.emplace());
+    if (parsed.ptr != end || parsed.ec != std::errc()) return std::nullopt;
+  }
+  std::copy_if(fields.begin() + 2, fields.end(),
+               std::back_inserter(hotword.sounds_like),
+               [](const std::string& alike) { return !alike.empty(); });
+  return hotword;
+}
+
 }  // namespace
 
 HostedDecoder::HostedDecoder(const Bytes& file, const std::string& name)
@@ -70,13 +97,16 @@ std::shared_ptr<const HostedDecoder> HostedDecoder::Open(
   return decoder;
 }
 
-std::shared_ptr<const Hotwords> HostedDecoder::CompileHotwords(
-    std::vector<std::string> phrases) const {
-  std::vector<Hotword> hotwords(phrases.size());
-  for (size_t i = 0; i < phrases.size(); ++i) {
-    hotwords[i].phrase = std::move(phrases[i]);
+std::vector<Hotword> ParseHotwords(std::vector<std::string> strings) {
+  std::vector<Hotword> hotwords;
+  hotwords.reserve(strings.size());
+  for (std::string& text : strings) {
+    if (text.empty()) continue;
+    std::optional<Hotword> written = ParseWritten(text);
+    hotwords.push_back(written ? *std::move(written)
+                               : Hotword{std::move(text), std::nullopt});
   }
-  return decoder_->CompileHotwords(std::move(hotwords));
+  return hotwords;
 }
 
 void CheckBatchShape(const Shape& shape) {
@@ -93,6 +123,10 @@ void CheckLengthsShape(const Shape& shape) {
 
 void CheckHotwordsShape(const Shape& shape) {
   CheckRank(shape, 1, "hotwords must be a list of strings, but has");
+}
+
+void CheckItemHotwordsShape(const Shape& shape) {
+  CheckRank(shape, 2, "item_hotwords must be [batch, phrases], but has");
 }
 
 }  // namespace tfal::ctc

@@ -25,16 +25,17 @@ class HostedDecoder {
   const Bytes& file() const { return file_; }
   const std::shared_ptr<const Decoder>& decoder() const { return decoder_; }
 
-  // Null if there are no phrases.
-  std::shared_ptr<const Hotwords> CompileHotwords(
-      std::vector<std::string> phrases) const;
-
  private:
   HostedDecoder(const Bytes& file, const std::string& name);
 
   const Bytes file_;
   const std::shared_ptr<const Decoder> decoder_;
 };
+
+// Hosts pass hotwords as strings. One with a written form has at least three
+// fields between tabs: that form, a weight or nothing, and what sounds alike.
+// Empty strings are padding, and are left out.
+std::vector<Hotword> ParseHotwords(std::vector<std::string> strings);
 
 // These throw InvalidArgument for the wrong rank, in the NumPy interface's
 // words. A negative size is one that is not known yet.
@@ -43,6 +44,7 @@ void CheckBatchShape(const Shape& shape);
 void CheckChunkShape(const Shape& shape);
 void CheckLengthsShape(const Shape& shape);
 void CheckHotwordsShape(const Shape& shape);
+void CheckItemHotwordsShape(const Shape& shape);
 
 }  // namespace tfal::ctc
 

@@ -14,6 +14,14 @@ std::string Partial::Draft(size_t size) const {
 
 std::string Partial::Text() const {
   std::string draft = Draft(shared_size_);
+  if (respeller_) {
+    Respeller respeller = *respeller_;
+    WordSplitter splitter(*shared_->labels, std::move(draft));
+    std::vector<Word> words;
+    for (const Token& token : tail_) respeller.Add(token, splitter, words);
+    respeller.Flush(splitter, words);
+    return FinishDraft(*shared_->labels, splitter.draft());
+  }
   ExtendDraft(*shared_->labels, tail_, draft);
   return FinishDraft(*shared_->labels, std::move(draft));
 }
@@ -48,7 +56,12 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
     : decoder_(std::move(decoder)),
       hotwords_(std::move(hotwords)),
       shared_(std::make_shared<SharedText>(decoder_->spec().labels)),
+      respeller_(decoder_->RespellerWith(hotwords_.get())),
       decoding_(decoder_->labels(), decoder_->spec().search) {
+  if (respeller_.has_forms()) {
+    shared_->decoder = decoder_;
+    shared_->hotwords = hotwords_;
+  }
   constexpr Decoding::Goal kGoal = Decoding::Goal::kBest;
   const auto scorer = decoder_->ScorerWith(hotwords_.get());
   decoding_.Begin(scorer, kGoal);
@@ -87,13 +100,14 @@ Partial Stream::MakePartial() {
   const std::lock_guard<std::mutex> lock(shared_->mutex);
   WordSplitter& splitter = shared_->splitter;
   while (split_tokens_ < committed.size() - last_may_grow) {
-    splitter.Add(committed[split_tokens_++], partial.new_words_);
+    respeller_.Add(committed[split_tokens_++], splitter, partial.new_words_);
   }
   // However long a break lasts, the word before it is over.
   if (last_may_grow && labels.has_boundary() &&
       labels.spelling(committed.back().label)[0] == ' ') {
-    splitter.EndWord(partial.new_words_);
+    respeller_.EndWord(splitter, partial.new_words_);
   }
+  if (respeller_.has_forms()) partial.respeller_ = respeller_;
   partial.stable_size_ = splitter.completed_size();
   partial.shared_size_ = splitter.draft().size();
   partial.tail_ = search.LeadingTokens(split_tokens_);
@@ -106,8 +120,8 @@ Hypothesis Stream::Finish() {
   const auto trial =
       std::find_if(trials_.begin(), trials_.end(),
                    [](const Decoding& trial) { return trial.IsConclusive(); });
-  return std::move(
-      decoder_->Results(trial != trials_.end() ? *trial : decoding_, 1)[0]);
+  return std::move(decoder_->Results(
+      trial != trials_.end() ? *trial : decoding_, 1, hotwords_.get())[0]);
 }
 
 }  // namespace tfal::ctc

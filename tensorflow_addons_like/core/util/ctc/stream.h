@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct SharedText {
       : labels(std::move(owned_labels)), splitter(*labels) {}
 
   const std::shared_ptr<const Labels> labels;
+  // They own the written forms, if there are any.
+  std::shared_ptr<const Decoder> decoder;
+  std::shared_ptr<const Hotwords> hotwords;
   mutable std::mutex mutex;
   WordSplitter splitter;
 };
@@ -42,6 +46,7 @@ class Partial {
   std::shared_ptr<const SharedText> shared_;
   size_t stable_size_ = 0;
   size_t shared_size_ = 0;
+  std::optional<Respeller> respeller_;  // Only with written forms.
   std::vector<Token> tail_;
   std::vector<Word> new_words_;
 };
@@ -71,6 +76,7 @@ class Stream {
   const std::shared_ptr<const Decoder> decoder_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<SharedText> shared_;
+  Respeller respeller_;
   Decoding decoding_;
   // Those that Decoder::Decode would make first. While one may still give the
   // result, no text is final.

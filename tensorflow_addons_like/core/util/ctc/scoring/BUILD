@@ -51,16 +51,30 @@ cc_library(
 
 cc_library(
     name = "hotwords",
-    srcs = ["hotwords.cc"],
+    srcs = [
+        "hotword_cache.cc",
+        "hotword_forms.cc",
+        "hotword_keys.cc",
+        "hotword_weight.cc",
+        "hotwords.cc",
+    ],
     hdrs = [
         "hotword_cache.h",
+        "hotword_forms.h",
+        "hotword_keys.h",
+        "hotword_weight.h",
         "hotwords.h",
     ],
     deps = [
+        ":scorer",
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:spelling",
+        "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )
 

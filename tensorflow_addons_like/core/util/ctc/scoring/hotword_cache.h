@@ -1,40 +1,47 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORD_CACHE_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORD_CACHE_H_
 
+#include <atomic>
+#include <cstddef>
+#include <functional>
 #include <memory>
-#include <mutex>
-#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
 
 namespace tfal::ctc {
 
-// Remembers the last list that was compiled for a call, as a loop or a server
-// often sends it again. The lock is only ever tried, so no call waits, even in
-// a forked child.
+// Remembers the lists that were compiled for calls, as a server sends each
+// customer's again and again. The least recently used go first. It is safe to
+// share between threads, and a forked child starts with an empty one.
 class HotwordCache {
  public:
-  // Returns what `compile()` gives, now or did for an equal list.
-  template <typename Compile>
-  std::shared_ptr<const Hotwords> Get(std::vector<Hotword>& list,
-                                      Compile compile) {
-    if (const std::unique_lock lock(mutex_, std::try_to_lock);
-        lock && compiled_ && list == list_) {
-      return compiled_;
-    }
-    const std::shared_ptr<const Hotwords> compiled = compile();
-    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
-      list_ = std::move(list);
-      compiled_ = compiled;
-    }
-    return compiled;
-  }
+  // The newest list stays, whatever its size.
+  struct Limits {
+    size_t lists = 512;
+    size_t bytes = size_t{256} << 20;
+  };
+  using Compile = std::function<std::shared_ptr<const Hotwords>(
+      const std::vector<Hotword>&)>;
+
+  HotwordCache() = default;
+  explicit HotwordCache(Limits limits) : limits_(limits) {}
+  ~HotwordCache();
+
+  // Returns what `compile(list)` gives, now or did for an equal list on the
+  // same `base`.
+  std::shared_ptr<const Hotwords> Get(std::vector<Hotword> list,
+                                      const Hotwords* base,
+                                      const Compile& compile);
 
  private:
-  std::mutex mutex_;
-  std::vector<Hotword> list_;
-  std::shared_ptr<const Hotwords> compiled_;
+  struct Entry;
+  struct Table;
+
+  Table& OwnTable();
+
+  const Limits limits_ = {};
+  std::atomic<Table*> table_ = nullptr;
 };
 
 }  // namespace tfal::ctc

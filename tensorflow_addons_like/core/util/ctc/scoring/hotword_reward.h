@@ -9,20 +9,20 @@
 
 namespace tfal::ctc {
 
-// Pays for the decoder's hotwords and the call's.
+// Pays for the hotwords of the decoder, the call and the item.
 class HotwordReward : public ScorerPart {
  public:
   struct State {
     double reward;
-    Hotwords::State matches[2];
+    Hotwords::State matches[Hotwords::kMaxDepth];
+    HotwordKeys::Pending pending;
   };
 
-  static bool IsNeeded(const Ingredients& in) {
-    return in.hotwords[0] != nullptr || in.hotwords[1] != nullptr;
-  }
-  explicit HotwordReward(const Ingredients& in) : keys_(&in.hotword_keys) {
-    for (const Hotwords* hotwords : in.hotwords) {
-      if (hotwords != nullptr) sets_[set_count_++] = hotwords;
+  static bool IsNeeded(const Ingredients& in) { return in.hotwords != nullptr; }
+  explicit HotwordReward(const Ingredients& in)
+      : keys_(&in.hotwords->keys()), has_bytes_(in.labels.has_bytes()) {
+    for (const Hotwords* set = in.hotwords; set != nullptr; set = set->base()) {
+      sets_[set_count_++] = set;
     }
   }
 
@@ -34,34 +34,46 @@ class HotwordReward : public ScorerPart {
 
   template <typename Next>
   double Extend(State& state, const Next& next) const {
-    const std::string_view key = keys_->OfLabel(next.label);
-    double look_ahead = Advance(0, key, state);
-    if (set_count_ > 1) look_ahead += Advance(1, key, state);
-    return state.reward + look_ahead;
+    return has_bytes_ ? ExtendByBytes(state, next.label)
+                      : Advance(keys_->OfLabel(next.label), state);
   }
 
   uint64_t Future(const State& state, uint64_t hash) const {
-    return MixHash(MixHash(hash, 0),
-                   uint64_t{state.matches[0]} << 32 | state.matches[1]);
+    static_assert(Hotwords::kMaxDepth == 3);
+    return MixHash(
+        MixHash(hash, uint64_t{state.pending} << 32 | state.matches[2]),
+        uint64_t{state.matches[0]} << 32 | state.matches[1]);
   }
 
   double End(State& state, TextScores& scores) const {
-    for (int set = 0; set < set_count_; ++set) Advance(set, " ", state);
+    Advance(" ", state);
     scores.hotword_score += state.reward;
     return state.reward;
   }
 
  private:
-  // Returns the look-ahead.
-  float Advance(int set, std::string_view key, State& state) const {
-    Hotwords::State match = state.matches[set];
-    state.reward += sets_[set]->Advance(key, match);
-    state.matches[set] = match;
-    return sets_[set]->LookAhead(match);
+  // Returns the reward so far, with the look-ahead.
+  double Advance(std::string_view key, State& state) const {
+    double look_ahead = 0;
+    for (int set = 0; set < set_count_; ++set) {
+      Hotwords::State match = state.matches[set];
+      state.reward += sets_[set]->Advance(key, match);
+      state.matches[set] = match;
+      look_ahead += sets_[set]->LookAhead(match);
+    }
+    return state.reward + look_ahead;
+  }
+
+  [[gnu::noinline]] double ExtendByBytes(State& state, int32_t label) const {
+    if (state.pending == 0 && keys_->IsWhole(label)) {
+      return Advance(keys_->OfLabel(label), state);
+    }
+    return Advance(keys_->OfLabel(label, state.pending), state);
   }
 
   const HotwordKeys* keys_;
-  const Hotwords* sets_[2] = {};
+  bool has_bytes_;
+  const Hotwords* sets_[Hotwords::kMaxDepth] = {};
   int set_count_ = 0;
 };
 

@@ -2,59 +2,53 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_H_
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
-#include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotword_forms.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotword_keys.h"
 
 namespace tfal::ctc {
 
 struct Hotword {
   std::string phrase;
   std::optional<double> weight;  // Otherwise the decoder's hotword_weight.
+  // Whether results show `phrase` in place of what the labels wrote.
+  bool as_written = false;
+  std::vector<std::string> sounds_like = {};  // Only with a written form.
 
   bool operator==(const Hotword& other) const {
-    return phrase == other.phrase && weight == other.weight;
+    return phrase == other.phrase && weight == other.weight &&
+           as_written == other.as_written && sounds_like == other.sounds_like;
   }
 };
 
-// Puts labels and phrases into the form in which they are matched: folded, with
-// a space wherever a phrase may begin or end. A character of a script without
-// spaces gets one on each side, and so does a label where there is no boundary.
-class HotwordKeys {
- public:
-  // `labels` must outlive the keys.
-  explicit HotwordKeys(const Labels& labels);
-
-  const std::string& OfLabel(int label) const { return keys_[label]; }
-  // Empty if the labels cannot spell the phrase.
-  std::string OfPhrase(std::string_view phrase) const;
-
- private:
-  std::string SetApartUnspaced(std::string_view folded) const;
-  std::string SplitIntoLabels(std::string_view folded) const;
-
-  const Labels& labels_;
-  std::vector<std::string> keys_;
-  // Without a boundary: the folded spellings, sorted.
-  std::vector<std::string> whole_labels_;
-  size_t longest_label_ = 0;
-};
-
 // Finds every occurrence of a set of phrases as the text grows, by Aho and
-// Corasick's automaton.
+// Corasick's automaton. Sets stack: an item's on a call's on a decoder's.
 class Hotwords {
  public:
   using State = uint32_t;
+  // Gives the weight of a phrase that has none, from one of its spellings.
+  using DefaultWeight = std::function<double(std::string_view spelling)>;
+  static constexpr int kMaxDepth = 3;
 
   // Where the same phrase is given twice, the last counts. A phrase that is in
   // `base` too earns the difference, so that together they give its new weight.
   // Throws InvalidArgument.
-  Hotwords(const std::vector<Hotword>& hotwords, double default_weight,
-           const HotwordKeys& keys, const Hotwords* base = nullptr);
+  Hotwords(const std::vector<Hotword>& hotwords,
+           const DefaultWeight& default_weight,
+           std::shared_ptr<const HotwordKeys> keys,
+           std::shared_ptr<const Hotwords> base = nullptr);
+
+  const HotwordKeys& keys() const { return *keys_; }
+  // The set that this one adds to, or null.
+  const Hotwords* base() const { return base_.get(); }
 
   State start() const { return start_; }
 
@@ -72,8 +66,13 @@ class Hotwords {
   // An advance on the weight of a phrase that is partly spelled.
   float LookAhead(State state) const { return trie_[state].look_ahead; }
 
+  // For the written forms of this set and those under it.
+  Respeller MakeRespeller() const;
+
   // About phrases that the labels cannot spell; empty if there are none.
   const std::string& warning() const { return warning_; }
+  // About how much memory it takes, without its base.
+  size_t bytes() const;
 
  private:
   struct Match {
@@ -83,6 +82,13 @@ class Hotwords {
     State after_space : 1;
   };
   using Trie = ByteTrie<Match>;
+  struct Entry {
+    std::string key;
+    double weight;
+    double reward;  // The weight, less what is earned on the way.
+    // Kept only for one word with marks inside.
+    std::string spelling;
+  };
 
   State Next(State state, char byte) const {
     for (;; state = trie_[state].fallback) {
@@ -90,11 +96,17 @@ class Hotwords {
       if (child != Trie::kRoot || state == Trie::kRoot) return child;
     }
   }
-  double WeightOf(std::string_view key) const;
+  std::vector<Entry> Spell(const std::vector<Hotword>& hotwords,
+                           const DefaultWeight& default_weight);
+  void TakeBackFragments(std::vector<Entry>& entries) const;
+  double WeightUnder(std::string_view key) const;
   void LinkFallbacks(const std::vector<std::string_view>& keys);
 
+  const std::shared_ptr<const HotwordKeys> keys_;
+  const std::shared_ptr<const Hotwords> base_;
   Trie trie_;
   State start_;
+  std::optional<WrittenForms> forms_;
   std::string warning_;
 };
 

@@ -26,8 +26,7 @@ struct Ingredients {
   const lm::Model* model;  // May be null.
   LmUnit unit;
   Weights weights;
-  const HotwordKeys& hotword_keys;
-  const Hotwords* hotwords[2];  // The decoder's and the call's; may be null.
+  const Hotwords* hotwords = nullptr;  // The topmost set; may be null.
   const PatternTables* pattern = nullptr;
   // The way into the model for a TokenScorer. The scorer adds its own.
   lm::Walker* walker = nullptr;

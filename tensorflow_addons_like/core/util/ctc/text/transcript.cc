@@ -56,8 +56,18 @@ std::string FinishDraft(const Labels& labels, std::string draft) {
 }
 
 void WordSplitter::Add(const Token& token, std::vector<Word>& words) {
-  if (NeedsJoiner(labels_, draft_, token.label)) draft_ += labels_.joiner();
-  for (const char byte : labels_.spelling(token.label)) {
+  BeginLabel(token.label);
+  Write(labels_.spelling(token.label), token, words);
+  EndLabel(words);
+}
+
+void WordSplitter::BeginLabel(int32_t label) {
+  if (NeedsJoiner(labels_, draft_, label)) draft_ += labels_.joiner();
+}
+
+void WordSplitter::Write(std::string_view bytes, const Token& token,
+                         std::vector<Word>& words) {
+  for (const char byte : bytes) {
     if (byte == ' ' && labels_.has_boundary()) {
       EndWord(words);
       continue;
@@ -66,6 +76,9 @@ void WordSplitter::Add(const Token& token, std::vector<Word>& words) {
     pending_.push_back(token);
     TakeCharacters(false, words);
   }
+}
+
+void WordSplitter::EndLabel(std::vector<Word>& words) {
   if (!labels_.has_boundary() && pending_.empty()) CloseWord(words);
 }
 
@@ -118,6 +131,11 @@ std::vector<Word> SplitWords(const Labels& labels,
   for (const Token& token : tokens) splitter.Add(token, words);
   splitter.EndWord(words);
   return words;
+}
+
+std::vector<Word> WordsOf(const Labels& labels, const Hypothesis& hypothesis) {
+  return hypothesis.words ? *hypothesis.words
+                          : SplitWords(labels, hypothesis.tokens);
 }
 
 }  // namespace tfal::ctc

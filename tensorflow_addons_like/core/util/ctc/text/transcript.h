@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
@@ -41,6 +43,8 @@ struct Hypothesis {
   double unknown_score = 0;  // The share of lm_score for unknown units.
   // About the input or the model, for the host to show. Nearly always empty.
   std::string warning;
+  // Only if they are not what the tokens spell. See WordsOf.
+  std::optional<std::vector<Word>> words;
 };
 
 // Adds a stretch of an alignment, which may continue the last token.
@@ -65,12 +69,19 @@ std::string FinishDraft(const Labels& labels, std::string draft);
 // is a word.
 class WordSplitter {
  public:
-  // `labels` must outlive the splitter.
-  explicit WordSplitter(const Labels& labels) : labels_(labels) {}
+  // `labels` must outlive the splitter, which goes on from `draft`.
+  explicit WordSplitter(const Labels& labels, std::string draft = "")
+      : labels_(labels), draft_(std::move(draft)) {}
 
   // Both append the words that they complete.
   void Add(const Token& token, std::vector<Word>& words);
   void EndWord(std::vector<Word>& words);
+
+  // The steps of Add, for writing something else than a label spells.
+  void BeginLabel(int32_t label);
+  void Write(std::string_view bytes, const Token& token,
+             std::vector<Word>& words);
+  void EndLabel(std::vector<Word>& words);
 
   const std::string& draft() const { return draft_; }
   // How many of the draft's bytes belong to completed words.
@@ -96,6 +107,7 @@ class WordSplitter {
 // A word's confidence is the product of its tokens'.
 std::vector<Word> SplitWords(const Labels& labels,
                              const std::vector<Token>& tokens);
+std::vector<Word> WordsOf(const Labels& labels, const Hypothesis& hypothesis);
 
 }  // namespace tfal::ctc
 
