@@ -8,13 +8,18 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.ctc import _native, _options, _text
+from tensorflow_addons_like.ctc import _native, _options, _passages, _text
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 
 # The label, its frames, its confidence, and the positions of its letters.
 _Token = tuple[int, int, int, float, int, int]
 
 _EFFORT = _native.AlignmentEffort()
+# A search for text that was never said would use any effort up. So the first gets
+# this many cells a frame, or in all if that is more.
+_FIRST_CELLS_PER_FRAME = 1 << 10
+_FIRST_CELLS = 1 << 26
+_MAX_NOTES = 10
 # A text is likely another recording's if, of this many words or more, nearly all
 # have less than this confidence.
 _ENOUGH_WORDS = 20
@@ -84,19 +89,46 @@ def _allow_for(
     return None if expected else f"{speech}, near {_quote(around)}"
 
 
-def _place_words(words: list[_Word], tokens: list[_Token], frames: int) -> list[Span]:
+def _tokens_by_word(words: list[_Word], tokens: list[_Token]) -> list[list[_Token]]:
     lettered = [token for token in tokens if token[4] < token[5]]
     begins = [token[4] for token in lettered]
     ends = [token[5] for token in lettered]
+    return [
+        lettered[bisect.bisect_right(ends, w.begin) : bisect.bisect_left(begins, w.end)]
+        for w in words
+    ]
+
+
+def _allow_for_replaced(words: list[_Word], tokens: list[list[_Token]]) -> list[str]:
+    """Takes the labels from passages that were not said. Returns what to say."""
+    placed = [i for i, word in enumerate(words) if word.form.key]
+    fits = [
+        _passages.fit_of(len(words[i].form.key), [token[3] for token in tokens[i]])
+        for i in placed
+    ]
+    notes = []
+    for passage in _passages.find_replaced(fits):
+        first, last = placed[passage[0]], placed[passage[-1]]
+        for word in words[first : last + 1]:
+            word.form = _text.Form(word.text)
+        notes.append(
+            f"words {first} to {last} of the text ({_quote(words[first : last + 1])}) "
+            f"are not what frames {tokens[first][0][1]} to {tokens[last][-1][2]} hold"
+        )
+    if len(notes) > _MAX_NOTES:
+        notes[_MAX_NOTES:] = [f"so it is with {len(notes) - _MAX_NOTES} more passages"]
+    return notes
+
+
+def _place_words(
+    words: list[_Word], tokens: list[list[_Token]], frames: int
+) -> list[Span]:
     spans: list[Span] = []
     waiting: list[str] = []
-    for word in words:
+    for word, own in zip(words, tokens, strict=True):
         if not word.form.key:
             waiting.append(word.text)
             continue
-        own = lettered[
-            bisect.bisect_right(ends, word.begin) : bisect.bisect_left(begins, word.end)
-        ]
         if waiting:
             spans += _share_gap(waiting, spans[-1].end if spans else 0, own[0][1])
             waiting = []
@@ -121,21 +153,23 @@ def _share_gap(words: list[str], start: int, end: int) -> list[Span]:
     ]
 
 
-def _doubts(words: list[Span], settled: bool) -> list[str]:
-    doubts = []
+def _doubt_the_whole(words: list[Span]) -> str | None:
     placed = [word.confidence for word in words if word.aligned]
     lost = sum(confidence < _NO_CONFIDENCE for confidence in placed)
-    if len(placed) >= _ENOUGH_WORDS and lost > 0.8 * len(placed):
-        doubts.append(
-            f"the text hardly matches the audio: {lost} of its {len(placed)} words "
-            f"have a confidence under {_NO_CONFIDENCE}"
-        )
-    if not settled:
-        doubts.append(
-            "the search reached its limit, so a better alignment may exist; "
-            "check the text, or align shorter parts"
-        )
-    return doubts
+    if len(placed) < _ENOUGH_WORDS or lost <= 0.8 * len(placed):
+        return None
+    return (
+        f"the text hardly matches the audio: {lost} of its {len(placed)} words "
+        f"have a confidence under {_NO_CONFIDENCE}"
+    )
+
+
+def _first_effort(frames: int) -> _native.AlignmentEffort:
+    effort = _native.AlignmentEffort()
+    effort.exact_cells = _EFFORT.exact_cells
+    enough = max(_FIRST_CELLS_PER_FRAME, _FIRST_CELLS // max(frames, 1))
+    effort.cells_per_frame = min(_EFFORT.cells_per_frame, enough)
+    return effort
 
 
 class Aligner:
@@ -145,6 +179,7 @@ class Aligner:
         self._alphabet = _text.Alphabet(labels)
         self._names = labels.names
         self._has_boundary = labels.boundary is not None
+        self._spaces_are_joiners = labels.joiner.isspace()
         self._input_type = input_type
 
     def align(
@@ -174,8 +209,28 @@ class Aligner:
         if mismatches:
             script = self._make_script(words, free_ends)
 
-        tokens, score, settled = _native.align(keys, script, *audio, _EFFORT)
-        spans = _place_words(words, tokens, len(matrix))
+        frames = len(matrix)
+        tokens, score, settled = _native.align(
+            keys, script, *audio, _first_effort(frames)
+        )
+        by_word = _tokens_by_word(words, tokens)
+        spans = _place_words(words, by_word, frames)
+        replaced = _allow_for_replaced(words, by_word)
+        if replaced and strict:
+            raise ValueError(replaced[0])
+        if replaced or not (settled or _doubt_the_whole(spans)):
+            script = self._make_script(words, free_ends)
+            tokens, score, settled = _native.align(keys, script, *audio, _EFFORT)
+            spans = _place_words(words, _tokens_by_word(words, tokens), frames)
+
+        notes += replaced
+        if doubt := _doubt_the_whole(spans):
+            notes.append(doubt)
+        elif not settled:
+            notes.append(
+                "the search reached its limit, so a better alignment may exist; "
+                "check the text, or align shorter parts"
+            )
         result = _Result(
             text,
             score,
@@ -184,7 +239,7 @@ class Aligner:
             tokens=[(self._names[token[0]], *token[1:4]) for token in tokens],
             words=spans,
         )
-        return Hypothesis(result), notes + _doubts(spans, settled)
+        return Hypothesis(result), notes
 
     def _make_script(self, words: list[_Word], free_ends: bool) -> _native.Script:
         keys = self._alphabet.keys
@@ -221,6 +276,7 @@ class Aligner:
 
     def _needs_break(self, before: _text.Form, after: _text.Form) -> bool:
         """Whether the labels must spell a space that the text has."""
-        if _text.is_unspaced(before.text[-1]) or _text.is_unspaced(after.text[0]):
+        neighbours = before.text[-1] + after.text[0]
+        if self._spaces_are_joiners or any(map(_text.is_unspaced, neighbours)):
             return False
         return (before if self._alphabet.keys.break_follows else after).has_break

@@ -311,6 +311,48 @@ def test_text_that_the_audio_lacks_is_marked():
     assert [word.start for word in result.words if word.aligned] == starts(said)
 
 
+@pytest.mark.parametrize("noise", [0, 3])
+@pytest.mark.parametrize(("first", "count"), [(0, 10), (40, 10), (40, 300), (50, 30)])
+def test_a_replaced_passage_is_marked(first, count, noise):
+    said = random_words(count + 50, seed=8)
+    written = [*said[:first], *random_words(count, seed=9), *said[first + count :]]
+    emissions = speak(" ".join(said), noise=noise)
+    with pytest.warns(UserWarning, match="are not what frames") as caught:
+        result = DECODER.align(emissions, " ".join(written))
+    assert len(caught) == 1
+    marked = [i for i, word in enumerate(result.words) if not word.aligned]
+    assert marked == list(range(marked[0], marked[-1] + 1))
+    assert (marked[0], marked[-1]) == pytest.approx((first, first + count - 1), abs=1)
+    for i, start in enumerate(starts(said)):
+        if not first - 2 < i < first + count + 1:
+            assert result.words[i].start == pytest.approx(start, abs=2)
+    with pytest.raises(ValueError, match="are not what frames"):
+        DECODER.align(emissions, " ".join(written), strict=True)
+
+
+def test_a_few_wrong_words_only_lose_their_confidence():
+    said = random_words(40, seed=8)
+    written = [*said[:20], "quite", "another", "thing", *said[23:]]
+    result = DECODER.align(speak(" ".join(said)), " ".join(written), strict=True)
+    assert all(word.aligned for word in result.words)
+    assert result.words[21].confidence < 1e-6
+
+
+def test_another_recordings_text_gets_no_second_search(monkeypatch):
+    efforts, align = [], _native.align
+
+    def note_effort(*arguments):
+        efforts.append(arguments[-1].cells_per_frame)
+        return align(*arguments)
+
+    monkeypatch.setattr(_native, "align", note_effort)
+    monkeypatch.setattr(_alignment, "_FIRST_CELLS", 0)
+    emissions = speak(" ".join(random_words(1000, seed=4)))
+    with pytest.warns(UserWarning, match="hardly matches"):
+        DECODER.align(emissions, " ".join(random_words(900, seed=5)))
+    assert efforts == [_alignment._FIRST_CELLS_PER_FRAME]
+
+
 def test_says_when_the_text_is_another_recordings():
     emissions = speak(" ".join(random_words(60, seed=4)))
     with pytest.warns(UserWarning, match="hardly matches"):

@@ -23,6 +23,11 @@ struct Stretch {
 
   int32_t heard() const { return heard_end - heard_begin; }
   int32_t written() const { return written_end - written_begin; }
+  // Whether one side has a passage of its own.
+  bool IsLopsided() const {
+    const int32_t fewer = std::min(heard(), written());
+    return std::max(heard(), written()) - fewer > std::max(kMaxDrift, fewer);
+  }
 };
 
 class Aligner {
@@ -74,22 +79,16 @@ class Aligner {
 
   std::vector<Mismatch> FindMismatches() {
     const std::vector<Stretch> stretches = FindStretches();
-    int64_t anchored = written_.size();
-    for (const Stretch& stretch : stretches) anchored -= stretch.written();
     std::vector<Mismatch> mismatches;
-    if (anchored < kMaxDrift ||
-        anchored < kMinAnchored * std::min(heard_.size(), written_.size())) {
-      return mismatches;
-    }
+    if (!AreBelieved(stretches)) return mismatches;
     for (const Stretch& stretch : stretches) {
-      const int32_t fewer = std::min(stretch.heard(), stretch.written());
-      const int32_t more = std::max(stretch.heard(), stretch.written());
-      if (more - fewer <= std::max(kMaxDrift, fewer)) continue;
+      if (!stretch.IsLopsided()) continue;
       const Band::Point first = Before(stretch), last = After(stretch);
-      mismatches.push_back(
-          {static_cast<int32_t>(first.frame), static_cast<int32_t>(last.frame),
-           static_cast<int32_t>(first.position),
-           static_cast<int32_t>(last.position), more == stretch.written()});
+      mismatches.push_back({static_cast<int32_t>(first.frame),
+                            static_cast<int32_t>(last.frame),
+                            static_cast<int32_t>(first.position),
+                            static_cast<int32_t>(last.position),
+                            stretch.written() > stretch.heard()});
     }
     return mismatches;
   }
@@ -122,6 +121,14 @@ class Aligner {
     return stretches;
   }
 
+  // Whether the anchors between them cover enough not to be there by chance.
+  bool AreBelieved(const std::vector<Stretch>& stretches) const {
+    int64_t anchored = written_.size();
+    for (const Stretch& stretch : stretches) anchored -= stretch.written();
+    return anchored >= kMaxDrift &&
+           anchored >= kMinAnchored * std::min(heard_.size(), written_.size());
+  }
+
   // Where these letters begin, and where those before them end.
   Band::Point At(int32_t heard, int32_t written) const {
     return {heard < heard_.size() ? heard_.places[heard] : emissions_.frames,
@@ -145,8 +152,19 @@ class Aligner {
       band.Cover(last, next, kMargin);
       last = next;
     };
+    std::vector<Stretch> stretches = FindStretches();
+    // A chance anchor may leave a long text no room, and then the band would
+    // grow until it held a large share of all cells.
+    const auto is_squeezed = [](const Stretch& stretch) {
+      return stretch.written() - stretch.heard() > kMaxOpenLetters &&
+             stretch.IsLopsided();
+    };
+    if (!AreBelieved(stretches) &&
+        std::any_of(stretches.begin(), stretches.end(), is_squeezed)) {
+      stretches = {{0, heard_.size(), 0, written_.size()}};
+    }
     int32_t heard = 0, written = 0;
-    for (const Stretch& stretch : FindStretches()) {
+    for (const Stretch& stretch : stretches) {
       while (heard < stretch.heard_begin) go_to(At(heard++, written++));
       if (stretch.written() > kMaxOpenLetters) {
         CoverEvenly(stretch, go_to);
