@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 import warnings
 from collections.abc import Iterable
@@ -44,7 +45,9 @@ def _distinct(words: Words) -> set[bytes]:
     if not isinstance(words, str | bytes | os.PathLike):
         return {str.encode(word) for word in words}
     with open(words, "rb") as file, _files.open_text(file, os.fsdecode(words)) as text:
-        return {x for line in text for x in line.removeprefix(codecs.BOM_UTF8).split()}
+        fields = {x for y in text for x in y.removeprefix(codecs.BOM_UTF8).split()}
+    # Strays do no harm, so each field also counts as a row of CSV or JSON.
+    return fields | {x for field in fields for x in re.split(b'[,;"]', field)}
 
 
 def _with_words(

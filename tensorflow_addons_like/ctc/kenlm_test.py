@@ -136,9 +136,10 @@ def test_it_is_mapped_or_else_copied(load_data, tmp_path):
         "\n".join(WORDS).encode(),
         "\r\n".join(["other", *WORDS[::-1], ""]).encode("utf-16"),
         "".join(f"{word}\tW ER D\r" for word in WORDS * 2).encode("utf-8-sig"),
+        "".join(f'"{word}";7\n' for word in WORDS).encode(),
         gzip.compress((FOLDER / "model.arpa").read_bytes()),
     ],
-    ids=["list", "utf-16", "lexicon", "arpa"],
+    ids=["list", "utf-16", "lexicon", "csv", "arpa"],
 )
 def test_words_from_any_file_that_has_them(text, tmp_path):
     (tmp_path / "words").write_bytes(text)

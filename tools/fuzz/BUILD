@@ -85,6 +85,7 @@ fuzz_target(
         ":models",
         "//tensorflow_addons_like/core/util/base:container",
         "//tensorflow_addons_like/core/util/base:crc32c",
+        "//tensorflow_addons_like/core/util/lm:mixture",
     ],
 )
 

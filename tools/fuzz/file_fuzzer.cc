@@ -5,6 +5,7 @@
 
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/base/crc32c.h"
+#include "tensorflow_addons_like/core/util/lm/mixture.h"
 #include "tools/fuzz/decoding_checks.h"
 #include "tools/fuzz/models.h"
 #include "tools/fuzz/target.h"
@@ -136,6 +137,10 @@ std::vector<ContainerWriter> SampleFiles() {
     files.push_back(ctc::Decoder(spec).ToFile());
     spec.vocabulary = {"a", "ab", "bé"};
   }
+  spec.model = std::make_shared<lm::Mixture>(
+      lm::Mixture::Models{SampleModels()[0], SampleModels().back()},
+      std::vector<double>{0.25, 0.75});
+  files.push_back(ctc::Decoder(spec).ToFile());
   return files;
 }
 
