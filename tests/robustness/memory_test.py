@@ -60,3 +60,19 @@ def test_a_decoder_outlasts_a_failure_in_its_worker_threads():
 
     expected = [decoder.decode(NOISE[:2])] * 4
     assert outcome(fail_and_go_on, spare=50 * MIB) == f"returned {expected}"
+
+
+def test_a_long_stream_frees_the_histories_of_a_mixture():
+    rng = np.random.default_rng(0)
+    model = ctc.LanguageModel.build(rng.choice(DIGITS[2:], (3000, 100)).tolist(), 7)
+    mixture = ctc.LanguageModel.mix([model] * 4)
+    decoder = ctc.Decoder(DIGITS, lm=mixture, lm_unit="label", lm_weight=0.1)
+    chunks = 3 * rng.normal(size=(100, 150, len(DIGITS)))
+
+    def listen():
+        stream = decoder.stream()
+        for chunk in chunks:
+            stream.feed(chunk)
+        return len(stream.finish().text) > 10_000
+
+    assert outcome(listen, spare=4 * MIB) == "returned True"
