@@ -19,6 +19,7 @@ class Greedy:
             decoder.labels,
             blank=options["blank"],
             word_boundary=options["word_boundary"],
+            joiner=options["joiner"],
             input_type="probabilities",
         )
 

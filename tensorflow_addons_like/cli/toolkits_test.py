@@ -85,6 +85,16 @@ def test_fairseq(decode):
     assert "<s> fills the frames" in err and "--blank 0" in err
 
 
+def test_phonemes(decode):
+    files = {
+        "vocab.json": indexed([*SPECIALS, "h", "oʊ", "o"]),
+        "tokenizer_config.json": {"tokenizer_class": "Wav2Vec2PhonemeCTCTokenizer"},
+        "refs.tsv": "e\th oʊ o",
+    }
+    status, out, err = decode(files, [4, 5, 6], 7, "--labels m --refs m/refs.tsv")
+    assert (status, out, err.count(" 0.00%")) == (0, "e\th oʊ o\n", 4)
+
+
 def test_wenet(decode):
     files = {"units.txt": "<blank> 0\n<unk> 1\n▁APP 2\nLE 3\n你 4\n<sos/eos> 5\n"}
     assert decode(files, [4, 2, 3], 6) == (0, "e\t你 APPLE\n", "")
