@@ -74,7 +74,11 @@ class _Judge:
     def __call__(self, options: Mapping[str, Any]) -> ErrorRates:
         # From the last decoder, whose tables serve again unless the model changes.
         self._decoder = self._decoder.with_options(**options)
-        results = self._decoder.decode_batch(self._batch, num_threads=self._num_threads)
+        # The decoder has warned of these items once, and a trial's weights may be bad.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            results = self._decoder.decode_batch(
+                self._batch, num_threads=self._num_threads
+            )
         total = ErrorRates()
         for i, text in enumerate(result.text for result in results):
             if (i, text) not in self._known:
@@ -204,11 +208,7 @@ def tune(
     options = _Options(decoder.options["lm"])
     search = _weight_search.WeightSearch(start, lambda x: cost(tuning(options(x))))
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with (
-        _progress.bar("Tuning", progress, total=1, bar_format=layout) as show,
-        # Bad weights on the way say nothing about the decoder.
-        warnings.catch_warnings(action="ignore", category=UserWarning),
-    ):
+    with _progress.bar("Tuning", progress, total=1, bar_format=layout) as show:
         best = options(search.run(show))
     before, after = held_out({}), held_out(best)
     if cost(after)[0] > cost(before)[0]:
