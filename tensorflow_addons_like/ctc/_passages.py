@@ -72,7 +72,7 @@ def find_replaced(fits: list[Fit]) -> list[range]:
             continue
         # Wrong text fits fairly well here and there, but never as right text does.
         between = fits[passages[-1].stop : begin] if passages else []
-        if between and _mean_cost(between) > (usual + limit) / 2:
+        if between and _mean_cost(between) > (usual + 3 * limit) / 4:
             begin = passages.pop().start
         passages.append(range(begin, end))
     return passages

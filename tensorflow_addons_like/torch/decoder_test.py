@@ -252,14 +252,14 @@ def test_the_text_decoder_in_a_compiled_model():
 
 def test_each_items_hotwords_reach_a_traced_graph():
     module = tfal_torch.CTCLabelDecoder(toy.decoder())
-    inputs = (LOGITS, None, None, [["coat"], None, ["is"]])
+    inputs = (LOGITS, None, None, [["is", "coat"], None])
     for form in (
         module,
         torch.jit.script(module),
         torch.compile(module, fullgraph=True, backend="aot_eager"),
         torch.export.export(module, inputs, strict=False).module(),
     ):
-        assert spelled(form(*inputs)) == [COAT[0], *TEXTS[1:]]
+        assert spelled(form(*inputs)) == COAT
 
 
 def test_compile_with_inductor(tmp_path, monkeypatch):

@@ -189,7 +189,10 @@ bool IsNothing(const Job& job, const Hypothesis& result) {
 
 void CheckHypothesis(const Job& job, const Hypothesis& result) {
   if (IsNothing(job, result)) return;
-  FUZZ_CHECK(!job.spec().pattern || Matches(*job.spec().pattern, result.text),
+  // A written form is put in after the search, so the pattern does not see it.
+  const bool is_checked =
+      job.spec().pattern && !result.words && job.labels().joiner().empty();
+  FUZZ_CHECK(!is_checked || Matches(*job.spec().pattern, result.text),
              result.text);
   CheckTokens(job, result);
   const auto words = ctc::WordsOf(job.labels(), result);

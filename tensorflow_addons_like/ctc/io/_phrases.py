@@ -1,5 +1,6 @@
 """Reads hotwords, a phrase a line with an optional weight, and word lists."""
 
+import itertools
 import os
 import re
 import unicodedata
@@ -95,18 +96,27 @@ def _warn_of_numbers(path: str, doubts: list[_Line], reading: str) -> None:
         )
 
 
-def _table_of_alikes(path: str, lines: list[str]) -> list[_Line] | None:
-    """Returns its rows with tabs, if a header names a column of sound-alikes."""
-    for headings in ((_WEIGHT_HEADING, _ALIKE_HEADING), (_ALIKE_HEADING,)):
-        rows = _filled(_lines.pick_columns(path, lines, _PHRASE_HEADING, *headings))
+def _table(path: str, lines: list[str], *needed: re.Pattern[str]) -> list[_Line] | None:
+    """Returns the rows under a header that has the `needed` headings, if there is one.
+
+    Their cells have tabs between them, in the order of a file without a header.
+    """
+    order = [_references.ID_HEADING] * (_references.ID_HEADING in needed)
+    order += [_PHRASE_HEADING, _WEIGHT_HEADING, _ALIKE_HEADING]
+    for absent in (), (_ALIKE_HEADING,), (_WEIGHT_HEADING,), order[-2:]:
+        headings = [x for x in order if x in needed or x not in absent]
+        rows = _filled(_lines.pick_columns(path, lines, *headings))
         for i, (_, row) in enumerate(rows[: _lines.MAX_TITLE_LINES]):
-            cells = list(map(_unquote, row.split("\t")))
-            if len(cells) == 1 + len(headings) and _ALIKE_HEADING.fullmatch(cells[-1]):
-                if len(cells) == 3 and not _WEIGHT_HEADING.fullmatch(cells[1]):
-                    continue
+            cells = map(_unquote, row.split("\t"))
+            pairs = itertools.zip_longest(headings, cells)
+            if all(
+                heading and cell and heading.fullmatch(cell) for heading, cell in pairs
+            ):
                 _warn_of_titles(path, rows[:i])
-                tabs = "\t" * (3 - len(headings))
-                return [(n, x.replace("\t", tabs, 1)) for n, x in rows[i + 1 :]]
+                if _WEIGHT_HEADING in headings:
+                    return rows[i + 1 :]
+                weight = re.compile(rf"^(?:[^\t]*\t){{{order.index(_WEIGHT_HEADING)}}}")
+                return [(n, weight.sub("\\g<0>\t", x)) for n, x in rows[i + 1 :]]
     return None
 
 
@@ -176,7 +186,7 @@ def read_hotwords(path: _files.Path, *, labels: Sequence[str] = ()) -> _Weights:
     """
     path = os.fsdecode(path)
     lines = list(_lines.read_lines(path))
-    if (entries := _table_of_alikes(path, lines)) is None:
+    if (entries := _table(path, lines, _PHRASE_HEADING, _ALIKE_HEADING)) is None:
         entries = _entries(path, lines)
     if entries and _TITLE.fullmatch(entries[0][1]):
         _warn_of_titles(path, [entries.pop(0)])
@@ -202,13 +212,12 @@ def read_item_hotwords(
     path = os.fsdecode(path)
     parser = _HotwordParser(path, labels)
     lists: dict[str, _Weights] = {}
-    for number, line in _filled(list(_lines.read_lines(path))):
+    lines = list(_lines.read_lines(path))
+    rows = _table(path, lines, _references.ID_HEADING, _PHRASE_HEADING)
+    for number, line in _filled(lines) if rows is None else rows:
         if not (match := _ITEM_LINE.fullmatch(line)):
             continue  # An id without hotwords.
         id, rest = _unquote(match[1]), match[2].strip(" ")
-        heading = _unquote(re.split("[\t,;]", rest)[0])
-        if _references.ID_HEADING.fullmatch(id) and _PHRASE_HEADING.fullmatch(heading):
-            continue
         if not id:
             raise _lines.error_at(path, number, "there is no id")
         parser.add(number, rest, lists.setdefault(_references.key_of(id), {}))

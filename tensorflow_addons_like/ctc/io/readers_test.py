@@ -144,6 +144,7 @@ def test_sound_alikes_without_a_column_of_weights(tmp_path):
     [
         "a.wav\tnew york\t2\nb\tskomer\nc\na\tel nino",
         'id,phrase,weight\n"a","new york",2\nb,skomer,\nc,,\na,el nino',
+        "weight;note;phrase;id\n2;x;new york;a\n;y;skomer;b\n;;el nino;a",
         "a new york:2\nb  skomer\na el nino",
     ],
 )
