@@ -223,7 +223,7 @@ class Aligner:
             tokens, score, settled = _native.align(keys, script, *audio, _EFFORT)
             spans = _place_words(words, _tokens_by_word(words, tokens), frames)
 
-        notes += replaced
+        notes += filter(None, [*replaced, _native.input_warning(*audio)])
         if doubt := _doubt_the_whole(spans):
             notes.append(doubt)
         elif not settled:

@@ -215,6 +215,7 @@ class Result:
     words: list[tuple[str, int, int, float]]
 
 class Partial:
+    warning: str
     def text(self) -> str: ...
     def stable(self) -> str: ...
     def new_words(self) -> list[tuple[str, int, int, float]]: ...
@@ -263,6 +264,7 @@ class AlignmentEffort:
     exact_cells: int
     cells_per_frame: int
 
+def input_warning(emissions: NDArray[Any], input_type: InputType, /) -> str: ...
 def align(
     keys: Keys,
     script: Script,

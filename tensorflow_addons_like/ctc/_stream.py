@@ -1,5 +1,6 @@
 """Decoding an input that comes in chunks."""
 
+import warnings
 from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _native
@@ -46,7 +47,10 @@ class Stream:
             ValueError: The chunk is bad, and the stream stays as it was. Or the stream
                 is closed: finished, or interrupted in the middle of a chunk.
         """
-        return Partial(self._stream.feed(_arrays.as_matrix(chunk, self._classes)))
+        partial = self._stream.feed(_arrays.as_matrix(chunk, self._classes))
+        if warning := partial.warning:
+            warnings.warn(warning, stacklevel=2)
+        return Partial(partial)
 
     def finish(self) -> Hypothesis:
         """Closes the stream, and returns what `decode` gives for all its chunks."""

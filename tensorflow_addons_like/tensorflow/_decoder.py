@@ -117,7 +117,7 @@ def decode(
             nbest=nbest or 0,
         )
     )
-    if phrases and tf.executing_eagerly() and warning.numpy():
+    if tf.executing_eagerly() and warning.numpy():
         warnings.warn(warning.numpy().decode(), stacklevel=1)
     labels = tf.RaggedTensor.from_row_splits(labels, label_splits, validate=False)
     words = tf.RaggedTensor.from_row_splits(words, word_splits, validate=False)

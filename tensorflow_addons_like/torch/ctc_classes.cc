@@ -61,6 +61,10 @@ auto CatchErrors(Body&& body) {
   }
 }
 
+void WarnOf(std::string_view warning) {
+  if (!warning.empty()) TORCH_WARN(warning);
+}
+
 // Calls `work(item)` on PyTorch's intra-op threads.
 template <typename Work>
 void ForEachItem(int64_t items, const Work& work) {
@@ -72,9 +76,11 @@ void ForEachItem(int64_t items, const Work& work) {
 
 // A finished stream's result.
 struct CTCHypothesis : torch::CustomClassHolder {
-  CTCHypothesis(const ctc::Labels& labels, ctc::Hypothesis hypothesis)
+  CTCHypothesis(const ctc::Labels& labels, const ctc::Hypothesis& hypothesis)
       : score(hypothesis.score),
-        fields(FieldsOf(labels, std::move(hypothesis))) {}
+        fields(FieldsOf(labels, hypothesis)) {
+ WarnOf(hypothesis.warning);
+}
 
   const double score;
   const OneResult fields;
@@ -82,7 +88,9 @@ struct CTCHypothesis : torch::CustomClassHolder {
 
 // A stream's result after one chunk. Its strings are built when they are read.
 struct CTCPartial : torch::CustomClassHolder {
-  explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {}
+  explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {
+ WarnOf(this->partial.warning());
+}
 
   const ctc::Partial partial;
 };
@@ -218,9 +226,7 @@ class CTCDecoder : public torch::CustomClassHolder {
     return CatchErrors([&] {
       const auto compiled =
           hosted_->decoder()->CompileHotwords(HotwordsOf(std::move(hotwords)));
-      if (compiled && !compiled->warning().empty()) {
-        TORCH_WARN(compiled->warning());
-      }
+      if (compiled) WarnOf(compiled->warning());
       return c10::make_intrusive<CTCStream>(hosted_->decoder(), compiled);
     });
   }
@@ -237,13 +243,13 @@ class CTCDecoder : public torch::CustomClassHolder {
     ctc::BatchHotwords compiled(*hosted_->decoder(),
                                 HotwordsOf(std::move(phrases.shared)),
                                 std::move(by_item));
-    if (!compiled.warning().empty()) TORCH_WARN(compiled.warning());
+    WarnOf(compiled.warning());
     return compiled;
   }
 
   // Checks the inputs, and returns `body(call)`.
   template <typename Body>
-  std::invoke_result_t<Body, ctc::BatchCall> WithCall(
+  std::invoke_result_t<Body, const ctc::BatchCall&> WithCall(
       const Tensor& emissions, const Lengths& lengths, CallPhrases& hotwords,
       std::optional<int64_t> nbest, Body body) const {
     return CatchErrors([&] {
@@ -254,8 +260,10 @@ class CTCDecoder : public torch::CustomClassHolder {
           values.const_data_ptr(), type,           values.size(0),
           values.size(1),          values.size(2), values.stride(0),
           values.stride(1)};
-      return body(ctc::BatchCall(*hosted_->decoder(), batch, LengthsOf(lengths),
-                                 compiled, nbest));
+      const ctc::BatchCall call(*hosted_->decoder(), batch, LengthsOf(lengths), compiled, nbest);
+      auto results = body(call);
+      WarnOf(call.warning());
+      return results;
     });
   }
 

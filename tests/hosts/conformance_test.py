@@ -181,6 +181,12 @@ def test_hotwords_that_cannot_be_spelled_warn(host):
         assert result["text"][0] == "the coat sails"
 
 
+def test_probabilities_that_are_read_as_logits_warn(host):
+    in_graph = isinstance(host, hosts.TfFunction)
+    with nullcontext() if in_graph else pytest.warns(UserWarning, match="input_type"):
+        run(host, host.module(DECODER), np.full((1, 2, CLASSES), 0.5, np.float32))
+
+
 @pytest.mark.parametrize(
     "decoder",
     [

@@ -246,9 +246,6 @@ class DecodeOp : public CoreKernel {
     TF_ASSIGN_OR_RETURN(const SharedDecoder hosted, DecoderOf(context));
     const ctc::Decoder& decoder = *hosted->decoder();
     const ctc::BatchHotwords hotwords = HotwordsOf(context, decoder);
-    const std::string& warning = hotwords.warning();
-    // A server may get such hotwords in every request.
-    if (!warning.empty()) LOG_EVERY_N_SEC(WARNING, 60) << warning;
     const ctc::EmissionsBatch batch = BatchOf(context->input(1));
     const ctc::BatchCall call(decoder, batch,
                               LengthsOf(OptionalInput(context, "lengths")),
@@ -267,6 +264,13 @@ class DecodeOp : public CoreKernel {
         }
       });
     });
+    std::string warning = hotwords.warning();
+    // A server may have the same cause in every request.
+    if (!warning.empty()) LOG_EVERY_N_SEC(WARNING, 60) << warning;
+    if (*call.warning()) {
+      LOG_EVERY_N_SEC(WARNING, 60) << call.warning();
+      warning += Concat(warning.empty() ? "" : "; ", call.warning());
+    }
     return WriteResults(context, shape, results, warning);
   }
 

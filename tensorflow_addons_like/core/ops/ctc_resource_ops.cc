@@ -88,7 +88,7 @@ REGISTER_OP("CTCDecoderSerialize")
 // `lengths` is a list of at most one tensor. `hotwords` is one of at most two:
 // [phrases] for all items, and then [batch, phrases] padded with empty strings.
 // An `nbest` of 0 gives the best result, with no axis for it. The splits have a
-// row for each element of `text`. `warning` is about the hotwords, or empty.
+// row for each element of `text`. `warning` is empty unless something is amiss.
 REGISTER_OP("CTCDecoderDecode")
     .Input("handle: resource")
     .Input("emissions: T")

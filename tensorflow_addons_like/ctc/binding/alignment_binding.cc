@@ -22,6 +22,15 @@ void MakeScript(ctc::Script* self, const nb::bytes& bytes,
       VectorOf<int32_t>(gaps, position), VectorOf<int32_t>(breaks, position)};
 }
 
+const char* InputWarning(const Matrix& matrix, ctc::InputType input_type) {
+  ctc::Emissions first = ViewOf(matrix);
+  if (first.frames == 0) return "";
+  first.frames = 1;
+  ctc::FrameScanner scanner(first.classes, 0, input_type);
+  scanner.Scan(first, 0);
+  return scanner.Warning();
+}
+
 auto Align(const Keys& keys, const ctc::Script& script, const Matrix& matrix,
            ctc::InputType input_type, const ctc::AlignmentEffort& effort) {
   const ctc::Emissions emissions = ViewOf(matrix);
@@ -58,6 +67,7 @@ void BindAlignment(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("exact_cells", &ctc::AlignmentEffort::exact_cells)
       .def_rw("cells_per_frame", &ctc::AlignmentEffort::cells_per_frame);
+  module.def("input_warning", &InputWarning);
   module.def("align", &Align);
   module.def("find_mismatches", &FindMismatches);
 }

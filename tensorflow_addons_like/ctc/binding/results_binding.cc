@@ -57,6 +57,7 @@ void BindResults(nb::module_& module) {
       });
 
   nb::class_<ctc::Partial>(module, "Partial")
+      .def_prop_ro("warning", &ctc::Partial::warning)
       .def("text", &ctc::Partial::Text)
       .def("stable", &ctc::Partial::Stable)
       .def("new_words",

@@ -77,11 +77,11 @@ std::vector<Hypothesis> BatchCall::Decode(int64_t item,
   if (!nbest_) {
     results.push_back(
         decoder_.Decode(emissions, hotwords_.Of(item), heartbeat));
-    return results;
+  } else {
+    results = decoder_.DecodeNbest(emissions, *nbest_, hotwords_.Of(item), heartbeat);
   }
-  results =
-      decoder_.DecodeNbest(emissions, *nbest_, hotwords_.Of(item), heartbeat);
-  if (lists_ == Lists::kFilled) {
+  if (*results[0].warning) warning_ = results[0].warning;
+  if (nbest_ && lists_ == Lists::kFilled) {
     Hypothesis filler;
     filler.score = kImpossible;
     results.resize(*nbest_, filler);

@@ -1,6 +1,7 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_BATCH_CALL_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_BATCH_CALL_H_
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -60,6 +61,8 @@ class BatchCall {
   // Without `nbest`, the one result of Decoder::Decode.
   std::vector<Hypothesis> Decode(int64_t item,
                                  const Heartbeat& heartbeat = {}) const;
+  // One of the results' warnings, or "". Ask when all are decoded.
+  const char* warning() const { return warning_; }
 
  private:
   Emissions EmissionsOf(int64_t item) const;
@@ -70,6 +73,7 @@ class BatchCall {
   const BatchHotwords hotwords_;
   const std::optional<int64_t> nbest_;
   const Lists lists_;
+  mutable std::atomic<const char*> warning_{""};
 };
 
 }  // namespace tfal::ctc

@@ -196,7 +196,7 @@ std::vector<Hypothesis> Decoder::Results(Decoding& decoding, int64_t count,
   }
   Hypothesis& best = results[0];
   best.warning = decoding.InputWarning();
-  if (best.warning.empty() && spec_.model && spec_.weights.lm_weight > 0) {
+  if (!*best.warning && spec_.model && spec_.weights.lm_weight > 0) {
     best.warning = model_fit_.Note(best.lm_score, best.unknown_score);
   }
   return results;

@@ -100,15 +100,6 @@ void Decoding::Run(const std::shared_ptr<const Scorer>& scorer, Goal goal,
   Advance(emissions, heartbeat);
 }
 
-const char* Decoding::InputWarning() const {
-  return !scanner_.guess().is_doubtful
-             ? ""
-             : "the emissions are read as logits, though their first frame "
-               "lies "
-               "in [0, 1]: it does not sum to 1. Set input_type to "
-               "\"probabilities\", which normalises them, or to \"logits\"";
-}
-
 void Decoding::CheckShape(const Emissions& chunk) const {
   labels_.CheckClasses(chunk.classes, chunk.frames);
   if (chunk.frames >= std::numeric_limits<int32_t>::max() - search_.frames()) {

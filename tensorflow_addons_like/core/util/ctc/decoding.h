@@ -51,8 +51,7 @@ class Decoding {
   // After an exception, the decoding may only be destroyed.
   void Advance(const Emissions& chunk, const Heartbeat& heartbeat);
 
-  // Empty unless the input may have been misread.
-  const char* InputWarning() const;
+  const char* InputWarning() const { return scanner_.Warning(); }
 
   // Whether a trial of this depth is worth making.
   bool HasTrial(const Scorer& scorer, Goal goal, float depth) const;

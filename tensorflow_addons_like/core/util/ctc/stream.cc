@@ -85,6 +85,9 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
   trials_.remove_if(
       [](Decoding& trial) { return trial.search().has_failed(); });
   Partial partial = MakePartial();
+  if (decoding_.search().frames() == chunk.frames) {
+    partial.warning_ = decoding_.InputWarning();
+  }
   state_ = State::kOpen;
   return partial;
 }

@@ -37,6 +37,8 @@ class Partial {
   std::string Stable() const;
   // The words that this chunk made final.
   const std::vector<Word>& new_words() const { return new_words_; }
+  // About the input, after its first frame. Nearly always empty.
+  const char* warning() const { return warning_; }
 
  private:
   friend class Stream;
@@ -44,6 +46,7 @@ class Partial {
   std::string Draft(size_t size) const;
 
   std::shared_ptr<const SharedText> shared_;
+  const char* warning_ = "";
   size_t stable_size_ = 0;
   size_t shared_size_ = 0;
   std::optional<Respeller> respeller_;  // Only with written forms.

@@ -159,6 +159,13 @@ void FrameScanner::GuessInputType(const Emissions& emissions, int64_t frame) {
                : Guess{InputType::kLogits, InUnitRange(values)};
 }
 
+const char* FrameScanner::Warning() const {
+  if (!guess_.is_doubtful) return "";
+  return "the emissions are read as logits, though their first frame lies in "
+         "[0, 1]: it does not sum to 1. Set input_type to \"probabilities\", "
+         "which normalises them, or to \"logits\"";
+}
+
 // Returns the frame itself if it is float32, and otherwise a copy in `row`.
 const float* FrameScanner::AsFloats(const Emissions& emissions, int64_t frame,
                                     float* row) {

@@ -72,6 +72,8 @@ class FrameScanner final : public FrameSource {
   };
   Guess guess() const { return guess_; }
   void set_guess(Guess guess) { guess_ = guess; }
+  // Empty unless the input may have been misread.
+  const char* Warning() const;
 
  private:
   static constexpr int kMaxBlockFrames = 64;

@@ -42,7 +42,7 @@ struct Hypothesis {
   double hotword_score = 0;
   double unknown_score = 0;  // The share of lm_score for unknown units.
   // About the input or the model, for the host to show. Nearly always empty.
-  std::string warning;
+  const char* warning = "";
   // Only if they are not what the tokens spell. See WordsOf.
   std::optional<std::vector<Word>> words;
 };
