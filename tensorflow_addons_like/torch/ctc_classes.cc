@@ -77,10 +77,9 @@ void ForEachItem(int64_t items, const Work& work) {
 // A finished stream's result.
 struct CTCHypothesis : torch::CustomClassHolder {
   CTCHypothesis(const ctc::Labels& labels, const ctc::Hypothesis& hypothesis)
-      : score(hypothesis.score),
-        fields(FieldsOf(labels, hypothesis)) {
- WarnOf(hypothesis.warning);
-}
+      : score(hypothesis.score), fields(FieldsOf(labels, hypothesis)) {
+    WarnOf(hypothesis.warning);
+  }
 
   const double score;
   const OneResult fields;
@@ -89,8 +88,8 @@ struct CTCHypothesis : torch::CustomClassHolder {
 // A stream's result after one chunk. Its strings are built when they are read.
 struct CTCPartial : torch::CustomClassHolder {
   explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {
- WarnOf(this->partial.warning());
-}
+    WarnOf(this->partial.warning());
+  }
 
   const ctc::Partial partial;
 };
@@ -260,7 +259,8 @@ class CTCDecoder : public torch::CustomClassHolder {
           values.const_data_ptr(), type,           values.size(0),
           values.size(1),          values.size(2), values.stride(0),
           values.stride(1)};
-      const ctc::BatchCall call(*hosted_->decoder(), batch, LengthsOf(lengths), compiled, nbest);
+      const ctc::BatchCall call(*hosted_->decoder(), batch, LengthsOf(lengths),
+                                compiled, nbest);
       auto results = body(call);
       WarnOf(call.warning());
       return results;

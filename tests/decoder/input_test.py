@@ -194,7 +194,11 @@ def test_probabilities_that_do_not_sum_to_one():
     assert declared.decode(rows).score == pytest.approx(np.log(0.8), 1e-5)
     with pytest.raises(ValueError, match="frame 1.*sums to 0"):
         declared.decode(rows * [[1], [0], [1], [1]])
-    for call in (decoder.decode, decoder.stream().feed, lambda x: decoder.align(x, "a")):
+    for call in (
+        decoder.decode,
+        decoder.stream().feed,
+        lambda x: decoder.align(x, "a"),
+    ):
         with pytest.warns(UserWarning, match='input_type to "probabilities"'):
             call(rows)
     with pytest.raises(ValueError, match='frame 1.*input_type to "probabilities"'):

@@ -78,7 +78,8 @@ std::vector<Hypothesis> BatchCall::Decode(int64_t item,
     results.push_back(
         decoder_.Decode(emissions, hotwords_.Of(item), heartbeat));
   } else {
-    results = decoder_.DecodeNbest(emissions, *nbest_, hotwords_.Of(item), heartbeat);
+    results =
+        decoder_.DecodeNbest(emissions, *nbest_, hotwords_.Of(item), heartbeat);
   }
   if (*results[0].warning) warning_ = results[0].warning;
   if (nbest_ && lists_ == Lists::kFilled) {

@@ -217,7 +217,7 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
     uint32_t parents = has_pattern_ ? ListParentsUnderPattern(move, score)
                                     : ListParents(move, score);
     if (pruning_.recombining == Recombining::kAll &&
-        scorer_->traits().is_flat && parents > 1 && !has_pattern_) {
+        scorer_->traits().is_flat && parents > 0 && !has_pattern_) {
       parents = DropOutranked(label, score, parents);
     }
     if (parents > 0) AddChildren(move, score, parents);
@@ -271,8 +271,14 @@ inline uint32_t PrefixSearch::DropOutranked(int32_t label, double score,
     best = rank > best_rank ? i : best;
     best_rank = std::max(best_rank, rank);
   }
-  const uint64_t text = contexts_[parent_contexts_[best]].text_hash;
   const double floor = candidates_.best_rank() - hope_.margin() - score;
+  // Even the best may have lost already, to a prefix of the beam.
+  for (int32_t i = labels_[label].first_repeat; i >= 0 && best_rank < floor;
+       i = repeats_[i].next) {
+    const Entry& rival = candidates_[repeats_[i].place];
+    if (rival.RankOnLabel() >= best_rank + score) return 0;
+  }
+  const uint64_t text = contexts_[parent_contexts_[best]].text_hash;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < parents; ++i) {
     const ContextId context = parent_contexts_[kept] = parent_contexts_[i];
