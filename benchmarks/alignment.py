@@ -3,7 +3,7 @@
     ./bazelw run //benchmarks:alignment -- DATA
 
 A recording is a speech set's utterances joined end to end, in a new order each time
-that they run out.
+that they run out. Its words in reverse stand in for another recording's text.
 """
 
 import argparse
@@ -46,6 +46,9 @@ def _row(speech: data.DataSet, minutes: int) -> list[object]:
     # An utterance alone is searched whole, and its words cannot stray from it.
     offsets = np.cumsum([0, *map(len, parts)])
     with warnings.catch_warnings(action="ignore"):
+        start = time.perf_counter()
+        decoder.align(emissions, " ".join(word.text for word in reversed(words)))
+        astray = time.perf_counter() - start
         alone = [
             offset + word.start
             for offset, part, text in zip(offsets, parts, texts, strict=False)
@@ -53,7 +56,7 @@ def _row(speech: data.DataSet, minutes: int) -> list[object]:
         ]
     same = np.mean([word.start == x for word, x in zip(words, alone, strict=True)])
     figures = f"{seconds:.2f}", f"{added:.0f}", f"{peak:.0f}", f"{100 * same:.1f}"
-    return [minutes, len(words), *figures]
+    return [minutes, len(words), *figures, f"{astray:.2f}"]
 
 
 def main() -> None:
@@ -61,6 +64,7 @@ def main() -> None:
     parser.add_argument("data", type=data.user_path, help="the data folder")
     header = ["Minutes", "Words", "Seconds", "MB added", "MB in all"]
     header.append("% of words that start as in their own utterance's alignment")
+    header.append("Seconds for another recording's text")
     for speech in data.load_speech_sets(parser.parse_args().data):
         rows = (measure.in_new_process(_row, speech, minutes) for minutes in _MINUTES)
         measure.print_table(f"Alignment of {speech.name}", header, rows)

@@ -140,6 +140,12 @@ def test_bytes_spell_only_what_pieces_cannot():
     assert times(result) == [("Tea,", 0, 1), ("茶!", 4, 9)]
 
 
+def test_a_byte_level_model_writes_the_case_of_its_pieces():
+    labels = ["", "Ġ", "af", "a", "A", "c", "C", "Ã", "©"]
+    said = ["c", "af", "Ã", "©"]
+    assert ctc.Decoder(labels).align(speak(said, labels), "CAFÉ").score > -0.1
+
+
 def test_each_character_of_an_unspaced_script_is_a_word():
     labels = ["", "港", "口", "o", "k"]
     result = ctc.Decoder(labels).align(speak("港口ok", labels), "「港口」ok")

@@ -12,6 +12,7 @@ A_TO_Z = [" ", "'", *string.ascii_uppercase]
 TURKISH = [" ", *"abcçdefgğhıijklmnoöprsştuüvyz"]
 TURKISH_CAPITALS = [" ", *"ABCÇDEFGĞHIİJKLMNOÖPRSŞTUÜVYZ"]
 BYTE_LEVEL = ["c", "af", "Ã", "©", "Ġau"]
+EVERY_BYTE = ["Ġau", "af", *map(chr, [*range(33, 127), *range(0xA1, 0xC4)])]
 BYTE_FALLBACK = ["▁tea", "▁", "'", *(f"<0x{byte:02X}>" for byte in range(256))]
 
 
@@ -127,6 +128,8 @@ def test_any_form_of_a_word_is_written_in_the_labels_form(form):
         (TURKISH, "Isparta İzmir", "ısparta izmir"),
         (TURKISH_CAPITALS, "ılık ilik", "ılık ilik"),
         (BYTE_LEVEL, "Café", "café"),
+        (EVERY_BYTE, "Café", "café"),
+        ([*EVERY_BYTE, "ĠAu"], "Café", "Café"),
         (BYTE_FALLBACK, "Tea’, É!", "tea' é"),
         ([*" a", "[NOISE]"], "A [noise]", "a [noise]"),
         ([*"你好世界|"], "你好，世界。", "你好世界"),

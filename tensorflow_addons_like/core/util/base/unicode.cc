@@ -10,9 +10,6 @@ namespace {
 
 constexpr char32_t kAsciiEnd = 0x80;
 
-bool IsAsciiUpper(char32_t code) { return code - 'A' < 26; }
-bool IsAsciiLower(char32_t code) { return code - 'a' < 26; }
-
 bool IsScalarValue(char32_t code) {
   return code < 0xd800 || (code > 0xdfff && code <= 0x10ffff);
 }
@@ -103,44 +100,29 @@ CaseMap::CaseMap(std::vector<Pair> pairs) : pairs_(std::move(pairs)) {
         from == kReplacementCharacter) {
       throw InvalidArgument("the case map holds a code that is no letter's");
     }
-    targets_.push_back(to);
   }
-  std::sort(targets_.begin(), targets_.end());
 }
 
-char32_t CaseMap::Fold(char32_t code) const {
-  if (code < kAsciiEnd) return IsAsciiUpper(code) ? code + ('a' - 'A') : code;
-  const auto pair =
-      std::lower_bound(pairs_.begin(), pairs_.end(), Pair(code, 0));
-  return pair != pairs_.end() && pair->first == code ? pair->second : code;
-}
-
-std::string CaseMap::Fold(std::string_view text) const {
-  std::string folded;
+std::string InLowerCase(std::string_view text) {
+  std::string lower;
   while (!text.empty()) {
     const Character character = TakeCharacter(text);
     if (character.code == kReplacementCharacter) {
-      folded += character.bytes;
+      lower += character.bytes;
     } else {
-      AppendCharacter(Fold(character.code), folded);
+      AppendCharacter(character.code == U'ς' ? U'σ' : ToLower(character.code),
+                      lower);
     }
   }
-  return folded;
+  return lower;
 }
 
-CaseMap::Cases CaseMap::CasesIn(std::string_view text) const {
+Cases CasesIn(std::string_view text) {
   Cases cases;
   while (!text.empty()) {
     const char32_t code = TakeCharacter(text).code;
-    if (code < kAsciiEnd) {
-      cases.upper |= IsAsciiUpper(code);
-      cases.lower |= IsAsciiLower(code);
-    } else if (Fold(code) != code) {
-      // The final sigma folds too, but is no capital.
-      cases.upper |= code != U'ς';
-    } else {
-      cases.lower |= std::binary_search(targets_.begin(), targets_.end(), code);
-    }
+    cases.upper |= ToLower(code) != code;
+    cases.lower |= ToUpper(code) != code && ToLower(code) == code;
   }
   return cases;
 }

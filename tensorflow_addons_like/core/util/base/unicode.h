@@ -66,30 +66,28 @@ std::u32string Nfc(std::u32string_view text);
 std::u32string Nfd(std::u32string_view text);
 std::u32string Nfkd(std::u32string_view text);
 
-// Maps letters to one case. The host supplies the pairs and a decoder file
-// stores them, so a decoder folds alike everywhere.
+struct Cases {
+  bool upper = false;
+  bool lower = false;
+};
+
+// Of UTF-8 text. Malformed bytes pass through, and ς gives σ.
+Cases CasesIn(std::string_view text);
+std::string InLowerCase(std::string_view text);
+
+// The capitals past ASCII with their small letters, which a decoder file stores
+// for readers of its first version, as those have no tables.
 class CaseMap {
  public:
   using Pair = std::pair<char32_t, char32_t>;  // From, to.
-
-  struct Cases {
-    bool upper = false;
-    bool lower = false;
-  };
 
   // Throws InvalidArgument for what is no letter's code.
   explicit CaseMap(std::vector<Pair> pairs = {});
 
   const std::vector<Pair>& pairs() const { return pairs_; }
-  // Malformed bytes pass through.
-  std::string Fold(std::string_view text) const;
-  Cases CasesIn(std::string_view text) const;
 
  private:
-  char32_t Fold(char32_t code) const;
-
   std::vector<Pair> pairs_;  // Sorted.
-  std::vector<char32_t> targets_;
 };
 
 }  // namespace tfal

@@ -120,8 +120,15 @@ bool IsSpokenSign(char32_t code) {
          ValueIn(kSigns, code);
 }
 
-char32_t ToLower(char32_t code) { return FirstOr(Find(kLower, code), code); }
-char32_t ToUpper(char32_t code) { return FirstOr(Find(kUpper, code), code); }
+char32_t ToLower(char32_t code) {
+  if (code < 0x80) return code - 'A' < 26 ? code + ('a' - 'A') : code;
+  return FirstOr(Find(kLower, code), code);
+}
+
+char32_t ToUpper(char32_t code) {
+  if (code < 0x80) return code - 'a' < 26 ? code - ('a' - 'A') : code;
+  return FirstOr(Find(kUpper, code), code);
+}
 
 std::u32string FoldCase(char32_t code) {
   const std::u32string_view folded = Find(kFolded, code);

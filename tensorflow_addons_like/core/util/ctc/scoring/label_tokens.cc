@@ -71,7 +71,7 @@ LabelTokens::LabelTokens(const Labels& labels, const lm::Model& model,
   const bool folds = FoldsCase(labels, model);
   const ModelIndex index(model, [&](std::string_view token) {
     const std::string key = EncodeUtf8(Nfc(DecodeUtf8(token)));
-    return Keys::Word{folds ? labels.case_map().Fold(key) : key, true, ""};
+    return Keys::Word{folds ? InLowerCase(key) : key, true, ""};
   });
   tokens_ = TokensByName(labels, index);
   if (MayBeFromNemo(labels, model)) {

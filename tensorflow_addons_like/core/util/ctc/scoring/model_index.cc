@@ -17,7 +17,7 @@ bool FoldsCase(const Labels& labels, const lm::Model& model) {
        ++word) {
     const std::string_view spelling = model.Spelling(word);
     if (spelling == "<space>") continue;
-    const CaseMap::Cases cases = labels.case_map().CasesIn(spelling);
+    const Cases cases = CasesIn(spelling);
     upper += cases.upper;
     lower += cases.lower;
   }

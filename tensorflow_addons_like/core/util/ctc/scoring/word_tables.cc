@@ -42,9 +42,8 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
                           const Keys& keys, const ModelIndex* model) {
   const Labels& labels = keys.labels();
   const bool is_shouted = std::none_of(
-      vocabulary.begin(), vocabulary.end(), [&](const std::string& word) {
-        return labels.case_map().CasesIn(word).lower;
-      });
+      vocabulary.begin(), vocabulary.end(),
+      [&](const std::string& word) { return CasesIn(word).lower; });
   Entries entries;
   for (const std::string& given : vocabulary) {
     const std::string word = CollapseSpaces(given);

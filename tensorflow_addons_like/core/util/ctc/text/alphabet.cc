@@ -63,7 +63,7 @@ bool IsApostrophe(char32_t code) {
 Alphabet::Alphabet(const Labels& labels) {
   for (int label = 0; label < labels.size(); ++label) {
     std::string_view rest = labels.spelling(label);
-    if (labels.IsSpecial(label)) {
+    if (labels.IsSpecial(label) || labels.IsSpareLetter(label)) {
       if (rest.size() == 1) loose_bytes_.set(static_cast<uint8_t>(rest[0]));
       continue;
     }

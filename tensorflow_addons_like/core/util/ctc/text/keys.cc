@@ -12,9 +12,7 @@ namespace {
 using Fit = Alphabet::Fit;
 
 std::string SpecialName(std::string_view text) {
-  std::u32string name = DecodeUtf8(CollapseSpaces(text));
-  for (char32_t& code : name) code = ToLower(code);
-  return EncodeUtf8(name);
+  return InLowerCase(CollapseSpaces(text));
 }
 
 }  // namespace

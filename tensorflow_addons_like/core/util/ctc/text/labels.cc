@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <initializer_list>
 #include <utility>
@@ -106,7 +107,7 @@ Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
     }
   }
   SpellLabels();
-  ListCharacters();
+  FindCases();
 }
 
 int Labels::FindBlank() const {
@@ -205,38 +206,31 @@ void Labels::SpellLabels() {
   }
 }
 
-void Labels::ListCharacters() {
-  CaseMap::Cases cases;
+void Labels::FindCases() {
+  Cases cases, of_pieces;
+  std::bitset<256> single_bytes;
   for (int label = 0; label < size(); ++label) {
-    if (IsUnknown(label)) continue;
-    // Byte pieces cover ASCII in both cases, whatever the model was taught.
-    if (!IsSpecial(label)) {
-      for (const char32_t code : DecodeUtf8(spellings_[label])) {
-        cases.upper |= ToLower(code) != code;
-        cases.lower |= ToUpper(code) != code;
-      }
-    }
-    const std::string folded = case_map_.Fold(spellings_[label]);
-    for (std::string_view rest = folded; !rest.empty();) {
-      const char32_t code = TakeCharacter(rest).code;
-      if (code >= characters_.size()) characters_.resize(code + 1);
-      characters_[code] = true;
-    }
+    if (IsSpecial(label)) continue;
+    const std::string& spelling = spellings_[label];
+    if (spelling.size() == 1)
+      single_bytes.set(static_cast<uint8_t>(spelling[0]));
+    Cases& own = spelling.size() == 1 ? cases : of_pieces;
+    const auto [upper, lower] = CasesIn(spelling);
+    own = {own.upper || upper, own.lower || lower};
   }
-  has_both_cases_ = cases.upper && cases.lower;
+  if (has_bytes_ && single_bytes['a'] && single_bytes['A'] &&
+      of_pieces.upper != of_pieces.lower) {
+    spare_cases_ = {of_pieces.lower, of_pieces.upper};
+  } else {
+    has_both_cases_ =
+        (cases.upper || of_pieces.upper) && (cases.lower || of_pieces.lower);
+  }
 }
 
-bool Labels::HasCharactersOf(std::string_view folded) const {
-  while (!folded.empty()) {
-    const Character character = TakeCharacter(folded);
-    if (character.code == ' ' || (has_bytes_ && character.bytes.size() > 1)) {
-      continue;
-    }
-    if (character.code >= characters_.size() || !characters_[character.code]) {
-      return false;
-    }
-  }
-  return true;
+bool Labels::IsSpareLetter(int label) const {
+  if (spellings_[label].size() != 1) return false;
+  const auto [upper, lower] = CasesIn(spellings_[label]);
+  return (upper && spare_cases_.upper) || (lower && spare_cases_.lower);
 }
 
 void Labels::CheckClasses(int64_t classes, int64_t frames) const {

@@ -56,9 +56,9 @@ class Labels {
   // The blank, and names in brackets such as <s>, <unk>, <0xE4> and [NOISE].
   // Their characters say nothing about what the model writes.
   bool IsSpecial(int label) const;
-
-  // Whether some label has each character of `folded`, apart from spaces.
-  bool HasCharactersOf(std::string_view folded) const;
+  // Nor do a byte-level model's single letters, in a case that none of its
+  // longer pieces has: every byte is a label, whatever it was taught.
+  bool IsSpareLetter(int label) const;
 
   // Throws InvalidArgument, with the likely cause, unless `classes` is size().
   void CheckClasses(int64_t classes, int64_t frames) const;
@@ -69,7 +69,7 @@ class Labels {
   bool HasPieces(std::string_view marker) const;
   std::optional<std::string> FindBoundary() const;
   void SpellLabels();
-  void ListCharacters();
+  void FindCases();
 
   std::vector<std::string> names_;
   CaseMap case_map_;
@@ -81,8 +81,8 @@ class Labels {
   bool break_follows_ = false;
   bool has_bytes_ = false;
   bool has_both_cases_ = false;
+  Cases spare_cases_;
   std::vector<std::string> spellings_;
-  std::vector<bool> characters_;  // By folded code.
 };
 
 // `text` without leading, trailing or doubled spaces. Any ASCII white space
