@@ -1,5 +1,7 @@
 # What a prefix's text adds to its acoustic score.
 
+load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
+
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
     "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
@@ -125,4 +127,9 @@ cc_library(
         "//tensorflow_addons_like/core/util/lm:model",
         "//tensorflow_addons_like/core/util/lm:walker",
     ],
+)
+
+cc_unit_test(
+    name = "hotword_cache_test",
+    deps = [":hotwords"],
 )
