@@ -201,6 +201,22 @@ def test_reads_and_writes_its_folder(tmp_path):
         decoder.save_to_dir(tmp_path)
 
 
+@pytest.mark.parametrize("name", ["probing.bin", "trie-no-words.bin"])
+def test_a_kenlm_binary_travels_unchanged(tmp_path, name):
+    files = Path(ctc.__file__).parent / "testdata/kenlm"
+    words = language_model.load_unigram_set_from_arpa(files / "model.arpa")
+    labels = ["<pad>", " ", *sorted(set("".join(words)))]
+    decoder = pyctcdecode.build_ctcdecoder(labels, files / name, words)
+    decoder.save_to_dir(tmp_path)
+    saved = tmp_path / "language_model" / name
+    assert saved.read_bytes() == (files / name).read_bytes()
+    logits = speak(*max(words), labels=labels)
+    again = pyctcdecode.BeamSearchDecoderCTC.load_from_dir(tmp_path)
+    text = pyctcdecode.build_ctcdecoder(labels, files / "model.arpa")
+    total = text.decode_beams(logits)[0][4]
+    assert again.decode_beams(logits)[0][4] == pytest.approx(total, abs=1e-4)
+
+
 def test_a_compiled_model_is_saved_as_kenlm_reads_it(tmp_path):
     ctc.LanguageModel.load(ARPA).save(tmp_path / "en.lm")
     pyctcdecode.build_ctcdecoder(LABELS, tmp_path / "en.lm").save_to_dir(
