@@ -87,11 +87,10 @@ class AcousticModel:
         self.sample_rate = int(self._features.sampling_rate)
         # Measured, since a config does not count adapters or spectrograms alike.
         few, more = (len(self._run(np.zeros(n, np.float32))) for n in _PROBE_SAMPLES)
-        self._stride, rest = divmod(
-            _PROBE_SAMPLES[1] - _PROBE_SAMPLES[0], more - few or 7
-        )
-        if rest:
-            raise ValueError(f"{name}: its frames have no fixed length that is known")
+        added = _PROBE_SAMPLES[1] - _PROBE_SAMPLES[0]
+        if more <= few or added % (more - few):
+            raise ValueError(f"{name}: cannot tell how many samples its frames have")
+        self._stride = added // (more - few)
         self.frame_rate = self.sample_rate / self._stride
 
     def _run(self, samples: _sound.Samples) -> Emissions:

@@ -1,10 +1,12 @@
 import json
+import shutil
 import sys
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.torch
 import soundfile
 import torch
 import transformers
@@ -55,6 +57,40 @@ def test_frame_rate_is_the_models(tmp_path, model):
     other = tiny_speech_model.save(tmp_path, strides=(5, 4, 4, 8))
     assert (model.sample_rate, model.frame_rate) == (16000, 50)
     assert huggingface.AcousticModel(other).frame_rate == 25
+
+
+def test_a_model_of_spectrograms_with_an_adapter(tmp_path):
+    config = transformers.Wav2Vec2BertConfig(
+        vocab_size=10,
+        hidden_size=8,
+        output_hidden_size=8,
+        intermediate_size=8,
+        num_hidden_layers=0,
+        num_attention_heads=1,
+        add_adapter=True,
+    )
+    transformers.Wav2Vec2BertForCTC(config).save_pretrained(tmp_path)
+    transformers.SeamlessM4TFeatureExtractor().save_pretrained(tmp_path)
+    model = huggingface.AcousticModel(tmp_path)
+    assert model.frame_rate == 25
+    assert [len(model(noise(seconds))) for seconds in (0.05, 40)] == [1, 1000]
+
+
+def test_language_picks_the_adapter_and_its_labels(tfal, folder):
+    shutil.copytree(folder, "mms")
+    Path("mms/vocab.json").write_text(
+        json.dumps({"eng": {"<pad>": 0, "a": 1}, "fra": {"<pad>": 0, "|": 1, "é": 2}})
+    )
+    settings = {"adapter_attn_dim": 2, "do_stable_layer_norm": True}
+    for language, size in (("fra", 3), ("eng", 2)):
+        config = transformers.AutoConfig.from_pretrained(folder, vocab_size=size)
+        config.update({**settings, "num_hidden_layers": 1, "intermediate_size": 2})
+        network = transformers.Wav2Vec2ForCTC(config)
+        network.lm_head.bias.data[-1] = 1000
+        weights = {name: x.detach() for name, x in network._get_adapters().items()}
+        safetensors.torch.save_file(weights, f"mms/adapter.{language}.safetensors")
+    network.save_pretrained("mms")
+    assert tfal("decode audio/a.WAV --model mms --language fra")[:2] == (0, "a\té\n")
 
 
 @pytest.mark.parametrize(
