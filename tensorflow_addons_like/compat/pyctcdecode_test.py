@@ -233,6 +233,11 @@ def test_a_compiled_model_is_saved_as_kenlm_reads_it(tmp_path):
         ("alphabet.json", '["a"]', "alphabet.json: an alphabet needs"),
         ("language_model/attrs.json", "{", "attrs.json: "),
         ("language_model/attrs.json", '{"alpha": 1}', "attrs.json: it must hold"),
+        (
+            "language_model/attrs.json",
+            json.dumps(dict.fromkeys(pyctcdecode.LanguageModel.JSON_ATTRS)),
+            "attrs.json: alpha is null",
+        ),
         ("language_model/other.arpa", "", "animals.arpa and other.arpa"),
     ],
 )

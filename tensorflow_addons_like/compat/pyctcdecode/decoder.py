@@ -164,11 +164,13 @@ class BeamSearchDecoderCTC:
         token_min_logp: float,
         hotword_weight: float,
     ) -> ctc.Decoder:
+        # transformers passes the default itself, so it cannot be told from a choice.
+        is_default = hotword_weight == DEFAULT_HOTWORD_WEIGHT
         options = self._model_options() | {
             "beam_width": beam_width,
             "beam_margin": _margin("beam_prune_logp", beam_prune_logp),
             "label_selection_margin": _margin("token_min_logp", token_min_logp),
-            "hotword_weight": hotword_weight,
+            "hotword_weight": "auto" if is_default else hotword_weight,
         }
         last, decoder = self._last
         if changed := {k: v for k, v in options.items() if last.get(k, ...) != v}:

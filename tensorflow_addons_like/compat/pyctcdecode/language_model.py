@@ -201,6 +201,8 @@ class LanguageModel(AbstractLanguageModel):
             attrs = json.loads(ctc.io.read_text(paths["json_attrs"]))
             if not isinstance(attrs, dict) or attrs.keys() != set(cls.JSON_ATTRS):
                 raise ValueError(f"it must hold just {', '.join(cls.JSON_ATTRS)}")
+            if unset := [name for name, value in attrs.items() if value is None]:
+                raise ValueError(f"{unset[0]} is null")
         except ValueError as error:
             raise ValueError(f"{paths['json_attrs']}: {error}") from None
         if unigram_encoding is None:
