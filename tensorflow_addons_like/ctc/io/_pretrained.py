@@ -32,6 +32,7 @@ _LABEL_FILES = (
 _SETTINGS_FILES = ("config.json", "tokenizer_config.json", "added_tokens.json")
 _MODEL_FOLDER = "language_model"
 _NOT_A_MODEL = re.compile(r"\..*|.*\.(json|txt|md)", re.I)
+_ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz|zst))?$", re.I)
 # pyctcdecode's names for the weights.
 _WEIGHTS = {"alpha": "lm_weight", "beta": "word_bonus"}
 # Its other settings, with the defaults that the search here stands in for.
@@ -158,7 +159,7 @@ def _read_model_options(folder: str) -> dict[str, Any]:
     if not names:
         raise ValueError(f"{folder}: there is no language model in it")
     # People keep an ARPA file beside its binary form, which opens sooner.
-    names = [name for name in names if ".arpa" not in name.lower()] or names
+    names = [name for name in names if not _ARPA_NAME.search(name)] or names
     if len(names) > 1:
         cause = f"{names[0]} or {names[1]} may be the model; pass lm=MODEL"
         raise ValueError(f"{folder}: {cause}")

@@ -48,6 +48,11 @@ def test_a_binary_of_any_name_comes_before_its_arpa_file(folder):
         assert weights(load(folder)) == (4, 0.45, 0.6)
 
 
+def test_a_binary_may_be_named_after_its_arpa_file(folder):
+    ctc.LanguageModel.build(["a"], 4).save(folder / "language_model/2gram.arpa.bin")
+    assert weights(load(folder)) == (4, 0.7, 2)
+
+
 def test_a_doubtful_model_is_refused(folder):
     (folder / "language_model/3gram.arpa").touch()
     with pytest.raises(
