@@ -84,7 +84,9 @@ def _sentences(args: argparse.Namespace) -> Iterator[str]:
     decoder = None if args.labels is None else _speller(args.labels)
     progress = args.action is _build
     for path in args.texts:
-        yield from ctc.io.read_sentences(path, fold_to=decoder, progress=progress)
+        yield from ctc.io.read_sentences(
+            path, fold_to=decoder, unit=args.unit, progress=progress
+        )
 
 
 def _load(args: argparse.Namespace) -> ctc.LanguageModel:

@@ -38,6 +38,7 @@ def test_build_compile_and_score(tfal, monkeypatch, unit):
         ("| A B E R S T", "Straße, rare", ["strasse", "rare"]),
         ("| a ı i p r s t", "Isparta’sı", ["ıspartası"]),
         ("<pad> 我 们 好", "我们 好，好。", ["我们", "好"]),
+        ("<pad> 我 们 好", "我们，好。", ["我", "们", "好"]),
     ],
 )
 def test_build_writes_the_words_as_the_labels_can(tfal, labels, text, words):

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tensorflow_addons_like.ctc import _folding
+from tensorflow_addons_like.ctc import _folding, _text
 from tensorflow_addons_like.ctc._results import Hypothesis
 
 Texts = str | Hypothesis | Iterable[str | Hypothesis] | Mapping[Any, str | Hypothesis]
@@ -61,8 +61,10 @@ def _errors(reference: Sequence[str], text: Sequence[str]) -> Errors:
     return Errors(kinds["replace"], kinds["delete"], kinds["insert"], len(reference))
 
 
-def between(reference: str, text: str) -> ErrorRates:
+def between(reference: str, text: str, *, folded: bool) -> ErrorRates:
     words = _errors(reference.split(), text.split())
+    if folded and _text.is_segmented(reference):  # Its spaces are an annotator's.
+        reference, text = _text.unsegmented(reference), _text.unsegmented(text)
     return ErrorRates(words, _errors(reference, text))
 
 
@@ -112,10 +114,12 @@ def error_rates(
         texts: Strings or hypotheses, in the same form. With ids, a reference that
             has no text is left out.
         fold_to: A decoder. Both sides first lose the letter case, punctuation and
-            accents that its labels cannot write.
+            accents that its labels cannot write. Spaces with which a reference in
+            Chinese or Thai is segmented do not count as characters.
     """
     fold = str if fold_to is None else _folding.alphabet(fold_to).fold
     total = ErrorRates()
     for _, reference, text in with_references(references, texts, "texts"):
-        total += between(fold(reference), fold(_as_text(text, "texts")))
+        pair = fold(reference), fold(_as_text(text, "texts"))
+        total += between(*pair, folded=fold_to is not None)
     return total

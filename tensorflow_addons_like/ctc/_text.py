@@ -1,6 +1,7 @@
 """What labels spell, and texts as labels can write them. The core decides both."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -13,6 +14,14 @@ BLANK_NAMES = _native.BLANK_NAMES
 
 _SINGLE_QUOTES = re.compile(r"(?<!\w)‘([^‘]*?)’(?!\w)")
 _TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
+_SPECIAL_WORD = re.compile(r"<.+>|\[.+\]")
+# These match a text's kinds, as `_kind` writes them.
+_SPACED_WORD = r"a(?:\^|\.?a)*"
+_TOKEN = re.compile(rf"{_SPACED_WORD}|u[u^]*|.\^*")
+_TOKEN_OF_UNSEGMENTED = re.compile(rf"{_SPACED_WORD}|.\^*")
+# In letters of Thai or kana. An ideograph counts as three.
+_LONGEST_UNSPACED_WORD = 24
+_FIRST_IDEOGRAPH = "\u3400"
 
 
 def is_unspaced(character: str) -> bool:
@@ -23,6 +32,46 @@ def is_unspaced(character: str) -> bool:
 def is_spoken(word: str) -> bool:
     """False for punctuation that stands alone."""
     return _native.is_spoken(word)
+
+
+@functools.cache
+def _kind(character: str) -> str:
+    """Gives "u" for an unspaced letter, "a" for another or a digit, and "^" for an
+    accent. Punctuation and symbols give "."; a space is itself.
+    """
+    category = unicodedata.category(character)
+    if category[0] == "M" or category == "Cf":
+        return "^"
+    if category[0] in "PS":
+        return "."
+    if character.isspace():
+        return " "
+    return "u" if category[0] == "L" and is_unspaced(character) else "a"
+
+
+def _kinds(text: str) -> str:
+    return "".join(map(_kind, text))
+
+
+def is_clause(word: str) -> bool:
+    """Whether it has more unspaced letters than one word would."""
+    unspaced = (x for x in word if _kind(x) == "u")
+    size = sum(3 if x >= _FIRST_IDEOGRAPH else 1 for x in unspaced)
+    return size > _LONGEST_UNSPACED_WORD
+
+
+def is_segmented(text: str) -> bool:
+    """Whether spaces part the words of a script that is written without them."""
+    return not text.isascii() and bool(re.search(r"u\^* +u", _kinds(text)))
+
+
+def unsegmented(text: str) -> str:
+    """Drops the spaces beside the characters of such a script."""
+    words = text.split(" ")
+    return words[0] + "".join(
+        word if is_unspaced(before[-1]) or is_unspaced(word[0]) else f" {word}"
+        for before, word in itertools.pairwise(words)
+    )
 
 
 class Form(NamedTuple):
@@ -52,6 +101,9 @@ class Alphabet:
         kinds = list(zip(texts, self.specials, strict=True))
         self.characters = frozenset("".join(t for t, special in kinds if not special))
         self._special_words = {t.strip().lower() for t, special in kinds if special}
+        self._whole_labels = {text.strip().lower() for text in texts}
+        # Where they are the only marks, these belong to words, as in "dogs'".
+        self._has_punctuation = "." in _kinds("".join(self.characters - set("'’-")))
         self._writes_spaces = any(" " in text for text in texts) or bool(labels.joiner)
         self.spell = functools.lru_cache(maxsize=1 << 16)(self._spell_anew)
         self._fold_word = functools.lru_cache(maxsize=1 << 16)(self._fold_word_anew)
@@ -88,6 +140,29 @@ class Alphabet:
                 else:
                     words.append(part)
         return (" " if keep_breaks or self._writes_spaces else "").join(words)
+
+    def tokens(self, line: str) -> list[str]:
+        """Folds a line, and splits it where the search ends words, for a word model.
+
+        Marks between words stand alone. So does each character of a script without
+        spaces, unless the line has spaces between its words.
+        """
+        folded = self.fold(line, keep_breaks=True)
+        if folded.isascii() and not self._has_punctuation:
+            return folded.split()
+        # Thai has spaces between its clauses too.
+        has_words = is_segmented(line) and not any(map(is_clause, line.split()))
+        token = _TOKEN if has_words else _TOKEN_OF_UNSEGMENTED
+        tokens = []
+        for word in folded.split():
+            kinds = _kinds(word)
+            if not self._has_punctuation:
+                kinds = kinds.replace(".", "a")
+            if word.lower() in self._whole_labels or _SPECIAL_WORD.fullmatch(word):
+                tokens.append(word)
+            else:
+                tokens += (word[slice(*x.span())] for x in token.finditer(kinds))
+        return tokens
 
     def _spell_anew(self, word: str) -> list[Form]:
         return [Form(*form) for form in self.keys.spell_word(word)]

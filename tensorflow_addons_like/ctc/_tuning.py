@@ -82,7 +82,9 @@ class _Judge:
         total = ErrorRates()
         for i, text in enumerate(result.text for result in results):
             if (i, text) not in self._known:
-                errors = _error_rates.between(self._references[i], self._fold(text))
+                errors = _error_rates.between(
+                    self._references[i], self._fold(text), folded=True
+                )
                 self._known[i, text] = errors
             total += self._known[i, text]
         return total

@@ -61,6 +61,20 @@ def test_folding_forgives_only_what_the_labels_cannot_write(labels, reference, t
     assert ctc.error_rates(reference, text[:-1], fold_to=decoder).characters.edits == 1
 
 
+def test_a_segmented_references_spaces_are_no_characters():
+    decoder = ctc.Decoder(["", " ", *"我们喜欢ab"])
+
+    def errors(reference, text):
+        return ctc.error_rates(reference, text, fold_to=decoder).characters
+
+    for text in "我们喜欢a b", "我 们 喜欢 a b":
+        assert errors("我们 喜欢 a b", text) == ctc.Errors(length=7)
+    assert errors("我们 喜欢 a b", "我们喜欢ab").edits == 1
+    assert errors("我们 喜欢", "").edits == 4
+    assert errors("我们喜欢", "我们 喜欢").edits == 1
+    assert ctc.error_rates("我们 喜欢", "我们喜欢").characters.edits == 1
+
+
 @pytest.mark.parametrize(
     ("references", "texts", "kind", "message"),
     [

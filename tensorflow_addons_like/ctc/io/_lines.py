@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from tensorflow_addons_like.ctc import _files, _folding, _native
 
@@ -72,6 +72,7 @@ def read_sentences(
     path: _files.Path,
     *,
     fold_to: _folding.HasLabels | None = None,
+    unit: Literal["word", "label"] | None = None,
     progress: bool = False,
 ) -> Iterator[str]:
     """Yields the lines that are not empty, as `LanguageModel.build` takes them.
@@ -79,12 +80,21 @@ def read_sentences(
     Args:
         path: A text file of any size, or "-" for standard input.
         fold_to: A decoder. Lines lose what its labels cannot write.
+        unit: The model's, which `fold_to` needs. For words, spaces are put around
+            punctuation, and into Chinese or Thai that is not segmented.
         progress: Whether a slow read shows a bar, if standard error is a terminal.
     """
+    if fold_to is not None and unit not in ("word", "label"):
+        raise ValueError(f'with fold_to, unit must be "word" or "label", not {unit!r}')
     alphabet = None if fold_to is None else _folding.alphabet(fold_to)
     for line in read_lines(os.fsdecode(path), progress=progress):
-        folded = alphabet.fold(line, keep_breaks=True) if alphabet else line
-        if sentence := " ".join(folded.split()):
+        if alphabet is None:
+            words = line.split()
+        elif unit == "word":
+            words = alphabet.tokens(line)
+        else:
+            words = alphabet.fold(line).split()
+        if sentence := " ".join(words):
             yield sentence
 
 

@@ -267,7 +267,20 @@ def read_vocabulary(path: _files.Path) -> list[str]:
             )
             every = (word for _, cells in rows for word in cells)
             words = [x for word in every for x in (word, _without_marks(word)) if x]
+    elif 2 * len(clauses := [x for x in rows if _is_clause(x[1][0])]) > len(rows):
+        _warn(
+            f"{path}, line {clauses[0][0]}: {_lines.quote(clauses[0][1][0])} is "
+            "running text without spaces, so only whole lines are allowed; to favour "
+            "a text, build a model of it and pass lm=MODEL instead"
+        )
     return list(dict.fromkeys(words))
+
+
+def _is_clause(entry: str) -> bool:
+    """Whether an entry in a script without spaces is more than a word."""
+    if entry.isascii() or len(entry) < 3:
+        return False
+    return _text.is_clause(entry) or not set(entry).isdisjoint("。，、！？")
 
 
 def _without_marks(word: str) -> str:

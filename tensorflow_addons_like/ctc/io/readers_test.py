@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import string
 import warnings
 from pathlib import Path
 
@@ -269,3 +270,42 @@ def test_results_are_written_whole_or_not_at_all(tmp_path):
         write(b"half")
         io.format_result([result], "srt")
     assert gzip.decompress(path.read_bytes()).decode() == "x 1 0.100 0.100 é 1.000\n"
+
+
+@pytest.mark.parametrize(
+    ("extra", "line", "sentence"),
+    [
+        (",.'()-", "Don't, (e-mail) 4.5--up.", "don't , ( e-mail ) 4.5 - - up ."),
+        ("'", "The dogs' 'tis, so.", "the dogs' 'tis so"),
+        ([".", "a:", "[noise]"], "<s> a: [NOISE] b.", "<s> a: [noise] b ."),
+        ("我们喜欢北京。", "我们喜欢，北京abc。", "我 们 喜 欢 北 京 abc 。"),
+        ("我们喜欢北京。", "我们 喜欢 北京。", "我们 喜欢 北京 。"),
+        ("我们", "我们 " + "我" * 9, "我 们" + " 我" * 9),
+        ("ฉันรกแมว", "ฉันรักแมว", "ฉั น รั ก แ ม ว"),
+        ("ฉันรกแมว", "ฉัน รัก แมว", "ฉัน รัก แมว"),
+        ("मैंघर।", "मैं घर।", "मैं घर ।"),
+    ],
+)
+def test_a_corpus_is_split_as_the_search_splits_text(tmp_path, extra, line, sentence):
+    decoder = ctc.Decoder(["", " ", *string.ascii_lowercase, *extra])
+    (tmp_path / "corpus").write_text(line)
+    lines = io.read_sentences(tmp_path / "corpus", fold_to=decoder, unit="word")
+    assert list(lines) == [sentence]
+
+
+@pytest.mark.parametrize("space", [" ", ""])
+def test_a_corpus_for_a_label_model_has_the_labels_spaces(tmp_path, space):
+    decoder = ctc.Decoder(["", *space, *"ab,北京"])
+    (tmp_path / "corpus").write_text("A, b北京")
+    lines = io.read_sentences(tmp_path / "corpus", fold_to=decoder, unit="label")
+    assert list(lines) == [f"a,{space}b北京"]
+    with pytest.raises(ValueError, match="with fold_to, unit must be"):
+        list(io.read_sentences(tmp_path / "corpus", fold_to=decoder))
+
+
+def test_running_text_without_spaces_is_no_vocabulary(tmp_path):
+    (tmp_path / "words").write_text("中华人民共和国\n北京\n。\n")
+    assert len(io.read_vocabulary(tmp_path / "words")) == 3
+    (tmp_path / "text").write_text("标题\n我们喜欢，北京\n人人有权享有生命和自由\n")
+    with pytest.warns(UserWarning, match="line 2: .* running text .* lm=MODEL"):
+        io.read_vocabulary(tmp_path / "text")
