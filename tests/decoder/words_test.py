@@ -108,10 +108,23 @@ def test_a_vocabulary_takes_the_usual_cases(vocabulary, text):
     assert decode(text, CASED, vocabulary=vocabulary).text == text
 
 
-@pytest.mark.parametrize("word", ["Paris", "AB12", "ab12"])
+@pytest.mark.parametrize("word", ["Paris", "AB12", "iPhone"])
 def test_a_vocabulary_still_mends_the_case_of_names_and_codes(word):
     steps = [{x.swapcase(): 0.6, x: 0.4} for x in word[0]] + list(word[1:])
     assert decode(steps, CASED, vocabulary=[word, "the"]).text == word
+
+
+@pytest.mark.parametrize("others", [[], ["Paris"]])
+@pytest.mark.parametrize("text", ["MP2", "Jean-Paul"])
+def test_small_letters_in_a_vocabulary_admit_capitals(others, text):
+    vocabulary = [text.lower(), *others]
+    assert decode(text, [*CASED, "-"], vocabulary=vocabulary).text == text
+
+
+@pytest.mark.parametrize("space", ["\n", "\u3000"])
+def test_any_white_space_ends_a_word(space):
+    text = f"the{space}cat"
+    assert decode(text, [*LETTERS, space], vocabulary=["the", "cat"]).text == text
 
 
 @pytest.mark.parametrize("options", [{}, {"label_selection_size": 1}])
@@ -152,11 +165,35 @@ def test_words_are_found_inside_pieces_and_beside_latin_ones():
     assert best.lm_score == pytest.approx(lm.score("我 用 python 写 卡拉ok"), 1e-5)
 
 
-def test_words_are_found_in_byte_pieces():
-    steps = ["▁a", *(f"<0x{byte:02X}>" for byte in "北京我".encode())]
-    lm = model("a 北京 我")
-    best = decode(steps, ["", *set(steps)], lm=lm)
-    assert best.lm_score == pytest.approx(lm.score("a 北京 我"), 1e-5)
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("北京我", "a 北京 我"), ("ฉันรักแมว", "a ฉัน รัก แมว"), ("…”", "a")],
+)
+def test_words_and_marks_are_found_in_byte_pieces(text, words):
+    steps = ["▁a", *(f"<0x{byte:02X}>" for byte in text.encode())]
+    labels, lm = ["", *sorted(set(steps))], model(words)
+    assert decode(steps, labels, lm=lm).lm_score == pytest.approx(lm.score(words), 1e-5)
+    allowed = {"vocabulary": words.split(), "vocabulary_allows": ["punctuation"]}
+    assert decode(steps, labels, **allowed).text == f"a{text}"
+
+
+def test_a_word_passes_over_the_break_before_each_unspaced_character():
+    labels, lm = [*CHINESE, "##x"], model("我们 喜欢 北京")
+    best = decode(BEIJING, labels, lm=lm)
+    assert best.text == "我 们 喜 欢 北 京"
+    assert best.lm_score == pytest.approx(lm.score("我们 喜欢 北京"), 1e-5)
+
+
+@pytest.mark.parametrize("separator", [[], ["|"]])
+def test_a_joiner_tells_texts_apart(separator):
+    labels = ["", "a", "b", "ab", *separator]
+    emissions = oracle.random_emissions(np.random.default_rng(0), 4, len(labels))
+    spell = oracle.speller(["", "a ", "b ", "ab ", ""])
+    decoder = ctc.Decoder(labels, joiner=" ", **NO_PRUNING)
+    found = [(h.text, h.score) for h in decoder.decode_nbest(emissions, 1000)]
+    expected = oracle.text_scores(emissions, 0, spell)
+    assert dict(found) == pytest.approx(expected, abs=1e-4)
+    assert len(found) == len(expected)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_PREFIX_TEXT_H_
 
 #include <cstdint>
+#include <string_view>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
@@ -15,7 +16,8 @@ class PrefixText {
  public:
   PrefixText(const Labels& labels, const Readings& readings)
       : collapses_spaces_(labels.has_boundary()),
-        has_choices_(readings.has_choices()) {}
+        has_choices_(readings.has_choices()),
+        joiner_(labels.joiner()) {}
 
   void Start(Context& context) const {
     context.text_hash = 0x243f6a8885a308d3;  // Any start that no byte cancels.
@@ -31,19 +33,17 @@ class PrefixText {
   }
 
   double Extend(Context& context, const Reading& next) const {
-    for (const uint8_t byte : next.text) {
-      const bool is_text = (byte != ' ') | !collapses_spaces_;
-      const uint64_t hash = MixHash(context.text_hash, byte);
-      context.text_hash =
-          (is_text | context.after_text) ? hash : context.text_hash;
-      context.after_text = is_text;
+    if (!joiner_.empty() && context.after_text && !next.text.empty() &&
+        !(collapses_spaces_ && next.text[0] == ' ')) {
+      Write(joiner_, context);
     }
+    Write(next.text, context);
     bool fits = true;
     for (const Stroke& stroke : next.strokes) {
       // Otherwise the same reading would be there twice.
       if (stroke.kind == Stroke::kCut) {
         fits &= context.open_word != OpenWord::kNone;
-      } else if (stroke.kind == Stroke::kCutAfterUnspaced) {
+      } else if (stroke.kind == Stroke::kCutAfterUnspaced || stroke.kind == Stroke::kJoin) {
         fits &= context.open_word == OpenWord::kUnspaced;
       }
       NoteCuts(stroke, context);
@@ -66,26 +66,41 @@ class PrefixText {
   }
 
  private:
-  // Bytes only count on, so all labels for one reading give one hash.
-  static void NoteCuts(const Stroke& stroke, Context& context) {
-    if (!stroke.ends_word()) {
-      context.cuts_hash += stroke.key.size();
-      if (stroke.kind == Stroke::kUnspaced) {
-        context.open_word = OpenWord::kUnspaced;
-      } else if (stroke.kind != Stroke::kRest ||
-                 context.open_word == OpenWord::kNone) {
-        context.open_word = OpenWord::kSpaced;
-      }
-      return;
+  void Write(std::string_view text, Context& context) const {
+    for (const uint8_t byte : text) {
+      const bool is_text = (byte != ' ') | !collapses_spaces_;
+      const uint64_t hash = MixHash(context.text_hash, byte);
+      context.text_hash =
+          (is_text | context.after_text) ? hash : context.text_hash;
+      context.after_text = is_text;
     }
-    if (stroke.kind != Stroke::kSpace) {
+  }
+
+  // Bytes only count on, so all labels for one reading give one hash.
+  void NoteCuts(const Stroke& stroke, Context& context) const {
+    // The text tells where its spaces are, unless a joiner looks the same.
+    const bool is_hidden =
+        stroke.kind == Stroke::kSpace
+            ? !joiner_.empty() && context.open_word != OpenWord::kNone
+            : stroke.ends_word() || stroke.kind == Stroke::kJoin;
+    if (is_hidden) {
       context.cuts_hash = MixHash(context.cuts_hash, uint64_t{1} << 32) >> 32;
     }
-    context.open_word = OpenWord::kNone;
+    if (stroke.ends_word()) {
+      context.open_word = OpenWord::kNone;
+      return;
+    }
+    context.cuts_hash += stroke.key.size();
+    if (stroke.kind == Stroke::kUnspaced) {
+      context.open_word = OpenWord::kUnspaced;
+    } else if (stroke.kind != Stroke::kRest && stroke.kind != Stroke::kJoin) {
+      context.open_word = OpenWord::kSpaced;
+    }
   }
 
   bool collapses_spaces_;
   bool has_choices_;
+  std::string_view joiner_;
 };
 
 }  // namespace tfal::ctc

@@ -22,14 +22,22 @@ uint8_t UsesOf(char32_t mark) {
          use(U".,;:!?)]}|…”،؛؟।", Stroke::kBeforeSpace);
 }
 
+// The first character that begins with these bytes, if they tell that much.
+char32_t FirstEnding(std::string_view bytes) {
+  return DecodeUtf8(std::string(bytes) + "\x80\x80\x80")[0];
+}
+
 // A mark comes back as an inner one.
 Stroke::Kind KindOfStroke(const Character& character) {
   if (character.cut_short) {
-    // Any ending will do to tell the script.
-    const std::string whole = std::string(character.bytes) + "\x80\x80\x80";
-    return IsUnspaced(DecodeUtf8(whole)[0]) ? Stroke::kUnspaced
-                                            : Stroke::kLetters;
+    // These ranges hold next to nothing but punctuation and symbols.
+    if (character.bytes[0] == '\xe2' || character.bytes == "\xe3\x80") {
+      return Stroke::kInnerMark;
+    }
+    return IsUnspaced(FirstEnding(character.bytes)) ? Stroke::kUnspaced
+                                                    : Stroke::kLetters;
   }
+  if (character.code >= '\t' && character.code <= '\r') return Stroke::kSpace;
   if (character.code == kReplacementCharacter) return Stroke::kRest;
   switch (KindOf(character.code)) {
     case CharacterKind::kLetter:
@@ -38,8 +46,10 @@ Stroke::Kind KindOfStroke(const Character& character) {
       return Stroke::kRest;
     case CharacterKind::kDigit:
       return Stroke::kDigit;
+    case CharacterKind::kSpace:
+      return Stroke::kSpace;
     default:
-      return character.code == ' ' ? Stroke::kSpace : Stroke::kInnerMark;
+      return Stroke::kInnerMark;
   }
 }
 
@@ -60,8 +70,20 @@ Strokes SplitAtSpaces(std::string_view key) {
   return strokes;
 }
 
+// The first bytes of the words that begin with an unspaced character. Thai
+// shares its first byte with Hindi, so only the words can tell which it is.
+std::set<char> UnspacedLeads(const std::vector<ModelIndex::Entry>& words) {
+  std::set<char> leads;
+  for (const ModelIndex::Entry& word : words) {
+    std::string_view key = word.key;
+    if (IsUnspaced(TakeCharacter(key).code)) leads.insert(word.key[0]);
+  }
+  return leads;
+}
+
 // A label's strokes if it ends no word but at a space.
-Strokes PlainStrokes(const Keys& keys, int label) {
+Strokes PlainStrokes(const Keys& keys, int label,
+                     const std::set<char>& unspaced_leads) {
   const Labels& labels = keys.labels();
   std::string_view key = keys.OfLabel(label);
   Strokes strokes;
@@ -70,9 +92,15 @@ Strokes PlainStrokes(const Keys& keys, int label) {
   } else {
     while (!key.empty()) {
       const Character character = TakeCharacter(key);
-      Append({KindOfStroke(character), std::string(character.bytes),
-              UsesOf(character.code)},
-             strokes);
+      Stroke stroke = {KindOfStroke(character), std::string(character.bytes),
+                       UsesOf(character.code)};
+      if (character.cut_short && stroke.kind == Stroke::kInnerMark) {
+        stroke.uses = Stroke::kInWords;  // It may turn out an apostrophe.
+      } else if (character.cut_short && stroke.key.size() == 1 &&
+                 unspaced_leads.count(stroke.key[0])) {
+        stroke.kind = Stroke::kUnspaced;
+      }
+      Append(stroke, strokes);
     }
   }
   for (Stroke& stroke : strokes) {
@@ -105,9 +133,9 @@ class Chooser {
     }
   }
 
-  // `before` is the label's previous stroke, or null.
-  std::vector<Strokes> Choices(const Stroke& stroke,
-                               const Stroke* before) const {
+  std::vector<Strokes> Choices(const Strokes& strokes, size_t at) const {
+    const Stroke& stroke = strokes[at];
+    const Stroke* const before = at > 0 ? &strokes[at - 1] : nullptr;
     std::vector<Strokes> choices;
     const bool is_mark = stroke.kind == Stroke::kInnerMark;
     if (is_mark && marks_pass_) {
@@ -122,6 +150,11 @@ class Chooser {
       }
     }
     choices.push_back({stroke});
+    // Some tokenizers put a break before every character of such a script.
+    if (stroke.kind == Stroke::kSpace && at + 1 < strokes.size() &&
+        strokes[at + 1].kind == Stroke::kUnspaced) {
+      choices.push_back({{Stroke::kJoin, ""}});
+    }
     if (stroke.kind == Stroke::kSpace || stroke.kind == Stroke::kRest ||
         (before != nullptr && before->kind == Stroke::kSpace)) {
       return choices;
@@ -159,16 +192,17 @@ Readings::Readings(const Keys& keys,
                    const std::vector<ModelIndex::Entry>& words, bool marks_pass,
                    const ModelIndex* model) {
   const Labels& labels = keys.labels();
+  const std::set<char> leads =
+      labels.has_bytes() ? UnspacedLeads(words) : std::set<char>();
   std::vector<Strokes> plain;
   for (int label = 0; label < labels.size(); ++label) {
-    plain.push_back(PlainStrokes(keys, label));
+    plain.push_back(PlainStrokes(keys, label, leads));
   }
   const Chooser chooser(plain, labels.has_boundary(), words, marks_pass, model);
   for (const Strokes& strokes : plain) {
     std::vector<Strokes> ways(1);
-    const Stroke* before = nullptr;
-    for (const Stroke& stroke : strokes) {
-      auto choices = chooser.Choices(stroke, std::exchange(before, &stroke));
+    for (size_t at = 0; at < strokes.size(); ++at) {
+      auto choices = chooser.Choices(strokes, at);
       if (ways.size() * choices.size() > kMostWays) choices.resize(1);
       const size_t count = ways.size();
       for (size_t i = count; i < count * choices.size(); ++i) {
@@ -187,7 +221,7 @@ void Readings::Add(const Labels& labels, std::vector<Strokes> ways) {
   const std::string& text = labels.spelling(label);
   for (Strokes& strokes : ways) {
     std::optional<Letter> letter;
-    if (text.size() == 1 && strokes.size() == 1 &&
+    if (text.size() == 1 && labels.joiner().empty() && strokes.size() == 1 &&
         strokes[0].kind == Stroke::kLetters && strokes[0].key.size() == 1) {
       letter = Letter{label, text[0], strokes[0].key[0]};
     }

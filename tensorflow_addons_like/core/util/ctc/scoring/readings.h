@@ -29,6 +29,7 @@ struct Stroke {
     kDigit,     // One.
     kRest,      // Of a character that has begun: an accent, or more bytes.
     kInnerMark,  // Punctuation as part of the word.
+    kJoin,  // A space between unspaced characters, which the word passes over.
     // These end the word.
     kOuterMark,  // Punctuation between words.
     kSpace,

@@ -21,7 +21,7 @@ class Vocabulary : public ScorerPart {
 
   static bool IsNeeded(const Ingredients& in) { return in.words.is_closed(); }
   explicit Vocabulary(const Ingredients& in)
-      : list_(&in.words.list()), allows_numbers_(in.words.allows().numbers) {}
+      : list_(&in.words.list()), allows_(in.words.allows()) {}
 
   void Describe(Scorer::Traits& traits) const {
     traits.is_flat = false;
@@ -34,6 +34,10 @@ class Vocabulary : public ScorerPart {
   }
   double Extend(State& state, const Reading& next) const {
     for (const Stroke& stroke : next.strokes) {
+      if (allows_.punctuation && stroke.kind == Stroke::kRest &&
+          state.prefix == WordList::kWordStart) {
+        continue;  // The rest of an outer mark's bytes.
+      }
       if (!stroke.ends_word()) {
         state = {list_->Follow(state.prefix, stroke.key),
                  After(state.number, stroke)};
@@ -61,7 +65,7 @@ class Vocabulary : public ScorerPart {
 
  private:
   Number After(Number number, const Stroke& stroke) const {
-    if (!allows_numbers_ || number == Number::kNone) return Number::kNone;
+    if (!allows_.numbers || number == Number::kNone) return Number::kNone;
     if (stroke.kind == Stroke::kDigit) return Number::kAfterDigit;
     return number == Number::kAfterDigit && (stroke.uses & Stroke::kInNumbers)
                ? Number::kAfterMark
@@ -74,7 +78,7 @@ class Vocabulary : public ScorerPart {
   }
 
   const WordList* list_;
-  bool allows_numbers_;
+  VocabularyAllows allows_;
 };
 
 }  // namespace tfal::ctc

@@ -6,6 +6,11 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
   const bool in_word = state.prefix != WordList::kWordStart;
   const bool in_number = in_word && !HasLetters(state);
   const WordList::Node longer = list_->Follow(state.prefix, stroke.key);
+  // The rest of an outer mark's bytes begin no word.
+  if (stroke.kind == Stroke::kJoin || (stroke.kind == Stroke::kRest && !in_word &&
+                                       longer == WordList::kUnlisted)) {
+    return true;
+  }
   if (stroke.kind == Stroke::kOuterMark) {
     // A model that lists the word with its mark scores the two together.
     if (in_word && (*list_)[longer].word != WordList::kNoWord) return false;

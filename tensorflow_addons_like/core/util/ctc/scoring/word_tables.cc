@@ -12,35 +12,36 @@ namespace {
 
 using Entries = std::vector<ModelIndex::Entry>;
 
+bool IsDigit(char32_t code) { return KindOf(code) == CharacterKind::kDigit; }
+
 bool IsNumber(std::string_view key) {
   const std::u32string codes = DecodeUtf8(key);
-  return std::all_of(codes.begin(), codes.end(), [](char32_t code) {
-    return KindOf(code) == CharacterKind::kDigit;
-  });
+  return std::all_of(codes.begin(), codes.end(), IsDigit);
 }
 
 // As a spelling checker would, this lets "dear" be "Dear" and "DEAR", but
 // "Paris" not be "paris". A list all in capitals says nothing about case,
-// unless an entry is a code.
+// unless an entry is a code such as AB12.
 std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
-  const std::u32string given = DecodeUtf8(word);
-  std::u32string lower = given, upper = given;
-  for (char32_t& code : lower) code = ToLower(code);
+  std::u32string usual = DecodeUtf8(word), upper = usual;
+  if (!CasesIn(word).lower && std::any_of(usual.begin(), usual.end(), IsDigit)) {
+    return {word};
+  }
   for (char32_t& code : upper) code = ToUpper(code);
-  const bool is_code = std::any_of(given.begin(), given.end(), [](char32_t c) {
-    return KindOf(c) == CharacterKind::kDigit;
-  });
-  if (is_code) return {word};
-  std::u32string usual = is_shouted ? lower : given;
+  for (char32_t& code : usual) code = is_shouted ? ToLower(code) : code;
   std::vector<std::string> cases = {EncodeUtf8(usual), EncodeUtf8(upper)};
+  if (CasesIn(cases[0]).upper) return cases;
   usual[0] = upper[0];
+  cases.push_back(EncodeUtf8(usual));
+  for (size_t i = 1; i < usual.size(); ++i) {  // Jean-Paul, O'Brien.
+    if (KindOf(usual[i - 1]) == CharacterKind::kPunctuation) usual[i] = upper[i];
+  }
   cases.push_back(EncodeUtf8(usual));
   return cases;
 }
 
 Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
-                          const Keys& keys, const ModelIndex* model) {
-  const Labels& labels = keys.labels();
+                          const Keys& keys, bool folds, const ModelIndex* model) {
   const bool is_shouted = std::none_of(
       vocabulary.begin(), vocabulary.end(),
       [&](const std::string& word) { return CasesIn(word).lower; });
@@ -55,9 +56,7 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
     }
     const ModelIndex::Entry* const as_given =
         model ? model->Find(word) : nullptr;
-    for (const std::string& form : labels.has_both_cases()
-                                       ? CasesOf(word, is_shouted)
-                                       : std::vector{word}) {
+    for (const std::string& form : folds ? std::vector{word} : CasesOf(word, is_shouted)) {
       const ModelIndex::Entry* known = model ? model->Find(form) : nullptr;
       if (known == nullptr) known = as_given;
       const auto [key, exact, other_key] = keys.OfWord(form);
@@ -97,8 +96,14 @@ WordTables::WordTables(
 
   const ModelIndex* const words = index ? &*index : nullptr;
   if (is_closed_) {
-    const Keys keys(labels, /*fold_case=*/!labels.has_both_cases());
-    Entries entries = VocabularyEntries(*vocabulary, keys, words);
+    // A list without capitals says nothing about case, but a model may.
+    const bool folds =
+        !labels.has_both_cases() ||
+        (std::none_of(vocabulary->begin(), vocabulary->end(),
+                      [](const auto& word) { return CasesIn(word).upper; }) &&
+         (!index || FoldsCase(labels, *model)));
+    const Keys keys(labels, folds);
+    Entries entries = VocabularyEntries(*vocabulary, keys, folds, words);
     if (allows.numbers && index) {
       std::copy_if(index->entries().begin(), index->entries().end(),
                    std::back_inserter(entries),
