@@ -177,6 +177,11 @@ def test_words_and_marks_are_found_in_byte_pieces(text, words):
     assert decode(steps, labels, **allowed).text == f"a{text}"
 
 
+def test_words_are_found_deep_inside_a_long_piece():
+    words, piece = ["ありがとう", "ござい", "ます"], "ありがとうございます"
+    assert decode([piece], ["", piece, "▁a"], vocabulary=words).text == piece
+
+
 def test_a_word_passes_over_the_break_before_each_unspaced_character():
     labels, lm = [*CHINESE, "##x"], model("我们 喜欢 北京")
     best = decode(BEIJING, labels, lm=lm)

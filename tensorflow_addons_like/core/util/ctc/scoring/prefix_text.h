@@ -43,7 +43,8 @@ class PrefixText {
       // Otherwise the same reading would be there twice.
       if (stroke.kind == Stroke::kCut) {
         fits &= context.open_word != OpenWord::kNone;
-      } else if (stroke.kind == Stroke::kCutAfterUnspaced || stroke.kind == Stroke::kJoin) {
+      } else if (stroke.kind == Stroke::kCutAfterUnspaced ||
+                 stroke.kind == Stroke::kJoin) {
         fits &= context.open_word == OpenWord::kUnspaced;
       }
       NoteCuts(stroke, context);

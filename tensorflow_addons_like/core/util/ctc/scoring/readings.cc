@@ -1,6 +1,8 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 
+#include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
@@ -10,8 +12,8 @@ namespace {
 
 using Strokes = std::vector<Stroke>;
 
-// A piece of many characters has its choices only at the first few.
-constexpr size_t kMostWays = 16;
+// A piece of many characters could be cut in too many ways to try.
+constexpr size_t kMostWays = 32;
 
 uint8_t UsesOf(char32_t mark) {
   const auto use = [mark](std::u32string_view marks, uint8_t bit) {
@@ -111,6 +113,41 @@ Strokes PlainStrokes(const Keys& keys, int label,
   return strokes;
 }
 
+// Keeps the ways that cut out the fewest unlisted words, and then the fewest.
+void KeepLikeliest(const std::vector<ModelIndex::Entry>& words,
+                   std::vector<Strokes>& ways) {
+  const auto begins_a_word = [&words](const std::string& key, bool is_whole) {
+    const auto next = std::partition_point(
+        words.begin(), words.end(),
+        [&key](const ModelIndex::Entry& word) { return word.key < key; });
+    return next != words.end() &&
+           next->key.compare(0, is_whole ? key.npos : key.size(), key) == 0;
+  };
+  std::vector<std::tuple<int, size_t, size_t>> ranking;
+  for (const Strokes& way : ways) {
+    int unlisted = 0;
+    std::optional<std::string> word;  // Its start is known only after a cut.
+    for (const Stroke& stroke : way) {
+      if (stroke.ends_word()) {
+        unlisted += word && !word->empty() && !begins_a_word(*word, true);
+        word = "";
+      } else if (word) {
+        *word += stroke.key;
+      }
+    }
+    unlisted += word && !begins_a_word(*word, false);
+    // The plain way always stays.
+    ranking.emplace_back(ranking.empty() ? 0 : unlisted, way.size(),
+                         ranking.size());
+  }
+  std::sort(ranking.begin(), ranking.end());
+  std::vector<Strokes> kept;
+  for (size_t i = 0; i < kMostWays; ++i) {
+    kept.push_back(std::move(ways[std::get<2>(ranking[i])]));
+  }
+  ways = std::move(kept);
+}
+
 // Lists the ways to read each of a label's strokes.
 class Chooser {
  public:
@@ -202,8 +239,7 @@ Readings::Readings(const Keys& keys,
   for (const Strokes& strokes : plain) {
     std::vector<Strokes> ways(1);
     for (size_t at = 0; at < strokes.size(); ++at) {
-      auto choices = chooser.Choices(strokes, at);
-      if (ways.size() * choices.size() > kMostWays) choices.resize(1);
+      const auto choices = chooser.Choices(strokes, at);
       const size_t count = ways.size();
       for (size_t i = count; i < count * choices.size(); ++i) {
         ways.push_back(ways[i % count]);
@@ -211,6 +247,7 @@ Readings::Readings(const Keys& keys,
       for (size_t i = 0; i < ways.size(); ++i) {
         for (const Stroke& next : choices[i / count]) ways[i].push_back(next);
       }
+      if (ways.size() > kMostWays) KeepLikeliest(words, ways);
     }
     Add(labels, std::move(ways));
   }

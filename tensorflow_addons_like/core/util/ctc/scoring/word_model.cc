@@ -7,8 +7,9 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
   const bool in_number = in_word && !HasLetters(state);
   const WordList::Node longer = list_->Follow(state.prefix, stroke.key);
   // The rest of an outer mark's bytes begin no word.
-  if (stroke.kind == Stroke::kJoin || (stroke.kind == Stroke::kRest && !in_word &&
-                                       longer == WordList::kUnlisted)) {
+  if (stroke.kind == Stroke::kJoin ||
+      (stroke.kind == Stroke::kRest && !in_word &&
+       longer == WordList::kUnlisted)) {
     return true;
   }
   if (stroke.kind == Stroke::kOuterMark) {

@@ -24,7 +24,8 @@ bool IsNumber(std::string_view key) {
 // unless an entry is a code such as AB12.
 std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
   std::u32string usual = DecodeUtf8(word), upper = usual;
-  if (!CasesIn(word).lower && std::any_of(usual.begin(), usual.end(), IsDigit)) {
+  if (!CasesIn(word).lower &&
+      std::any_of(usual.begin(), usual.end(), IsDigit)) {
     return {word};
   }
   for (char32_t& code : upper) code = ToUpper(code);
@@ -34,14 +35,16 @@ std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
   usual[0] = upper[0];
   cases.push_back(EncodeUtf8(usual));
   for (size_t i = 1; i < usual.size(); ++i) {  // Jean-Paul, O'Brien.
-    if (KindOf(usual[i - 1]) == CharacterKind::kPunctuation) usual[i] = upper[i];
+    if (KindOf(usual[i - 1]) == CharacterKind::kPunctuation)
+      usual[i] = upper[i];
   }
   cases.push_back(EncodeUtf8(usual));
   return cases;
 }
 
 Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
-                          const Keys& keys, bool folds, const ModelIndex* model) {
+                          const Keys& keys, bool folds,
+                          const ModelIndex* model) {
   const bool is_shouted = std::none_of(
       vocabulary.begin(), vocabulary.end(),
       [&](const std::string& word) { return CasesIn(word).lower; });
@@ -56,7 +59,8 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
     }
     const ModelIndex::Entry* const as_given =
         model ? model->Find(word) : nullptr;
-    for (const std::string& form : folds ? std::vector{word} : CasesOf(word, is_shouted)) {
+    for (const std::string& form :
+         folds ? std::vector{word} : CasesOf(word, is_shouted)) {
       const ModelIndex::Entry* known = model ? model->Find(form) : nullptr;
       if (known == nullptr) known = as_given;
       const auto [key, exact, other_key] = keys.OfWord(form);
