@@ -35,6 +35,7 @@ py_binary(
     srcs = ["constraints.py"],
     deps = [
         ":common",
+        ":contenders",
         "//tensorflow_addons_like/ctc",
     ],
 )

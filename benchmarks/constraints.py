@@ -2,14 +2,19 @@
 
 import argparse
 import functools
+import importlib
+import math
 import pathlib
 import random
 import re
 import string
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 
-from benchmarks import data, measure
+from benchmarks import contenders, data, measure, peer_environment
 from tensorflow_addons_like import ctc
+
+_BEAMS = ((32, 9), (64, 12))  # Beam widths and margins.
 
 
 def _field_rows(folder: pathlib.Path) -> Iterator[list[object]]:
@@ -74,17 +79,94 @@ def _compile_rows(folder: pathlib.Path) -> Iterator[list[object]]:
         yield [name, f"{1e3 * seconds:,.2f}"]
 
 
+def _flashlight(
+    phones: data.DataSet, lexicon: pathlib.Path, arpa: pathlib.Path
+) -> Callable[[int], contenders.Run]:
+    """Returns a maker of runs, by the beam's width."""
+    flashlight = importlib.import_module("flashlight.lib.text.decoder")
+    kenlm = importlib.import_module("flashlight.lib.text.decoder.kenlm")
+    dictionary = importlib.import_module("flashlight.lib.text.dictionary")
+    entries = ctc.io.read_lexicon(lexicon)
+    words = dictionary.Dictionary(["<unk>", *entries])
+    model = kenlm.KenLM(str(arpa), words)
+    index = {label: i for i, label in enumerate(phones.labels)}
+    trie = flashlight.Trie(len(index), index["|"])
+    for number, pronunciations in enumerate(entries.values(), 1):
+        _, score = model.score(model.start(False), number)
+        for spelling in pronunciations:
+            trie.insert([index[x] for x in (*spelling, "|")], number, score)
+    trie.smear(flashlight.SmearingMode.MAX)
+
+    def at_beam(beam: int) -> contenders.Run:
+        # Its best weight, on base-10 logs, and word score.
+        weights = (2.5, 1) if beam >= 500 else (2, 0)
+        options = flashlight.LexiconDecoderOptions(
+            beam, 10, 25, *weights, -math.inf, 0, False, flashlight.CriterionType.CTC
+        )
+        decoder = flashlight.LexiconDecoder(
+            options, trie, model, index["|"], data.BLANK, 0, [], False
+        )
+        return lambda: [
+            contenders.flashlight_words(decoder, words, item)
+            for item in phones.emissions
+        ]
+
+    return at_beam
+
+
+def _phone_rows(folder: pathlib.Path, peer_beams: list[int]) -> Iterator[list[object]]:
+    phones, lexicon = data.load_set(folder / "phones"), folder / "phones/lexicon.txt"
+    with tempfile.TemporaryDirectory() as scratch:
+        arpa = data.plain_model(folder, pathlib.Path(scratch))
+        model = ctc.LanguageModel.load(arpa, progress=False)
+        peer = _flashlight(phones, lexicon, arpa)
+    plain = ctc.Decoder(phones.labels, blank=data.BLANK, lexicon=lexicon, lm=model)
+    tuning = ctc.tune(plain, phones.emissions, phones.references, progress=False)
+    weights = ", ".join(f"{name} {value:g}" for name, value in tuning.weights.items())
+    runs = {
+        **{f"flashlight, beam {beam}": peer(beam) for beam in peer_beams},
+        "No model": contenders.ours(phones, plain, lm=None),
+        "The default weights": contenders.ours(phones, plain),
+        f"Tuned: {weights}": contenders.ours(phones, tuning.decoder),
+        **{
+            f"Tuned, beam {width}, beam margin {margin}": contenders.ours(
+                phones,
+                tuning.decoder,
+                beam_width=width,
+                beam_margin=margin,
+            )
+            for width, margin in _BEAMS
+        },
+    }
+    texts: dict[str, list[str]] = {}
+
+    def run(name: str) -> None:
+        texts[name] = runs[name]()
+
+    times = measure.best_times([functools.partial(run, name) for name in runs], 2)
+    for name, seconds in zip(runs, times, strict=True):
+        yield [
+            name,
+            f"{phones.word_error_rate(texts[name]):.2f}",
+            f"{phones.frames / seconds / 1e3:,.1f}",
+            f"{times[0] / seconds:.1f}x",
+        ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=data.user_path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--peer-beams", type=int, nargs="+", default=[50])
+    arguments = parser.parse_args()
+    fields = arguments.folder / "ocr-fields"
+    header = ["", "Right, %", "Matching, %", "µs a field", "Time"]
+    measure.print_table("Fields", header, _field_rows(fields))
+    measure.print_table("Compiling a pattern", ["Pattern", "ms"], _compile_rows(fields))
+    peer_environment.activate()
     measure.print_table(
-        "Fields",
-        ["", "Right, %", "Matching, %", "µs a field", "Time"],
-        _field_rows(folder / "ocr-fields"),
-    )
-    measure.print_table(
-        "Compiling a pattern", ["Pattern", "ms"], _compile_rows(folder / "ocr-fields")
+        "Phones with a lexicon",
+        ["", "WER", "k frames/s", "Speed"],
+        _phone_rows(arguments.folder, arguments.peer_beams),
     )
 
 

@@ -120,6 +120,11 @@ def _flashlight_best(decoder: Any, item: Any) -> Any:
     return decoder.get_best_hypothesis(0)
 
 
+def flashlight_words(decoder: Any, words: Any, item: Any) -> str:
+    numbers = _flashlight_best(decoder, item).words
+    return " ".join([words.get_entry(number) for number in numbers if number >= 0])
+
+
 def flashlight_lexicon_free(
     dataset: data.DataSet, beam: int, labels: int, margin: float
 ) -> Run:
@@ -148,9 +153,6 @@ def flashlight_lexicon(dataset: data.DataSet, files: ModelFiles, beam: int) -> R
     decoder = flashlight.LexiconDecoder(
         options, trie, model, separator, data.BLANK, 0, [], False
     )
-
-    def text(item: Any) -> str:
-        numbers = _flashlight_best(decoder, item).words
-        return " ".join([words.get_entry(number) for number in numbers if number >= 0])
-
-    return lambda: [text(item) for item in dataset.emissions]
+    return lambda: [
+        flashlight_words(decoder, words, item) for item in dataset.emissions
+    ]

@@ -40,6 +40,7 @@ _INPUT_FILES = (
     "item_hotwords",
     "vocabulary",
     "patterns",
+    "lexicon",
     "refs",
     "text",
 )
@@ -120,6 +121,9 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--joiner", metavar="TEXT", help='written between labels, as " " for phones'
+    )
+    group.add_argument(
+        "--lexicon", metavar="FILE", help="words and their phones, for a phone model"
     )
     group.add_argument(
         "--input-type",
@@ -266,7 +270,7 @@ def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     if numbers := _given(args, "input_type", "lm_unit", "pattern", *_NUMBERS):
         decoder = decoder.with_options(**numbers)
     # The model comes last, so that no mistake waits for it to load.
-    files = _given(args, "hotwords", "vocabulary")
+    files = _given(args, "hotwords", "vocabulary", "lexicon")
     if "hotwords" in files:
         files["hotwords"] = decoder.options["hotwords"]
         for path in args.hotwords:

@@ -5,7 +5,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import _flags, _output, _report
@@ -154,7 +154,7 @@ def _info(args: argparse.Namespace) -> None:
             facts = {"shares": ",".join(f"{x:g}" for x in model.shares), **facts}
         facts = {"order": model.order, **counts, **facts}
     for name, value in facts.items():
-        shown = len(value) if isinstance(value, list | dict) else value
+        shown = len(value) if isinstance(value, list | Mapping) else value
         _output.print_text(f"{name}\t{'none' if shown is None else shown}\n")
 
 

@@ -29,20 +29,23 @@ class Greedy:
         return self._speller.decode(certain).text
 
 
+def greedy_for(decoder: ctc.Decoder) -> Greedy | None:
+    """None with a lexicon: the best labels are then phones, not words."""
+    return Greedy(decoder) if decoder.options["lexicon"] is None else None
+
+
 class Tally:
     """Adds up the errors of the decoder and of greedy decoding, from any thread."""
 
     def __init__(self, decoder: ctc.Decoder) -> None:
         self._decoder = decoder
-        self._greedy = Greedy(decoder)
+        self._greedy = greedy_for(decoder)
         self._lock = threading.Lock()
         self.rows: dict[str, ctc.ErrorRates] = {}
 
     def add(self, item: ctc.io.Item, reference: str, text: str) -> None:
-        for name, found in (
-            ("greedy", self._greedy(item.emissions)),
-            ("decoder", text),
-        ):
+        texts = {"greedy": self._greedy(item.emissions)} if self._greedy else {}
+        for name, found in {**texts, "decoder": text}.items():
             errors = ctc.error_rates(reference, found, fold_to=self._decoder)
             with self._lock:
                 self.rows[name] = self.rows.get(name, ctc.ErrorRates()) + errors

@@ -79,18 +79,16 @@ def run(args: argparse.Namespace) -> int:
     )
     tuning.decoder.save(args.output)
 
-    greedy = _tally.Greedy(decoder)
-    texts = {id: greedy(emissions[id]) for id in tuning.held_out}
-    rows = {
-        "greedy": ctc.error_rates(truths, texts, fold_to=decoder),
-        "before": tuning.before,
-        "after": tuning.after,
-    }
+    rows = {"before": tuning.before, "after": tuning.after}
+    if greedy := _tally.greedy_for(decoder):
+        texts = {id: greedy(emissions[id]) for id in tuning.held_out}
+        rows = {"greedy": ctc.error_rates(truths, texts, fold_to=decoder), **rows}
+    held_out = len(tuning.held_out)
     start = {name: options[name] for name in tuning.weights}
     _output.print_text(
         f"before: {_show(start)}\nafter:  {_show(tuning.weights)}\n\n"
-        f"Tuned on {_report.count(len(emissions) - len(texts), 'item')}. On the other "
-        f"{len(texts):,}:\n{_tally.table(rows)}\n"
+        f"Tuned on {_report.count(len(emissions) - held_out, 'item')}. On the other "
+        f"{held_out:,}:\n{_tally.table(rows)}\n"
     )
     if args.plot is not None:
         _plots.save_surface(args.plot, tuning, start)

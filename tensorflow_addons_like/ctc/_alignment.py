@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from tensorflow_addons_like.ctc import _native, _options, _passages, _text
+from tensorflow_addons_like.ctc._pronouncing import Pronouncer
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 
 # The label, its frames, its confidence, and the positions of its letters.
@@ -175,9 +176,25 @@ def _first_effort(frames: int) -> _native.AlignmentEffort:
 class Aligner:
     """Aligns texts on one set of labels."""
 
-    def __init__(self, labels: _native.Labels, input_type: _native.InputType) -> None:
-        self._alphabet = _text.Alphabet(labels)
+    def __init__(
+        self,
+        labels: _native.Labels,
+        input_type: _native.InputType,
+        lexicon: _native.Lexicon | None = None,
+    ) -> None:
         self._names = labels.names
+        self._alphabet: _text.Alphabet | Pronouncer
+        if lexicon is None:
+            self._alphabet, self._lack = (
+                _text.Alphabet(labels),
+                "the labels cannot spell",
+            )
+        else:
+            self._alphabet, self._lack = (
+                Pronouncer(lexicon, labels),
+                "the lexicon lacks",
+            )
+            labels = self._alphabet.labels
         self._has_boundary = labels.boundary is not None
         self._spaces_are_joiners = labels.joiner.isspace()
         self._input_type = input_type
@@ -194,7 +211,7 @@ class Aligner:
         ]
         for i, word in enumerate(words if strict else ()):
             if word.is_lost:
-                raise ValueError(f"the labels cannot spell {word.text!r}, word {i}")
+                raise ValueError(f"{self._lack} {word.text!r}, word {i}")
 
         keys, audio = self._alphabet.keys, (matrix, self._input_type)
         script = self._make_script(words, free_ends)

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from tensorflow_addons_like.ctc import _alignment, _arrays, _native, _options, _results
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._language_model import LanguageModel
+from tensorflow_addons_like.ctc._lexicon import Pronunciations
 from tensorflow_addons_like.ctc._results import Hypothesis
 from tensorflow_addons_like.ctc._stream import Stream
 
@@ -46,6 +47,8 @@ class Decoder:
         vocabulary: If given, only these words may come out.
         vocabulary_allows: Lets "punctuation" or "numbers" stand beside them.
         pattern: A regular expression that the whole text must match.
+        lexicon: For labels that are phones: a file, or a mapping from each word to its
+            pronunciations, as {"red": [["R", "EH", "D"]]}. Texts are then its words.
         hotwords: Phrases or `Hotword`s to favour, or a mapping from them to weights.
         hotword_weight: The weight of a phrase that has none of its own. "auto" gives
             each one from its length, and from what the model charges for it.
@@ -80,6 +83,7 @@ class Decoder:
         vocabulary: Iterable[str] | None = None,
         vocabulary_allows: Iterable[Literal["punctuation", "numbers"]] = (),
         pattern: str | re.Pattern[str] | None = None,
+        lexicon: Mapping[str, Pronunciations] | str | os.PathLike[str] | None = None,
         hotwords: Hotwords | None = (),
         hotword_weight: float | Literal["auto"] = 5.0,
         beam_width: int = 32,
@@ -233,7 +237,7 @@ class Decoder:
     ) -> Hypothesis:
         """Returns the best alignment of `text`, whose words come back as written.
 
-        Only the labels and `input_type` count. The score is the one path's.
+        Only the labels, a lexicon and `input_type` count. The score is one path's.
 
         Args:
             emissions: `[time, classes]`.
@@ -248,7 +252,9 @@ class Decoder:
         matrix = _arrays.as_matrix(emissions, self._classes)
         if self._aligner is None:
             spec = self._core.spec()
-            self._aligner = _alignment.Aligner(spec.labels, spec.input_type)
+            self._aligner = _alignment.Aligner(
+                spec.labels, spec.input_type, spec.lexicon
+            )
         alignment, notes = self._aligner.align(matrix, text, strict, free_ends)
         for note in notes:
             warnings.warn(note, stacklevel=2)

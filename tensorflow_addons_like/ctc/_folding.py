@@ -21,5 +21,19 @@ def alphabet(decoder: HasLabels) -> _text.Alphabet:
     if not hasattr(decoder, "_core"):
         raise TypeError(f"fold_to must be a ctc.Decoder, not {type(decoder).__name__}")
     if decoder not in _alphabets:
-        _alphabets[decoder] = _text.Alphabet(decoder._core.spec().labels)
+        spec = decoder._core.spec()
+        _alphabets[decoder] = (
+            _text.Alphabet(spec.labels)
+            if spec.lexicon is None
+            else _alphabet_of(spec.lexicon.words())
+        )
     return _alphabets[decoder]
+
+
+def _alphabet_of(words: list[str]) -> _text.Alphabet:
+    """A lexicon cannot punctuate, though a few of its words may have marks."""
+    plain = [word for word in words if word[0] not in "<[!"] or words
+    characters = {c for c in set("".join(plain)) if _text.is_spoken(c) or c == "'"}
+    if 2 * sum(_text.is_unspaced(word[0]) for word in plain) <= len(plain):
+        characters.add(" ")
+    return _text.Alphabet.from_names(sorted(characters), None)

@@ -101,6 +101,27 @@ class Regex:
     @property
     def source(self) -> str: ...
 
+class Lexicon:
+    def __init__(
+        self,
+        words: list[str],
+        phones: list[str],
+        entries: list[tuple[int, float, list[int]]],
+        /,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def words(self) -> list[str]: ...
+    def entries(self) -> list[tuple[str, float, list[str]]]: ...
+
+class Phones:
+    def __init__(self, lexicon: Lexicon, labels: Labels, /) -> None: ...
+    @property
+    def pauses(self) -> list[int]: ...
+    @property
+    def has_separator(self) -> bool: ...
+    def first_alike(self, label: int, /) -> int: ...
+    def entries(self, lexicon: Lexicon, /) -> list[tuple[str, list[int]]]: ...
+
 # decoder_binding.cc
 
 class Labels:
@@ -147,6 +168,7 @@ class DecoderSpec:
     unknown_penalty: float
     vocabulary: list[str] | None
     pattern: Regex | None
+    lexicon: Lexicon | None
     hotwords: list[_HotwordRow]
     hotword_weight: float | None  # None is "auto".
     beam_width: int

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow_addons_like.ctc import _native, _pattern
+from tensorflow_addons_like.ctc import _lexicon, _native, _pattern
 from tensorflow_addons_like.ctc._hotword import Hotword, Hotwords
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 
@@ -36,7 +36,15 @@ NAMES = _LABEL_OPTIONS.union(
     _REALS,
     _INTEGERS,
     _CHOICES,
-    ("lm", "pattern", "vocabulary", "vocabulary_allows", "hotwords", "hotword_weight"),
+    (
+        "lm",
+        "pattern",
+        "lexicon",
+        "vocabulary",
+        "vocabulary_allows",
+        "hotwords",
+        "hotword_weight",
+    ),
 )
 
 _ALLOWANCES = ("punctuation", "numbers")
@@ -205,6 +213,16 @@ def _compile_pattern(value: Any, labels: _native.Labels) -> _native.Regex | None
     return _pattern.compile_for(labels, _string("pattern", value))
 
 
+def _make_lexicon(value: Any, labels: _native.Labels) -> _native.Lexicon | None:
+    if isinstance(value, str | os.PathLike):
+        from tensorflow_addons_like.ctc import io  # It is slow to import.
+
+        value = io.read_lexicon(value, labels=labels.names)
+    if value is not None and not isinstance(value, Mapping):
+        raise _wrong_type("lexicon", "a mapping or a path", value)
+    return None if value is None else _lexicon.to_core(value)
+
+
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
     """Sets the options that are given. Those about labels come together."""
     if "labels" in options:
@@ -224,6 +242,8 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             _set_allowances(value, spec)
         elif name == "pattern":
             spec.pattern = _compile_pattern(value, spec.labels)
+        elif name == "lexicon":
+            spec.lexicon = _make_lexicon(value, spec.labels)
         elif name == "hotwords":
             spec.hotwords = hotword_rows(value)
         elif name == "hotword_weight":
@@ -264,6 +284,7 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
         "vocabulary_allows": tuple(
             x for x in _ALLOWANCES if getattr(spec, f"allows_{x}")
         ),
+        "lexicon": None if spec.lexicon is None else _lexicon.Lexicon(spec.lexicon),
         "pattern": None if spec.pattern is None else spec.pattern.source,
         "hotwords": _read_hotwords(spec.hotwords),
         "hotword_weight": "auto"

@@ -121,7 +121,9 @@ def _split(examples: list[_Example]) -> tuple[list[_Example], list[_Example]]:
 def _has_words(decoder: Decoder, references: Iterable[str]) -> bool:
     text = "".join(references)
     unspaced = sum(map(_text.is_unspaced, text))
-    return decoder.options["word_boundary"] is not None and 2 * unspaced <= len(text)
+    options = decoder.options
+    has_breaks = options["word_boundary"] is not None or options["lexicon"] is not None
+    return has_breaks and 2 * unspaced <= len(text)
 
 
 def _ranked(errors: ErrorRates, metric: Metric) -> tuple[Errors, Errors]:

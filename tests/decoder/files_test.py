@@ -23,6 +23,7 @@ OPTIONS = {
     "vocabulary": ["the", "cat", "cut", "mat", "okonkwo"],
     "vocabulary_allows": (),
     "pattern": None,
+    "lexicon": None,
     "hotwords": {"the cat": 2.0, "mat": None},
     "hotword_weight": 3.0,
     "beam_width": 9,

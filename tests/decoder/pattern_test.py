@@ -4,6 +4,7 @@ import itertools
 import math
 import pickle
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -144,6 +145,18 @@ def test_a_needed_label_may_lie_under_any_number_of_others():
     assert ctc.Decoder(labels, pattern=r"\d").decode(emissions).text == "7"
 
 
+@pytest.mark.parametrize(("boundary", "joiner"), [("|", "-"), ("|", " "), (None, ", ")])
+def test_the_pattern_sees_the_joiner(boundary, joiner):
+    pattern = r"a[- ]b|(b, )+a|b a"
+    options = {"word_boundary": boundary, "joiner": joiner, **oracle.NO_PRUNING}
+    free = ctc.Decoder(["", "a", "b", "|"], **options)
+    texts = {x.text for x in free.decode_nbest(np.zeros((4, 4)), 10_000)}
+    with warnings.catch_warnings(action="ignore"):
+        decoder = free.with_options(pattern=pattern)
+    found = {x.text for x in decoder.decode_nbest(np.zeros((4, 4)), 10_000)}
+    assert found == {text for text in texts if re.fullmatch(pattern, text)}
+
+
 def test_dead_ends_take_no_room():
     # No label has the z that the likelier beginnings would need.
     emissions = oracle.speak([{"a": 0.6, "b": 0.399, "c": 0.001}] * 6, SIGNS)
@@ -251,6 +264,14 @@ def test_the_pattern_follows_other_options():
 def test_errors_name_the_cause(pattern, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         ctc.Decoder(SIGNS, pattern=pattern)
+
+
+def test_written_forms_never_break_the_match():
+    decoder = ctc.Decoder(oracle.LETTERS, pattern="[a-z]+")
+    best = decoder.decode(oracle.speak("york"), hotwords=[ctc.Hotword("York", 2)])
+    assert (best.text, best.hotword_score) == ("york", 2)
+    with pytest.raises(ValueError, match="never rewritten"):
+        decoder.with_options(hotwords=[ctc.Hotword("NY", sounds_like=["york"])])
 
 
 def test_other_mistakes():

@@ -111,6 +111,16 @@ def test_a_pattern(host, nbest):
     assert best[:3] == ["the coat sails", "a café", ""]
 
 
+@pytest.mark.parametrize("nbest", [None, 2])
+def test_a_lexicon(host, nbest):
+    sounds = {"The": "the", "Boat": "coat", "sails": "sails", "sales": "sails"}
+    lexicon = {word: [list(letters)] for word, letters in sounds.items()}
+    decoder = DECODER.with_options(lexicon=lexicon)
+    result = conform(host, LOGITS[:1], decoder=decoder, nbest=nbest)
+    words = ["The", "Boat", "sails"]
+    assert result["words"] == [[words, [*words[:2], "sales"]] if nbest else words]
+
+
 def test_nbest_is_filled_up(host):
     result = conform(host, LOGITS, LENGTHS, nbest=3)
     assert result["text"][0][:2] == ["the boat sails", "the coat sails"]

@@ -118,6 +118,23 @@ std::shared_ptr<const ctc::Regex> ChoosePattern(Choices& choices) {
   return std::make_shared<ctc::Regex>("", "", ranges, std::move(automaton));
 }
 
+std::shared_ptr<const ctc::Lexicon> ChooseLexicon(Choices& choices,
+                                                  const ctc::Labels& labels) {
+  Strings words = {"a", "b", "ab", "A", "茶", "a.", "<unk>", "c"};
+  words.resize(1 + choices.Below(words.size()));
+  Strings phones = labels.names();
+  phones.push_back(choices.Pick({"|", "a1", "SIL"}));
+  std::vector<ctc::Lexicon::Entry> entries;
+  for (uint32_t i = 0, more = choices.Below(4); i < words.size() + more; ++i) {
+    ctc::Lexicon::Entry& entry = entries.emplace_back();
+    entry.word = i % words.size();
+    entry.probability = choices.Pick({1.0, 1.0, 0.5, 1e-30});
+    entry.phones.resize(1 + choices.Below(3));
+    for (uint32_t& phone : entry.phones) phone = choices.Below(phones.size());
+  }
+  return std::make_shared<ctc::Lexicon>(words, phones, entries);
+}
+
 ctc::DecoderSpec ChooseSpec(Choices& choices) {
   ctc::DecoderSpec spec;
   spec.labels = ChooseLabels(choices);
@@ -135,6 +152,10 @@ ctc::DecoderSpec ChooseSpec(Choices& choices) {
   }
   if (!spec.vocabulary && choices.OneIn(4))
     spec.pattern = ChoosePattern(choices);
+  if (!spec.vocabulary && !spec.pattern && choices.OneIn(3)) {
+    spec.lexicon = ChooseLexicon(choices, *spec.labels);
+    spec.lm_unit = ctc::LmUnit::kWord;
+  }
   spec.hotwords = ChooseHotwords(choices);
   spec.hotword_weight = ChooseWeight(choices);
   if (choices.OneIn(4)) spec.hotword_weight.reset();
@@ -152,7 +173,10 @@ bool Run(std::string_view input) {
   } catch (const InvalidArgument&) {
     return false;
   }
-  const std::vector<ctc::Hotword> call_hotwords = ChooseHotwords(choices);
+  std::vector<ctc::Hotword> call_hotwords = ChooseHotwords(choices);
+  for (ctc::Hotword& hotword : call_hotwords) {
+    if (decoder->spec().pattern) hotword.sounds_like.clear();
+  }
   return CheckDecoding(decoder, call_hotwords, choices);
 }
 

@@ -74,6 +74,15 @@ void CheckTokens(const Job& job, const Hypothesis& result) {
   for (int frame = 0; frame < job.frames.size(); ++frame) {
     alone += job.frames.LogPosterior(frame, path[frame]);
   }
+  if (job.spec().lexicon) {
+    double lowest = 1;
+    for (const ctc::Lexicon::Entry& entry : job.spec().lexicon->entries()) {
+      lowest = std::min(lowest, entry.probability);
+    }
+    for (const ctc::Token& token : result.tokens) {
+      alone += token.way > 0 ? std::log(lowest) : 0;
+    }
+  }
   FUZZ_CHECK(result.acoustic_score >= alone - 1e-3 * (1 - alone),
              result.acoustic_score, " under ", alone);
   FUZZ_CHECK(result.acoustic_score <= 1e-5 * job.frames.size(),
@@ -107,7 +116,7 @@ bool IsPlain(std::string_view text) {
 
 void CheckWords(const Job& job, const Hypothesis& result,
                 const std::vector<ctc::Word>& words) {
-  const ctc::Labels& labels = job.labels();
+  const ctc::Labels& labels = *job.decoder->text_labels();
   if (job.spec().vocabulary && labels.has_boundary()) {
     const ctc::Keys keys(labels, /*fold_case=*/true);
     std::set<std::string> allowed;
@@ -142,6 +151,11 @@ void CheckWords(const Job& job, const Hypothesis& result,
 int CountUnits(const Job& job, const Hypothesis& result) {
   const ctc::Labels& labels = job.labels();
   const ctc::DecoderSpec& spec = job.spec();
+  if (spec.lexicon) {
+    return ctc::WordReader(*job.decoder->lexicon())
+        .ReadAll(result.tokens)
+        .size();
+  }
   const bool finds_words =
       spec.lm_unit == ctc::LmUnit::kWord && (spec.model || spec.vocabulary);
   const std::vector<std::string> spelled = SplitAtSpaces(job, result);
@@ -183,8 +197,9 @@ bool Matches(const ctc::Regex& pattern, std::string_view text) {
 
 // Whether it says that no allowed text fits the frames.
 bool IsNothing(const Job& job, const Hypothesis& result) {
-  return job.spec().pattern && result.score == ctc::kImpossible &&
-         result.text.empty() && result.tokens.empty();
+  return (job.spec().pattern || job.spec().lexicon) &&
+         result.score == ctc::kImpossible && result.text.empty() &&
+         result.tokens.empty();
 }
 
 void CheckHypothesis(const Job& job, const Hypothesis& result) {

@@ -22,8 +22,9 @@ enum Form : char {
 
 // In kSections, each of these in turn ends at a kDivider or is kAbsent.
 constexpr std::string_view kTags[] = {
-    "labels",   "options",  "hotwords", "vocab",  "lm.shape", "lm.words",
-    "lm.value", "lm.slots", "pattern",  "joiner", "hw.auto",  "hw.forms"};
+    "labels",   "options",  "hotwords", "vocab",   "lm.shape",
+    "lm.words", "lm.value", "lm.slots", "pattern", "joiner",
+    "hw.auto",  "hw.forms", "lexicon"};
 constexpr std::string_view kDivider = "\n--\n";
 constexpr std::string_view kAbsent = "-";
 
@@ -120,9 +121,18 @@ std::vector<ContainerWriter> SampleFiles() {
   spec.search = {4, 10, {3, 7}};
   spec.hotwords = {{"ab a", 2}, {"é", std::nullopt}};
   files.push_back(ctc::Decoder(spec).ToFile());
-  spec.pattern = SamplePattern();
-  files.push_back(ctc::Decoder(spec).ToFile());
-  spec.pattern = nullptr;
+  ctc::DecoderSpec constrained = spec;
+  constrained.hotwords = {{"ab a", 2}};
+  constrained.pattern = SamplePattern();
+  files.push_back(ctc::Decoder(constrained).ToFile());
+  constrained.pattern = nullptr;
+  constrained.lexicon = std::make_shared<ctc::Lexicon>(
+      std::vector<std::string>{"a", "ab", "茶"},
+      std::vector<std::string>{"a", "B1", "|"},
+      std::vector<ctc::Lexicon::Entry>{
+          {0, 1, {0, 2}}, {1, 0.5, {0}}, {1, 1, {0, 1}}, {2, 1, {1, 2, 1}}});
+  constrained.model = SampleModels()[0];
+  files.push_back(ctc::Decoder(constrained).ToFile());
   ctc::DecoderSpec newer = spec;
   newer.labels = std::make_shared<ctc::Labels>(spec.labels->names(), 0, "|",
                                                CaseMap(), "+");

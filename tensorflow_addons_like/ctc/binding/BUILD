@@ -42,6 +42,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring:pattern_tables",
         "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:lexicon",
         "//tensorflow_addons_like/core/util/ctc/text:spelling",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
         "//tensorflow_addons_like/core/util/lm:mixture",

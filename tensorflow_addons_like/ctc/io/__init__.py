@@ -7,6 +7,7 @@ be understood raises ValueError, and a doubtful reading gets a warning.
 from tensorflow_addons_like.ctc._files import write_atomically
 from tensorflow_addons_like.ctc.io._emissions import Item, read_emissions
 from tensorflow_addons_like.ctc.io._formats import format_result
+from tensorflow_addons_like.ctc.io._lexicon import read_lexicon
 from tensorflow_addons_like.ctc.io._lines import read_sentences, read_text
 from tensorflow_addons_like.ctc.io._patterns import read_patterns
 from tensorflow_addons_like.ctc.io._phrases import (
@@ -25,6 +26,7 @@ __all__ = [
     "read_hotwords",
     "read_item_hotwords",
     "read_labels",
+    "read_lexicon",
     "read_patterns",
     "read_references",
     "read_sentences",

@@ -11,6 +11,7 @@ inline constexpr int64_t kMaxBeamWidth = 1 << 16;
 inline constexpr int64_t kMaxOrder = 32;
 inline constexpr int64_t kMaxMixedModels = 64;
 inline constexpr int64_t kMaxLineBytes = 1 << 20;
+inline constexpr int64_t kMaxLexiconWords = 1'000'000;
 inline constexpr int64_t kMaxHotwords = 1'000'000;
 
 }  // namespace tfal

@@ -39,7 +39,6 @@ class SparseAutomaton {
   State size() const { return matches_.size(); }
   size_t arc_count() const { return arcs_.size(); }
   bool Matches(State state) const { return matches_[state]; }
-  bool HasArcs(State state) const { return ends_[state] < ends_[state + 1]; }
   Arcs ArcsOf(State state) const {
     return {arcs_.data() + ends_[state], arcs_.data() + ends_[state + 1]};
   }

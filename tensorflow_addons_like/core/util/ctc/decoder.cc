@@ -32,12 +32,22 @@ DecoderSpec Checked(DecoderSpec spec) {
         "pattern and vocabulary do not combine; put the words into the "
         "pattern, as (one|two)");
   }
+  if (spec.lexicon && (spec.pattern || spec.vocabulary)) {
+    throw InvalidArgument(Concat(
+        spec.pattern ? "pattern and lexicon" : "lexicon and vocabulary",
+        " do not combine; cut the lexicon down to the words that may come"));
+  }
+  if (spec.lexicon && spec.lm_unit == LmUnit::kLabel) {
+    throw InvalidArgument(
+        "with a lexicon the model scores its words, so lm_unit must be "
+        "\"word\"");
+  }
   return spec;
 }
 
 bool SameWords(const DecoderSpec& a, const DecoderSpec& b) {
   return a.labels == b.labels && a.model == b.model && a.lm_unit == b.lm_unit &&
-         a.vocabulary == b.vocabulary &&
+         a.vocabulary == b.vocabulary && a.lexicon == b.lexicon &&
          a.vocabulary_allows == b.vocabulary_allows;
 }
 
@@ -46,17 +56,35 @@ bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
       SameWords(a, b) && a.weights.lm_weight == b.weights.lm_weight &&
       a.weights.word_bonus == b.weights.word_bonus &&
       a.weights.unknown_penalty == b.weights.unknown_penalty;
-  return a.labels == b.labels && a.hotword_weight == b.hotword_weight &&
+  return a.labels == b.labels && (a.lexicon ? SameWords(a, b) : !b.lexicon) &&
+         !a.pattern == !b.pattern && a.hotword_weight == b.hotword_weight &&
          (a.hotword_weight || same_charges) && a.hotwords == b.hotwords;
 }
 
-// Returns the first `count` texts that still differ once they are respelled.
-std::vector<Hypothesis> Respell(std::vector<Hypothesis> results, size_t count,
+// Gives a result the words of the lexicon, which may be null, and the hotwords'
+// written forms.
+void Rewrite(const LexiconTables* lexicon, Respeller respeller,
+             Hypothesis& result) {
+  if (lexicon == nullptr) return std::move(respeller).Respell(result);
+  std::vector<Token> phones = std::move(result.tokens);
+  result.tokens = WordReader(*lexicon).ReadAll(phones);
+  const Labels& words = *lexicon->word_labels();
+  std::string draft;
+  ExtendDraft(words, result.tokens, draft);
+  result.text = FinishDraft(words, std::move(draft));
+  result.words = SplitWords(words, result.tokens);
+  std::move(respeller).Respell(result);
+  result.tokens = std::move(phones);
+}
+
+// Returns the first `count` texts that still differ once they are rewritten.
+std::vector<Hypothesis> Rewrite(std::vector<Hypothesis> results, size_t count,
+                                const LexiconTables* lexicon,
                                 const Respeller& respeller) {
   std::vector<Hypothesis> distinct;
   std::unordered_set<std::string> texts;
   for (Hypothesis& result : results) {
-    Respeller(respeller).Respell(result);
+    Rewrite(lexicon, respeller, result);
     if (texts.insert(result.text).second) distinct.push_back(std::move(result));
     if (distinct.size() == count) break;
   }
@@ -77,18 +105,25 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
     : spec_(Checked(std::move(spec))),
       words_(similar != nullptr && SameWords(spec_, similar->spec_)
                  ? similar->words_
-                 : std::make_shared<WordTables>(labels(), spec_.model.get(),
-                                                spec_.lm_unit, spec_.vocabulary,
-                                                spec_.vocabulary_allows)),
+                 : std::make_shared<WordTables>(
+                       labels(), spec_.lexicon ? nullptr : spec_.model.get(),
+                       spec_.lm_unit, spec_.vocabulary,
+                       spec_.vocabulary_allows)),
       pattern_(!spec_.pattern ? nullptr
                : similar != nullptr &&
                        spec_.pattern == similar->spec_.pattern &&
                        spec_.labels == similar->spec_.labels
                    ? similar->pattern_
                    : std::make_shared<PatternTables>(*spec_.pattern, labels())),
-      hotword_keys_(similar != nullptr && spec_.labels == similar->spec_.labels
+      lexicon_(!spec_.lexicon ? nullptr
+               : similar != nullptr && SameWords(spec_, similar->spec_)
+                   ? similar->lexicon_
+                   : std::make_shared<LexiconTables>(*spec_.lexicon, labels(),
+                                                     spec_.model.get())),
+      hotword_keys_(similar != nullptr &&
+                            text_labels() == similar->text_labels()
                         ? similar->hotword_keys_
-                        : std::make_shared<HotwordKeys>(labels())),
+                        : std::make_shared<HotwordKeys>(*text_labels())),
       hotwords_(spec_.hotwords.empty() ? nullptr
                 : similar != nullptr && SameHotwords(spec_, similar->spec_)
                     ? similar->hotwords_
@@ -100,7 +135,8 @@ Decoder::~Decoder() {
 }
 
 std::vector<std::string> Decoder::Warnings() const {
-  std::vector<std::string> warnings = words_->warnings();
+  std::vector<std::string> warnings =
+      lexicon_ ? lexicon_->warnings() : words_->warnings();
   if (pattern_ && !pattern_->warning().empty()) {
     warnings.push_back(pattern_->warning());
   }
@@ -127,9 +163,15 @@ std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
 std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
     const std::vector<Hotword>& hotwords,
     std::shared_ptr<const Hotwords> base) const {
+  for (const Hotword& hotword : hotwords) {
+    if (!spec_.pattern || hotword.sounds_like.empty()) continue;
+    throw InvalidArgument(Concat(
+        "the hotword \"", RepairUtf8(hotword.phrase),
+        "\" has sounds_like, but under a pattern the text is never rewritten"));
+  }
   std::unique_ptr<const Scorer> plain;
   if (!spec_.hotword_weight && spec_.model) {
-    plain = ComposeScorer(PlainIngredients());
+    plain = ComposeScorer(PlainIngredients(*text_labels()));
   }
   const auto default_weight = [&](std::string_view spelling) {
     return spec_.hotword_weight
@@ -141,8 +183,11 @@ std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
                                     std::move(base));
 }
 
-Ingredients Decoder::PlainIngredients() const {
-  return {labels(), *words_, spec_.model.get(), spec_.lm_unit, spec_.weights};
+Ingredients Decoder::PlainIngredients(const Labels& labels) const {
+  Ingredients ingredients = {labels, *words_, spec_.model.get(), spec_.lm_unit,
+                             spec_.weights};
+  ingredients.lexicon = lexicon();
+  return ingredients;
 }
 
 std::shared_ptr<const Scorer> Decoder::ScorerWith(
@@ -153,7 +198,7 @@ std::shared_ptr<const Scorer> Decoder::ScorerWith(
 }
 
 std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
-  Ingredients ingredients = PlainIngredients();
+  Ingredients ingredients = PlainIngredients(labels());
   ingredients.hotwords = hotwords ? hotwords : hotwords_.get();
   ingredients.pattern = pattern_.get();
   return ComposeScorer(ingredients);
@@ -161,7 +206,9 @@ std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
 
 Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
   if (hotwords == nullptr) hotwords = hotwords_.get();
-  return hotwords ? hotwords->MakeRespeller() : Respeller(*hotword_keys_, {});
+  // A written form might not match the pattern.
+  return hotwords && !pattern_ ? hotwords->MakeRespeller()
+                               : Respeller(*hotword_keys_, {});
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
@@ -188,11 +235,12 @@ void Decoder::CheckNbest(int64_t count) {
 std::vector<Hypothesis> Decoder::Results(Decoding& decoding, int64_t count,
                                          const Hotwords* hotwords) const {
   const Respeller respeller = RespellerWith(hotwords);
-  const bool may_merge = respeller.has_forms() && count > 1;
+  const bool rewrites = lexicon_ || respeller.has_forms();
+  const bool may_merge = rewrites && count > 1;
   std::vector<Hypothesis> results = decoding.search().Results(
       may_merge ? std::numeric_limits<int64_t>::max() : count);
-  if (respeller.has_forms()) {
-    results = Respell(std::move(results), count, respeller);
+  if (rewrites) {
+    results = Rewrite(std::move(results), count, lexicon(), respeller);
   }
   Hypothesis& best = results[0];
   best.warning = decoding.InputWarning();

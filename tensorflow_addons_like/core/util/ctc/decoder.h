@@ -15,6 +15,7 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotword_cache.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/lexicon_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/model_fit.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/pattern_tables.h"
@@ -22,6 +23,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
 
@@ -40,6 +42,7 @@ struct DecoderSpec {
   VocabularyAllows vocabulary_allows;
   // Null, or compiled for these labels.
   std::shared_ptr<const Regex> pattern;
+  std::shared_ptr<const Lexicon> lexicon;  // May be null.
   std::vector<Hotword> hotwords;
   std::optional<double> hotword_weight = 0;  // None is "auto".
   SearchOptions search;
@@ -61,6 +64,12 @@ class Decoder {
 
   const DecoderSpec& spec() const { return spec_; }
   const Labels& labels() const { return *spec_.labels; }
+  // Null without a lexicon.
+  const LexiconTables* lexicon() const { return lexicon_.get(); }
+  // What texts are written with: a lexicon's words, or else the labels.
+  const std::shared_ptr<const Labels>& text_labels() const {
+    return lexicon_ ? lexicon_->word_labels() : spec_.labels;
+  }
   // Likely mistakes in the spec, for the host to show.
   std::vector<std::string> Warnings() const;
 
@@ -95,7 +104,7 @@ class Decoder {
       const std::vector<Hotword>& hotwords,
       std::shared_ptr<const Hotwords> base) const;
   // For scoring words alone, as "auto" does to weigh a hotword.
-  Ingredients PlainIngredients() const;
+  Ingredients PlainIngredients(const Labels& labels) const;
   std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
   std::vector<Hypothesis> Search(const Emissions& emissions,
                                  Decoding::Goal goal, int64_t count,
@@ -105,6 +114,7 @@ class Decoder {
   const DecoderSpec spec_;
   const std::shared_ptr<const WordTables> words_;
   const std::shared_ptr<const PatternTables> pattern_;
+  const std::shared_ptr<const LexiconTables> lexicon_;
   const std::shared_ptr<const HotwordKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<const Scorer> scorer_;

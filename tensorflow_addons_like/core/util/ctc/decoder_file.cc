@@ -17,6 +17,7 @@ constexpr std::string_view kLabelsTag = "labels";
 constexpr std::string_view kOptionsTag = "options";
 constexpr std::string_view kVocabularyTag = "vocab";
 constexpr std::string_view kPatternTag = "pattern";
+constexpr std::string_view kLexiconTag = "lexicon";
 constexpr std::string_view kHotwordsTag = "hotwords";
 constexpr std::string_view kAllowsTag = "allows";
 constexpr std::string_view kBonusTag = "bonus";
@@ -136,6 +137,36 @@ std::vector<Hotword> ReadHotwords(SectionReader in) {
   return hotwords;
 }
 
+Bytes WriteLexicon(const Lexicon& lexicon) {
+  SectionWriter out;
+  WriteStrings(lexicon.words(), out);
+  WriteStrings(lexicon.phones(), out);
+  out.Write<uint32_t>(lexicon.entries().size());
+  for (const Lexicon::Entry& entry : lexicon.entries()) {
+    out.Write<uint32_t>(entry.word);
+    out.Write<double>(entry.probability);
+    out.Write<uint32_t>(entry.phones.size());
+    for (const uint32_t phone : entry.phones) out.Write<uint32_t>(phone);
+  }
+  return out.Finish();
+}
+
+std::shared_ptr<const Lexicon> ReadLexicon(SectionReader in) {
+  std::vector<std::string> words = ReadStrings(in);
+  std::vector<std::string> phones = ReadStrings(in);
+  std::vector<Lexicon::Entry> entries(
+      in.ReadCount(2 * sizeof(uint32_t) + sizeof(double)));
+  for (Lexicon::Entry& entry : entries) {
+    entry.word = in.Read<uint32_t>();
+    entry.probability = in.Read<double>();
+    entry.phones.resize(in.ReadCount(sizeof(uint32_t)));
+    for (uint32_t& phone : entry.phones) phone = in.Read<uint32_t>();
+  }
+  in.ExpectEnd();
+  return std::make_shared<Lexicon>(std::move(words), std::move(phones),
+                                   std::move(entries));
+}
+
 Bytes WriteFlags(std::initializer_list<bool> flags) {
   SectionWriter out;
   for (const bool flag : flags) out.Write<uint8_t>(flag);
@@ -199,6 +230,7 @@ ContainerWriter Decoder::ToFile() const {
   if (spec_.word_bonus_is_default != BonusLooksDefault(spec_)) {
     file.Add(kBonusTag, WriteFlags({spec_.word_bonus_is_default}));
   }
+  if (spec_.lexicon) file.Add(kLexiconTag, WriteLexicon(*spec_.lexicon), 2);
   if (spec_.pattern) file.Add(kPatternTag, spec_.pattern->ToSection(), 2);
   if (spec_.model) spec_.model->AddTo(file);
   return file;
@@ -227,6 +259,9 @@ std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
       SectionReader in = file.Section(kVocabularyTag);
       spec.vocabulary = ReadStrings(in);
       in.ExpectEnd();
+    }
+    if (file.Has(kLexiconTag)) {
+      spec.lexicon = ReadLexicon(file.Section(kLexiconTag));
     }
     if (file.Has(kPatternTag)) {
       spec.pattern =

@@ -14,6 +14,10 @@ constexpr int32_t kNbestHorizon = 2048;
 
 constexpr double kWidestTrialMargin = 20;
 
+// A lexicon forbids a frame's best label to most prefixes. Their best allowed
+// label lies lower, and it is from there that the margin should count.
+constexpr float kLexiconAllowance = 3;
+
 constexpr size_t kWorkPerHeartbeat = 1 << 15;
 
 bool WantsFew(const Scorer& scorer, Decoding::Goal goal) {
@@ -55,6 +59,10 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
   pruning.always_settles = goal == Goal::kBest || has_margin || selects;
+  if (scorer_->traits().has_lexicon && options_.selection.margin >= 0) {
+    scanner_.Select({options_.selection.size,
+                     options_.selection.margin + kLexiconAllowance});
+  }
   if (scorer_->traits().pattern != nullptr) {
     // The guide selects among these.
     scanner_.Select({0, depth});

@@ -55,13 +55,14 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
                std::shared_ptr<const Hotwords> hotwords)
     : decoder_(std::move(decoder)),
       hotwords_(std::move(hotwords)),
-      shared_(std::make_shared<SharedText>(decoder_->spec().labels)),
+      shared_(std::make_shared<SharedText>(decoder_->text_labels())),
       respeller_(decoder_->RespellerWith(hotwords_.get())),
       decoding_(decoder_->labels(), decoder_->spec().search) {
   if (respeller_.has_forms()) {
     shared_->decoder = decoder_;
     shared_->hotwords = hotwords_;
   }
+  if (decoder_->lexicon() != nullptr) reader_.emplace(*decoder_->lexicon());
   constexpr Decoding::Goal kGoal = Decoding::Goal::kBest;
   const auto scorer = decoder_->ScorerWith(hotwords_.get());
   decoding_.Begin(scorer, kGoal);
@@ -103,10 +104,12 @@ Partial Stream::MakePartial() {
   const std::lock_guard<std::mutex> lock(shared_->mutex);
   WordSplitter& splitter = shared_->splitter;
   while (split_tokens_ < committed.size() - last_may_grow) {
-    respeller_.Add(committed[split_tokens_++], splitter, partial.new_words_);
+    std::optional<Token> token = committed[split_tokens_++];
+    if (reader_) token = reader_->Add(*token);
+    if (token) respeller_.Add(*token, splitter, partial.new_words_);
   }
   // However long a break lasts, the word before it is over.
-  if (last_may_grow && labels.has_boundary() &&
+  if (last_may_grow && !reader_ && labels.has_boundary() &&
       labels.spelling(committed.back().label)[0] == ' ') {
     respeller_.EndWord(splitter, partial.new_words_);
   }
@@ -114,6 +117,7 @@ Partial Stream::MakePartial() {
   partial.stable_size_ = splitter.completed_size();
   partial.shared_size_ = splitter.draft().size();
   partial.tail_ = search.LeadingTokens(split_tokens_);
+  if (reader_) partial.tail_ = WordReader(*reader_).ReadAll(partial.tail_);
   return partial;
 }
 

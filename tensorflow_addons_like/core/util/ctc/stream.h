@@ -79,6 +79,7 @@ class Stream {
   const std::shared_ptr<const Decoder> decoder_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<SharedText> shared_;
+  std::optional<WordReader> reader_;  // Only with a lexicon.
   Respeller respeller_;
   Decoding decoding_;
   // Those that Decoder::Decode would make first. While one may still give the

@@ -108,8 +108,10 @@ class Aligner {
       if (std::exchange(previous, best) == best) return;
       for (const char byte : keys_.OfLabel(best)) heard_.Add(byte, time);
     });
-    for (size_t at = 0; at < script_.bytes.size(); ++at) {
-      written_.Add(script_.bytes[at], at);
+    // Of several pronunciations, the first stands for all.
+    for (size_t at = 0; at < script_.bytes.size(); at = script_.After(at + 1)) {
+      if (script_.bytes[at] != Script::kOpen)
+        written_.Add(script_.bytes[at], at);
     }
     std::vector<Stretch> stretches = {{0, heard_.size(), 0, written_.size()}};
     for (const Anchor& anchor : FindAnchors(heard_, written_, heartbeat_)) {

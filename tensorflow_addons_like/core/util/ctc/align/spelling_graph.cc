@@ -26,6 +26,7 @@ class SpellingGraph::Matcher {
   Matcher(const Keys& keys, const Script& script,
           const std::vector<bool>& optional)
       : keys_(keys),
+        script_(script),
         bytes_(script.bytes),
         optional_(optional),
         breaks_(Flags(script.breaks, bytes_.size() + 1)),
@@ -58,7 +59,11 @@ class SpellingGraph::Matcher {
         Take(parent, ' ', next);
       }
       if (at == size()) continue;
-      next.state.position = at + 1;
+      if (bytes_[at] == Script::kOpen) {
+        Fork(parent, next);
+        continue;
+      }
+      next.state.position = script_.After(at + 1);
       // No label reaches across a space that it does not spell.
       if (optional_[at] && (bytes_[at] != ' ' || parent == Trie::kRoot)) {
         pending_.push_back({parent, next});
@@ -68,6 +73,15 @@ class SpellingGraph::Matcher {
         next.state.letters_end = at + 1;
       }
       Take(parent, bytes_[at], next);
+    }
+  }
+
+  void Fork(Trie::Node parent, Arc arc) {
+    for (int32_t at = arc.state.position;
+         at < size() && bytes_[at] != Script::kClose; ++at) {
+      if (bytes_[at] != Script::kOpen && bytes_[at] != Script::kOr) continue;
+      arc.state.position = at + 1;
+      pending_.push_back({parent, arc});
     }
   }
 
@@ -84,6 +98,7 @@ class SpellingGraph::Matcher {
   }
 
   const Keys& keys_;
+  const Script& script_;
   const std::string_view bytes_;
   const std::vector<bool>& optional_;
   const std::vector<bool> breaks_;

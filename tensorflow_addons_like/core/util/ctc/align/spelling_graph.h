@@ -2,6 +2,7 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_SPELLING_GRAPH_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_SPELLING_GRAPH_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -13,6 +14,16 @@ namespace tfal::ctc {
 // A text as the labels' keys, with single spaces between its words.
 // A position is an offset into `bytes`, from 0 to their number.
 struct Script {
+  // Bytes that no text has. They stand around a word's pronunciations and
+  // between them, and a path takes one of those.
+  static constexpr char kOpen = '\xfd', kOr = '\xfe', kClose = '\xff';
+
+  // Where the text goes on from a position, which may end a pronunciation.
+  int32_t After(int32_t at) const {
+    if (bytes[at] != kOr && bytes[at] != kClose) return at;
+    return std::min(bytes.find(kClose, at), bytes.size() - 1) + 1;
+  }
+
   std::string bytes;
   // The positions of the bytes that a path may leave out. Keep their runs
   // short.

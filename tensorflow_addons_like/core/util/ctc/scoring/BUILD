@@ -81,6 +81,23 @@ cc_library(
 )
 
 cc_library(
+    name = "lexicon_tables",
+    srcs = ["lexicon_tables.cc"],
+    hdrs = ["lexicon_tables.h"],
+    deps = [
+        ":scorer",
+        ":word_tables",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:sparse_automaton",
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:lexicon",
+        "//tensorflow_addons_like/core/util/ctc/text:transcript",
+        "//tensorflow_addons_like/core/util/lm:model",
+    ],
+)
+
+cc_library(
     name = "pattern_tables",
     srcs = [
         "pattern_tables.cc",
@@ -108,6 +125,8 @@ cc_library(
         "label_model.h",
         "pattern.h",
         "prefix_text.h",
+        "pronunciations.cc",
+        "pronunciations.h",
         "token_scorer.h",
         "vocabulary.h",
         "word_count.h",
@@ -120,6 +139,7 @@ cc_library(
     ],
     deps = [
         ":hotwords",
+        ":lexicon_tables",
         ":pattern_tables",
         ":scorer",
         ":word_tables",

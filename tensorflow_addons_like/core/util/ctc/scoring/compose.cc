@@ -4,6 +4,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotword_reward.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/label_model.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/pattern.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pronunciations.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/vocabulary.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_count.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/word_model.h"
@@ -42,6 +43,7 @@ std::unique_ptr<const Scorer> Compose(const Ingredients& in,
 }  // namespace
 
 std::unique_ptr<const Scorer> ComposeScorer(const Ingredients& ingredients) {
+  if (ingredients.lexicon != nullptr) return ScorePronunciations(ingredients);
   return Compose(ingredients, Chosen<>(),                      //
                  FirstOf<LabelModel, WordModel, WordCount>(),  //
                  FirstOf<Pattern, Vocabulary>(),               //

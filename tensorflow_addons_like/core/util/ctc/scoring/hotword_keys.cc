@@ -90,6 +90,7 @@ std::string HotwordKeys::OfLabel(int label, Pending& pending) const {
 
 std::string HotwordKeys::OfSpelling(std::string_view spelling) const {
   std::string key;
+  if (labels().are_words() && WordLabelsOf(spelling).empty()) return key;
   if (labels().has_boundary()) {
     key = OfText(spelling);
   } else {
@@ -107,6 +108,11 @@ std::vector<int32_t> HotwordKeys::LabelsOf(std::string_view spelling) const {
   const std::string text(spelling);
   return SplitIntoLabels(
       cased_, labels().break_follows() ? text + " " : " " + text, true);
+}
+
+std::vector<int32_t> HotwordKeys::WordLabelsOf(
+    std::string_view spelling) const {
+  return SplitIntoLabels(folded_, ' ' + folded_.OfWritten(spelling), true);
 }
 
 }  // namespace tfal::ctc

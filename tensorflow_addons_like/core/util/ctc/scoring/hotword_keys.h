@@ -43,6 +43,8 @@ class HotwordKeys {
   // The labels that write a spelling, each the longest that lets the rest be
   // written. None if there are no such.
   std::vector<int32_t> LabelsOf(std::string_view spelling) const;
+  // The same in any case, for labels that are words.
+  std::vector<int32_t> WordLabelsOf(std::string_view spelling) const;
 
  private:
   Keys cased_;

@@ -38,6 +38,12 @@ class HotwordReward : public ScorerPart {
                       : Advance(keys_->OfLabel(next.label), state);
   }
 
+  // For a label that is a whole word, which need not wait for a break.
+  double ExtendByWord(State& state, int32_t label) const {
+    Advance(keys_->OfLabel(label), state);
+    return Advance(" ", state);
+  }
+
   uint64_t Future(const State& state, uint64_t hash) const {
     static_assert(Hotwords::kMaxDepth == 3);
     return MixHash(

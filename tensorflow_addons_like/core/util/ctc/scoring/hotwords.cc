@@ -118,6 +118,11 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
         if (hotword.as_written) forms.push_back({key, hotword.phrase});
         const double weight =
             hotword.weight ? *hotword.weight : default_weight(spelling);
+        if (keys_->labels().are_words() && weight > 0) {
+          const std::vector<int32_t> words = keys_->WordLabelsOf(spelling);
+          first_words_.emplace_back(
+              words[0], std::min(weight, kMaxLookAhead) / words.size());
+        }
         if (InnerEdges(spelling).empty()) spelling = std::string();
         entries.push_back(
             {std::move(key), weight, weight, std::move(spelling)});
@@ -133,9 +138,11 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
     if (lost != nullptr && unspelled++ == 0) first_unspelled = lost;
   }
   if (unspelled > 0) {
-    warning_ = Concat("the labels cannot spell ", unspelled, " of the ",
-                      hotwords.size(), " hotwords, such as \"",
-                      RepairUtf8(*first_unspelled), "\"");
+    warning_ =
+        Concat(keys_->labels().are_words() ? "the lexicon lacks words of "
+                                           : "the labels cannot spell ",
+               unspelled, " of the ", hotwords.size(), " hotwords, such as \"",
+               RepairUtf8(*first_unspelled), "\"");
   }
   SortKeepingLast(entries);
   SortKeepingLast(forms);

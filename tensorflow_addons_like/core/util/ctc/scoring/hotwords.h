@@ -66,6 +66,12 @@ class Hotwords {
   // An advance on the weight of a phrase that is partly spelled.
   float LookAhead(State state) const { return trie_[state].look_ahead; }
 
+  // Only if the labels are words: those that begin a phrase, each with the
+  // advance that it may get while its phones are read.
+  const std::vector<std::pair<int32_t, float>>& first_words() const {
+    return first_words_;
+  }
+
   // For the written forms of this set and those under it.
   Respeller MakeRespeller() const;
 
@@ -107,6 +113,7 @@ class Hotwords {
   Trie trie_;
   State start_;
   std::optional<WrittenForms> forms_;
+  std::vector<std::pair<int32_t, float>> first_words_;
   std::string warning_;
 };
 

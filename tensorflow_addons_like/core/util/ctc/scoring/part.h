@@ -13,6 +13,8 @@
 
 namespace tfal::ctc {
 
+class LexiconTables;
+
 struct Weights {
   double lm_weight = 0;
   double word_bonus = 0;
@@ -28,6 +30,7 @@ struct Ingredients {
   Weights weights;
   const Hotwords* hotwords = nullptr;  // The topmost set; may be null.
   const PatternTables* pattern = nullptr;
+  const LexiconTables* lexicon = nullptr;
   // The way into the model for a TokenScorer. The scorer adds its own.
   lm::Walker* walker = nullptr;
 };

@@ -16,13 +16,20 @@ constexpr State kDead = SparseAutomaton::kDead;
 constexpr int64_t kMaxPatternArcs = 10'000'000;
 
 // A label is a string of signs. One that is not negative is a class of
-// characters. The others are a word break, or minus a byte of a character.
+// characters. The others are a word break, the place for a joiner, or minus a
+// byte of a character.
 using Signs = std::vector<int32_t>;
 constexpr int32_t kBreak = -1;
+constexpr int32_t kJoin = -2;
 
 Signs SignsOf(const Regex& regex, const Labels& labels, int label) {
+  const std::string& spelling = labels.spelling(label);
   Signs signs;
-  for (std::string_view rest = labels.spelling(label); !rest.empty();) {
+  if (!labels.joiner().empty() && !spelling.empty() &&
+      !(labels.has_boundary() && spelling[0] == ' ')) {
+    signs.push_back(kJoin);
+  }
+  for (std::string_view rest = spelling; !rest.empty();) {
     const Character character = TakeCharacter(rest);
     if (character.code == ' ' && labels.has_boundary()) {
       signs.push_back(kBreak);
@@ -57,8 +64,9 @@ struct Place {
 class Crawler {
  public:
   // `groups` are sorted.
-  Crawler(const Regex& regex, const std::vector<Signs>& groups)
-      : regex_(regex), groups_(groups) {}
+  Crawler(const Regex& regex, const std::vector<Signs>& groups,
+          std::string_view joiner)
+      : regex_(regex), groups_(groups), joiner_(DecodeUtf8(joiner)) {}
 
   SparseAutomaton Crawl() {
     Number(Place());
@@ -124,6 +132,7 @@ class Crawler {
 
   bool Read(int32_t sign, Place& place) {
     ++work_;
+    if (sign == kJoin) return Join(place);
     const bool continues = sign <= -0x80 && sign > -0xc0;
     if (continues != (place.missing > 0)) return false;
     if (continues) return Continue(-sign & 0x3f, place);
@@ -136,6 +145,14 @@ class Crawler {
       return false;
     }
     return sign >= 0 ? Advance(sign, place) : Begin(-sign, place);
+  }
+
+  bool Join(Place& place) const {
+    if (place.gap != Place::kNoGap || place.missing > 0) return true;
+    for (const char32_t code : joiner_) {
+      if (!Advance(regex_.ClassOf(code), place)) return false;
+    }
+    return true;
   }
 
   bool Advance(uint32_t symbol, Place& place) const {
@@ -186,6 +203,7 @@ class Crawler {
 
   const Regex& regex_;
   const std::vector<Signs>& groups_;
+  const std::u32string joiner_;
   std::vector<size_t> shared_ = {0};
   std::vector<Place> path_;
   std::vector<Place> places_;
@@ -222,7 +240,7 @@ std::vector<uint32_t> DistancesToMatch(const SparseAutomaton& automaton) {
 
 std::optional<std::string> CharactersOf(const Labels& labels) {
   if (labels.has_bytes()) return std::nullopt;
-  std::u32string codes;
+  std::u32string codes = DecodeUtf8(labels.joiner());
   for (int label = 0; label < labels.size(); ++label) {
     codes += DecodeUtf8(labels.spelling(label));
   }
@@ -246,7 +264,7 @@ PatternTables::PatternTables(const Regex& regex, const Labels& labels)
     groups.push_back(signs);
   }
   group_count_ = groups.size();
-  KeepLiveStates(Crawler(regex, groups).Crawl());
+  KeepLiveStates(Crawler(regex, groups, labels.joiner()).Crawl());
 
   const std::string lack =
       regex.unspelled().empty()

@@ -57,6 +57,8 @@ struct TextScores {
   double hotword_score = 0;
   // The share of `lm_score` that is the price of unknown units.
   double unknown_score = 0;
+  // Of a lexicon. It is no part of `bias`, but of the acoustic score.
+  double pronunciation_score = 0;
   uint64_t text_hash = 0;
   uint32_t cuts_hash = 0;
 };
@@ -71,6 +73,9 @@ class Scorer {
     size_t context_size;
     // Whether words must be in a list.
     bool constrains;
+    // Whether that list is a lexicon. A label's ways then depend on the prefix,
+    // and a search may be left with no hypothesis.
+    bool has_lexicon;
     // Null unless the text must match one.
     const PatternTables* pattern;
     // Whether a text may have several readings, of which the best counts.
@@ -92,6 +97,15 @@ class Scorer {
   virtual void Start(std::byte* context) const = 0;
   // In how many ways the label can be read.
   virtual int Ways(int32_t label) const = 0;
+  // Under a lexicon, in its place: the ways in which the label can follow,
+  // without those that would take more than `room` off the bias.
+  struct WayRange {
+    int begin, end;
+  };
+  virtual WayRange WaysAfter(const Context&, int32_t label,
+                             double /*room*/) const {
+    return {0, Ways(label)};
+  }
   // Writes the child of each context at `contexts + parents[i]`, one after the
   // other. One call serves a whole beam, so no child pays for a dispatch.
   virtual void Extend(Move move, const std::byte* contexts,

@@ -69,16 +69,20 @@ class Candidates {
   double threshold() const { return threshold_; }
   // Raises the threshold to the margin under the lifeline, or else the best.
   void ApplyMargin() {
-    threshold_ = std::max(
-        threshold_,
-        (lifeline_ == kNoLifeline ? best_rank_ : lifeline_rank_) - margin_);
+    const double from =
+        lifeline_ == kNoLifeline
+            ? best_rank_
+            : std::max(lifeline_rank_, best_rank_ - lifeline_reach_);
+    threshold_ = std::max(threshold_, from - margin_);
   }
   // Raises it to the rank that just the width's number reach.
   void ApplyWidth() {
     if (size_ > width_) Bisect();
   }
-  // This one stays whatever its rank, if need be on top of the width.
-  void SetLifeline(uint32_t place) {
+  // This one stays whatever its rank, if need be on top of the width. The
+  // margin counts from it, but from no more than `reach` under the best.
+  void SetLifeline(uint32_t place, double reach) {
+    lifeline_reach_ = reach;
     lifeline_ = place;
     lifeline_rank_ = entries_[place].rank;
     best_rank_ = std::max(best_rank_, lifeline_rank_);
@@ -115,6 +119,7 @@ class Candidates {
   double threshold_ = 0;
   uint32_t lifeline_ = kNoLifeline;
   double lifeline_rank_ = 0;
+  double lifeline_reach_ = 0;
   bool has_overflowed_ = false;
 };
 

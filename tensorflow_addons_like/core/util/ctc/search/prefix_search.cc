@@ -81,6 +81,7 @@ void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
     if (best < -kBlockedScore && frame.source->SelectMore(best, frame)) {
       ListCandidates(frame, pacer);
     }
+    has_failed_ = candidates_.best_rank() == kImpossible;
   }
   if (!has_failed_) AdoptCandidates(frame);
   hope_.NoteBeamSize(size_);
@@ -187,17 +188,21 @@ void PrefixSearch::KeepLifeline() {
       best = i;
     }
   }
-  if (candidates_[best].rank == kImpossible) {
+  if (best == size_ || candidates_[best].rank == kImpossible) {
+    if (scorer_->traits().has_lexicon) return;
     best = &Leader() - beam_.data();
     candidates_[best].on_blank = beam_[best].all().Plus(kForcedBlankScore);
     Retotal(candidates_[best]);
   }
-  candidates_.SetLifeline(best);
+  // A lexicon has so many short words that its leaders are seldom stuck.
+  candidates_.SetLifeline(best,
+                          scorer_->traits().has_lexicon ? 0 : -kImpossible);
 }
 
 // Adds the children with this label that are not in the beam yet.
 inline void PrefixSearch::TryLabel(int32_t label, double score) {
-  const int ways = scorer_->Ways(label);
+  const bool ways_vary = scorer_->traits().has_lexicon;
+  const int ways = ways_vary ? CountWays(label, score) : scorer_->Ways(label);
   const int32_t first_repeat = labels_[label].first_repeat;
   // Only prefixes with one last label can have one future.
   if (pruning_.recombining != Recombining::kNone) {
@@ -215,6 +220,7 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
       if (label == separator_) repeated.covered_move = move;
     }
     uint32_t parents = has_pattern_ ? ListParentsUnderPattern(move, score)
+                       : ways_vary  ? ListParentsWithWay(move)
                                     : ListParents(move, score);
     if (pruning_.recombining == Recombining::kAll &&
         scorer_->traits().is_flat && parents > 0 && !has_pattern_) {
@@ -238,6 +244,35 @@ inline uint32_t PrefixSearch::ListParents(Move move, double score) {
     AppendIf((parent.RankBefore(LabelOf(move)) >= floor) &
                  (parent.covered_move != move),
              i, places, parents);
+  }
+  return parents;
+}
+
+// Returns the most that a prefix has whose children might stay.
+int PrefixSearch::CountWays(int32_t label, double score) {
+  const double floor = candidates_.threshold() - score;
+  ways_.clear();
+  int most = 0;
+  for (uint32_t i = 0; i < size_; ++i) {
+    const double room = beam_[i].RankBefore(label) - floor;
+    if (!(room >= 0)) continue;
+    const Scorer::WayRange ways =
+        scorer_->WaysAfter(ContextOf(beam_[i]), label, room);
+    if (ways.begin >= ways.end) continue;
+    ways_.emplace_back(i, ways);
+    most = std::max(most, ways.end);
+  }
+  return most;
+}
+
+uint32_t PrefixSearch::ListParentsWithWay(Move move) {
+  const int way = WayOf(move);
+  uint32_t parents = 0;
+  for (const auto& [place, ways] : ways_) {
+    parent_contexts_[parents] = beam_[place].context;
+    AppendIf((way >= ways.begin) & (way < ways.end) &
+                 (beam_[place].covered_move != move),
+             place, parent_places_.data(), parents);
   }
   return parents;
 }
@@ -335,7 +370,7 @@ inline void PrefixSearch::AdoptCandidates(const ScannedFrame& frame) {
     tree_[entry.node].payload = i;
     // Impossible alignments get a step too, which is cheaper than a branch.
     entry.on_label.trace =
-        traces_.Add(entry.on_label.trace, frame_, entry.last_label(),
+        traces_.Add(entry.on_label.trace, frame_, entry.last_move,
                     frame.LogProbability(labels_[entry.last_label()].logit));
   }
   leading_rank_ = candidates_.best_rank();

@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_PREFIX_SEARCH_H_
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
@@ -100,6 +101,8 @@ class PrefixSearch {
   void KeepLifeline();
   void TryLabel(int32_t label, double score);
   uint32_t ListParents(Move move, double score);
+  int CountWays(int32_t label, double score);
+  uint32_t ListParentsWithWay(Move move);
   uint32_t ListParentsUnderPattern(Move move, double score);
   uint32_t DropOutranked(int32_t label, double score, uint32_t parents);
   void AddChildren(Move move, double score, uint32_t parents);
@@ -161,6 +164,8 @@ class PrefixSearch {
   std::vector<Repeat> repeats_;
   std::vector<uint32_t> parent_places_;
   std::vector<ContextId> parent_contexts_;
+  // Under a lexicon, the places in the beam that one label can follow.
+  std::vector<std::pair<uint32_t, Scorer::WayRange>> ways_;
   StampedTable futures_;
 };
 

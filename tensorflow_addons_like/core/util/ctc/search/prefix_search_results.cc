@@ -122,8 +122,10 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     const Entry& entry = beam_[i];
     const TextScores scores = scorer_->End(ContextOf(entry));
     if (scores.bias == kImpossible) continue;
-    Ending ending = {scores, entry.leading().trace,
-                     entry.leading().best + scores.bias, entry.total};
+    Ending ending = {
+        scores, entry.leading().trace,
+        entry.leading().best + scores.pronunciation_score + scores.bias,
+        entry.total + scores.pronunciation_score};
     const size_t at = texts.FindOrAdd(
         MixHash(scores.text_hash, scores.cuts_hash), endings.size());
     if (at == endings.size()) {
@@ -152,7 +154,9 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
   const Labels& labels = scorer_->labels();
   std::vector<Hypothesis> results;
   // A text comes again for each reading, and for other malformed bytes.
-  const bool may_repeat = labels.has_bytes() || scorer_->traits().has_readings;
+  const bool may_repeat =
+      !scorer_->traits().has_lexicon &&
+      (labels.has_bytes() || scorer_->traits().has_readings);
   std::unordered_set<std::string> seen;
   for (const Ending& ending : endings) {
     Hypothesis result;
@@ -204,7 +208,7 @@ void PrefixSearch::CheckInvariants() const {
     assert(!all_on_blank_ || entry.on_label.sum == kImpossible);
     can_end |= scorer_->CanEnd(ContextOf(entry));
   }
-  assert(can_end || has_pattern_);
+  assert(can_end || has_pattern_ || scorer_->traits().has_lexicon);
 }
 
 bool PrefixSearch::IsLarge() const {

@@ -70,11 +70,11 @@ void Traces::AppendTo(TraceId trace, std::vector<Token>& tokens) {
   Token token = {-1, -1, -1, 0};
   for (; trace != kCommitted; trace = steps_[trace].previous) {
     const Step& step = steps_[trace];
-    const bool joins =
-        (step.label == token.label) & (step.frame + 1 == token.start);
+    const int32_t label = LabelOf(step.move);
+    const bool joins = (label == token.label) & (step.frame + 1 == token.start);
     const float peak = std::max(step.log_posterior, token.log_confidence);
-    token = {step.label, step.frame, Choose(joins, token.end, step.frame + 1),
-             Choose(joins, peak, step.log_posterior)};
+    token = {label, step.frame, Choose(joins, token.end, step.frame + 1),
+             Choose(joins, peak, step.log_posterior), WayOf(step.move)};
     last += !joins;
     *last = token;
   }

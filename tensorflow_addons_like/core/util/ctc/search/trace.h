@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::ctc {
@@ -26,9 +27,8 @@ class Traces {
     if (count > capacity_ - size_) Grow(count);
   }
   // Frames never decrease from one call to the next.
-  TraceId Add(TraceId previous, int32_t frame, int32_t label,
-              float log_posterior) {
-    steps_[size_] = {previous, frame, label, log_posterior};
+  TraceId Add(TraceId previous, int32_t frame, Move move, float log_posterior) {
+    steps_[size_] = {previous, frame, move, log_posterior};
     return size_++;
   }
 
@@ -58,7 +58,7 @@ class Traces {
   struct Step {
     TraceId previous;
     int32_t frame;
-    int32_t label;
+    Move move;
     float log_posterior;
   };
 

@@ -51,6 +51,24 @@ cc_library(
 )
 
 cc_library(
+    name = "lexicon",
+    srcs = [
+        "lexicon.cc",
+        "phones.cc",
+    ],
+    hdrs = [
+        "lexicon.h",
+        "phones.h",
+    ],
+    deps = [
+        ":labels",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/base:unicode",
+    ],
+)
+
+cc_library(
     name = "transcript",
     srcs = ["transcript.cc"],
     hdrs = ["transcript.h"],

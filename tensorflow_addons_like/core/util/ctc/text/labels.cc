@@ -110,6 +110,23 @@ Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
   FindCases();
 }
 
+Labels Labels::OfWords(const std::vector<std::string>& words,
+                       CaseMap case_map) {
+  Labels labels(std::move(case_map));
+  labels.boundary_ = kSentencePiece;
+  labels.are_words_ = labels.has_pieces_ = true;
+  labels.names_.emplace_back();
+  labels.spellings_.emplace_back();
+  for (const std::string& word : words) {
+    std::string_view rest = word;
+    labels.names_.push_back(word);
+    labels.spellings_.push_back(
+        IsUnspaced(TakeCharacter(rest).code) ? word : ' ' + word);
+  }
+  labels.FindCases();
+  return labels;
+}
+
 int Labels::FindBlank() const {
   for (const std::string_view name : kBlankNames) {
     for (int label = 0; label < size(); ++label) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
@@ -28,6 +29,11 @@ class Labels {
          const std::optional<std::string>& boundary, CaseMap case_map,
          std::string joiner = "");
 
+  // A blank and then a label for each word, which is written whole, and after a
+  // space unless its script has none.
+  static Labels OfWords(const std::vector<std::string>& words,
+                        CaseMap case_map);
+
   int size() const { return static_cast<int>(names_.size()); }
   int blank() const { return blank_; }
   const std::vector<std::string>& names() const { return names_; }
@@ -43,6 +49,7 @@ class Labels {
   // comes last, as in "the▁".
   bool has_pieces() const { return has_pieces_; }
   bool break_follows() const { return break_follows_; }
+  bool are_words() const { return are_words_; }
   // Whether a spelling may be part of a character.
   bool has_bytes() const { return has_bytes_; }
   // Whether the labels have both capitals and small letters.
@@ -64,6 +71,8 @@ class Labels {
   void CheckClasses(int64_t classes, int64_t frames) const;
 
  private:
+  explicit Labels(CaseMap case_map) : case_map_(std::move(case_map)) {}
+
   int FindBlank() const;
   int Find(std::string_view name) const;
   bool HasPieces(std::string_view marker) const;
@@ -74,11 +83,12 @@ class Labels {
   std::vector<std::string> names_;
   CaseMap case_map_;
   std::string joiner_;
-  int blank_;
+  int blank_ = 0;
   std::optional<std::string> boundary_;
   int separator_ = kNoSeparator;
   bool has_pieces_ = false;
   bool break_follows_ = false;
+  bool are_words_ = false;
   bool has_bytes_ = false;
   bool has_both_cases_ = false;
   Cases spare_cases_;

@@ -79,7 +79,8 @@ void WordSplitter::Write(std::string_view bytes, const Token& token,
 }
 
 void WordSplitter::EndLabel(std::vector<Word>& words) {
-  if (!labels_.has_boundary() && pending_.empty()) CloseWord(words);
+  const bool is_a_word = !labels_.has_boundary() || labels_.are_words();
+  if (is_a_word && pending_.empty()) CloseWord(words);
 }
 
 // Moves the pending characters into words. The last may wait for more bytes.
@@ -89,7 +90,8 @@ void WordSplitter::TakeCharacters(bool all, std::vector<Word>& words) {
     std::string_view rest = std::string_view(draft_).substr(begin);
     const Character character = TakeCharacter(rest);
     if (character.cut_short && !all) return;
-    const bool alone = character.bytes.size() > 1 && IsUnspaced(character.code);
+    const bool alone = character.bytes.size() > 1 &&
+                       IsUnspaced(character.code) && !labels_.are_words();
     if (alone) CloseWord(words);
     if (word_begin_ == word_end_) {
       word_begin_ = begin;

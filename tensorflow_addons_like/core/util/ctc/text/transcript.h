@@ -21,6 +21,7 @@ struct Token {
   int32_t start;
   int32_t end;
   float log_confidence;  // The label's highest log posterior over its frames.
+  int32_t way = 0;  // Under a lexicon, it tells the word that the label ends.
 
   float confidence() const { return std::exp(log_confidence); }
 };
