@@ -39,7 +39,7 @@ def _field_rows(folder: pathlib.Path) -> Iterator[list[object]]:
             texts.append(next((x for x in best if re.fullmatch(pattern, x)), best[0]))
         return texts
 
-    runs = {
+    runs: dict[str, contenders.Run] = {
         "No pattern": functools.partial(decode, [plain] * len(decoders)),
         "The first match among the 100 best": filter_best,
         "The field's pattern": functools.partial(decode, decoders),
