@@ -76,6 +76,18 @@ py_binary(
 )
 
 py_binary(
+    name = "lattices",
+    srcs = ["lattices.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+        "//tensorflow_addons_like/huggingface",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)
+
+py_binary(
     name = "peers",
     srcs = ["peers.py"],
     deps = [

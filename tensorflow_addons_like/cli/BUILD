@@ -64,6 +64,7 @@ py_library(
         "constraints_test",
         "emissions_test",
         "layering_test",
+        "lattice_test",
         "lm_test",
         "output_test",
         "text_files_test",

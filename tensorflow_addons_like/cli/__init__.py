@@ -22,6 +22,7 @@ _IN_TOOLKIT = ("new", "doctor")
 _COMMANDS: dict[str, str] = {
     "decode": "turn emissions into text, subtitles and error rates",
     "align": "find when each word of a known text was spoken",
+    "find": "find where phrases were spoken, with a confidence for each",
     "tune": "find the weights with the fewest errors, and save the decoder",
     "lm": "build, compile, score with or describe a language model",
     "new": "write a workspace for your own TensorFlow op or TorchScript class",

@@ -2,9 +2,17 @@
 
 import argparse
 import math
+from typing import Any
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _fields, _flags, _pipeline, _report, _tally
+from tensorflow_addons_like.cli import (
+    _fields,
+    _flags,
+    _pipeline,
+    _report,
+    _second_pass,
+    _tally,
+)
 from tensorflow_addons_like.cli._items import ItemHotwords, References
 
 
@@ -32,12 +40,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="on each line an id, a tab, and a hotword for that item alone",
     )
+    parser.add_argument(
+        "--alternatives",
+        action="store_true",
+        help="give each word's rivals, in jsonl and in the plot",
+    )
     _flags.add_search(parser)
+    _second_pass.add_rescore(parser, numbers=True)
     _pipeline.add_arguments(parser, default_format="text")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.alternatives and args.plot is None:
+        args.default_format = "jsonl"
     _pipeline.check_arguments(args)
+    _second_pass.check_arguments(args)
     if args.nbest and args.format not in ("text", "jsonl"):
         raise ValueError(f"--nbest needs the format text or jsonl, not {args.format}")
     references = None if args.refs is None else References(args.refs)
@@ -45,22 +62,28 @@ def run(args: argparse.Namespace) -> int:
     item_hotwords = ItemHotwords(args.item_hotwords or [], decoder)
     fields = None if args.patterns is None else _fields.Fields(args.patterns, decoder)
     tally = _tally.Tally(decoder)
+    second_pass = _second_pass.make_search(args)
+
+    def search(own: ctc.Decoder, emissions: Any, hotwords: Any) -> _pipeline.Outcome:
+        if second_pass:
+            return second_pass(own.lattice(emissions, hotwords), len(emissions))
+        nbest = args.nbest and own.decode_nbest(
+            emissions, args.nbest, hotwords=hotwords
+        )
+        best = nbest[0] if nbest else own.decode(emissions, hotwords=hotwords)
+        return _pipeline.Outcome(best, nbest)
 
     def decode(item: ctc.io.Item) -> _pipeline.Outcome:
         own = fields.decoder_for(item.id) if fields else decoder
-        hotwords = item_hotwords[item.id]
-        nbest = args.nbest and own.decode_nbest(
-            item.emissions, args.nbest, hotwords=hotwords
-        )
-        best = nbest[0] if nbest else own.decode(item.emissions, hotwords=hotwords)
-        if best.score == -math.inf:
+        outcome = search(own, item.emissions, item_hotwords[item.id])
+        if outcome.best.score == -math.inf:
             _report.warn("no text that is allowed fits the frames")
         try:
             if references:
-                tally.add(item, references[item.id], best.text)
+                tally.add(item, references[item.id], outcome.best.text)
         except ValueError as error:
-            return _pipeline.Outcome(best, nbest, error=str(error))
-        return _pipeline.Outcome(best, nbest)
+            return outcome.failed(str(error))
+        return outcome
 
     status = _pipeline.run(args, decoder, "Decoding", decode)
     if status == 0 and not args.id:

@@ -41,6 +41,7 @@ _INPUT_FILES = (
     "vocabulary",
     "patterns",
     "lexicon",
+    "phrases",
     "refs",
     "text",
 )

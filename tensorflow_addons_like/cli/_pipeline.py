@@ -1,9 +1,9 @@
-"""What `decode` and `align` share: items in, through the threads, results out."""
+"""What the commands share: items in, through the threads, results out."""
 
 import argparse
 import contextlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from tensorflow_addons_like import ctc
@@ -26,7 +26,9 @@ _SUFFIXES = {
     "ctm": ".ctm",
     "srt": ".srt",
     "vtt": ".vtt",
+    "tsv": ".tsv",
 }
+_TRANSCRIPTS = ("text", "jsonl", "ctm", "srt", "vtt")
 _SUBTITLES = ("srt", "vtt")
 
 
@@ -34,13 +36,45 @@ class Outcome(NamedTuple):
     best: ctc.Hypothesis
     nbest: list[ctc.Hypothesis] | None = None
     error: str | None = None  # Fails the item, though its result is written.
+    alternatives: list[list[ctc.Span]] | None = None
+
+    @property
+    def spans(self) -> list[ctc.Span]:
+        return self.best.words
+
+    def failed(self, error: str) -> "Outcome":
+        return self._replace(error=error)
+
+    def format(self, format: str, id: str, frame_rate: float) -> str:
+        return ctc.io.format_result(
+            self.nbest or self.best,
+            format,
+            id=id,
+            frame_rate=frame_rate,
+            alternatives=self.alternatives,
+        )
 
 
-def add_arguments(parser: argparse.ArgumentParser, default_format: str) -> None:
+class Hits(NamedTuple):
+    """The outcome of a search for phrases."""
+
+    spans: list[ctc.Span]
+    error: None = None
+    alternatives: None = None
+
+    def format(self, format: str, id: str, frame_rate: float) -> str:
+        return ctc.io.format_hits(self.spans, format, id=id, frame_rate=frame_rate)
+
+
+def add_arguments(
+    parser: argparse.ArgumentParser,
+    default_format: str,
+    formats: Sequence[str] = _TRANSCRIPTS,
+) -> None:
     group = parser.add_argument_group("output")
     group.add_argument(
         "--format",
-        choices=_SUFFIXES,
+        choices=formats,
         help=f"(default: by the suffix of --output, or else {default_format})",
     )
     group.add_argument(
@@ -59,12 +93,12 @@ def add_arguments(parser: argparse.ArgumentParser, default_format: str) -> None:
         metavar="FILE",
         help="draw the first items' emissions and words, as .png, .svg or .pdf",
     )
-    parser.set_defaults(default_format=default_format)
+    parser.set_defaults(default_format=default_format, formats=formats)
 
 
 def check_arguments(args: argparse.Namespace) -> None:
     """Settles the format, and finds what is wrong before a model is loaded."""
-    by_suffix = {suffix: name for name, suffix in _SUFFIXES.items()}
+    by_suffix = {_SUFFIXES[name]: name for name in args.formats}
     suffix = os.path.splitext((args.output or "").lower().removesuffix(".gz"))[1]
     args.format = args.format or by_suffix.get(suffix, args.default_format)
     if args.output not in (None, "-") and not _output.is_folder(args.output):
@@ -86,13 +120,13 @@ def run(
     args: argparse.Namespace,
     decoder: ctc.Decoder,
     title: str,
-    work: Callable[[Item], Outcome],
+    work: Callable[[Item], Outcome | Hits],
 ) -> int:
     """Calls `work` on any thread, writes what it returns, and gives the exit status."""
     if args.frame_rate is None and (model := _audio.model(args)):
         args.frame_rate = model.frame_rate
     frame_rate = args.frame_rate or _FRAME_RATE
-    if args.frame_rate is None and args.format in ("ctm", *_SUBTITLES):
+    if args.frame_rate is None and args.format in ("ctm", "tsv", *_SUBTITLES):
         _report.say(f"Times assume {_FRAME_RATE:g} frames a second; see --frame-rate.")
     items: Iterable[Item | Failure] = _items.read(args, decoder)
     if getattr(args, "text", None) is not None:
@@ -102,7 +136,9 @@ def run(
             items, "subtitles are for one; pass --output FOLDER/ or --id"
         )
 
-    def attempt(item: Item | Failure) -> tuple[Outcome, str, list[str]] | Failure:
+    def attempt(
+        item: Item | Failure,
+    ) -> tuple[Outcome | Hits, str, list[str]] | Failure:
         if isinstance(item, Failure):
             return item
         try:
@@ -110,13 +146,7 @@ def run(
                 outcome = work(item)
         except _report.MISTAKES as error:
             return _items.failure(item, error, decoder)
-        text = ctc.io.format_result(
-            outcome.nbest or outcome.best,
-            args.format,
-            id=item.id,
-            frame_rate=frame_rate,
-        )
-        return outcome, text, warnings
+        return outcome, outcome.format(args.format, item.id, frame_rate), warnings
 
     picture = _plots.EmissionsPlot(decoder, args.frame_rate) if args.plot else None
     suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)
@@ -141,7 +171,9 @@ def run(
                 failed += 1
                 _report.error(outcome.error)
             if picture:
-                picture.add(item.id, item.emissions, outcome.best)
+                picture.add(
+                    item.id, item.emissions, outcome.spans, outcome.alternatives
+                )
             show_progress(item.progress)
     if picture:
         picture.save(args.plot)

@@ -17,6 +17,11 @@ _KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
 _STRIP_FRAMES = 250
 _MAX_STRIPS = 6
 _MAX_LABELS = 28
+_MAX_RIVALS = 3
+_LEAST_RIVAL = 0.02
+# Heights above the emissions, in their rows.
+_WORD_HEIGHT = 2.5
+_RIVAL_HEIGHT = 0.95
 
 
 def _kind(path: str) -> str:
@@ -63,7 +68,28 @@ class _Strip(NamedTuple):
     start: int
     names: list[str]
     probabilities: NDArray[np.float64]  # [names, time]
-    words: list[ctc.Span]
+    words: list[tuple[ctc.Span, list[ctc.Span]]]  # Each with its rivals.
+
+    @property
+    def tiers(self) -> tuple[float, float]:
+        """Neighbours take turns in two tiers, so that short words do not collide."""
+        lower, upper = (
+            max((len(rivals) for _, rivals in self.words[first::2]), default=0)
+            for first in (0, 1)
+        )
+        return (
+            _WORD_HEIGHT + _RIVAL_HEIGHT * lower,
+            _WORD_HEIGHT + _RIVAL_HEIGHT * upper,
+        )
+
+    @property
+    def headroom(self) -> float:
+        return 1.2 + sum(self.tiers)
+
+
+def _rivals(word: ctc.Span, place: list[ctc.Span]) -> list[ctc.Span]:
+    others = (x for x in place if x.text != word.text)
+    return [x for x in others if x.confidence >= _LEAST_RIVAL][:_MAX_RIVALS]
 
 
 class EmissionsPlot:
@@ -79,7 +105,14 @@ class EmissionsPlot:
         self._strips: list[_Strip] = []
         self._is_cut = False
 
-    def add(self, id: str, emissions: NDArray[Any], result: ctc.Hypothesis) -> None:
+    def add(
+        self,
+        id: str,
+        emissions: NDArray[Any],
+        words: list[ctc.Span],
+        alternatives: list[list[ctc.Span]] | None = None,
+    ) -> None:
+        places = alternatives or [[] for _ in words]
         id = id.encode(errors="replace").decode()
         frames = len(emissions)
         count = -(-frames // _STRIP_FRAMES)
@@ -99,7 +132,11 @@ class EmissionsPlot:
                     start,
                     [self._names[k] for k in rows],
                     values[:, rows].T,
-                    [w for w in result.words if w.start < end and w.end >= start],
+                    [
+                        (word, _rivals(word, place))
+                        for word, place in zip(words, places, strict=True)
+                        if word.start < end and word.end >= start
+                    ],
                 )
             )
 
@@ -116,24 +153,21 @@ class EmissionsPlot:
             vmin=0,
             vmax=1,
         )
-        for i, word in enumerate(strip.words):
+        for i, (word, rivals) in enumerate(strip.words):
             start, end = max(word.start / rate, left), min(word.end / rate, right)
             colour = colours.to_rgba(word.confidence) if word.aligned else "silver"
             axes.axvspan(start, end, color=colour, alpha=0.15, linewidth=0)
             axes.fill_between([start, end], -0.9, -0.2, color=colour, linewidth=0)
             note = f"{word.confidence:.2f}" if word.aligned else "?"
-            # Neighbours take turns in two rows, so that short words do not collide.
-            axes.text(
-                (start + end) / 2,
-                -1.1 - 2.5 * (i % 2),
-                f"{word.text}\n{note}",
-                ha="center",
-                va="bottom",
-                size=8,
-                parse_math=False,
-            )
+            middle, bottom = (start + end) / 2, -1.1 - strip.tiers[0] * (i % 2)
+            style = {"ha": "center", "va": "bottom", "parse_math": False}
+            for rival in reversed(rivals):
+                line = f"{rival.text or '∅'} {rival.confidence:.2f}"
+                axes.text(middle, bottom, line, size=7, color="firebrick", **style)
+                bottom -= _RIVAL_HEIGHT
+            axes.text(middle, bottom, f"{word.text}\n{note}", size=8, **style)
         axes.set_xlim(left, left + frames / rate)
-        axes.set_ylim(rows, -6.2)
+        axes.set_ylim(rows, -strip.headroom)
         axes.set_yticks(np.arange(rows) + 0.5, strip.names, size=7, parse_math=False)
         axes.set_title(strip.title, loc="left", size=10, parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
@@ -145,7 +179,7 @@ class EmissionsPlot:
         if not self._strips:
             _report.warn(f"there are no frames to draw in {path}")
             return
-        heights = [0.125 * (len(strip.names) + 6.2) for strip in self._strips]
+        heights = [0.125 * (len(x.names) + x.headroom) for x in self._strips]
         figure = _new_figure(12, sum(heights) + 0.6 * len(heights) + 0.9)
         *panels, footer = figure.subplots(
             len(heights) + 1, height_ratios=[*heights, 0.12]

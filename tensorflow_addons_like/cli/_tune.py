@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _flags, _items, _output, _plots, _report, _tally
+from tensorflow_addons_like.cli import (
+    _flags,
+    _items,
+    _output,
+    _plots,
+    _report,
+    _second_pass,
+    _tally,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--plot", metavar="FILE", help="draw the error surface, as .png, .svg or .pdf"
     )
     _flags.add_search(parser)
+    _second_pass.add_rescore(parser, numbers=False)
 
 
 def _read_good_items(
@@ -70,12 +79,18 @@ def run(args: argparse.Namespace) -> int:
     references = _items.References(args.refs)
     decoder = _flags.make_decoder(args)
     options = decoder.options
-    if options["lm"] is None:
+    if options["lm"] is None and (args.rescore is None or args.plot is not None):
         raise ValueError("tuning needs a language model: pass --lm FILE")
+    scorer = None if args.rescore is None else _second_pass.load_scorer(args.rescore)
     emissions, failed = _read_good_items(args, references, decoder)
     truths = {id: references[id] for id in emissions}
     tuning = ctc.tune(
-        decoder, emissions, truths, metric=args.metric, num_threads=args.threads
+        decoder,
+        emissions,
+        truths,
+        scorer=scorer,
+        metric=args.metric,
+        num_threads=args.threads,
     )
     tuning.decoder.save(args.output)
 
@@ -85,8 +100,13 @@ def run(args: argparse.Namespace) -> int:
         rows = {"greedy": ctc.error_rates(truths, texts, fold_to=decoder), **rows}
     held_out = len(tuning.held_out)
     start = {name: options[name] for name in tuning.weights}
+    found = f"before: {_show(start)}\nafter:  {_show(tuning.weights)}\n" * bool(start)
+    if tuning.rescoring and tuning.rescored:
+        rows["rescored"] = tuning.rescored
+        flags = _show({f"rescore_{k}": x for k, x in tuning.rescoring.items()})
+        found += f"decode with: --rescore {args.rescore} {flags}\n"
     _output.print_text(
-        f"before: {_show(start)}\nafter:  {_show(tuning.weights)}\n\n"
+        f"{found}\n"
         f"Tuned on {_report.count(len(emissions) - held_out, 'item')}. On the other "
         f"{held_out:,}:\n{_tally.table(rows)}\n"
     )

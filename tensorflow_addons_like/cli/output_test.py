@@ -147,7 +147,7 @@ def test_a_file_is_whole_or_untouched(tfal, speak, monkeypatch):
     assert tfal("decode absent.npy --output out.jsonl").status == 1
     assert "is an input too" in tfal("decode x.npz --output ./x.npz").err
 
-    def interrupt_the_second(result, format, id, frame_rate):
+    def interrupt_the_second(result, format, id, frame_rate, **_):
         if id == "b":
             raise KeyboardInterrupt
         return "half"

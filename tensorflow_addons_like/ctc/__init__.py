@@ -7,6 +7,7 @@ from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors, error_rates
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc._language_model import LanguageModel
+from tensorflow_addons_like.ctc._lattice import Lattice
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc._stream import Partial, Stream
@@ -20,6 +21,7 @@ __all__ = [
     "Hotword",
     "Hypothesis",
     "LanguageModel",
+    "Lattice",
     "Partial",
     "Span",
     "Stream",

@@ -6,11 +6,19 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
-from tensorflow_addons_like.ctc import _alignment, _arrays, _native, _options, _results
+from tensorflow_addons_like.ctc import (
+    _alignment,
+    _arrays,
+    _finding,
+    _native,
+    _options,
+    _results,
+)
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._language_model import LanguageModel
+from tensorflow_addons_like.ctc._lattice import Lattice
 from tensorflow_addons_like.ctc._lexicon import Pronunciations
-from tensorflow_addons_like.ctc._results import Hypothesis
+from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc._stream import Stream
 
 
@@ -66,6 +74,7 @@ class Decoder:
         "_aligner",
         "_classes",
         "_core",
+        "_finder",
     )
 
     def __init__(
@@ -114,6 +123,7 @@ class Decoder:
         spec = core.spec()
         self._core = core
         self._aligner: _alignment.Aligner | None = None
+        self._finder: _finding.Finder | None = None
         self._classes = len(spec.labels)
 
     @property
@@ -157,6 +167,30 @@ class Decoder:
         count = _options.integer("n", n)
         results = self._core.decode_nbest(matrix, count, self._compile(hotwords))
         return list(map(_results.adopt, results))
+
+    def lattice(self, emissions: Any, hotwords: Hotwords | None = None) -> Lattice:
+        """Searches as `decode` does, and keeps the rivals that it would discard."""
+        matrix = _arrays.as_matrix(emissions, self._classes)
+        best, lattice = _native.lattice(self._core, matrix, self._compile(hotwords))
+        return Lattice(_results.adopt(best), lattice.contents)
+
+    def find(
+        self, emissions: Any, phrases: Hotwords, threshold: float = 0.5
+    ) -> list[Span]:
+        """Returns where the phrases were spoken, by time.
+
+        Args:
+            emissions: `[time, classes]`.
+            phrases: As hotwords are given. A hit's text is the phrase as written.
+            threshold: The least confidence of a hit, which is its probability.
+        """
+        matrix = _arrays.as_matrix(emissions, self._classes)
+        finder = self._finder = _finding.finder_for(self._core, phrases, self._finder)
+        if finder.warning:
+            warnings.warn(finder.warning, stacklevel=2)
+        result, hits = finder.find(matrix, threshold)
+        _results.adopt(result)  # It may warn of the input.
+        return hits
 
     def decode_batch(
         self,

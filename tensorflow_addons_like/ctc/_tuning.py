@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from tensorflow_addons_like.ctc import (
     _error_rates,
     _folding,
     _progress,
+    _rescoring,
     _text,
     _weight_search,
 )
@@ -25,6 +26,7 @@ from tensorflow_addons_like.ctc._language_model import LanguageModel
 Metric = Literal["word", "character"]
 
 _ENOUGH_UNITS = 1000
+_BAR = "{l_bar}{bar}| {elapsed}<{remaining}"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Tuning:
         held_out: Those items' ids, or their positions in the list.
         metric: The errors that were lowered.
         grid: That error rate on the other items, by `(lm_weight, word_bonus)`.
+        rescoring: With a scorer, the best `weight` and `lm_weight` for `rescore`.
+        rescored: With a scorer, the held-out items' errors after that.
     """
 
     decoder: Decoder
@@ -49,6 +53,8 @@ class Tuning:
     held_out: list[Any] = dataclasses.field(repr=False)
     metric: Metric
     grid: dict[tuple[float, float], float] = dataclasses.field(repr=False)
+    rescoring: dict[str, float] | None = None
+    rescored: ErrorRates | None = None
 
 
 class _Example(NamedTuple):
@@ -79,8 +85,11 @@ class _Judge:
             results = self._decoder.decode_batch(
                 self._batch, num_threads=self._num_threads
             )
+        return self.errors_of(result.text for result in results)
+
+    def errors_of(self, texts: Iterable[str]) -> ErrorRates:
         total = ErrorRates()
-        for i, text in enumerate(result.text for result in results):
+        for i, text in enumerate(texts):
             if (i, text) not in self._known:
                 errors = _error_rates.between(
                     self._references[i], self._fold(text), folded=True
@@ -132,10 +141,40 @@ def _ranked(errors: ErrorRates, metric: Metric) -> tuple[Errors, Errors]:
     return both if metric == "word" else (both[1], both[0])
 
 
+def _tune_rescoring(
+    decoder: Decoder,
+    scorer: _rescoring.Scorer,
+    parts: tuple[list[_Example], list[_Example]],
+    cost: Callable[[list[str]], _weight_search.Cost],
+    progress: bool,
+) -> tuple[dict[str, float], list[str]]:
+    """Returns the best weights, and the texts that they give the held-out items."""
+    total = sum(len(example.emissions) for part in parts for example in part)
+    with _progress.bar("Rescoring", progress, total=total, bar_format=_BAR) as show:
+        done = 0
+
+        def scored(example: _Example, weights: _rescoring.Weights) -> _rescoring.Table:
+            nonlocal done
+            start, done = done, done + len(example.emissions)
+            return decoder.lattice(example.emissions)._score_stretches(
+                scorer, weights, show=lambda x: show(start + x * (done - start))
+            )
+
+        # A stretch keeps the context that the default weights give it, so other
+        # weights need only arithmetic.
+        tables = [scored(example, _rescoring.DEFAULTS) for example in parts[0]]
+        best = min(
+            _rescoring.weights_to_try(decoder.options["lm_weight"]),
+            key=lambda x: cost([_rescoring.best_text(table, x) for table in tables]),
+        )
+        texts = [_rescoring.best_text(scored(x, best), best) for x in parts[1]]
+    return best._asdict(), texts
+
+
 def _first_weights(decoder: Decoder) -> _weight_search.Weights:
     options = decoder.options
     if options["lm"] is None:
-        raise ValueError("tuning needs a language model: pass lm=MODEL")
+        return {}
     names = ["lm_weight", "word_bonus", "unknown_penalty"]
     names += ["hotword_weight"] * (None in options["hotwords"].values())
     shares = _weight_search.share_names(len(options["lm"].models))
@@ -171,6 +210,7 @@ def tune(
     emissions: Iterable[Any] | Mapping[Any, Any],
     references: _error_rates.Texts,
     *,
+    scorer: _rescoring.Scorer | None = None,
     metric: Metric | None = None,
     num_threads: int | None = None,
     progress: bool = True,
@@ -180,10 +220,11 @@ def tune(
     Errors are counted as by `error_rates` with `fold_to=decoder`.
 
     Args:
-        decoder: It needs a language model. Its weights, and a mixture's shares,
-            are where the search begins.
+        decoder: It needs a language model, unless there is a scorer. Its weights, and
+            a mixture's shares, are where the search begins.
         emissions: A list of `[time, classes]`, or a mapping from ids.
         references: What was really said, in the same form.
+        scorer: For `Lattice.rescore`, whose weights are then searched too.
         metric: The errors to lower. None is "word", unless the text has no spaces.
         num_threads: None uses every core.
         progress: Whether a slow search shows a bar, if standard error is a terminal.
@@ -193,6 +234,10 @@ def tune(
     if metric not in (None, "word", "character"):
         raise ValueError(f'metric must be "word" or "character", not {metric!r}')
     start = _first_weights(decoder)
+    if scorer is not None:
+        _rescoring.check_scorer(scorer)
+    elif not start:
+        raise ValueError("tuning needs a language model: pass lm=MODEL")
     examples = _read_examples(decoder, emissions, references)
     parts = _split(examples)
     tuning, held_out = (_Judge(decoder, part, num_threads) for part in parts)
@@ -209,23 +254,32 @@ def tune(
         first, second = _ranked(errors, unit)
         return first.edits, second.edits
 
-    options = _Options(decoder.options["lm"])
-    search = _weight_search.WeightSearch(start, lambda x: cost(tuning(options(x))))
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with _progress.bar("Tuning", progress, total=1, bar_format=layout) as show:
-        best = options(search.run(show))
+    best, grid = {}, {}
+    if start:
+        options = _Options(decoder.options["lm"])
+        search = _weight_search.WeightSearch(start, lambda x: cost(tuning(options(x))))
+        with _progress.bar("Tuning", progress, total=1, bar_format=_BAR) as show:
+            best = options(search.run(show))
+        grid = search.grid()
     before, after = held_out({}), held_out(best)
     if cost(after)[0] > cost(before)[0]:
         warnings.warn(
             "the new weights do worse on the held-out items; more data may help",
             stacklevel=2,
         )
-    return Tuning(
+    result = Tuning(
         decoder.with_options(**best),
         best,
         before,
         after,
         [example.id for example in parts[1]],
         unit,
-        {point: edits / size for point, (edits, _) in search.grid().items()},
+        {point: edits / size for point, (edits, _) in grid.items()},
     )
+    if scorer is None:
+        return result
+    weights, texts = _tune_rescoring(
+        result.decoder, scorer, parts, lambda x: cost(tuning.errors_of(x)), progress
+    )
+    rescored = held_out.errors_of(texts)
+    return dataclasses.replace(result, rescoring=weights, rescored=rescored)

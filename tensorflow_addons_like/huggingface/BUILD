@@ -22,3 +22,14 @@ pytest_test(
         "//third_party:torch",
     ],
 )
+
+pytest_test(
+    name = "causal_lm_test",
+    deps = [
+        ":huggingface",
+        "//tensorflow_addons_like/cli",
+        "//tests/support",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)

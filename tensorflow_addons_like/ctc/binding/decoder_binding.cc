@@ -40,22 +40,6 @@ ctc::ElementType ElementTypeOf(const Array& array) {
 
 // Each is a phrase, or a tuple of the phrase, its weight or None, and a list of
 // what sounds alike, which is None if there is no written form.
-std::vector<ctc::Hotword> HotwordsOf(const nb::list& rows) {
-  return VectorOf<ctc::Hotword>(rows, [](nb::handle row) {
-    if (!nb::isinstance<nb::tuple>(row)) {
-      return ctc::Hotword{std::string(Utf8Of(row)), std::nullopt};
-    }
-    ctc::Hotword hotword = {std::string(Utf8Of(nb::object(row[0]))),
-                            nb::cast<std::optional<double>>(row[1]),
-                            !row[2].is_none()};
-    if (hotword.as_written) {
-      hotword.sounds_like =
-          VectorOf<std::string>(nb::cast<nb::list>(row[2]), Utf8Of);
-    }
-    return hotword;
-  });
-}
-
 nb::list RowsOf(const std::vector<ctc::Hotword>& hotwords) {
   nb::list rows;
   for (const ctc::Hotword& hotword : hotwords) {
@@ -231,6 +215,22 @@ void BindSpec(nb::module_& module) {
 }
 
 }  // namespace
+
+std::vector<ctc::Hotword> HotwordsOf(const nb::list& rows) {
+  return VectorOf<ctc::Hotword>(rows, [](nb::handle row) {
+    if (!nb::isinstance<nb::tuple>(row)) {
+      return ctc::Hotword{std::string(Utf8Of(row)), std::nullopt};
+    }
+    ctc::Hotword hotword = {std::string(Utf8Of(nb::object(row[0]))),
+                            nb::cast<std::optional<double>>(row[1]),
+                            !row[2].is_none()};
+    if (hotword.as_written) {
+      hotword.sounds_like =
+          VectorOf<std::string>(nb::cast<nb::list>(row[2]), Utf8Of);
+    }
+    return hotword;
+  });
+}
 
 ctc::Emissions ViewOf(const Matrix& matrix) {
   return {matrix.data(), ElementTypeOf(matrix), matrix.shape_ptr()[0],

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
@@ -18,6 +19,9 @@ using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
 
 // Valid while `matrix` lives.
 ctc::Emissions ViewOf(const Matrix& matrix);
+
+// From what _options.hotword_rows gives.
+std::vector<ctc::Hotword> HotwordsOf(const nb::list& rows);
 
 // A hypothesis, with the labels that it needs to work out its words when asked.
 struct Result {

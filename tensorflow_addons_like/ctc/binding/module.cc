@@ -14,4 +14,5 @@ NB_MODULE(_native, module) {
   tfal::python::BindResults(module);
   tfal::python::BindText(module);
   tfal::python::BindAlignment(module);
+  tfal::python::BindLattice(module);
 }

@@ -6,7 +6,7 @@ be understood raises ValueError, and a doubtful reading gets a warning.
 
 from tensorflow_addons_like.ctc._files import write_atomically
 from tensorflow_addons_like.ctc.io._emissions import Item, read_emissions
-from tensorflow_addons_like.ctc.io._formats import format_result
+from tensorflow_addons_like.ctc.io._formats import format_hits, format_result
 from tensorflow_addons_like.ctc.io._lexicon import read_lexicon
 from tensorflow_addons_like.ctc.io._lines import read_sentences, read_text
 from tensorflow_addons_like.ctc.io._patterns import read_patterns
@@ -21,6 +21,7 @@ from tensorflow_addons_like.ctc.io._references import References, read_reference
 __all__ = [
     "Item",
     "References",
+    "format_hits",
     "format_result",
     "read_emissions",
     "read_hotwords",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow_addons_like.ctc._results import Hypothesis
+from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc.io import _subtitles
 from tensorflow_addons_like.ctc.io._subtitles import one_line
 
@@ -15,24 +15,41 @@ _FORMATS = ("text", "jsonl", *_TIMED_FORMATS)
 _SCORES = ("score", "acoustic_score", "lm_score", "hotword_score")
 
 
+def _span(span: Span, frame_rate: float) -> dict[str, Any]:
+    return {
+        "text": span.text,
+        "start": round(span.start / frame_rate, 4),
+        "end": round(span.end / frame_rate, 4),
+        "start_frame": span.start,
+        "end_frame": span.end,
+        "confidence": round(span.confidence, 4),
+    }
+
+
 def _record(result: Hypothesis, frame_rate: float) -> dict[str, Any]:
     scores = {name: getattr(result, name) for name in _SCORES}
     return {
         "text": result.text,
         **{k: round(x, 4) if math.isfinite(x) else None for k, x in scores.items()},
         "words": [
-            {
-                "text": word.text,
-                "start": round(word.start / frame_rate, 4),
-                "end": round(word.end / frame_rate, 4),
-                "start_frame": word.start,
-                "end_frame": word.end,
-                "confidence": round(word.confidence, 4),
-                "aligned": word.aligned,
-            }
-            for word in result.words
+            _span(word, frame_rate) | {"aligned": word.aligned} for word in result.words
         ],
     }
+
+
+def _add_alternatives(
+    words: list[dict[str, Any]], places: Sequence[Sequence[Span]], frame_rate: float
+) -> None:
+    if len(places) != len(words):
+        raise ValueError(
+            f"there are alternatives for {len(places)} words, but the result has "
+            f"{len(words)}"
+        )
+    for word, place in zip(words, places, strict=True):
+        spans = (_span(span, frame_rate) for span in place)
+        word["alternatives"] = [
+            span for span in spans if span["confidence"] or span["text"] == word["text"]
+        ]
 
 
 def _json_line(record: dict[str, Any]) -> str:
@@ -54,12 +71,34 @@ def _ctm(id: str, result: Hypothesis, frame_rate: float) -> str:
     )
 
 
+def _check(format: str, formats: Sequence[str], frame_rate: float) -> None:
+    if format not in formats:
+        raise ValueError(f"format must be one of {', '.join(formats)}, not {format!r}")
+    if not 0 < frame_rate < math.inf:
+        raise ValueError(f"frame_rate is {frame_rate}, but must be above 0")
+
+
+def format_hits(
+    hits: Sequence[Span], format: str, *, id: str = "", frame_rate: float = 50.0
+) -> str:
+    """Returns a line of "tsv" or "jsonl" for each hit of `Decoder.find`."""
+    _check(format, ("tsv", "jsonl"), frame_rate)
+    if format == "jsonl":
+        return "".join(_json_line({"id": id, **_span(x, frame_rate)}) for x in hits)
+    return "".join(
+        f"{one_line(id)}\t{x.start / frame_rate:.3f}\t{x.end / frame_rate:.3f}\t"
+        f"{one_line(x.text)}\t{x.confidence:.3f}\n"
+        for x in hits
+    )
+
+
 def format_result(
     result: Hypothesis | Sequence[Hypothesis],
     format: str,
     *,
     id: str = "",
     frame_rate: float = 50.0,
+    alternatives: Sequence[Sequence[Span]] | None = None,
 ) -> str:
     """Returns one item's lines of a file, or for subtitles the whole file.
 
@@ -68,11 +107,10 @@ def format_result(
         format: "text", "jsonl", "ctm", "srt" or "vtt".
         id: The item's name, which subtitles do not show.
         frame_rate: The model's frames a second.
+        alternatives: From `Lattice.alternatives`, for the first result's words. Only
+            "jsonl" shows them.
     """
-    if format not in _FORMATS:
-        raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
-    if not 0 < frame_rate < math.inf:
-        raise ValueError(f"frame_rate is {frame_rate}, but must be above 0")
+    _check(format, _FORMATS, frame_rate)
     is_list = not isinstance(result, Hypothesis)
     results = [result] if isinstance(result, Hypothesis) else list(result)
     if not results or not all(isinstance(x, Hypothesis) for x in results):
@@ -90,6 +128,8 @@ def format_result(
         case "vtt":
             return _subtitles.vtt(best, frame_rate)
     record = {"id": id, **_record(best, frame_rate)}
+    if alternatives is not None:
+        _add_alternatives(record["words"], alternatives, frame_rate)
     if is_list:
         record["nbest"] = [_record(other, frame_rate) for other in results]
     return _json_line(record)

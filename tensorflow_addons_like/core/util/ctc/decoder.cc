@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <unordered_set>
 #include <utility>
@@ -12,6 +13,29 @@
 
 namespace tfal::ctc {
 namespace {
+
+constexpr int64_t kShortInput = 256;  // In frames.
+
+// The best `count` texts of two lists, with the warning of either.
+std::vector<Hypothesis> Merge(std::vector<Hypothesis> all,
+                              std::vector<Hypothesis> more, size_t count) {
+  const char* warning = std::exchange(all[0].warning, "");
+  if (!*warning) warning = more[0].warning;
+  more[0].warning = "";
+  std::move(more.begin(), more.end(), std::back_inserter(all));
+  std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
+    return a.score > b.score;
+  });
+  std::vector<Hypothesis> merged;
+  std::unordered_set<std::string> seen;
+  for (Hypothesis& result : all) {
+    if (merged.size() < count && seen.insert(result.text).second) {
+      merged.push_back(std::move(result));
+    }
+  }
+  merged[0].warning = warning;
+  return merged;
+}
 
 DecoderSpec Checked(DecoderSpec spec) {
   CheckBeamWidth(spec.search.beam_width);
@@ -124,10 +148,11 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
                             text_labels() == similar->text_labels()
                         ? similar->hotword_keys_
                         : std::make_shared<HotwordKeys>(*text_labels())),
-      hotwords_(spec_.hotwords.empty() ? nullptr
-                : similar != nullptr && SameHotwords(spec_, similar->spec_)
-                    ? similar->hotwords_
-                    : MakeHotwords(spec_.hotwords, nullptr)),
+      hotwords_(
+          spec_.hotwords.empty() ? nullptr
+          : similar != nullptr && SameHotwords(spec_, similar->spec_)
+              ? similar->hotwords_
+              : MakeHotwords(spec_.hotwords, spec_.hotword_weight, nullptr)),
       scorer_(Compose(nullptr)) {}
 
 Decoder::~Decoder() {
@@ -156,12 +181,18 @@ std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
     throw InvalidArgument("an item's hotwords add to a call's, and no others");
   }
   return hotword_cache_.Get(
-      std::move(hotwords), shared.get(),
-      [&](const auto& list) { return MakeHotwords(list, shared); });
+      std::move(hotwords), shared.get(), [&](const auto& list) {
+        return MakeHotwords(list, spec_.hotword_weight, shared);
+      });
+}
+
+std::shared_ptr<const Hotwords> Decoder::CompileWithAutoWeights(
+    const std::vector<Hotword>& hotwords) const {
+  return MakeHotwords(hotwords, std::nullopt, hotwords_);
 }
 
 std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
-    const std::vector<Hotword>& hotwords,
+    const std::vector<Hotword>& hotwords, std::optional<double> weight,
     std::shared_ptr<const Hotwords> base) const {
   for (const Hotword& hotword : hotwords) {
     if (!spec_.pattern || hotword.sounds_like.empty()) continue;
@@ -170,14 +201,13 @@ std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
         "\" has sounds_like, but under a pattern the text is never rewritten"));
   }
   std::unique_ptr<const Scorer> plain;
-  if (!spec_.hotword_weight && spec_.model) {
+  if (!weight && spec_.model) {
     plain = ComposeScorer(PlainIngredients(*text_labels()));
   }
   const auto default_weight = [&](std::string_view spelling) {
-    return spec_.hotword_weight
-               ? *spec_.hotword_weight
-               : AutoWeight(spelling, *hotword_keys_, plain.get(),
-                            spec_.weights.lm_weight);
+    return weight ? *weight
+                  : AutoWeight(spelling, *hotword_keys_, plain.get(),
+                               spec_.weights.lm_weight);
   };
   return std::make_shared<Hotwords>(hotwords, default_weight, hotword_keys_,
                                     std::move(base));
@@ -197,11 +227,15 @@ std::shared_ptr<const Scorer> Decoder::ScorerWith(
   return Compose(hotwords);
 }
 
-std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
+Ingredients Decoder::IngredientsWith(const Hotwords* hotwords) const {
   Ingredients ingredients = PlainIngredients(labels());
   ingredients.hotwords = hotwords ? hotwords : hotwords_.get();
   ingredients.pattern = pattern_.get();
-  return ComposeScorer(ingredients);
+  return ingredients;
+}
+
+std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
+  return ComposeScorer(IngredientsWith(hotwords));
 }
 
 Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
@@ -213,8 +247,11 @@ Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
                            const Heartbeat& heartbeat) const {
-  return std::move(
-      Search(emissions, Decoding::Goal::kBest, 1, hotwords, heartbeat)[0]);
+  auto decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/false,
+                         hotwords, heartbeat);
+  Hypothesis best = std::move(Results(*decoding, 1, hotwords)[0]);
+  Keep(std::move(decoding));
+  return best;
 }
 
 std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
@@ -222,7 +259,35 @@ std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
                                              const Hotwords* hotwords,
                                              const Heartbeat& heartbeat) const {
   CheckNbest(count);
-  return Search(emissions, Decoding::Goal::kNbest, count, hotwords, heartbeat);
+  auto decoding = Search(emissions, Decoding::Goal::kNbest, /*records=*/false,
+                         hotwords, heartbeat);
+  std::vector<Hypothesis> results = Results(*decoding, count, hotwords);
+  Keep(std::move(decoding));
+  if (emissions.frames <= kShortInput) return results;
+  // On a long input old rivals fill that beam, and crowd out better texts.
+  decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/false,
+                    hotwords, heartbeat);
+  results =
+      Merge(std::move(results), Results(*decoding, count, hotwords), count);
+  Keep(std::move(decoding));
+  return results;
+}
+
+std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
+    const Emissions& emissions, const Hotwords* hotwords,
+    const Heartbeat& heartbeat) const {
+  auto decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/true,
+                         hotwords, heartbeat);
+  Hypothesis best = std::move(Results(*decoding, 1, hotwords)[0]);
+  // The search ignores a model without weight, but each path needs its score.
+  Ingredients ingredients = IngredientsWith(hotwords);
+  double& lm_weight = ingredients.weights.lm_weight;
+  lm_weight = std::max(lm_weight, 1e-30);
+  Lattice lattice =
+      decoding->FinishLattice(*ComposeScorer(ingredients), lexicon(), lm_weight,
+                              RespellerWith(hotwords), heartbeat);
+  Keep(std::move(decoding));
+  return {std::move(best), std::move(lattice)};
 }
 
 void Decoder::CheckNbest(int64_t count) {
@@ -250,24 +315,27 @@ std::vector<Hypothesis> Decoder::Results(Decoding& decoding, int64_t count,
   return results;
 }
 
-std::vector<Hypothesis> Decoder::Search(const Emissions& emissions,
-                                        Decoding::Goal goal, int64_t count,
-                                        const Hotwords* hotwords,
-                                        const Heartbeat& heartbeat) const {
+std::unique_ptr<Decoding> Decoder::Search(const Emissions& emissions,
+                                          Decoding::Goal goal, bool records,
+                                          const Hotwords* hotwords,
+                                          const Heartbeat& heartbeat) const {
   std::unique_ptr<Decoding> decoding;
   for (auto idle = idle_.begin(); !decoding && idle != idle_.end(); ++idle) {
     if (idle->load() != nullptr) decoding.reset(idle->exchange(nullptr));
   }
   if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
+  decoding->set_records(records);
   decoding->Run(ScorerWith(hotwords), goal, emissions, heartbeat);
-  std::vector<Hypothesis> results = Results(*decoding, count, hotwords);
-  if (decoding->search().IsLarge()) return results;
+  return decoding;
+}
+
+void Decoder::Keep(std::unique_ptr<Decoding> decoding) const {
+  if (decoding->IsLarge()) return;
   for (auto idle = idle_.begin(); decoding && idle != idle_.end(); ++idle) {
     if (idle->load() == nullptr) {
       decoding.reset(idle->exchange(decoding.release()));
     }
   }
-  return results;
 }
 
 }  // namespace tfal::ctc

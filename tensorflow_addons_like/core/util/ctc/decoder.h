@@ -79,6 +79,9 @@ class Decoder {
   std::shared_ptr<const Hotwords> CompileHotwords(
       std::vector<Hotword> hotwords,
       std::shared_ptr<const Hotwords> shared = nullptr) const;
+  // For a call, whatever `hotword_weight` is. Never null, and never remembered.
+  std::shared_ptr<const Hotwords> CompileWithAutoWeights(
+      const std::vector<Hotword>& hotwords) const;
 
   // `hotwords` is null or from CompileHotwords.
   Hypothesis Decode(const Emissions& emissions,
@@ -89,6 +92,10 @@ class Decoder {
                                       const Hotwords* hotwords = nullptr,
                                       const Heartbeat& heartbeat = {}) const;
   static void CheckNbest(int64_t count);
+  // What Decode gives, and a lattice that has it as a path.
+  std::pair<Hypothesis, Lattice> DecodeLattice(
+      const Emissions& emissions, const Hotwords* hotwords = nullptr,
+      const Heartbeat& heartbeat = {}) const;
 
   // For one search. Valid while the decoder and `hotwords` live.
   std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;
@@ -100,16 +107,20 @@ class Decoder {
                                   const Hotwords* hotwords) const;
 
  private:
+  // `weight` is for phrases that have none. Without it, theirs is "auto".
   std::shared_ptr<const Hotwords> MakeHotwords(
-      const std::vector<Hotword>& hotwords,
+      const std::vector<Hotword>& hotwords, std::optional<double> weight,
       std::shared_ptr<const Hotwords> base) const;
   // For scoring words alone, as "auto" does to weigh a hotword.
   Ingredients PlainIngredients(const Labels& labels) const;
+  Ingredients IngredientsWith(const Hotwords* hotwords) const;
   std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
-  std::vector<Hypothesis> Search(const Emissions& emissions,
-                                 Decoding::Goal goal, int64_t count,
-                                 const Hotwords* hotwords,
-                                 const Heartbeat& heartbeat) const;
+  // Returns a decoding that has read the emissions. Keep takes it back.
+  std::unique_ptr<Decoding> Search(const Emissions& emissions,
+                                   Decoding::Goal goal, bool records,
+                                   const Hotwords* hotwords,
+                                   const Heartbeat& heartbeat) const;
+  void Keep(std::unique_ptr<Decoding> decoding) const;
 
   const DecoderSpec spec_;
   const std::shared_ptr<const WordTables> words_;

@@ -71,7 +71,21 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
     pruning.always_settles = true;
     conclusive_score_ = Slack(*scorer_, goal) - depth;
   }
-  search_.Begin(*scorer_, pruning);
+  search_.Begin(*scorer_, pruning, records_ ? &recorder_ : nullptr);
+}
+
+Lattice Decoding::FinishLattice(const Scorer& scorer,
+                                const LexiconTables* lexicon, double lm_weight,
+                                const Respeller& respeller,
+                                const Heartbeat& heartbeat) {
+  const double margin =
+      options_.beam_margin < 0 ? -kImpossible : options_.beam_margin;
+  Pacer pacer(heartbeat, kWorkPerHeartbeat);
+  recorder_.BuildGraph(margin, pacer, graph_);
+  return BuildLattice(
+      graph_, scorer, respeller,
+      {lexicon, lm_weight, margin, static_cast<size_t>(options_.beam_width)},
+      pacer);
 }
 
 PatternGuide::Limits Decoding::PatternLimits(float depth) const {

@@ -10,6 +10,7 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/search/lattice.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
@@ -59,6 +60,14 @@ class Decoding {
   bool IsConclusive() const;
 
   PrefixSearch& search() { return search_; }
+  // Whether the next inputs keep what a lattice needs.
+  void set_records(bool records) { records_ = records; }
+  // If so, after the search's Results.
+  Lattice FinishLattice(const Scorer& scorer, const LexiconTables* lexicon,
+                        double lm_weight, const Respeller& respeller,
+                        const Heartbeat& heartbeat);
+  // Whether it holds so much memory that it should not be kept for reuse.
+  bool IsLarge() const { return search_.IsLarge() || recorder_.IsLarge(); }
 
  private:
   PatternGuide::Limits PatternLimits(float depth) const;
@@ -70,6 +79,9 @@ class Decoding {
   double conclusive_score_ = 0;
   FrameScanner scanner_;
   PrefixSearch search_;
+  bool records_ = false;
+  LatticeRecorder recorder_;
+  TokenGraph graph_;
 };
 
 }  // namespace tfal::ctc

@@ -1,4 +1,4 @@
-# Forced alignment.
+# Forced alignment, and finding phrases.
 
 package(default_visibility = ["//tensorflow_addons_like:core_users"])
 
@@ -23,5 +23,19 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
         "//tensorflow_addons_like/core/util/ctc/text:keys",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
+    ],
+)
+
+cc_library(
+    name = "phrase_finder",
+    srcs = ["phrase_finder.cc"],
+    hdrs = ["phrase_finder.h"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:byte_trie",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/ctc/scoring:hotwords",
+        "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/text:spelling",
     ],
 )

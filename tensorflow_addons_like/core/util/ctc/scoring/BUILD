@@ -4,6 +4,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
 
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
+    "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
     "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
 ])
 

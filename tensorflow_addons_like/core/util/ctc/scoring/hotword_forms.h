@@ -48,6 +48,7 @@ class Respeller {
       : keys_(&keys), forms_(std::move(forms)) {}
 
   bool has_forms() const { return !forms_.empty(); }
+  bool is_holding() const { return !held_.empty(); }
 
   // As the splitter's own methods.
   void Add(const Token& token, WordSplitter& out, std::vector<Word>& words);

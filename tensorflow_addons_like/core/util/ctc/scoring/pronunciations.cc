@@ -96,7 +96,9 @@ class Pronunciations final : public Scorer {
     TextScores scores;
     Whole whole = WholeOf(context);
     if (tokens_) {
-      whole.lm_score += tokens_->Score(lm::kSentenceEnd, whole.history);
+      scores.sentence_end_score =
+          tokens_->Score(lm::kSentenceEnd, whole.history);
+      whole.lm_score += scores.sentence_end_score;
     }
     scores.text_hash = whole.text_hash;
     scores.lm_score = whole.lm_score;

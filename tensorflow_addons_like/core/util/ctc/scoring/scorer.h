@@ -59,6 +59,8 @@ struct TextScores {
   double unknown_score = 0;
   // Of a lexicon. It is no part of `bias`, but of the acoustic score.
   double pronunciation_score = 0;
+  // The share of `lm_score` that is for ending the sentence.
+  double sentence_end_score = 0;
   uint64_t text_hash = 0;
   uint32_t cuts_hash = 0;
 };

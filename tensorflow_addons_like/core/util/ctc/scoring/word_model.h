@@ -89,7 +89,8 @@ class WordModel : public ScorerPart {
 
   double End(State& state, TextScores& scores) const {
     EndWord(state);
-    state.lm_score += tokens_.Score(lm::kSentenceEnd, state.history);
+    scores.sentence_end_score = tokens_.Score(lm::kSentenceEnd, state.history);
+    state.lm_score += scores.sentence_end_score;
     scores.lm_score += state.lm_score;
     scores.unknown_score += state.unknown_score;
     return Share(state, 0);

@@ -1,6 +1,9 @@
 # The decoder's prefix search.
 
-package(default_visibility = ["//tensorflow_addons_like:core_users"])
+package(default_visibility = [
+    "//tensorflow_addons_like:core_users",
+    "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
+])
 
 cc_library(
     name = "prefix_tree",
@@ -11,8 +14,11 @@ cc_library(
     name = "prefix_search",
     srcs = [
         "candidates.cc",
+        "lattice.cc",
+        "lattice_recorder.cc",
         "pattern_guide.cc",
         "prefix_search.cc",
+        "prefix_search_lattice.cc",
         "prefix_search_results.cc",
         "recombination.cc",
         "trace.cc",
@@ -22,6 +28,8 @@ cc_library(
         "context_arena.h",
         "entry.h",
         "hope.h",
+        "lattice.h",
+        "lattice_recorder.h",
         "log_add.h",
         "pattern_guide.h",
         "prefix_search.h",
@@ -32,8 +40,11 @@ cc_library(
         ":prefix_tree",
         "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
+        "//tensorflow_addons_like/core/util/ctc/scoring:hotwords",
+        "//tensorflow_addons_like/core/util/ctc/scoring:lexicon_tables",
         "//tensorflow_addons_like/core/util/ctc/scoring:pattern_tables",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/text:labels",

@@ -43,6 +43,8 @@ class ContextArena {
     return first;
   }
 
+  void DropLast() { end_ -= stride_; }
+
   // Frees all contexts but those that `for_each_live(keep)` passes to `keep`,
   // at most `most` of them, which are renamed in place.
   template <typename ForEachLive>

@@ -32,7 +32,10 @@ PrefixSearch::PrefixSearch(const Labels& labels, uint32_t beam_width,
   ReserveBeam(1);
 }
 
-void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning) {
+void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning,
+                         LatticeRecorder* recorder) {
+  recorder_ = recorder;
+  if (recorder_) recorder_->Begin(separator_);
   scorer_ = &scorer;
   pruning_ = pruning;
   frame_ = 0;
@@ -79,11 +82,15 @@ void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
   if (scorer_->traits().constrains) {
     const double best = BestAllowedScore();
     if (best < -kBlockedScore && frame.source->SelectMore(best, frame)) {
+      if (recorder_) recorder_->ForgetRivals();
       ListCandidates(frame, pacer);
     }
     has_failed_ = candidates_.best_rank() == kImpossible;
   }
-  if (!has_failed_) AdoptCandidates(frame);
+  if (!has_failed_) {
+    AdoptCandidates(frame);
+    if (recorder_) recorder_->AddFrame(RecordedBeam(), traces_, frame, frame_);
+  }
   hope_.NoteBeamSize(size_);
   for (int i = 0; i < frame.count; ++i) {
     labels_[frame.labels[i]].logit = kNotSelected;
@@ -224,7 +231,7 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
                                     : ListParents(move, score);
     if (pruning_.recombining == Recombining::kAll &&
         scorer_->traits().is_flat && parents > 0 && !has_pattern_) {
-      parents = DropOutranked(label, score, parents);
+      parents = DropOutranked(move, score, parents);
     }
     if (parents > 0) AddChildren(move, score, parents);
   }
@@ -292,8 +299,9 @@ uint32_t PrefixSearch::ListParentsUnderPattern(Move move, double score) {
 
 // Under a flat scorer all children have one future, so those without hope are
 // known from their parents. A space that may be a doubled one is the exception.
-inline uint32_t PrefixSearch::DropOutranked(int32_t label, double score,
+inline uint32_t PrefixSearch::DropOutranked(Move move, double score,
                                             uint32_t parents) {
+  const int32_t label = LabelOf(move);
   const std::string& spelling = scorer_->labels().spelling(label);
   if (spelling.empty() || (spelling[0] == ' ' && label != separator_)) {
     return parents;
@@ -311,9 +319,13 @@ inline uint32_t PrefixSearch::DropOutranked(int32_t label, double score,
   for (int32_t i = labels_[label].first_repeat; i >= 0 && best_rank < floor;
        i = repeats_[i].next) {
     const Entry& rival = candidates_[repeats_[i].place];
-    if (rival.RankOnLabel() >= best_rank + score) return 0;
+    if (rival.RankOnLabel() >= best_rank + score) {
+      if (recorder_) RecordOutranked(move, score, parents, floor, 0);
+      return 0;
+    }
   }
   const uint64_t text = contexts_[parent_contexts_[best]].text_hash;
+  if (recorder_) RecordOutranked(move, score, parents, floor, text);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < parents; ++i) {
     const ContextId context = parent_contexts_[kept] = parent_contexts_[i];

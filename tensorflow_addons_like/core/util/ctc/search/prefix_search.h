@@ -12,6 +12,7 @@
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
 #include "tensorflow_addons_like/core/util/ctc/search/hope.h"
+#include "tensorflow_addons_like/core/util/ctc/search/lattice_recorder.h"
 #include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/search/pattern_guide.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
@@ -46,8 +47,11 @@ class PrefixSearch {
   PrefixSearch(const Labels& labels, uint32_t beam_width, double beam_margin);
 
   // `scorer` must outlive the search's use, and have the constructor's labels.
+  // So must `recorder`, which may be null. It is told of all that is dropped,
+  // and by the one call of Results of the endings.
   // Either all of a search's scorers have a pattern, or none.
-  void Begin(const Scorer& scorer, const Pruning& pruning);
+  void Begin(const Scorer& scorer, const Pruning& pruning,
+             LatticeRecorder* recorder);
   void Advance(ScannedFrame frame, Pacer& pacer);
   int32_t frames() const { return frame_; }
 
@@ -104,7 +108,7 @@ class PrefixSearch {
   int CountWays(int32_t label, double score);
   uint32_t ListParentsWithWay(Move move);
   uint32_t ListParentsUnderPattern(Move move, double score);
-  uint32_t DropOutranked(int32_t label, double score, uint32_t parents);
+  uint32_t DropOutranked(Move move, double score, uint32_t parents);
   void AddChildren(Move move, double score, uint32_t parents);
   void AdoptCandidates(const ScannedFrame& frame);
   void ReserveBeam(uint32_t size);
@@ -127,6 +131,14 @@ class PrefixSearch {
   bool IsSameReading(const Entry& a, const Entry& b) const;
   void Absorb(uint32_t place, Entry other);
 
+  // prefix_search_lattice.cc: only with a recorder.
+  LatticeRecorder::Beam RecordedBeam() const {
+    return {beam_.data(), size_, contexts_, offset_};
+  }
+  void RecordRival(const Entry& rival);
+  void RecordOutranked(Move move, double score, uint32_t parents, double floor,
+                       uint64_t spared_text);
+
   // prefix_search_results.cc: between frames, and after the last.
   const Entry* BestThatCanEnd() const;
   const Entry& Best() const;
@@ -141,6 +153,7 @@ class PrefixSearch {
   const LogAdder& log_add_ = LogAdder::Get();
   const Scorer* scorer_ = nullptr;
   Pruning pruning_ = {};
+  LatticeRecorder* recorder_ = nullptr;
   Hope hope_;
   bool has_pattern_ = false;
   PatternGuide guide_;

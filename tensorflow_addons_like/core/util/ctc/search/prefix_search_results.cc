@@ -55,6 +55,7 @@ void PrefixSearch::Settle() {
   const std::vector<TraceId>& past =
       traces_.CutBefore(frame_ - pruning_.horizon);
   const TraceId leading_past = past[Leader().leading().trace];
+  std::vector<Entry> dropped;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < size_; ++i) {
     Entry entry = beam_[i];
@@ -64,12 +65,20 @@ void PrefixSearch::Settle() {
         Retotal(entry);
       }
     }
-    if (entry.total == kImpossible) continue;
+    if (entry.total == kImpossible) {
+      if (recorder_) dropped.push_back(beam_[i]);
+      continue;
+    }
     tree_[entry.node].payload = kept;
     beam_[kept++] = entry;
   }
   size_ = kept;
+  if (recorder_) {
+    recorder_->AddDropped(dropped, RecordedBeam());
+    recorder_->BeforeRenaming(RecordedBeam());
+  }
   Commit();
+  if (recorder_) recorder_->AfterRenaming(RecordedBeam());
 }
 
 bool PrefixSearch::Commit() {
@@ -149,6 +158,12 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
               *std::min_element(endings.begin(), endings.end(), better));
   } else {
     std::stable_sort(endings.begin(), endings.end(), better);
+  }
+  for (size_t i = 0; recorder_ && i < endings.size(); ++i) {
+    recorder_->AddEnding(
+        endings[i].trace, endings[i].scores.text_hash,
+        endings[i].total - endings[i].scores.pronunciation_score + offset_,
+        endings[i].score());
   }
 
   const Labels& labels = scorer_->labels();

@@ -31,6 +31,7 @@ void PrefixSearch::EnlistRepeat(uint32_t place) {
   Entry& loser = candidates_[place];
   if (!IsSameReading(candidates_[champion], loser) &&
       Outranks(candidates_[champion], loser)) {
+    if (recorder_) RecordRival(loser);
     candidates_.Drop(place);
   } else {
     futures_.FindOrAdd(ReadingKey(ContextOf(loser)), place);
@@ -45,7 +46,10 @@ bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
     Absorb(champion, child);
     return false;
   }
-  if (Outranks(rival, child)) return false;
+  if (Outranks(rival, child)) {
+    if (recorder_) RecordRival(child);
+    return false;
+  }
   const uint32_t twin =
       futures_.FindOrAdd(ReadingKey(ContextOf(child)), place, /*add=*/false);
   if (twin != place && IsSameReading(candidates_[twin], child)) {
@@ -53,6 +57,7 @@ bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
     return false;
   }
   if (Outranks(child, rival)) {
+    if (recorder_) RecordRival(rival);
     rival = child;
     candidates_.Improve(champion);
     return false;

@@ -20,7 +20,15 @@ class Traces {
   // The alignment with nothing after the committed tokens.
   static constexpr TraceId kCommitted = 0;
 
+  struct Step {
+    TraceId previous;
+    int32_t frame;
+    Move move;
+    float log_posterior;
+  };
+
   void Reset();
+  const Step& operator[](TraceId trace) const { return steps_[trace]; }
 
   // Makes room for `count` calls of Add.
   void Reserve(int count) {
@@ -55,13 +63,6 @@ class Traces {
   void AppendTo(TraceId trace, std::vector<Token>& tokens);
 
  private:
-  struct Step {
-    TraceId previous;
-    int32_t frame;
-    Move move;
-    float log_posterior;
-  };
-
   void Grow(int count);
   void CommitLive();
 

@@ -1,0 +1,56 @@
+"""`tfal find`: where phrases were spoken."""
+
+import argparse
+
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _flags, _pipeline
+
+_FORMATS = ("tsv", "jsonl")
+
+
+def _probability(text: str) -> float:
+    try:
+        if 0 <= float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _flags.add_input(parser)
+    group = parser.add_argument_group("phrases")
+    group.add_argument(
+        "--phrases",
+        action="append",
+        metavar="FILE",
+        help="phrases to find, one a line, as for --hotwords",
+    )
+    group.add_argument(
+        "--phrase", action="append", metavar="TEXT", help="one more; may be repeated"
+    )
+    group.add_argument(
+        "--threshold",
+        type=_probability,
+        default=0.5,
+        metavar="X",
+        help="the least confidence of a hit (default: 0.5)",
+    )
+    _flags.add_search(parser)
+    _pipeline.add_arguments(parser, "tsv", formats=_FORMATS)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.phrases and not args.phrase:
+        raise ValueError("there is nothing to find: pass --phrases or --phrase")
+    _pipeline.check_arguments(args)
+    decoder = _flags.make_decoder(args)
+    phrases: dict[str | ctc.Hotword, float | None] = {}
+    for path in args.phrases or ():
+        phrases |= ctc.io.read_hotwords(path, labels=decoder.labels)
+    phrases |= dict.fromkeys(args.phrase or ())
+
+    def find(item: ctc.io.Item) -> _pipeline.Hits:
+        return _pipeline.Hits(decoder.find(item.emissions, phrases, args.threshold))
+
+    return _pipeline.run(args, decoder, "Searching", find)

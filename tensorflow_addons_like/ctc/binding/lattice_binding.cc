@@ -1,0 +1,120 @@
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+
+#include <tuple>
+
+#include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
+#include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/search/lattice.h"
+#include "tensorflow_addons_like/ctc/binding/decoder_binding.h"
+
+namespace tfal::python {
+namespace {
+
+// Its arcs become Python's when they are first read.
+struct LatticeResult {
+  ctc::Lattice lattice;
+  std::shared_ptr<const ctc::Decoder> decoder;
+  std::shared_ptr<const ctc::Hotwords> hotwords;
+};
+
+// Phrases that are ready for one decoder.
+struct Finder {
+  Finder(const ctc::Decoder& decoder, const std::vector<ctc::Hotword>& phrases)
+      : hotwords(decoder.CompileWithAutoWeights(phrases)),
+        finder(phrases, hotwords->keys()) {}
+
+  std::shared_ptr<const ctc::Hotwords> hotwords;
+  ctc::PhraseFinder finder;
+};
+
+// As _word_graph.py unpacks them.
+nb::bytes Pack(const std::vector<ctc::Token>& tokens) {
+  struct Packed {
+    int32_t label, start, end;
+    float confidence;
+  };
+  std::vector<Packed> packed;
+  for (const ctc::Token& token : tokens) {
+    packed.push_back({token.label, token.start, token.end, token.confidence()});
+  }
+  return nb::bytes(packed.data(), packed.size() * sizeof(Packed));
+}
+
+nb::tuple ContentsOf(const LatticeResult& self) {
+  const ctc::Labels& labels = *self.decoder->text_labels();
+  const ctc::Weights& weights = self.decoder->spec().weights;
+  const ctc::Respeller respeller =
+      self.decoder->RespellerWith(self.hotwords.get());
+  const nb::str space(" ");
+  const nb::str joiner(labels.joiner().data(), labels.joiner().size());
+  nb::list arcs;
+  for (const ctc::Lattice::Arc& arc : self.lattice.arcs) {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const ctc::Lattice::Said said = self.lattice.Read(arc, labels, respeller);
+    arcs.append(nb::make_tuple(
+        arc.source, arc.target, said.after_space ? space : joiner, said.text,
+        nb::tuple(ToPython(said.words)), Pack(said.tokens), arc.score,
+        arc.acoustic_score, arc.lm_score, arc.hotword_score, arc.probability));
+  }
+  nb::list names;
+  for (const std::string& name : self.decoder->labels().names())
+    names.append(name);
+  return nb::make_tuple(arcs, names, weights.lm_weight, weights.word_bonus);
+}
+
+nb::tuple Search(std::shared_ptr<const ctc::Decoder> decoder,
+                 const Matrix& matrix,
+                 std::shared_ptr<const ctc::Hotwords> hotwords) {
+  const ctc::Emissions emissions = ViewOf(matrix);
+  auto [best, lattice] = [&] {
+    const WithoutGil released;
+    return decoder->DecodeLattice(emissions, hotwords.get(),
+                                  InterruptHeartbeat());
+  }();
+  return nb::make_tuple(Result{std::move(best), decoder->spec().labels},
+                        LatticeResult{std::move(lattice), decoder, hotwords});
+}
+
+// Gives the search's result, for its warning, and the hits.
+nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
+               const Matrix& matrix, double threshold) {
+  const ctc::Emissions emissions = ViewOf(matrix);
+  Result result = {{}, decoder.spec().labels};
+  std::vector<ctc::Hit> hits;
+  {
+    const WithoutGil released;
+    const Heartbeat heartbeat = InterruptHeartbeat();
+    ctc::Lattice lattice;
+    std::tie(result.hypothesis, lattice) =
+        decoder.DecodeLattice(emissions, self.hotwords.get(), heartbeat);
+    hits = self.finder.Find(lattice, threshold, heartbeat);
+  }
+  nb::list rows;
+  for (const ctc::Hit& hit : hits) {
+    rows.append(
+        nb::make_tuple(hit.phrase, hit.start, hit.end, hit.probability));
+  }
+  return nb::make_tuple(std::move(result), rows);
+}
+
+}  // namespace
+
+void BindLattice(nb::module_& module) {
+  nb::class_<LatticeResult>(module, "Lattice").def("contents", &ContentsOf);
+  module.def("lattice", &Search, nb::arg(), nb::arg(), nb::arg().none());
+  nb::class_<Finder>(module, "Finder")
+      .def(
+          "__init__",
+          [](Finder* self, const ctc::Decoder& decoder, const nb::list& rows) {
+            const std::vector<ctc::Hotword> phrases = HotwordsOf(rows);
+            const WithoutGil released;
+            new (self) Finder(decoder, phrases);
+          },
+          nb::keep_alive<1, 2>())
+      .def_prop_ro("warning",
+                   [](const Finder& self) { return self.hotwords->warning(); })
+      .def("find", &Find);
+}
+
+}  // namespace tfal::python

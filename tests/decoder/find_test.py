@@ -1,0 +1,100 @@
+import math
+
+import numpy as np
+import pytest
+
+from tensorflow_addons_like import ctc
+from tests.support import oracle
+from tests.support.oracle import LETTERS, NO_PRUNING, speak
+
+
+def found(decoder, steps, phrases, labels=LETTERS, **options):
+    return [hit[:3] for hit in decoder.find(speak(steps, labels), phrases, **options)]
+
+
+def test_hits_come_by_time_and_as_the_phrases_are_written():
+    hits = ctc.Decoder(LETTERS).find(
+        speak("in new york the wifi cart is a car"),
+        ["car", "Wi-Fi", "York", "New York", "art", "dog", "car"],
+    )
+    assert hits == [
+        ("New York", 6, 21, 1.0, True),
+        ("York", 14, 21, 1.0, True),
+        ("Wi-Fi", 32, 39, 1.0, True),
+        ("car", 62, 67, 1.0, True),
+    ]
+    assert isinstance(hits[0], ctc.Span)
+
+
+@pytest.mark.parametrize("lm", [None, oracle.word_model()])
+def test_a_phrase_is_found_where_the_best_text_spells_it_otherwise(lm):
+    steps = [*"the ", {"c": 0.7, "k": 0.3}, *"ubernet", {"i": 0.7, "e": 0.3}, *"s is"]
+    decoder = ctc.Decoder(LETTERS, lm=lm)
+    assert "kubernetes" not in decoder.decode(speak(steps)).text
+    assert found(decoder, steps, ["Kubernetes"], threshold=0.1) == [
+        ("Kubernetes", 8, 27)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_confidence_is_the_probability_of_the_texts_that_have_the_phrase(seed):
+    labels = ["", " ", "a", "b"]
+    emissions = oracle.random_emissions(np.random.default_rng(seed), 6, 4, spread=1)
+    phrases = {"ab": 1.0, "a b": 2.0, "b": 0.5}
+    lm = ctc.LanguageModel.build(["a b", "ab a"])
+    decoder = ctc.Decoder(labels, lm=lm, **NO_PRUNING)
+    texts = decoder.decode_nbest(emissions, 10_000, hotwords=phrases)
+    total = np.logaddexp.reduce([x.score for x in texts])
+    hits = decoder.find(emissions, phrases, threshold=0)
+    for phrase in phrases:
+        expected = sum(
+            math.exp(x.score - total) * oracle.occurrences(x.text, phrase)
+            for x in texts
+        )
+        confidences = [hit.confidence for hit in hits if hit.text == phrase]
+        assert sum(confidences) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_model_counts_and_the_hotword_weight_does_not():
+    emissions = speak([*"the ", {"c": 0.5, "m": 0.5}, *"at sat"])
+
+    def confidence(**options):
+        phrases = {"cat": 1.0} if "lm" in options else ["cat"]
+        decoder = ctc.Decoder(LETTERS, **options)
+        return decoder.find(emissions, phrases, threshold=0)[0].confidence
+
+    assert confidence(hotword_weight=50) == confidence(hotword_weight=0) < 0.8
+    assert confidence(lm=oracle.word_model()) > confidence() + 0.05
+
+
+def test_each_occurrence_in_a_long_input_is_one_hit():
+    steps = [*"ha ha c", {"a": 0.6, "o": 0.4}, *"t "] * 50
+    hits = found(ctc.Decoder(LETTERS), steps, ["ha", "cot"], threshold=0.3)
+    assert [hit[0] for hit in hits] == ["ha", "ha", "cot"] * 50
+
+
+def test_pieces_punctuation_and_unspaced_text():
+    labels = ["", "▁Ka", "ra", ",", "▁hi", "北", "京", "我"]
+    steps = ["▁Ka", "ra", ",", "▁hi", "我", "北", "京", "我"]
+    assert found(ctc.Decoder(labels), steps, ["kara", "北京", "ra"], labels) == [
+        ("kara", 0, 5),
+        ("北京", 10, 13),
+    ]
+
+
+def test_what_sounds_alike_is_found_under_the_written_form():
+    phrase = ctc.Hotword("K8s", sounds_like=["kay eights"])
+    decoder = ctc.Decoder(LETTERS, hotwords=[ctc.Hotword("8", sounds_like=["eights"])])
+    assert found(decoder, "on kay eights", [phrase]) == [("K8s", 6, 25)]
+
+
+def test_bad_arguments():
+    decoder, emissions = ctc.Decoder(LETTERS), speak("cat")
+    assert decoder.find(emissions, []) == decoder.find(emissions[:0], ["cat"]) == []
+    with pytest.raises(TypeError, match="phrases must be a list"):
+        decoder.find(emissions, "cat")
+    for threshold in (-0.1, 50, math.nan):
+        with pytest.raises(ValueError, match="threshold"):
+            decoder.find(emissions, ["cat"], threshold)
+    with pytest.warns(UserWarning, match='cannot spell 1 of the 2 phrases.*"北京"'):
+        assert len(decoder.find(emissions, ["cat", "北京"])) == 1
