@@ -177,6 +177,13 @@ def test_words_and_marks_are_found_in_byte_pieces(text, words):
     assert decode(steps, labels, **allowed).text == f"a{text}"
 
 
+def test_a_vocabulary_in_byte_pieces_admits_capitals_and_no_stray_bytes():
+    steps = ["▁", "<0xC3>", "<0x89>", *"ta", "▁", {"<0x89>": 0.9, "": 0.1}]
+    labels = ["", "▁A", "▁", "a", "t", "<0xC3>", "<0x89>", "<0xA9>"]
+    options = {"vocabulary": ["éta"], "vocabulary_allows": ["punctuation"]}
+    assert decode(steps, labels, **options).text == "Éta"
+
+
 def test_words_are_found_deep_inside_a_long_piece():
     words, piece = ["ありがとう", "ござい", "ます"], "ありがとうございます"
     assert decode([piece], ["", piece, "▁a"], vocabulary=words).text == piece

@@ -97,7 +97,8 @@ Strokes PlainStrokes(const Keys& keys, int label,
       Stroke stroke = {KindOfStroke(character), std::string(character.bytes),
                        UsesOf(character.code)};
       if (character.cut_short && stroke.kind == Stroke::kInnerMark) {
-        stroke.uses = Stroke::kInWords;  // It may turn out an apostrophe.
+        // It may turn out an apostrophe.
+        stroke.uses = Stroke::kInWords | Stroke::kCutShort;
       } else if (character.cut_short && stroke.key.size() == 1 &&
                  unspaced_leads.count(stroke.key[0])) {
         stroke.kind = Stroke::kUnspaced;

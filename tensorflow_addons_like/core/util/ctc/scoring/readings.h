@@ -36,8 +36,13 @@ struct Stroke {
     kCut,  // Nothing is written, so there must be a word to end.
     kCutAfterUnspaced,
   };
-  // What a mark is used for, as bits.
-  enum Use : uint8_t { kInWords = 1, kInNumbers = 2, kBeforeSpace = 4 };
+  // What a mark is used for, and whether it lacks bytes yet, as bits.
+  enum Use : uint8_t {
+    kInWords = 1,
+    kInNumbers = 2,
+    kBeforeSpace = 4,
+    kCutShort = 8
+  };
 
   Kind kind;
   std::string key;  // In the form in which words are compared.

@@ -12,8 +12,15 @@ namespace tfal::ctc {
 // allowed. Where punctuation is not, the readings have no outer marks.
 class Vocabulary : public ScorerPart {
  public:
-  // How far the word is a number, such as 45.20.
-  enum class Number : uint8_t { kEmpty, kAfterDigit, kAfterMark, kNone };
+  // How far the word is a number, such as 45.20. There is no word while
+  // an outer mark's bytes are still coming.
+  enum class Number : uint8_t {
+    kEmpty,
+    kInOuterMark,
+    kAfterDigit,
+    kAfterMark,
+    kNone
+  };
   struct State {
     WordList::Node prefix;
     Number number;
@@ -21,7 +28,7 @@ class Vocabulary : public ScorerPart {
 
   static bool IsNeeded(const Ingredients& in) { return in.words.is_closed(); }
   explicit Vocabulary(const Ingredients& in)
-      : list_(&in.words.list()), allows_(in.words.allows()) {}
+      : list_(&in.words.list()), allows_numbers_(in.words.allows().numbers) {}
 
   void Describe(Scorer::Traits& traits) const {
     traits.is_flat = false;
@@ -34,15 +41,17 @@ class Vocabulary : public ScorerPart {
   }
   double Extend(State& state, const Reading& next) const {
     for (const Stroke& stroke : next.strokes) {
-      if (allows_.punctuation && stroke.kind == Stroke::kRest &&
-          state.prefix == WordList::kWordStart) {
-        continue;  // The rest of an outer mark's bytes.
+      if (stroke.kind == Stroke::kRest &&
+          state.number == Number::kInOuterMark) {
+        continue;
       }
       if (!stroke.ends_word()) {
         state = {list_->Follow(state.prefix, stroke.key),
                  After(state.number, stroke)};
       } else if (CanEnd(state)) {
-        state = {WordList::kWordStart, Number::kEmpty};
+        state = {WordList::kWordStart, stroke.uses & Stroke::kCutShort
+                                           ? Number::kInOuterMark
+                                           : Number::kEmpty};
       } else {
         return kImpossible;
       }
@@ -51,7 +60,7 @@ class Vocabulary : public ScorerPart {
   }
 
   uint64_t Future(const State& state, uint64_t hash) const {
-    return MixHash(hash, uint64_t{state.prefix} << 24 |
+    return MixHash(hash, uint64_t{state.prefix} << 25 |
                              static_cast<uint64_t>(state.number) << 22);
   }
   bool CanEnd(const State& state) const {
@@ -65,7 +74,7 @@ class Vocabulary : public ScorerPart {
 
  private:
   Number After(Number number, const Stroke& stroke) const {
-    if (!allows_.numbers || number == Number::kNone) return Number::kNone;
+    if (!allows_numbers_ || number == Number::kNone) return Number::kNone;
     if (stroke.kind == Stroke::kDigit) return Number::kAfterDigit;
     return number == Number::kAfterDigit && (stroke.uses & Stroke::kInNumbers)
                ? Number::kAfterMark
@@ -78,7 +87,7 @@ class Vocabulary : public ScorerPart {
   }
 
   const WordList* list_;
-  VocabularyAllows allows_;
+  bool allows_numbers_;
 };
 
 }  // namespace tfal::ctc

@@ -100,10 +100,12 @@ WordTables::WordTables(
 
   const ModelIndex* const words = index ? &*index : nullptr;
   if (is_closed_) {
-    // A list without capitals says nothing about case, but a model may.
+    // A list without capitals says nothing about case, but a model may. A
+    // letter that comes byte by byte cannot be folded.
     const bool folds =
         !labels.has_both_cases() ||
-        (std::none_of(vocabulary->begin(), vocabulary->end(),
+        (!labels.has_bytes() &&
+         std::none_of(vocabulary->begin(), vocabulary->end(),
                       [](const auto& word) { return CasesIn(word).upper; }) &&
          (!index || FoldsCase(labels, *model)));
     const Keys keys(labels, folds);
