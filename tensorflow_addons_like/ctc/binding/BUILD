@@ -24,6 +24,7 @@ cc_library(
         "-fno-strict-aliasing",
         "-fvisibility=hidden",
     ],
+    linkstatic = True,
     visibility = ["//tensorflow_addons_like/ctc:__pkg__"],
     deps = [
         "//tensorflow_addons_like/core/util/base:atomic_file",
