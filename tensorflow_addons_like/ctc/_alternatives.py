@@ -73,9 +73,9 @@ class Places:
             for arc in arcs:
                 pieces = list(self._pieces(arc))
                 open_texts = [
-                    (*text, probability * arc.probability)
-                    for *text, probability in said
-                    if not pieces or text[0] >= pieces[0][0]
+                    (place, text, start, end, probability * arc.probability)
+                    for place, text, start, end, probability in said
+                    if not pieces or place >= pieces[0][0]
                 ]
                 for place in {text[0] for text in open_texts}:
                     going_on[place] += arc.probability

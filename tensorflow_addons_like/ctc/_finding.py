@@ -23,7 +23,7 @@ class Finder:
     ) -> tuple[_native.Result, list[Span]]:
         least = _options._real("threshold", threshold)
         result, hits = self._finder.find(self._core, matrix, least)
-        spans = (Span(self._texts[phrase], *rest) for phrase, *rest in hits)
+        spans = (Span(self._texts[hit[0]], *hit[1:]) for hit in hits)
         # A phrase may be listed twice.
         return result, list({span[:3]: span for span in spans}.values())
 

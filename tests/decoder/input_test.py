@@ -4,10 +4,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from tests.support.oracle import LETTERS
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle
+from tests.support.oracle import LETTERS
 
 DECODER = ctc.Decoder(LETTERS)
 # Every value fits in half precision.
@@ -192,7 +192,7 @@ def test_probabilities_that_do_not_sum_to_one():
     decoder = ctc.Decoder(["", "a", "b"])
     declared = decoder.with_options(input_type="probabilities")
     assert declared.decode(rows).score == pytest.approx(np.log(0.8), 1e-5)
-    with pytest.raises(ValueError, match="frame 1.*sums to 0"):
+    with pytest.raises(ValueError, match=r"frame 1.*sums to 0"):
         declared.decode(rows * [[1], [0], [1], [1]])
     for call in (
         decoder.decode,
@@ -201,5 +201,5 @@ def test_probabilities_that_do_not_sum_to_one():
     ):
         with pytest.warns(UserWarning, match='input_type to "probabilities"'):
             call(rows)
-    with pytest.raises(ValueError, match='frame 1.*input_type to "probabilities"'):
+    with pytest.raises(ValueError, match=r'frame 1.*input_type to "probabilities"'):
         decoder.decode(rows[1:])

@@ -5,10 +5,10 @@ import math
 
 import numpy as np
 import pytest
-from tests.support.oracle import NO_PRUNING
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle
+from tests.support.oracle import NO_PRUNING
 
 # Labels, the blank's index, and what each label adds to the text.
 SCHEMES = {

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from tests.support.oracle import LETTERS, speak
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle
+from tests.support.oracle import LETTERS, speak
 
 PIECES = ["", "▁", *(f"▁{c}" if c in "tcm" else c for c in LETTERS[2:])]
 DECODERS = {

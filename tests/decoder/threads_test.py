@@ -6,10 +6,10 @@ import threading
 
 import numpy as np
 import pytest
-from tests.support.oracle import LETTERS
 
 from tensorflow_addons_like import ctc
 from tests.support import oracle
+from tests.support.oracle import LETTERS
 
 # Hours of work, in one frame's memory.
 ENDLESS = np.broadcast_to(np.linspace(-1, 0, len(LETTERS), dtype="f4"), (10**8, 28))
