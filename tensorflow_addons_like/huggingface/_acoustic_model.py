@@ -13,7 +13,7 @@ Emissions = NDArray[np.float32]
 
 # These models learn from utterances of up to about 20 s, and do worse on longer ones.
 _WINDOW_SECONDS = 20
-_OVERLAP_SECONDS = 4
+_OVERLAP_SECONDS = 8
 # Less than this may not fill a model's first convolution.
 _LEAST_SECONDS = 0.1
 # Two lengths whose difference is a multiple of every usual number of samples a frame.
