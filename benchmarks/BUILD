@@ -122,6 +122,15 @@ py_binary(
 )
 
 py_binary(
+    name = "endpointing",
+    srcs = ["endpointing.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "scaling",
     srcs = ["scaling.py"],
     deps = [

@@ -294,11 +294,19 @@ class Decoder:
             warnings.warn(note, stacklevel=2)
         return alignment
 
-    def stream(self, *, hotwords: Hotwords | None = None) -> Stream:
-        """Starts to decode an input that comes in chunks."""
-        return Stream(
-            _native.Stream(self._core, self._compile(hotwords)), self._classes
-        )
+    def stream(
+        self, *, hotwords: Hotwords | None = None, flush_after: int | None = None
+    ) -> Stream:
+        """Starts to decode an input that comes in chunks.
+
+        Args:
+            hotwords: For this stream, on top of the decoder's.
+            flush_after: So many frames of silence make all the text final.
+        """
+        if flush_after is not None:
+            flush_after = _options.integer("flush_after", flush_after)
+        stream = _native.Stream(self._core, self._compile(hotwords), flush_after)
+        return Stream(stream, self._classes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes labels, options, hotwords and model to one file, atomically."""

@@ -29,6 +29,11 @@ class Partial:
         """The words that this chunk made final, with frames from the stream's start."""
         return [Span(*word) for word in self._partial.new_words()]
 
+    @property
+    def silent_frames(self) -> int:
+        """The last frames in a row whose best class is the blank or a bare space."""
+        return self._partial.silent_frames
+
     def __repr__(self) -> str:
         return f"Partial(text={self.text!r}, stable={self.stable!r})"
 
@@ -52,6 +57,13 @@ class Stream:
             warnings.warn(warning, stacklevel=2)
         return Partial(partial)
 
+    def flush(self) -> Partial:
+        """Ends the word and makes all the text final. The model keeps its context.
+
+        It does nothing in the middle of a pattern, as the text might then never match.
+        """
+        return Partial(self._stream.flush())
+
     def finish(self) -> Hypothesis:
-        """Closes the stream, and returns what `decode` gives for all its chunks."""
+        """Closes the stream, and returns its result: without a flush, `decode`'s."""
         return adopt(self._stream.finish())

@@ -1,4 +1,5 @@
 // Hypotheses and streams.
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 
@@ -58,6 +59,7 @@ void BindResults(nb::module_& module) {
 
   nb::class_<ctc::Partial>(module, "Partial")
       .def_prop_ro("warning", &ctc::Partial::warning)
+      .def_prop_ro("silent_frames", &ctc::Partial::silent_frames)
       .def("text", &ctc::Partial::Text)
       .def("stable", &ctc::Partial::Stable)
       .def("new_words",
@@ -65,14 +67,16 @@ void BindResults(nb::module_& module) {
 
   nb::class_<ctc::Stream>(module, "Stream")
       .def(nb::init<std::shared_ptr<const ctc::Decoder>,
-                    std::shared_ptr<const ctc::Hotwords>>(),
-           nb::arg(), nb::arg().none())
+                    std::shared_ptr<const ctc::Hotwords>,
+                    std::optional<int64_t>>(),
+           nb::arg(), nb::arg().none(), nb::arg().none())
       .def("feed",
            [](ctc::Stream& self, const Matrix& chunk) {
              const ctc::Emissions emissions = ViewOf(chunk);
              const WithoutGil released;
              return self.Feed(emissions, InterruptHeartbeat());
            })
+      .def("flush", &ctc::Stream::Flush)
       .def("finish", [](ctc::Stream& self) {
         const WithoutGil released;
         return Result{self.Finish(), self.decoder().spec().labels};

@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/decoding.h"
 
 #include <limits>
+#include <string>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -150,9 +151,34 @@ void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
   for (int64_t begin = 0; begin < chunk.frames;) {
     const int frames = scanner_.Scan(chunk, begin, first_frame);
     pacer.Advance(frames * chunk.classes / 16 + frames);
-    for (int i = 0; i < frames; ++i) search_.Advance(scanner_.Get(i), pacer);
+    for (int i = 0; i < frames; ++i) {
+      if (flush_after_) {
+        AdvanceLive(scanner_.Get(i), pacer);
+      } else {
+        search_.Advance(scanner_.Get(i), pacer);
+      }
+    }
     begin += frames;
   }
+}
+
+void Decoding::AdvanceLive(const ScannedFrame& frame, Pacer& pacer) {
+  // Some models put a word's separator well into the pause after it.
+  const bool is_silent =
+      frame.count == 0 || frame.selected[0] <= frame.blank_logit ||
+      labels_.spelling(frame.labels[0]).find_first_not_of(' ') ==
+          std::string::npos;
+  search_.Advance(frame, pacer);
+  silent_frames_ = is_silent ? silent_frames_ + 1 : 0;
+  if (is_silent && *flush_after_ > 0 && silent_frames_ % *flush_after_ == 0) {
+    Flush();
+  }
+}
+
+void Decoding::Flush() {
+  if (!search_.Flush()) return;
+  const size_t tokens = search_.committed().size();
+  if (flushes_.empty() || flushes_.back() != tokens) flushes_.push_back(tokens);
 }
 
 }  // namespace tfal::ctc

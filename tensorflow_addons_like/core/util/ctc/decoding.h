@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
@@ -52,6 +54,15 @@ class Decoding {
   // After an exception, the decoding may only be destroyed.
   void Advance(const Emissions& chunk, const Heartbeat& heartbeat);
 
+  // Makes the input live: its silence is counted, and each `flush_after` frames
+  // of it cause a flush, unless that is 0.
+  void Listen(int64_t flush_after) { flush_after_ = flush_after; }
+  // The last frames in a row whose best class writes nothing but a space.
+  int32_t silent_frames() const { return silent_frames_; }
+  void Flush();
+  // How many tokens were committed at each flush, without repeats.
+  const std::vector<size_t>& flushes() const { return flushes_; }
+
   const char* InputWarning() const { return scanner_.Warning(); }
 
   // Whether a trial of this depth is worth making.
@@ -72,6 +83,7 @@ class Decoding {
  private:
   PatternGuide::Limits PatternLimits(float depth) const;
   void CheckShape(const Emissions& chunk) const;
+  void AdvanceLive(const ScannedFrame& frame, Pacer& pacer);
 
   const Labels& labels_;
   const SearchOptions options_;
@@ -79,6 +91,9 @@ class Decoding {
   double conclusive_score_ = 0;
   FrameScanner scanner_;
   PrefixSearch search_;
+  std::optional<int64_t> flush_after_;  // Only for a live input.
+  int32_t silent_frames_ = 0;
+  std::vector<size_t> flushes_;
   bool records_ = false;
   LatticeRecorder recorder_;
   TokenGraph graph_;

@@ -52,17 +52,22 @@ class Stream::Turn {
 };
 
 Stream::Stream(std::shared_ptr<const Decoder> decoder,
-               std::shared_ptr<const Hotwords> hotwords)
+               std::shared_ptr<const Hotwords> hotwords,
+               std::optional<int64_t> flush_after)
     : decoder_(std::move(decoder)),
       hotwords_(std::move(hotwords)),
       shared_(std::make_shared<SharedText>(decoder_->text_labels())),
-      respeller_(decoder_->RespellerWith(hotwords_.get())),
+      writer_(MakeWriter()),
       decoding_(decoder_->labels(), decoder_->spec().search) {
-  if (respeller_.has_forms()) {
+  if (flush_after && *flush_after < 1) {
+    throw InvalidArgument(Concat("flush_after is ", *flush_after,
+                                 ", but must be at least 1 frame"));
+  }
+  decoding_.Listen(flush_after.value_or(0));
+  if (writer_.respeller.has_forms()) {
     shared_->decoder = decoder_;
     shared_->hotwords = hotwords_;
   }
-  if (decoder_->lexicon() != nullptr) reader_.emplace(*decoder_->lexicon());
   constexpr Decoding::Goal kGoal = Decoding::Goal::kBest;
   const auto scorer = decoder_->ScorerWith(hotwords_.get());
   decoding_.Begin(scorer, kGoal);
@@ -73,11 +78,15 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
   }
 }
 
-Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
-  const Turn turn(*this);
+void Stream::CheckIsOpen() const {
   if (state_ == State::kFinished) {
     throw InvalidArgument("the stream is finished and closed; start a new one");
   }
+}
+
+Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
+  const Turn turn(*this);
+  CheckIsOpen();
   decoding_.Check(chunk, heartbeat);
   state_ = State::kBroken;  // Unless the chunk goes through.
   decoding_.Advance(chunk, heartbeat);
@@ -93,31 +102,68 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
   return partial;
 }
 
+Partial Stream::Flush() {
+  const Turn turn(*this);
+  CheckIsOpen();
+  state_ = State::kBroken;
+  decoding_.Flush();
+  Partial partial = MakePartial();
+  state_ = State::kOpen;
+  return partial;
+}
+
+Stream::Writer Stream::MakeWriter() const {
+  Writer writer = {std::nullopt, decoder_->RespellerWith(hotwords_.get())};
+  if (decoder_->lexicon()) writer.reader.emplace(*decoder_->lexicon());
+  return writer;
+}
+
+// Goes on up to token `end`, or to the last flush if that is later.
+void Stream::Write(const std::vector<Token>& tokens, size_t end, Writer& writer,
+                   WordSplitter& splitter, std::vector<Word>& words) const {
+  const auto write_up_to = [&](size_t stop) {
+    while (writer.tokens < stop) {
+      std::optional<Token> token = tokens[writer.tokens++];
+      if (writer.reader) token = writer.reader->Add(*token);
+      if (token) writer.respeller.Add(*token, splitter, words);
+    }
+  };
+  while (writer.flushes < decoding_.flushes().size()) {
+    write_up_to(decoding_.flushes()[writer.flushes++]);
+    writer.respeller.Flush(splitter, words);
+    splitter.EndAtPause(/*may_space=*/!decoder_->spec().pattern, words);
+  }
+  write_up_to(end);
+}
+
 Partial Stream::MakePartial() {
+  // A trial knows of no flush.
+  if (!decoding_.flushes().empty()) trials_.clear();
   PrefixSearch& search = decoding_.search();
   const bool last_may_grow = trials_.empty() && search.Commit();
   const std::vector<Token>& committed = search.committed();
   const Labels& labels = *shared_->labels;
   Partial partial;
   partial.shared_ = shared_;
+  partial.silent_frames_ = decoding_.silent_frames();
 
   const std::lock_guard<std::mutex> lock(shared_->mutex);
   WordSplitter& splitter = shared_->splitter;
-  while (split_tokens_ < committed.size() - last_may_grow) {
-    std::optional<Token> token = committed[split_tokens_++];
-    if (reader_) token = reader_->Add(*token);
-    if (token) respeller_.Add(*token, splitter, partial.new_words_);
-  }
+  Write(committed, committed.size() - last_may_grow, writer_, splitter,
+        partial.new_words_);
   // However long a break lasts, the word before it is over.
-  if (last_may_grow && !reader_ && labels.has_boundary() &&
+  if (writer_.tokens < committed.size() && !writer_.reader &&
+      labels.has_boundary() &&
       labels.spelling(committed.back().label)[0] == ' ') {
-    respeller_.EndWord(splitter, partial.new_words_);
+    writer_.respeller.EndWord(splitter, partial.new_words_);
   }
-  if (respeller_.has_forms()) partial.respeller_ = respeller_;
+  if (writer_.respeller.has_forms()) partial.respeller_ = writer_.respeller;
   partial.stable_size_ = splitter.completed_size();
   partial.shared_size_ = splitter.draft().size();
-  partial.tail_ = search.LeadingTokens(split_tokens_);
-  if (reader_) partial.tail_ = WordReader(*reader_).ReadAll(partial.tail_);
+  partial.tail_ = search.LeadingTokens(writer_.tokens);
+  if (writer_.reader) {
+    partial.tail_ = WordReader(*writer_.reader).ReadAll(partial.tail_);
+  }
   return partial;
 }
 
@@ -127,8 +173,18 @@ Hypothesis Stream::Finish() {
   const auto trial =
       std::find_if(trials_.begin(), trials_.end(),
                    [](const Decoding& trial) { return trial.IsConclusive(); });
-  return std::move(decoder_->Results(
+  Hypothesis result = std::move(decoder_->Results(
       trial != trials_.end() ? *trial : decoding_, 1, hotwords_.get())[0]);
+  if (decoding_.flushes().empty() || result.score == kImpossible) return result;
+  // The tokens alone do not show where a flush ended a word.
+  Writer writer = MakeWriter();
+  WordSplitter splitter(*shared_->labels);
+  std::vector<Word>& words = result.words.emplace();
+  Write(result.tokens, result.tokens.size(), writer, splitter, words);
+  writer.respeller.Flush(splitter, words);
+  splitter.EndWord(words);
+  result.text = FinishDraft(*shared_->labels, splitter.draft());
+  return result;
 }
 
 }  // namespace tfal::ctc

@@ -37,6 +37,8 @@ class Partial {
   std::string Stable() const;
   // The words that this chunk made final.
   const std::vector<Word>& new_words() const { return new_words_; }
+  // The last frames in a row whose best class is the blank or a bare space.
+  int32_t silent_frames() const { return silent_frames_; }
   // About the input, after its first frame. Nearly always empty.
   const char* warning() const { return warning_; }
 
@@ -47,6 +49,7 @@ class Partial {
 
   std::shared_ptr<const SharedText> shared_;
   const char* warning_ = "";
+  int32_t silent_frames_ = 0;
   size_t stable_size_ = 0;
   size_t shared_size_ = 0;
   std::optional<Respeller> respeller_;  // Only with written forms.
@@ -54,19 +57,24 @@ class Partial {
   std::vector<Word> new_words_;
 };
 
-// Decodes an input that comes in chunks, to the result of Decoder::Decode. A
-// call that overlaps another on the same stream is refused.
+// Decodes an input that comes in chunks, to the result of Decoder::Decode
+// unless it is flushed. A call that overlaps another on the same stream is
+// refused.
 class Stream {
  public:
-  // `hotwords` is null or from the decoder's CompileHotwords.
+  // `hotwords` is null or from the decoder's CompileHotwords. Each
+  // `flush_after` silent frames cause a flush. Throws InvalidArgument.
   Stream(std::shared_ptr<const Decoder> decoder,
-         std::shared_ptr<const Hotwords> hotwords);
+         std::shared_ptr<const Hotwords> hotwords,
+         std::optional<int64_t> flush_after = std::nullopt);
 
   const Decoder& decoder() const { return *decoder_; }
 
   // Throws InvalidArgument for a bad chunk, which leaves the stream as it was.
   // Any other exception may close it.
   Partial Feed(const Emissions& chunk, const Heartbeat& heartbeat = {});
+  // Ends the word and makes all the text final. The model keeps its context.
+  Partial Flush();
   // No chunk may follow.
   Hypothesis Finish();
 
@@ -74,18 +82,28 @@ class Stream {
   enum class State { kOpen, kFinished, kBroken };
   class Turn;
 
+  // The way from committed tokens to words.
+  struct Writer {
+    std::optional<WordReader> reader;  // Only with a lexicon.
+    Respeller respeller;
+    size_t tokens = 0;   // How many it has written,
+    size_t flushes = 0;  // and how many flushes.
+  };
+
+  void CheckIsOpen() const;
+  Writer MakeWriter() const;
+  void Write(const std::vector<Token>& tokens, size_t end, Writer& writer,
+             WordSplitter& splitter, std::vector<Word>& words) const;
   Partial MakePartial();
 
   const std::shared_ptr<const Decoder> decoder_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<SharedText> shared_;
-  std::optional<WordReader> reader_;  // Only with a lexicon.
-  Respeller respeller_;
+  Writer writer_;
   Decoding decoding_;
   // Those that Decoder::Decode would make first. While one may still give the
   // result, no text is final.
   std::list<Decoding> trials_;
-  size_t split_tokens_ = 0;
   State state_ = State::kOpen;
   std::atomic<bool> busy_{false};
 };

@@ -46,6 +46,12 @@ class ComposedScorer final : public Scorer {
     }
   }
 
+  void EndWord(Context& context) const override {
+    // Only a pattern says where its text has spaces.
+    if (traits_.pattern != nullptr) return;
+    ExtendInPlace(Pause(labels_), static_cast<Whole&>(context));
+  }
+
   uint32_t PatternState(
       [[maybe_unused]] const Context& context) const override {
     return (part<Parts>().PatternState(StateOf<Parts>(WholeOf(context))) | ... |
@@ -107,12 +113,16 @@ class ComposedScorer final : public Scorer {
       (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
     }
     for (uint32_t i = 0; i < count; ++i) {
-      Whole& child = *new (children + i * sizeof(Whole)) Whole(parent(i));
-      double bias = text_.Extend(child, next);
-      ((bias += part<Parts>().Extend(StateOf<Parts>(child), next)), ...);
-      child.bias = bias;
-      child.future = Future(child, next.label);
+      ExtendInPlace(next, *new (children + i * sizeof(Whole)) Whole(parent(i)));
     }
+  }
+  template <typename Next>
+  [[gnu::always_inline]] void ExtendInPlace(const Next& next,
+                                            Whole& whole) const {
+    double bias = text_.Extend(whole, next);
+    ((bias += part<Parts>().Extend(StateOf<Parts>(whole), next)), ...);
+    whole.bias = bias;
+    whole.future = Future(whole, next.label);
   }
 
   const Readings& readings_;

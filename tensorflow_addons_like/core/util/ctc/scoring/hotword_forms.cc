@@ -66,6 +66,7 @@ void Respeller::EndWord(WordSplitter& out, std::vector<Word>& words) {
 void Respeller::Flush(WordSplitter& out, std::vector<Word>& words) {
   character_.clear();
   Release(true, out, words);
+  after_edge_ = true;
 }
 
 void Respeller::Respell(Hypothesis& hypothesis) && {

@@ -38,6 +38,11 @@ class HotwordReward : public ScorerPart {
                       : Advance(keys_->OfLabel(next.label), state);
   }
 
+  double Extend(State& state, const Pause&) const {
+    state.pending = 0;
+    return Advance(" ", state);
+  }
+
   // For a label that is a whole word, which need not wait for a break.
   double ExtendByWord(State& state, int32_t label) const {
     Advance(keys_->OfLabel(label), state);

@@ -19,9 +19,7 @@ class PrefixText {
         has_choices_(readings.has_choices()),
         joiner_(labels.joiner()) {}
 
-  void Start(Context& context) const {
-    context.text_hash = 0x243f6a8885a308d3;  // Any start that no byte cancels.
-  }
+  void Start(Context& context) const { context.text_hash = kEmptyTextHash; }
 
   // Both return 0, or kImpossible for a reading that does not fit here.
   double Extend(Context& context, const Letter& next) const {

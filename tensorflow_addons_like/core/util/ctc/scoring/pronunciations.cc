@@ -45,7 +45,7 @@ class Pronunciations final : public Scorer {
 
   void Start(std::byte* context) const override {
     Whole& whole = *new (context) Whole{};
-    whole.text_hash = 0x243f6a8885a308d3;
+    whole.text_hash = kEmptyTextHash;
     whole.followers = tables_.Followers(whole.node);
     if (tokens_) whole.history = tokens_->start();
     if (hotwords_) hotwords_->Start(whole.hotwords);
@@ -130,7 +130,7 @@ class Pronunciations final : public Scorer {
   // Both return the bias.
   double ReadWord(int32_t label, Whole& whole) const {
     ++whole.words;
-    EndWord({label, tables_.TokenOf(label), 0, 0}, whole);
+    AddWord({label, tables_.TokenOf(label), 0, 0}, whole);
     return WordShare(whole) + whole.hotword_share;
   }
   double ReadPhone(Move move, Whole& whole) const {
@@ -142,7 +142,7 @@ class Pronunciations final : public Scorer {
     }
     whole.words += !tables_.IsInWord(whole.node) && tables_.IsInWord(node);
     whole.node = node;
-    if (way > 0) EndWord(tables_.WordAt(node, way), whole);
+    if (way > 0) AddWord(tables_.WordAt(node, way), whole);
     whole.followers = tables_.Followers(whole.node);
     // Mass is summed only where the results' tokens can stand for each other.
     whole.cuts_hash =
@@ -177,7 +177,7 @@ class Pronunciations final : public Scorer {
     });
   }
 
-  void EndWord(const LexiconTables::Word& word, Whole& whole) const {
+  void AddWord(const LexiconTables::Word& word, Whole& whole) const {
     whole.node = tables_.after_word();
     whole.text_hash = MixHash(whole.text_hash, word.label);
     whole.pronunciation_score += word.log_probability;

@@ -67,6 +67,15 @@ struct Reading {
   std::optional<Letter> letter;  // If it is just that.
 };
 
+// The end of a word that no label marks, where a stream is flushed.
+struct Pause : Reading {
+  explicit Pause(const Labels& labels)
+      : Reading{labels.label_before_text(),
+                labels.has_boundary() ? " " : "",
+                {{Stroke::kSpace, ""}},
+                std::nullopt} {}
+};
+
 // The labels must outlive their readings.
 class Readings {
  public:

@@ -32,6 +32,9 @@ inline uint64_t MixHash(uint64_t hash, uint64_t value) {
   return hash ^ hash >> 29;
 }
 
+// Any start that no byte cancels.
+inline constexpr uint64_t kEmptyTextHash = 0x243f6a8885a308d3;
+
 // What the word that is being spelled ends with, if there is one.
 enum class OpenWord : uint8_t { kNone, kSpaced, kUnspaced };
 
@@ -113,6 +116,8 @@ class Scorer {
   virtual void Extend(Move move, const std::byte* contexts,
                       const uint32_t* parents, uint32_t count,
                       std::byte* children) const = 0;
+  // Ends the word but not the sentence, in a context that can end.
+  virtual void EndWord(Context&) const {}
   // Only under a pattern.
   virtual uint32_t PatternState(const Context&) const { return 0; }
   virtual bool CanEnd(const Context& context) const = 0;

@@ -43,6 +43,14 @@ class ContextArena {
     return first;
   }
 
+  // Returns a copy in which the word is over.
+  ContextId EndWord(const Scorer& scorer, ContextId parent) {
+    const ContextId copy = Append(1);
+    std::memcpy(&bytes_[copy], &bytes_[parent], stride_);
+    scorer.EndWord(*reinterpret_cast<Context*>(&bytes_[copy]));
+    return copy;
+  }
+
   void DropLast() { end_ -= stride_; }
 
   // Frees all contexts but those that `for_each_live(keep)` passes to `keep`,

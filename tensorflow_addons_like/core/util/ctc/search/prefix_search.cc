@@ -50,9 +50,7 @@ void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning,
     width_ = PatternGuide::Capacity(pruning.pattern_limits.width);
     candidates_.StopPruning();
   }
-  // A leading separator then counts as a repeat, like a doubled one.
-  const int32_t label =
-      separator_ != Labels::kNoSeparator ? separator_ : scorer.labels().blank();
+  const int32_t label = scorer.labels().label_before_text();
   tree_.Reset(label, 0);
   traces_.Reset();
   beam_[0] = {0,           0,     {0, 0, Traces::kCommitted}, kNoAlignments,

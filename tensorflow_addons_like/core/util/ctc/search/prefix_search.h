@@ -68,6 +68,10 @@ class PrefixSearch {
   // them may still grow.
   bool Commit();
   const std::vector<Token>& committed() const { return traces_.committed(); }
+  // Ends the word, keeps only the hypothesis that is then best, and commits its
+  // tokens. Returns false, and changes nothing, in the middle of a pattern or
+  // of a lexicon's word: what it kept might never become an allowed text.
+  bool Flush();
   // The leading hypothesis's tokens, from committed token `first` on.
   std::vector<Token> LeadingTokens(size_t first);
 

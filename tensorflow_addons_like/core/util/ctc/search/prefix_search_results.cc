@@ -107,9 +107,59 @@ void PrefixSearch::CompactTree() {
   compact_tree_at_ = kMinNodesToCompact + int64_t{4} * tree_.size();
 }
 
+bool PrefixSearch::Flush() {
+  if (has_failed_ || (has_pattern_ && !scorer_->CanEnd(ContextOf(Best())))) {
+    return false;
+  }
+  // One for each reading of a text, with the mass of all its spellings.
+  std::vector<Entry> ended;
+  futures_.Reset(size_);
+  for (uint32_t i = 0; i < size_; ++i) {
+    Entry entry = beam_[i];
+    if (!scorer_->CanEnd(ContextOf(entry))) continue;
+    entry.context = contexts_.EndWord(*scorer_, entry.context);
+    const Context& context = ContextOf(entry);
+    const size_t at = futures_.FindOrAdd(
+        MixHash(context.text_hash, context.cuts_hash), ended.size());
+    if (at == ended.size()) {
+      ended.push_back(entry);
+      continue;
+    }
+    if (entry.leading().best + context.bias >
+        ended[at].leading().best + ContextOf(ended[at]).bias) {
+      std::swap(entry, ended[at]);
+    }
+    ended[at].total = log_add_(ended[at].total, entry.total);
+  }
+  if (ended.empty()) return false;
+  for (Entry& entry : ended) entry.rank = entry.total + ContextOf(entry).bias;
+  Entry& kept = beam_[0] = *std::max_element(
+      ended.begin(), ended.end(),
+      [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
+  // A label that is still sounding may go on, and must not be written twice.
+  all_on_blank_ = &kept.leading() == &kept.on_blank;
+  const Alignments all = kept.all();
+  kept.on_blank = all_on_blank_ ? all : kNoAlignments;
+  kept.on_label = all_on_blank_ ? kNoAlignments : all;
+  if (all_on_blank_ && !has_pattern_ && !scorer_->traits().has_lexicon) {
+    kept.last_move = scorer_->labels().label_before_text();
+  }
+  tree_.Reset(kept.last_move, 0);
+  kept.node = tree_.kRoot;
+  size_ = 1;
+  leading_rank_ = kept.rank;
+  CompactContexts(0);
+  Commit();
+  return true;
+}
+
 std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
-  std::vector<Token> tokens(committed().begin() + first, committed().end());
+  // With the token before, which the rest may continue.
+  const size_t before = first > 0;
+  std::vector<Token> tokens(committed().begin() + first - before,
+                            committed().end());
   traces_.AppendTo(Best().leading().trace, tokens);
+  tokens.erase(tokens.begin(), tokens.begin() + before);
   return tokens;
 }
 

@@ -41,6 +41,11 @@ class Labels {
   const std::optional<std::string>& boundary() const { return boundary_; }
   // The label that stands between words, where there are no pieces.
   int separator() const { return separator_; }
+  // What the empty text counts as ending in. A separator that follows is then a
+  // repeat, like a doubled one.
+  int label_before_text() const {
+    return separator_ != kNoSeparator ? separator_ : blank_;
+  }
   // If not, each label is a word, and a space in a spelling is no break.
   bool has_boundary() const { return boundary_.has_value(); }
   // It only shows in results: words are matched without it.

@@ -126,6 +126,14 @@ void WordSplitter::EndWord(std::vector<Word>& words) {
   }
 }
 
+void WordSplitter::EndAtPause(bool may_space, std::vector<Word>& words) {
+  TakeCharacters(true, words);
+  // Any other character has left its word open.
+  const bool after_unspaced = word_begin_ == word_end_ && !labels_.are_words();
+  CloseWord(words);
+  if (may_space && !after_unspaced) EndWord(words);
+}
+
 std::vector<Word> SplitWords(const Labels& labels,
                              const std::vector<Token>& tokens) {
   std::vector<Word> words;

@@ -78,6 +78,10 @@ class WordSplitter {
   void Add(const Token& token, std::vector<Word>& words);
   void EndWord(std::vector<Word>& words);
 
+  // Ends the word where the speaker paused. It writes a space only if
+  // `may_space`, and none in a script without spaces.
+  void EndAtPause(bool may_space, std::vector<Word>& words);
+
   // The steps of Add, for writing something else than a label spells.
   void BeginLabel(int32_t label);
   void Write(std::string_view bytes, const Token& token,

@@ -1,0 +1,61 @@
+"""Measures how soon a stream's words are final after a pause, and what that costs.
+
+./bazelw run //benchmarks:endpointing -- DATA
+"""
+
+import argparse
+
+import numpy as np
+
+from benchmarks import data, measure
+from tensorflow_addons_like import ctc
+
+_PAUSE = 25  # Frames, which is half a second.
+
+
+def _row(
+    decoder: ctc.Decoder, dataset: data.DataSet, flush_after: int | None
+) -> list[object]:
+    stream = decoder.stream(flush_after=flush_after)
+    emissions = np.concatenate(dataset.emissions)
+    final_at: list[int] = []
+    pause_starts = []
+    for end in range(1, len(emissions) + 1):
+        partial = stream.feed(emissions[end - 1 : end])
+        final_at += [end] * len(partial.new_words)
+        if partial.silent_frames == _PAUSE:
+            pause_starts.append(end - _PAUSE)
+    result = stream.finish()
+    final_at += [len(emissions)] * (len(result.words) - len(final_at))
+    last_words = np.searchsorted([word.start for word in result.words], pause_starts)
+    delays = np.array(final_at)[last_words - 1] - pause_starts
+    delays = delays[last_words > 0]
+    errors = ctc.error_rates([" ".join(dataset.references)], [result.text])
+    return [
+        dataset.name,
+        flush_after,
+        f"{100 * errors.words.rate:.2f}",
+        len(delays),
+        f"{np.median(delays):.0f}",
+        delays.max(),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=data.user_path, help="the data folder")
+    folder = parser.parse_args().data
+    model = ctc.LanguageModel.load(data.model_path(folder))
+    header = ["Set, joined", "flush_after", "WER", "Pauses"]
+    header += ["Frames until the last word is final: median", "Most"]
+    rows = (
+        _row(ctc.Decoder(dataset.labels, blank=data.BLANK, lm=model), dataset, after)
+        for dataset in data.load_sets(folder)
+        if dataset.name.startswith(("speech", "pieces"))
+        for after in (None, _PAUSE)
+    )
+    measure.print_table("Endpointing", header, rows)
+
+
+if __name__ == "__main__":
+    main()
