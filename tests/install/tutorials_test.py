@@ -28,6 +28,8 @@ def test_tensorflow_op(shell):
     output = shell(commands(page))
     for printed in ("1 test passes", "[2. 5.]", "[2.]", "[0 6 6 6 6]", "[0 6]"):
         assert printed in output
+    assert "[3.  7.5] [3. 3.]" in output
+    assert "element 1 of x is NaN" in output
 
     output = shell("""
         pip uninstall -qy twice; pip install -q ./twice

@@ -7,6 +7,15 @@ class %{Name}OpTest(tf.test.TestCase):
     def test_values(self):
         self.assertAllEqual(%{name}([[1.0, -2.5]]), [[2.0, -5.0]])
 
+    def test_attribute(self):
+        self.assertAllEqual(%{name}([1.0, -2.5], factor=3), [3.0, -7.5])
+        with self.assertRaisesRegex(tf.errors.InvalidArgumentError, "factor is inf"):
+            %{name}([1.0], factor=float("inf"))
+
+    def test_input_check(self):
+        with self.assertRaisesRegex(tf.errors.InvalidArgumentError, "element 1 of x"):
+            %{name}([1.0, float("nan")])
+
     def test_shape_is_known_in_a_graph(self):
         self.assertEqual(
             tf.function(%{name})
@@ -16,6 +25,7 @@ class %{Name}OpTest(tf.test.TestCase):
         )
 
     def test_gradient(self):
-        self.assertAllClose(
-            *tf.test.compute_gradient(%{name}, [tf.constant([1.0, -2.5])]), atol=1e-3
+        registered, numerical = tf.test.compute_gradient(
+            lambda x: %{name}(x, factor=-3), [tf.constant([1.0, -2.5])]
         )
+        self.assertAllClose(registered, numerical, atol=1e-3)
