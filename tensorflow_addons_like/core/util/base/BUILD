@@ -122,7 +122,10 @@ cc_library(
 cc_library(
     name = "byte_trie",
     hdrs = ["byte_trie.h"],
-    deps = [":errors"],
+    deps = [
+        ":bytes",
+        ":errors",
+    ],
 )
 
 cc_library(

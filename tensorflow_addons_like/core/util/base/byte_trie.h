@@ -3,15 +3,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 
 namespace tfal {
 
 // A fixed set of byte strings as a double array: a step to a child reads one
-// cell, which also holds the child's `Payload`.
+// cell, which also holds the child's `Payload`. Copies share the cells.
 template <typename Payload>
 class ByteTrie {
  public:
@@ -26,7 +29,7 @@ class ByteTrie {
       Node node;
       size_t begin, end, depth;
     };
-    cells_.assign(2, Cell{0, kNoParent});
+    draft_.assign(2, Cell{0, kNoParent});
     first_free_ = 2;
     std::vector<Node> ends(keys.size());
     std::vector<Range> pending = {{kRoot, 0, keys.size(), 0}};
@@ -44,16 +47,37 @@ class ByteTrie {
         pending.push_back({bytes.back(), begin, next, depth + 1});
       }
       if (bytes.empty()) continue;
-      const Node base = cells_[node].base = FindRoom(bytes);
+      const Node base = draft_[node].base = FindRoom(bytes);
       for (auto child = pending.end() - bytes.size(); child < pending.end();
            ++child) {
-        cells_[child->node += base].parent = node;
+        draft_[child->node += base].parent = node;
       }
     }
-    last_ = static_cast<Node>(cells_.size());
-    cells_.emplace_back();
-    cells_.shrink_to_fit();
+    draft_.emplace_back();
+    draft_.shrink_to_fit();
+    const auto done = std::make_shared<std::vector<Cell>>(std::move(draft_));
+    Use(Bytes({done, reinterpret_cast<const char*>(done->data())},
+              done->size() * sizeof(Cell)));
     return ends;
+  }
+
+  // The cells as they lie in memory.
+  const Bytes& memory() const { return memory_; }
+  // Searches `memory` in place, which may be read-only. Whatever it holds, no
+  // step to a child leaves it. Returns false if it has no trie's size or roots,
+  // or a payload is not valid.
+  template <typename IsValid>
+  bool Open(const Bytes& memory, IsValid is_valid) {
+    const size_t count = memory.size() / sizeof(Cell);
+    if (memory.size() % sizeof(Cell) != 0 || count < 3 || count > kNoParent) {
+      return false;
+    }
+    const bool is_aligned =
+        reinterpret_cast<uintptr_t>(memory.data()) % alignof(Cell) == 0;
+    Use(is_aligned ? memory : Bytes::Copy(memory.view()));
+    bool valid = Parent(kRoot) == kNoParent && Parent(kNowhere) == kNoParent;
+    for (size_t i = 0; i < count; ++i) valid &= is_valid(cells_[i].payload);
+    return valid;
   }
 
   // kRoot if there is no such child.
@@ -72,7 +96,7 @@ class ByteTrie {
   }
   Node Parent(Node node) const { return cells_[node].parent; }
 
-  size_t bytes() const { return cells_.size() * sizeof(Cell); }
+  size_t bytes() const { return memory_.size(); }
 
   Payload& operator[](Node node) { return cells_[node].payload; }
   const Payload& operator[](Node node) const { return cells_[node].payload; }
@@ -89,18 +113,23 @@ class ByteTrie {
     Payload payload = {};
   };
 
+  void Use(Bytes memory) {
+    memory_ = std::move(memory);
+    cells_ = reinterpret_cast<Cell*>(const_cast<char*>(memory_.data()));
+    last_ = static_cast<Node>(memory_.size() / sizeof(Cell) - 1);
+  }
   Node ChildCell(Node node, char byte) const {
     return std::min<Node>(cells_[node].base + static_cast<uint8_t>(byte),
                           last_);
   }
   bool IsFree(size_t cell) const {
-    return cell >= cells_.size() || cells_[cell].parent == kFree;
+    return cell >= draft_.size() || draft_[cell].parent == kFree;
   }
 
   // Returns a base at which every one of `bytes`, ascending, has a free cell.
   Node FindRoom(const std::vector<uint8_t>& bytes) {
     while (!IsFree(first_free_) ||
-           first_free_ + kSearchWindow < cells_.size()) {
+           first_free_ + kSearchWindow < draft_.size()) {
       ++first_free_;
     }
     size_t first = first_free_;
@@ -113,12 +142,15 @@ class ByteTrie {
     if (end > size_t{1} << 31) {
       throw InvalidArgument("the words hold more than 2^31 distinct prefixes");
     }
-    if (end > cells_.size()) cells_.resize(end);
+    if (end > draft_.size()) draft_.resize(end);
     return static_cast<Node>(first) - bytes[0];
   }
 
-  std::vector<Cell> cells_;
+  Cell* cells_ = nullptr;
   Node last_ = 0;  // A free cell, which stands for all that lie past it.
+  Bytes memory_;
+  // While it is built.
+  std::vector<Cell> draft_;
   size_t first_free_ = 0;
 };
 

@@ -125,14 +125,15 @@ double DefaultWordBonus(const DecoderSpec& spec) {
   return std::round(6 * cost) / 10;
 }
 
-Decoder::Decoder(DecoderSpec spec, const Decoder* similar)
+Decoder::Decoder(DecoderSpec spec, const Decoder* similar,
+                 const ContainerReader* saved)
     : spec_(Checked(std::move(spec))),
       words_(similar != nullptr && SameWords(spec_, similar->spec_)
                  ? similar->words_
                  : std::make_shared<WordTables>(
                        labels(), spec_.lexicon ? nullptr : spec_.model.get(),
-                       spec_.lm_unit, spec_.vocabulary,
-                       spec_.vocabulary_allows)),
+                       spec_.lm_unit, spec_.vocabulary, spec_.vocabulary_allows,
+                       saved)),
       pattern_(!spec_.pattern ? nullptr
                : similar != nullptr &&
                        spec_.pattern == similar->spec_.pattern &&

@@ -54,8 +54,10 @@ double DefaultWordBonus(const DecoderSpec& spec);
 // for bad input.
 class Decoder {
  public:
-  // Tables that `similar` has already built are shared with it.
-  explicit Decoder(DecoderSpec spec, const Decoder* similar = nullptr);
+  // Tables that `similar` has already built are shared with it, as are those
+  // in `saved`, the file that `spec` was read from.
+  explicit Decoder(DecoderSpec spec, const Decoder* similar = nullptr,
+                   const ContainerReader* saved = nullptr);
   ~Decoder();
 
   // Throws FormatError. The decoder keeps the file's bytes alive.

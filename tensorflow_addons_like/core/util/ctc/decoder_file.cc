@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -183,6 +184,33 @@ bool BonusLooksDefault(const DecoderSpec& spec) {
   return spec.weights.word_bonus == (spec.model ? 0.6 : 0);
 }
 
+// Version 1's readers refuse a vocabulary of which they spell no word. They
+// fold nothing but case, and without a boundary a word must be one label.
+uint32_t VersionOf(const std::vector<std::string>& vocabulary,
+                   const Labels& labels) {
+  std::set<std::string> whole_labels;
+  std::set<char32_t> characters;
+  for (int label = 0; label < labels.size(); ++label) {
+    const std::string folded = InLowerCase(labels.spelling(label));
+    whole_labels.insert(folded);
+    for (const char32_t code : DecodeUtf8(folded)) characters.insert(code);
+  }
+  const auto is_written = [&](char32_t code) {
+    return characters.count(code) || (labels.has_bytes() && code > 0x7f);
+  };
+  for (const std::string& given : vocabulary) {
+    const std::string word = InLowerCase(CollapseSpaces(given));
+    const std::u32string codes = DecodeUtf8(word);
+    if (word.empty()) continue;
+    if (labels.has_boundary()
+            ? std::all_of(codes.begin(), codes.end(), is_written)
+            : whole_labels.count(word) > 0) {
+      return 1;
+    }
+  }
+  return 2;
+}
+
 void AddWrittenForms(const std::vector<Hotword>& hotwords,
                      ContainerWriter& file) {
   const auto is_written = [](const Hotword& word) { return word.as_written; };
@@ -222,7 +250,8 @@ ContainerWriter Decoder::ToFile() const {
   if (spec_.vocabulary) {
     SectionWriter out;
     WriteStrings(*spec_.vocabulary, out);
-    file.Add(kVocabularyTag, out.Finish());
+    file.Add(kVocabularyTag, out.Finish(),
+             VersionOf(*spec_.vocabulary, labels()));
   }
   if (const auto [marks, numbers] = spec_.vocabulary_allows; marks || numbers) {
     file.Add(kAllowsTag, WriteFlags({marks, numbers}), 2);
@@ -233,6 +262,7 @@ ContainerWriter Decoder::ToFile() const {
   if (spec_.lexicon) file.Add(kLexiconTag, WriteLexicon(*spec_.lexicon), 2);
   if (spec_.pattern) file.Add(kPatternTag, spec_.pattern->ToSection(), 2);
   if (spec_.model) spec_.model->AddTo(file);
+  words_->AddTo(file);
   return file;
 }
 
@@ -277,7 +307,7 @@ std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
     if (file.Has(kBonusTag)) {
       ReadFlags(file.Section(kBonusTag), {&spec.word_bonus_is_default});
     }
-    return std::make_shared<Decoder>(std::move(spec));
+    return std::make_shared<Decoder>(std::move(spec), nullptr, &file);
   } catch (const InvalidArgument& error) {
     throw FormatError(Concat(file.name(), ": damaged decoder: ", error.what()));
   }

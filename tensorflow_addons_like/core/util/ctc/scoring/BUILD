@@ -32,6 +32,7 @@ cc_library(
         "spelling_model.cc",
         "word_list.cc",
         "word_tables.cc",
+        "word_tables_file.cc",
     ],
     hdrs = [
         "label_tokens.h",
@@ -44,6 +45,8 @@ cc_library(
     deps = [
         ":scorer",
         "//tensorflow_addons_like/core/util/base:byte_trie",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/base:crc32c",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/text:keys",

@@ -72,17 +72,6 @@ Strokes SplitAtSpaces(std::string_view key) {
   return strokes;
 }
 
-// The first bytes of the words that begin with an unspaced character. Thai
-// shares its first byte with Hindi, so only the words can tell which it is.
-std::set<char> UnspacedLeads(const std::vector<ModelIndex::Entry>& words) {
-  std::set<char> leads;
-  for (const ModelIndex::Entry& word : words) {
-    std::string_view key = word.key;
-    if (IsUnspaced(TakeCharacter(key).code)) leads.insert(word.key[0]);
-  }
-  return leads;
-}
-
 // A label's strokes if it ends no word but at a space.
 Strokes PlainStrokes(const Keys& keys, int label,
                      const std::set<char>& unspaced_leads) {
@@ -115,14 +104,11 @@ Strokes PlainStrokes(const Keys& keys, int label,
 }
 
 // Keeps the ways that cut out the fewest unlisted words, and then the fewest.
-void KeepLikeliest(const std::vector<ModelIndex::Entry>& words,
-                   std::vector<Strokes>& ways) {
+void KeepLikeliest(const WordList& words, std::vector<Strokes>& ways) {
   const auto begins_a_word = [&words](const std::string& key, bool is_whole) {
-    const auto next = std::partition_point(
-        words.begin(), words.end(),
-        [&key](const ModelIndex::Entry& word) { return word.key < key; });
-    return next != words.end() &&
-           next->key.compare(0, is_whole ? key.npos : key.size(), key) == 0;
+    const WordList::Node node = words.Follow(WordList::kWordStart, key);
+    return is_whole ? words[node].word != WordList::kNoWord
+                    : node != WordList::kUnlisted;
   };
   std::vector<std::tuple<int, size_t, size_t>> ranking;
   for (const Strokes& way : ways) {
@@ -153,20 +139,11 @@ void KeepLikeliest(const std::vector<ModelIndex::Entry>& words,
 class Chooser {
  public:
   Chooser(const std::vector<Strokes>& plain, bool has_boundary,
-          const std::vector<ModelIndex::Entry>& words, bool marks_pass,
-          const ModelIndex* model)
-      : has_boundary_(has_boundary), marks_pass_(marks_pass), model_(model) {
+          const WordSurvey& survey, bool marks_pass)
+      : has_boundary_(has_boundary), marks_pass_(marks_pass), survey_(survey) {
     for (const Strokes& strokes : plain) {
       for (const Stroke& stroke : strokes) {
         has_unspaced_ |= stroke.kind == Stroke::kUnspaced;
-      }
-    }
-    for (const ModelIndex::Entry& word : words) {
-      for (std::string_view rest = word.key; !rest.empty();) {
-        const Character character = TakeCharacter(rest);
-        if (KindOfStroke(character) == Stroke::kInnerMark) {
-          listed_marks_.insert(character.bytes);
-        }
       }
     }
   }
@@ -178,12 +155,11 @@ class Chooser {
     const bool is_mark = stroke.kind == Stroke::kInnerMark;
     if (is_mark && marks_pass_) {
       Stroke outer = {Stroke::kOuterMark, stroke.key, stroke.uses};
-      if (const auto* listed = model_ ? model_->Find(stroke.key) : nullptr) {
-        outer.token = listed->word;
-      }
+      const auto listed = survey_.mark_tokens.find(stroke.key);
+      if (listed != survey_.mark_tokens.end()) outer.token = listed->second;
       choices.push_back({outer});
       if (!(stroke.uses & (Stroke::kInWords | Stroke::kInNumbers)) &&
-          listed_marks_.count(stroke.key) == 0) {
+          survey_.marks_in_words.count(stroke.key) == 0) {
         return choices;
       }
     }
@@ -209,12 +185,38 @@ class Chooser {
  private:
   const bool has_boundary_;
   const bool marks_pass_;
-  const ModelIndex* const model_;
+  const WordSurvey& survey_;
   bool has_unspaced_ = false;
-  std::set<std::string_view> listed_marks_;
 };
 
 }  // namespace
+
+WordSurvey WordSurvey::Of(const Keys& keys,
+                          const std::vector<ModelIndex::Entry>& words,
+                          const ModelIndex* model) {
+  WordSurvey survey;
+  for (const ModelIndex::Entry& word : words) {
+    std::string_view rest = word.key;
+    if (keys.labels().has_bytes() && IsUnspaced(TakeCharacter(rest).code)) {
+      survey.unspaced_leads.insert(word.key[0]);
+    }
+    for (rest = word.key; !rest.empty();) {
+      const Character character = TakeCharacter(rest);
+      if (KindOfStroke(character) == Stroke::kInnerMark) {
+        survey.marks_in_words.emplace(character.bytes);
+      }
+    }
+  }
+  for (int label = 0; model && label < keys.labels().size(); ++label) {
+    for (const Stroke& stroke : PlainStrokes(keys, label, {})) {
+      if (stroke.kind != Stroke::kInnerMark) continue;
+      if (const ModelIndex::Entry* listed = model->Find(stroke.key)) {
+        survey.mark_tokens[stroke.key] = listed->word;
+      }
+    }
+  }
+  return survey;
+}
 
 Readings::Readings(const Labels& labels) {
   for (int label = 0; label < labels.size(); ++label) {
@@ -226,17 +228,14 @@ Readings::Readings(const Labels& labels) {
   }
 }
 
-Readings::Readings(const Keys& keys,
-                   const std::vector<ModelIndex::Entry>& words, bool marks_pass,
-                   const ModelIndex* model) {
+Readings::Readings(const Keys& keys, const WordList& words,
+                   const WordSurvey& survey, bool marks_pass) {
   const Labels& labels = keys.labels();
-  const std::set<char> leads =
-      labels.has_bytes() ? UnspacedLeads(words) : std::set<char>();
   std::vector<Strokes> plain;
   for (int label = 0; label < labels.size(); ++label) {
-    plain.push_back(PlainStrokes(keys, label, leads));
+    plain.push_back(PlainStrokes(keys, label, survey.unspaced_leads));
   }
-  const Chooser chooser(plain, labels.has_boundary(), words, marks_pass, model);
+  const Chooser chooser(plain, labels.has_boundary(), survey, marks_pass);
   for (const Strokes& strokes : plain) {
     std::vector<Strokes> ways(1);
     for (size_t at = 0; at < strokes.size(); ++at) {

@@ -8,13 +8,16 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_READINGS_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/model_index.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/word_list.h"
 #include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
@@ -76,6 +79,22 @@ struct Pause : Reading {
                 std::nullopt} {}
 };
 
+// What the readings need to know that takes a pass over all the words.
+struct WordSurvey {
+  // `model` may be null.
+  static WordSurvey Of(const Keys& keys,
+                       const std::vector<ModelIndex::Entry>& words,
+                       const ModelIndex* model);
+
+  // For labels with bytes, the first bytes of the words that begin with an
+  // unspaced character. Thai shares its first byte with Hindi, so only the
+  // words can tell which it is.
+  std::set<char> unspaced_leads;
+  std::set<std::string> marks_in_words;
+  // The labels' marks that the model lists.
+  std::map<std::string, lm::WordId> mark_tokens;
+};
+
 // The labels must outlive their readings.
 class Readings {
  public:
@@ -83,9 +102,9 @@ class Readings {
   // spaces, or without a boundary each label, and there is one way.
   explicit Readings(const Labels& labels);
   // For finding `words`. Punctuation may stand between them if `marks_pass`,
-  // and is scored if `model`, which may be null, lists it.
-  Readings(const Keys& keys, const std::vector<ModelIndex::Entry>& words,
-           bool marks_pass, const ModelIndex* model);
+  // and is scored if the model lists it.
+  Readings(const Keys& keys, const WordList& words, const WordSurvey& survey,
+           bool marks_pass);
 
   bool has_choices() const { return readings_.size() + 1 > firsts_.size(); }
   int Ways(int32_t label) const { return firsts_[label + 1] - firsts_[label]; }

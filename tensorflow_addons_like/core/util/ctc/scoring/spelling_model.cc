@@ -32,16 +32,49 @@ void Smooth(std::vector<float>& counts, const std::vector<float>& shorter,
 
 SpellingModel::SpellingModel(const std::vector<std::string_view>& words) {
   AssignSymbols(words);
-  std::vector<float> unigrams(kSymbols), bigrams(kSymbols * kSymbols);
-  scores_.resize(kSymbols * kSymbols * kSymbols);
+  std::vector<uint32_t> counts(kTrigrams);
   for (const std::string_view word : words) {
     History history = kWordStart;
     for (size_t i = 0; i <= word.size(); ++i) {
-      const int trigram = Advance(i < word.size() ? word[i] : ' ', history);
-      ++scores_[trigram];
-      ++bigrams[history];
-      ++unigrams[history % kSymbols];
+      ++counts[Advance(i < word.size() ? word[i] : ' ', history)];
     }
+  }
+  for (uint32_t trigram = 0; trigram < kTrigrams; ++trigram) {
+    if (counts[trigram] > 0) counts_.emplace_back(trigram, counts[trigram]);
+  }
+  Estimate();
+}
+
+SpellingModel::SpellingModel(SectionReader& in) {
+  for (uint8_t& symbol : symbols_) {
+    symbol = in.Read<uint8_t>();
+    if (symbol >= kSymbols) in.Fail("a symbol is out of range");
+  }
+  counts_.resize(in.ReadCount(2 * sizeof(uint32_t)));
+  for (auto& [trigram, count] : counts_) {
+    trigram = in.Read<uint32_t>();
+    count = in.Read<uint32_t>();
+    if (trigram >= kTrigrams) in.Fail("a trigram is out of range");
+  }
+  Estimate();
+}
+
+void SpellingModel::Write(SectionWriter& out) const {
+  for (const uint8_t symbol : symbols_) out.Write<uint8_t>(symbol);
+  out.Write<uint32_t>(counts_.size());
+  for (const auto& [trigram, count] : counts_) {
+    out.Write<uint32_t>(trigram);
+    out.Write<uint32_t>(count);
+  }
+}
+
+void SpellingModel::Estimate() {
+  std::vector<float> unigrams(kSymbols), bigrams(kSymbols * kSymbols);
+  scores_.resize(kTrigrams);
+  for (const auto& [trigram, count] : counts_) {
+    scores_[trigram] = count;
+    bigrams[trigram % bigrams.size()] += count;
+    unigrams[trigram % kSymbols] += count;
   }
   Smooth(unigrams, std::vector<float>(kSymbols, 1.f / kSymbols), kSymbols);
   Smooth(bigrams, unigrams, kSymbols);

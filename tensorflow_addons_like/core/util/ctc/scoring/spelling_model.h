@@ -4,7 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "tensorflow_addons_like/core/util/base/section.h"
 
 namespace tfal::ctc {
 
@@ -18,6 +21,9 @@ class SpellingModel {
 
   // Each word counts once, since unknown words resemble the rare ones.
   explicit SpellingModel(const std::vector<std::string_view>& words = {});
+  // Reads what Write wrote. Throws FormatError.
+  explicit SpellingModel(SectionReader& in);
+  void Write(SectionWriter& out) const;
 
   // The score of `byte` in natural logs, with a space for the word's end.
   float Score(char byte, History& history) const {
@@ -28,6 +34,7 @@ class SpellingModel {
   // Symbol 0 is the word's edge, and the rarest bytes share the last symbol.
   static constexpr int kSymbolBits = 6;
   static constexpr int kSymbols = 1 << kSymbolBits;
+  static constexpr uint32_t kTrigrams = kSymbols * kSymbols * kSymbols;
 
   // Returns the index of the trigram.
   int Advance(char byte, History& history) const {
@@ -37,8 +44,10 @@ class SpellingModel {
     return trigram;
   }
   void AssignSymbols(const std::vector<std::string_view>& words);
+  void Estimate();
 
   std::array<uint8_t, 256> symbols_ = {};
+  std::vector<std::pair<uint32_t, uint32_t>> counts_;  // By trigram, if any.
   std::vector<float> scores_;
 };
 

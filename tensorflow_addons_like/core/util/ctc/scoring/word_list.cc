@@ -19,4 +19,15 @@ WordList::WordList(const std::vector<ModelIndex::Entry>& words) {
   }
 }
 
+std::optional<WordList> WordList::Open(const Bytes& memory, size_t word_count) {
+  static_assert(sizeof(Prefix) == 8, "decoder files hold these");
+  const auto is_valid = [word_count](const Prefix& prefix) {
+    return (prefix.look_ahead < std::numeric_limits<float>::infinity()) &
+           ((prefix.word < word_count) | (prefix.word == kNoWord));
+  };
+  WordList list;
+  if (!list.trie_.Open(memory, is_valid)) return std::nullopt;
+  return list;
+}
+
 }  // namespace tfal::ctc

@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_WORD_LIST_H_
 
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,10 @@ class WordList {
 
   // The keys are sorted and distinct.
   explicit WordList(const std::vector<ModelIndex::Entry>& words);
+  // Uses what `memory` gave in place. Nothing if that is damaged, or has a word
+  // that is not under `word_count`.
+  static std::optional<WordList> Open(const Bytes& memory, size_t word_count);
+  const Bytes& memory() const { return trie_.memory(); }
 
   Node Follow(Node node, char byte) const { return trie_.Follow(node, byte); }
   Node Follow(Node node, std::string_view key) const {
@@ -42,6 +47,8 @@ class WordList {
   const Prefix& operator[](Node node) const { return trie_[node]; }
 
  private:
+  WordList() = default;
+
   Trie trie_;
 };
 

@@ -12,6 +12,9 @@ namespace {
 
 using Entries = std::vector<ModelIndex::Entry>;
 
+// Fewer take under a millisecond to list.
+constexpr size_t kFewestWordsSaved = 1000;
+
 bool IsDigit(char32_t code) { return KindOf(code) == CharacterKind::kDigit; }
 
 bool IsNumber(std::string_view key) {
@@ -83,19 +86,25 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
 WordTables::WordTables(
     const Labels& labels, const lm::Model* model, LmUnit unit,
     const std::optional<std::vector<std::string>>& vocabulary,
-    VocabularyAllows allows)
+    VocabularyAllows allows, const ContainerReader* saved)
     : is_closed_(vocabulary.has_value()), allows_(allows) {
+  const lm::Model* const word_model = unit == LmUnit::kWord ? model : nullptr;
+  if (model != word_model) label_tokens_.emplace(labels, *model, warnings_);
+  if (!is_closed_ && word_model == nullptr) {
+    readings_.emplace(labels);
+    return;
+  }
+  if (saved != nullptr && Read(*saved, labels, word_model)) return;
+
   std::optional<Keys> model_keys;
   std::optional<ModelIndex> index;
-  if (model != nullptr && unit == LmUnit::kWord) {
+  if (word_model != nullptr) {
     const Keys& keys = model_keys.emplace(labels, FoldsCase(labels, *model));
     index.emplace(*model, [&](auto word) { return keys.OfWord(word); });
     CheckFit(labels, *model, *index);
     std::vector<std::string_view> known;
     for (const auto& entry : index->entries()) known.push_back(entry.key);
     spelling_model_.emplace(known);
-  } else if (model != nullptr) {
-    label_tokens_.emplace(labels, *model, warnings_);
   }
 
   const ModelIndex* const words = index ? &*index : nullptr;
@@ -116,15 +125,18 @@ WordTables::WordTables(
                    [](const auto& entry) { return IsNumber(entry.key); });
     }
     SortAndKeepBest(entries);
-    list_.emplace(entries);
-    readings_.emplace(keys, entries, allows.punctuation, words);
-  } else if (index) {
-    list_.emplace(index->entries());
-    readings_.emplace(*model_keys, index->entries(), /*marks_pass=*/true,
-                      words);
+    ListWords(keys, entries, words);
   } else {
-    readings_.emplace(labels);
+    ListWords(*model_keys, index->entries(), words);
   }
+}
+
+void WordTables::ListWords(const Keys& keys, const Entries& words,
+                           const ModelIndex* model) {
+  list_.emplace(words);
+  const WordSurvey survey = WordSurvey::Of(keys, words, model);
+  readings_.emplace(keys, *list_, survey, marks_pass());
+  if (words.size() >= kFewestWordsSaved) WriteSurvey(keys, survey);
 }
 
 void WordTables::CheckFit(const Labels& labels, const lm::Model& model,

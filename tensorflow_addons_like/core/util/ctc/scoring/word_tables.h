@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/label_tokens.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/spelling_model.h"
@@ -32,11 +33,15 @@ struct VocabularyAllows {
 // is slow to build and depends on no weight, so decoders share it.
 class WordTables {
  public:
-  // `model` may be null. `labels` must outlive the tables. Throws
-  // InvalidArgument.
+  // `model` may be null. `labels` must outlive the tables. They are taken
+  // from `saved`, if that is not null and has them. Throws InvalidArgument, and
+  // FormatError.
   WordTables(const Labels& labels, const lm::Model* model, LmUnit unit,
              const std::optional<std::vector<std::string>>& vocabulary,
-             VocabularyAllows allows);
+             VocabularyAllows allows, const ContainerReader* saved = nullptr);
+
+  // Adds nothing if they are quick to build.
+  void AddTo(ContainerWriter& file) const;
 
   const Readings& readings() const { return *readings_; }
   // Whether only the list's words may come out.
@@ -53,6 +58,13 @@ class WordTables {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  // Returns false, with nothing changed, if the file's tables are of no use.
+  bool Read(const ContainerReader& file, const Labels& labels,
+            const lm::Model* word_model);
+  void ListWords(const Keys& keys, const std::vector<ModelIndex::Entry>& words,
+                 const ModelIndex* model);
+  void WriteSurvey(const Keys& keys, const WordSurvey& survey);
+  bool marks_pass() const { return !is_closed_ || allows_.punctuation; }
   void CheckFit(const Labels& labels, const lm::Model& model,
                 const ModelIndex& index);
 
@@ -63,6 +75,7 @@ class WordTables {
   std::optional<SpellingModel> spelling_model_;
   std::optional<LabelTokens> label_tokens_;
   std::vector<std::string> warnings_;
+  Bytes survey_;  // As a section. Empty if the tables are not to be saved.
 };
 
 }  // namespace tfal::ctc

@@ -42,6 +42,7 @@ class Keys {
 
   const Labels& labels() const { return labels_; }
   const Alphabet& alphabet() const { return alphabet_; }
+  bool folds_case() const { return fold_case_; }
 
   // As Labels::spelling: a space is a word break, if there is a boundary.
   const std::string& OfLabel(int label) const { return label_keys_[label]; }
