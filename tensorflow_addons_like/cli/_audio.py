@@ -2,10 +2,9 @@
 
 import argparse
 import contextlib
-import io
 import os
 import re
-import zipfile
+import types
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -61,31 +60,23 @@ def model(args: argparse.Namespace) -> huggingface.AcousticModel | None:
     return getattr(args, "acoustic_model", None)
 
 
-class _Sink(io.RawIOBase):
-    """A function that takes bytes, as the file that NumPy and zipfile want."""
-
-    def __init__(self, write: Callable[[bytes], object]) -> None:
-        self._write = write
-
-    def write(self, data: bytes, /) -> int:  # type: ignore[override]
-        self._write(data)
-        return len(data)
-
-
 def _save_in_folder(folder: str, item: ctc.io.Item) -> None:
     # An array's name may be any text, but must not lead out of the folder.
     name = re.sub(r"^/|(?<=\.\.)/|\0", lambda c: f"%{ord(c[0]):02X}", item.id)
-    path = os.path.join(folder, f"{name}.npy")
+    path = os.path.join(folder, name)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with ctc.io.write_atomically(path) as write:
-        np.lib.format.write_array(_Sink(write), item.emissions)
+    if isinstance(item.emissions, ctc.TopK):
+        with ctc.io.write_emissions(f"{path}.npz") as add:
+            return add("", item.emissions)
+    with ctc.io.write_atomically(f"{path}.npy") as write:
+        np.lib.format.write_array(types.SimpleNamespace(write=write), item.emissions)
 
 
 @contextlib.contextmanager
 def saver(path: str | None) -> Iterator[Callable[[ctc.io.Item], None]]:
     """Gives a function that keeps an item. With no item, an old file is left alone."""
     with contextlib.ExitStack() as stack:
-        archives: list[zipfile.ZipFile] = []
+        archives: list[Callable[[str, object], None]] = []
 
         def save(item: ctc.io.Item) -> None:
             if path is None:
@@ -93,10 +84,8 @@ def saver(path: str | None) -> Iterator[Callable[[ctc.io.Item], None]]:
             if not _is_archive(path):
                 return _save_in_folder(path, item)
             if not archives:
-                sink = _Sink(stack.enter_context(ctc.io.write_atomically(path)))
-                archives.append(stack.enter_context(zipfile.ZipFile(sink, "w")))
+                archives.append(stack.enter_context(ctc.io.write_emissions(path)))
             name = item.id.encode(errors="backslashreplace").decode()
-            with archives[0].open(f"{name}.npy", "w", force_zip64=True) as entry:
-                np.lib.format.write_array(entry, item.emissions)
+            archives[0](name, item.emissions)
 
         yield save

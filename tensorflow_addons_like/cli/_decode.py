@@ -8,6 +8,7 @@ from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
     _fields,
     _flags,
+    _frames,
     _pipeline,
     _report,
     _second_pass,
@@ -66,7 +67,9 @@ def run(args: argparse.Namespace) -> int:
 
     def search(own: ctc.Decoder, emissions: Any, hotwords: Any) -> _pipeline.Outcome:
         if second_pass:
-            return second_pass(own.lattice(emissions, hotwords), len(emissions))
+            return second_pass(
+                own.lattice(emissions, hotwords), _frames.count(emissions)
+            )
         nbest = args.nbest and own.decode_nbest(
             emissions, args.nbest, hotwords=hotwords
         )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _audio, _report
+from tensorflow_addons_like.cli import _audio, _frames, _report
 
 
 def _weight_or_auto(text: str) -> float | str:
@@ -210,7 +210,7 @@ def _count_classes(args: argparse.Namespace) -> int | None:
         paths, ids=args.id, skip=other_files(args), on_error=lambda error: None
     )
     with _report.warnings_held():  # The real reading gives them again.
-        return next((item.emissions.shape[1] for item in items), None)
+        return next((_frames.class_count(item.emissions) for item in items), None)
 
 
 def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:

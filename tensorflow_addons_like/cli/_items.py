@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _audio, _flags, _report
+from tensorflow_addons_like.cli import _audio, _flags, _frames, _report
 
 _FRAMES_TO_JUDGE = 1000
 
@@ -20,7 +20,7 @@ class Failure(NamedTuple):
 def failure(item: ctc.io.Item, error: BaseException, decoder: ctc.Decoder) -> Failure:
     message = f"{item.origin}: {_report.describe(error)}"
     labels = decoder.labels
-    missing = item.emissions.shape[1] - len(labels)
+    missing = (_frames.class_count(item.emissions) or 0) - len(labels)
     if missing in (1, 2) and "classes, but" in message:
         if missing == 1 and "" in (labels[0], labels[-1]):  # They have their blank.
             message = message.rpartition("; ")[0]
@@ -33,9 +33,11 @@ def failure(item: ctc.io.Item, error: BaseException, decoder: ctc.Decoder) -> Fa
 def _check_blank(item: ctc.io.Item, decoder: ctc.Decoder) -> None:
     """In fairseq's labels, for one, the blank is <s> although there is a <pad>."""
     labels, blank = decoder.labels, decoder.options["blank"]
-    if item.emissions.shape[1] != len(labels) or not len(item.emissions):
+    if _frames.class_count(item.emissions) not in (None, len(labels)):
         return
-    best = item.emissions[:_FRAMES_TO_JUDGE].argmax(axis=1)
+    best = _frames.best_classes(item.emissions, _FRAMES_TO_JUDGE)
+    if not len(best) or best.min() < 0 or best.max() >= len(labels):
+        return
     counts = np.bincount(best, minlength=len(labels))
     top = int(counts.argmax())
     is_mark = re.fullmatch(r"<(?!space).+>|\[.+\]", labels[top])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _output, _report
+from tensorflow_addons_like.cli import _frames, _output, _report
 
 _KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
 _STRIP_FRAMES = 250
@@ -52,15 +52,6 @@ def _save(figure: Any, path: str) -> None:
         _report.warn("the font lacks some characters; set font.family in matplotlibrc")
     with ctc.io.write_atomically(path) as write:
         write(picture.getvalue())
-
-
-def _probabilities(emissions: NDArray[Any], input_type: str) -> NDArray[np.float64]:
-    values = emissions.astype(np.float64)
-    sums_to_one = values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.01)
-    if input_type == "logits" or (input_type == "auto" and not sums_to_one):
-        values = np.exp(values - values.max(axis=1, keepdims=True))
-    normalized: NDArray[np.float64] = values / values.sum(axis=1, keepdims=True)
-    return normalized
 
 
 class _Strip(NamedTuple):
@@ -108,20 +99,22 @@ class EmissionsPlot:
     def add(
         self,
         id: str,
-        emissions: NDArray[Any],
+        emissions: _frames.Emissions,
         words: list[ctc.Span],
         alternatives: list[list[ctc.Span]] | None = None,
     ) -> None:
         places = alternatives or [[] for _ in words]
         id = id.encode(errors="replace").decode()
-        frames = len(emissions)
+        frames = _frames.count(emissions)
         count = -(-frames // _STRIP_FRAMES)
         for i in range(count):
             if len(self._strips) == _MAX_STRIPS:
                 self._is_cut = True
                 return
             start, end = frames * i // count, frames * (i + 1) // count
-            values = _probabilities(emissions[start:end], self._input_type)
+            values = _frames.probabilities(
+                emissions, slice(start, end), len(self._names), self._input_type
+            )
             peaks = values.max(axis=0)
             peaks[self._blank] = 2
             likely = [k for k in np.argsort(-peaks)[:_MAX_LABELS] if peaks[k] > 0.02]

@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _frames
 
 
 class Greedy:
@@ -15,6 +14,7 @@ class Greedy:
 
     def __init__(self, decoder: ctc.Decoder) -> None:
         options = decoder.options
+        self._classes = len(decoder.labels)
         self._speller = ctc.Decoder(
             decoder.labels,
             blank=options["blank"],
@@ -23,9 +23,10 @@ class Greedy:
             input_type="probabilities",
         )
 
-    def __call__(self, emissions: NDArray[Any]) -> str:
-        certain = np.zeros(emissions.shape, np.float16)
-        certain[np.arange(len(emissions)), emissions.argmax(axis=1)] = 1
+    def __call__(self, emissions: _frames.Emissions) -> str:
+        best = _frames.best_classes(emissions)
+        certain = np.zeros((len(best), self._classes), np.float16)
+        certain[np.arange(len(best)), best] = 1
         return self._speller.decode(certain).text
 
 

@@ -8,12 +8,33 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
+from tensorflow_addons_like import ctc
+
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f4", "g"])
 @pytest.mark.parametrize("form", [np.exp, np.asfortranarray, lambda x: x[None] + 40])
 def test_npy(tfal, speak, dtype, form):
     np.save("a.npy", form(speak("a boat")).astype(dtype))
     assert tfal("decode a.npy") == (0, "a\ta boat\n", "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "decode {} --refs refs.tsv --format ctm --frame-rate 10",
+        "decode {} --alternatives --format text --plot a.svg",
+        "align {} --refs refs.tsv --format srt --frame-rate 10",
+    ],
+)
+def test_a_top_k_reads_as_its_emissions(tfal, speak, command):
+    Path("refs.tsv").write_text("a\ta coat\n")
+    np.save("a.npy", speak("a boat"))
+    top = ctc.Decoder(json.loads(Path("labels.json").read_text())).top_k(
+        speak("a boat")
+    )
+    safetensors.numpy.save_file(top._asdict(), "a.safetensors")
+    found = tfal(command.format("a.safetensors"))
+    assert found == tfal(command.format("a.npy")) and "oat" in found.out
 
 
 def test_ids_and_order_in_a_folder(tfal, speak):

@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from tensorflow_addons_like.ctc._arrays import TopK
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors, error_rates
 from tensorflow_addons_like.ctc._hotword import Hotword
@@ -25,6 +26,7 @@ __all__ = [
     "Partial",
     "Span",
     "Stream",
+    "TopK",
     "Tuning",
     "error_rates",
     "tune",

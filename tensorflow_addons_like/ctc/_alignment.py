@@ -4,11 +4,8 @@ import bisect
 import dataclasses
 import itertools
 import math
-from typing import Any
 
-from numpy.typing import NDArray
-
-from tensorflow_addons_like.ctc import _native, _options, _passages, _text
+from tensorflow_addons_like.ctc import _arrays, _native, _options, _passages, _text
 from tensorflow_addons_like.ctc._pronouncing import Pronouncer
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 
@@ -200,7 +197,7 @@ class Aligner:
         self._input_type = input_type
 
     def align(
-        self, matrix: NDArray[Any], text: str, strict: bool, free_ends: bool
+        self, matrix: _arrays.Input, text: str, strict: bool, free_ends: bool
     ) -> tuple[Hypothesis, list[str]]:
         """Returns the alignment and its warnings."""
         text = " ".join(_options._string("text", text).removeprefix("\ufeff").split())
@@ -226,8 +223,8 @@ class Aligner:
         if mismatches:
             script = self._make_script(words, free_ends)
 
-        frames = len(matrix)
-        tokens, score, settled = _native.align(
+        frames = _arrays.frame_count(matrix)
+        tokens, score, settled, guessed = _native.align(
             keys, script, *audio, _first_effort(frames)
         )
         by_word = _tokens_by_word(words, tokens)
@@ -237,10 +234,17 @@ class Aligner:
             raise ValueError(replaced[0])
         if replaced or not (settled or _doubt_the_whole(spans)):
             script = self._make_script(words, free_ends)
-            tokens, score, settled = _native.align(keys, script, *audio, _EFFORT)
+            tokens, score, settled, guessed = _native.align(
+                keys, script, *audio, _EFFORT
+            )
             spans = _place_words(words, _tokens_by_word(words, tokens), frames)
 
         notes += filter(None, [*replaced, _native.input_warning(*audio)])
+        if guessed:
+            notes.append(
+                f"the TopK leaves out the text's label in {guessed} of its frames, so "
+                "times and confidences there are guesses; make it with a larger k"
+            )
         if doubt := _doubt_the_whole(spans):
             notes.append(doubt)
         elif not settled:

@@ -1,11 +1,29 @@
 """Turns whatever users pass as emissions into arrays that the core reads in place."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 _READ_IN_PLACE = frozenset(map(np.dtype, ("float32", "float16", "float64")))
+
+
+class TopK(NamedTuple):
+    """Each frame's best classes and the blank. Any call takes one as its emissions.
+
+    Both arrays are `[..., time, k]`, and a frame's classes may come in any order.
+    """
+
+    log_probabilities: Any  # Natural logs, normalised over all the classes.
+    classes: Any
+
+
+# As the core reads emissions.
+Input = NDArray[Any] | TopK
+
+
+def frame_count(matrix: Input) -> int:
+    return len(matrix.classes if isinstance(matrix, TopK) else matrix)
 
 
 def _to_numpy(value: Any, name: str) -> NDArray[Any]:
@@ -37,28 +55,48 @@ def as_floats(value: Any, name: str) -> NDArray[Any]:
     return np.array(array, order="C")
 
 
-def as_matrix(value: Any, classes: int, name: str = "the emissions") -> NDArray[Any]:
+def as_top_k(top: TopK) -> TopK:
+    """Returns contiguous NumPy arrays, with the classes as int32."""
+    values = as_floats(top.log_probabilities, "the TopK's log_probabilities")
+    classes = _to_numpy(top.classes, "the TopK's classes")
+    if classes.dtype.kind not in "iu" and classes.size:
+        raise TypeError(
+            f"the TopK's classes must be integers, not {classes.dtype} values"
+        )
+    if values.shape != classes.shape:
+        raise ValueError(
+            f"the TopK's log_probabilities have shape {values.shape}, but its classes "
+            f"{classes.shape}"
+        )
+    if not np.can_cast(classes.dtype, np.int32):  # None may wrap into the range.
+        classes = classes.astype(np.int64).clip(-(2**31), 2**31 - 1)
+    return TopK(np.require(values, None, "CA"), np.require(classes, np.int32, "CA"))
+
+
+def as_matrix(value: Any, classes: int, name: str = "the emissions") -> Input:
     """Returns one item's `[time, classes]`."""
-    array = as_floats(value, name)
+    top = as_top_k(value) if isinstance(value, TopK) else None
+    array = top.classes if top else as_floats(value, name)
     if array.ndim == 2:
-        return array
+        return top or array
     if array.shape == (0,):
-        return array.reshape(0, classes)
+        return np.empty((0, classes), np.float32)
     hint = "; for a batch use decode_batch, or take one item" if array.ndim == 3 else ""
     raise ValueError(
         f"{name} must be [time, classes], but have shape {array.shape}{hint}"
     )
 
 
-def as_batch(value: Any, classes: int) -> NDArray[Any] | list[NDArray[Any]]:
+def as_batch(value: Any, classes: int) -> Input | list[Input]:
     """Returns a padded `[batch, time, classes]`, or a list of `[time, classes]`."""
     is_padded = hasattr(value, "__array__") and getattr(
         value, "dtype", None
     ) != np.dtype(object)
-    if is_padded:
-        array = as_floats(value, "the batch")
+    top = as_top_k(value) if isinstance(value, TopK) else None
+    if top or is_padded:
+        array = top.classes if top else as_floats(value, "the batch")
         if array.ndim == 3:
-            return array
+            return top or array
         if array.shape == (0,):
             return []
         raise ValueError(

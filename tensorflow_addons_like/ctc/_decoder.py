@@ -13,6 +13,7 @@ from tensorflow_addons_like.ctc import (
     _native,
     _options,
     _results,
+    _top_k,
 )
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._language_model import LanguageModel
@@ -36,8 +37,8 @@ def _thread_count(num_threads: int | None) -> int:
 class Decoder:
     """Turns a CTC model's emissions into text. Immutable, thread-safe and picklable.
 
-    Emissions are anything that converts to a `[time, classes]` array. Every method
-    that decodes takes `hotwords`, which add to the decoder's for that call.
+    Emissions are anything that converts to a `[time, classes]` array, or a `TopK`.
+    Every method that decodes takes `hotwords`, which add to the decoder's.
 
     Args:
         labels: One string per class, or a mapping from label to class index.
@@ -153,6 +154,29 @@ class Decoder:
         if compiled is not None and compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
         return compiled
+
+    def top_k(self, emissions: Any, k: int | None = None) -> _arrays.TopK:
+        """Returns each frame's blank and then its best classes, k in all.
+
+        It runs in the array's own library, on its device. A bad frame, which may be
+        padding, becomes NaN, and is refused only when it is decoded.
+
+        Args:
+            emissions: `[..., time, classes]`.
+            k: None takes as many as this decoder can ever need. With fewer, a call
+                warns if the classes that were left out could change its result.
+        """
+        count = self._core.covering_k() if k is None else _options.integer("k", k)
+        if count < 1:
+            raise ValueError(f"k is {count}, but must be at least 1")
+        spec, classes = self._core.spec(), self._classes
+        return _top_k.top_k(
+            emissions,
+            min(count, classes),
+            classes,
+            spec.labels.blank,
+            spec.input_type.name,
+        )
 
     def decode(self, emissions: Any, *, hotwords: Hotwords | None = None) -> Hypothesis:
         """Returns the best hypothesis for `[time, classes]`."""

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from numpy.typing import NDArray
-
-from tensorflow_addons_like.ctc import _native, _options
+from tensorflow_addons_like.ctc import _arrays, _native, _options
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._results import Span
 
@@ -19,7 +17,7 @@ class Finder:
         self.warning = self._finder.warning.replace(" hotwords,", " phrases,", 1)
 
     def find(
-        self, matrix: NDArray[Any], threshold: float
+        self, matrix: _arrays.Input, threshold: float
     ) -> tuple[_native.Result, list[Span]]:
         least = _options._real("threshold", threshold)
         result, hits = self._finder.find(self._core, matrix, least)

@@ -6,6 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+# Dense, or a TopK.
+_Input = NDArray[Any] | tuple[Any, Any]
+
 # module.cc
 
 def instruction_set() -> str: ...
@@ -191,6 +194,7 @@ class Decoder:
     @staticmethod
     def read(file: Container, /) -> Decoder: ...
     def spec(self) -> DecoderSpec: ...
+    def covering_k(self) -> int: ...
     def warnings(self) -> list[str]: ...
     def to_bytes(self) -> bytes: ...
     def save(self, path: bytes, /) -> None: ...
@@ -198,15 +202,13 @@ class Decoder:
     def compile_for_batch(
         self, hotwords: list[_HotwordRow], by_item: list[list[_HotwordRow]] | None, /
     ) -> BatchHotwords: ...
-    def decode(
-        self, emissions: NDArray[Any], hotwords: Hotwords | None, /
-    ) -> Result: ...
+    def decode(self, emissions: _Input, hotwords: Hotwords | None, /) -> Result: ...
     def decode_nbest(
-        self, emissions: NDArray[Any], n: int, hotwords: Hotwords | None, /
+        self, emissions: _Input, n: int, hotwords: Hotwords | None, /
     ) -> list[Result]: ...
     def decode_list(
         self,
-        batch: list[NDArray[Any]],
+        batch: list[_Input],
         lengths: list[int] | None,
         nbest: int | None,
         hotwords: BatchHotwords,
@@ -215,7 +217,7 @@ class Decoder:
     ) -> list[list[Result]]: ...
     def decode_padded(
         self,
-        batch: NDArray[Any],
+        batch: _Input,
         lengths: list[int] | None,
         nbest: int | None,
         hotwords: BatchHotwords,
@@ -244,9 +246,11 @@ class Partial:
     def new_words(self) -> list[tuple[str, int, int, float]]: ...
 
 class Stream:
-    def __init__(self, decoder: Decoder, hotwords: Hotwords | None, flush_after: int | None, /) -> None: ...
+    def __init__(
+        self, decoder: Decoder, hotwords: Hotwords | None, flush_after: int | None, /
+    ) -> None: ...
     def flush(self) -> Partial: ...
-    def feed(self, chunk: NDArray[Any], /) -> Partial: ...
+    def feed(self, chunk: _Input, /) -> Partial: ...
     def finish(self) -> Result: ...
 
 # text_binding.cc
@@ -288,17 +292,17 @@ class AlignmentEffort:
     exact_cells: int
     cells_per_frame: int
 
-def input_warning(emissions: NDArray[Any], input_type: InputType, /) -> str: ...
+def input_warning(emissions: _Input, input_type: InputType, /) -> str: ...
 def align(
     keys: Keys,
     script: Script,
-    emissions: NDArray[Any],
+    emissions: _Input,
     input_type: InputType,
     effort: AlignmentEffort,
     /,
-) -> tuple[list[tuple[int, int, int, float, int, int]], float, bool]: ...
+) -> tuple[list[tuple[int, int, int, float, int, int]], float, bool, int]: ...
 def find_mismatches(
-    keys: Keys, script: Script, emissions: NDArray[Any], input_type: InputType, /
+    keys: Keys, script: Script, emissions: _Input, input_type: InputType, /
 ) -> list[tuple[int, int, int, int, bool]]: ...
 
 class Lattice:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tensorflow_addons_like.ctc import (
     _arrays,
@@ -60,7 +59,7 @@ class Tuning:
 class _Example(NamedTuple):
     id: Any
     reference: str
-    emissions: NDArray[Any]
+    emissions: _arrays.Input
 
 
 class _Judge:
@@ -103,6 +102,8 @@ def _read_examples(
     decoder: Decoder, emissions: Any, references: _error_rates.Texts
 ) -> list[_Example]:
     classes = len(decoder.labels)
+    if isinstance(emissions, _arrays.TopK):  # A batch.
+        emissions = list(map(_arrays.TopK, *emissions))
     examples = []
     for id, text, item in _error_rates.with_references(
         references, emissions, "emissions"
@@ -149,13 +150,15 @@ def _tune_rescoring(
     progress: bool,
 ) -> tuple[dict[str, float], list[str]]:
     """Returns the best weights, and the texts that they give the held-out items."""
-    total = sum(len(example.emissions) for part in parts for example in part)
+    total = sum(
+        _arrays.frame_count(example.emissions) for part in parts for example in part
+    )
     with _progress.bar("Rescoring", progress, total=total, bar_format=_BAR) as show:
         done = 0
 
         def scored(example: _Example, weights: _rescoring.Weights) -> _rescoring.Table:
             nonlocal done
-            start, done = done, done + len(example.emissions)
+            start, done = done, done + _arrays.frame_count(example.emissions)
             return decoder.lattice(example.emissions)._score_stretches(
                 scorer, weights, show=lambda x: show(start + x * (done - start))
             )

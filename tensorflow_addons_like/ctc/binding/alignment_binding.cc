@@ -24,7 +24,7 @@ void MakeScript(ctc::Script* self, const nb::bytes& bytes,
 
 const char* InputWarning(const Matrix& matrix, ctc::InputType input_type) {
   ctc::Emissions first = ViewOf(matrix);
-  if (first.frames == 0) return "";
+  if (first.frames == 0 || first.top_classes) return "";
   first.frames = 1;
   ctc::FrameScanner scanner(first.classes, 0, input_type);
   scanner.Scan(first, 0);
@@ -43,7 +43,8 @@ auto Align(const Keys& keys, const ctc::Script& script, const Matrix& matrix,
     tokens.emplace_back(token.label, token.start, token.end, token.confidence(),
                         begin, end);
   }
-  return std::make_tuple(std::move(tokens), alignment.score, alignment.settled);
+  return std::make_tuple(std::move(tokens), alignment.score, alignment.settled,
+                         alignment.guessed_frames);
 }
 
 auto FindMismatches(const Keys& keys, const ctc::Script& script,

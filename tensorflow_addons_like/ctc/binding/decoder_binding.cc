@@ -19,13 +19,12 @@ namespace {
 using ctc::Decoder;
 using ctc::DecoderSpec;
 using ctc::Hotwords;
-using Batch = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
 
 constexpr char kNotFloats[] =
     "the emissions must be floats, with adjacent classes";
 
-template <typename Array>
-ctc::ElementType ElementTypeOf(const Array& array) {
+template <typename Floats>
+ctc::ElementType ElementTypeOf(const Floats& array) {
   const size_t last = array.ndim() - 1;
   const nb::dlpack::dtype type = array.dtype();
   const bool adjacent =
@@ -36,6 +35,18 @@ ctc::ElementType ElementTypeOf(const Array& array) {
     if (type.bits == 64) return ctc::ElementType::kFloat64;
   }
   throw nb::type_error(kNotFloats);
+}
+
+// Returns `view(values)`, with a TopK's classes.
+template <size_t kRank, typename View>
+auto ViewOfInput(const Input<kRank>& input, View view) {
+  if (input.index() == 0) return view(std::get<0>(input));
+  const auto& [values, classes] = std::get<1>(input);
+  ctc::CheckTopKShapes({values.shape_ptr(), values.shape_ptr() + kRank},
+                       {classes.shape_ptr(), classes.shape_ptr() + kRank});
+  auto top = view(values);
+  top.top_classes = classes.data();
+  return top;
 }
 
 // Each is a phrase, or a tuple of the phrase, its weight or None, and a list of
@@ -116,27 +127,48 @@ ctc::Emissions ViewOfMemory(nb::handle memory) {
           buffer.strides[0] / buffer.itemsize};
 }
 
+ctc::Emissions ViewOfTopKMemory(nb::handle values, nb::handle classes) {
+  ctc::Emissions top = ViewOfMemory(values);
+  const Py_buffer* buffer = PyMemoryView_GET_BUFFER(classes.ptr());
+  ctc::CheckTopKShapes({top.frames, top.classes},
+                       {buffer->shape, buffer->shape + buffer->ndim});
+  if (buffer->itemsize != sizeof(int32_t) ||
+      !PyBuffer_IsContiguous(buffer, 'C') ||
+      !PyBuffer_IsContiguous(PyMemoryView_GET_BUFFER(values.ptr()), 'C')) {
+    throw nb::type_error("a TopK must be contiguous, with int32 classes");
+  }
+  top.top_classes = static_cast<const int32_t*>(buffer->buf);
+  return top;
+}
+
 auto DecodeList(const Decoder& decoder, const nb::list& matrices,
                 const Lengths& lengths, std::optional<int64_t> nbest,
                 const ctc::BatchHotwords& hotwords, int64_t threads) {
   nb::list held;
-  auto views = VectorOf<ctc::Emissions>(matrices, [&held](nb::handle matrix) {
-    const nb::object memory = nb::steal(PyMemoryView_FromObject(matrix.ptr()));
+  const auto hold = [&held](nb::handle array) {
+    const nb::object memory = nb::steal(PyMemoryView_FromObject(array.ptr()));
     if (!memory.is_valid()) throw nb::python_error();
     held.append(memory);
-    return ViewOfMemory(memory);
+    return nb::handle(memory);
+  };
+  auto views = VectorOf<ctc::Emissions>(matrices, [&hold](nb::handle matrix) {
+    if (!nb::isinstance<nb::tuple>(matrix)) return ViewOfMemory(hold(matrix));
+    return ViewOfTopKMemory(hold(nb::object(matrix[0])),
+                            hold(nb::object(matrix[1])));
   });
   return DecodeItems(decoder, std::move(views), lengths, nbest, hotwords,
                      threads);
 }
 
-auto DecodePadded(const Decoder& decoder, const Batch& array,
+auto DecodePadded(const Decoder& decoder, const Input<3>& input,
                   const Lengths& lengths, std::optional<int64_t> nbest,
                   const ctc::BatchHotwords& hotwords, int64_t threads) {
-  const int64_t* shape = array.shape_ptr();
-  const ctc::EmissionsBatch batch = {
-      array.data(), ElementTypeOf(array), shape[0],       shape[1],
-      shape[2],     array.stride(0),      array.stride(1)};
+  const auto batch = ViewOfInput<3>(input, [](const auto& array) {
+    const int64_t* shape = array.shape_ptr();
+    return ctc::EmissionsBatch{
+        array.data(), ElementTypeOf(array), shape[0],       shape[1],
+        shape[2],     array.stride(0),      array.stride(1)};
+  });
   return DecodeItems(decoder, batch, lengths, nbest, hotwords, threads);
 }
 
@@ -233,8 +265,11 @@ std::vector<ctc::Hotword> HotwordsOf(const nb::list& rows) {
 }
 
 ctc::Emissions ViewOf(const Matrix& matrix) {
-  return {matrix.data(), ElementTypeOf(matrix), matrix.shape_ptr()[0],
-          matrix.shape_ptr()[1], matrix.stride(0)};
+  return ViewOfInput<2>(matrix, [](const auto& array) {
+    return ctc::Emissions{array.data(), ElementTypeOf(array),
+                          array.shape_ptr()[0], array.shape_ptr()[1],
+                          array.stride(0)};
+  });
 }
 
 void BindDecoder(nb::module_& module) {
@@ -250,6 +285,7 @@ void BindDecoder(nb::module_& module) {
            nb::call_guard<WithoutGil>())
       .def_static("read", &Decoder::Read, nb::call_guard<WithoutGil>())
       .def("spec", [](const Decoder& self) { return self.spec(); })
+      .def("covering_k", &Decoder::CoveringK)
       .def("warnings", &Decoder::Warnings)
       .def("to_bytes",
            [](const Decoder& self) { return ToPythonBytes(self.ToFile()); })

@@ -4,8 +4,12 @@
 #define TENSORFLOW_ADDONS_LIKE_CTC_BINDING_DECODER_BINDING_H_
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/variant.h>
 
 #include <memory>
+#include <utility>
+#include <variant>
 
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
@@ -15,7 +19,14 @@
 
 namespace tfal::python {
 
-using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+template <size_t kRank, typename... More>
+using Array = nb::ndarray<More..., nb::ro, nb::ndim<kRank>, nb::device::cpu>;
+// Dense, or a TopK.
+template <size_t kRank>
+using Input =
+    std::variant<Array<kRank>, std::pair<Array<kRank, nb::c_contig>,
+                                         Array<kRank, int32_t, nb::c_contig>>>;
+using Matrix = Input<2>;
 
 // Valid while `matrix` lives.
 ctc::Emissions ViewOf(const Matrix& matrix);

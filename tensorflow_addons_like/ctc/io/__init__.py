@@ -5,6 +5,7 @@ be understood raises ValueError, and a doubtful reading gets a warning.
 """
 
 from tensorflow_addons_like.ctc._files import write_atomically
+from tensorflow_addons_like.ctc.io._archives import write_emissions
 from tensorflow_addons_like.ctc.io._emissions import Item, read_emissions
 from tensorflow_addons_like.ctc.io._formats import format_hits, format_result
 from tensorflow_addons_like.ctc.io._lexicon import read_lexicon
@@ -34,6 +35,7 @@ __all__ = [
     "read_text",
     "read_vocabulary",
     "write_atomically",
+    "write_emissions",
 ]
 
 # Pickles name a class by its module, which must outlast any rearrangement.

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.ctc import _files
+from tensorflow_addons_like.ctc import _arrays, _files
 from tensorflow_addons_like.ctc.io import _tables, _tensor_files
 
 _OPENERS = {
@@ -43,7 +43,7 @@ class Item(NamedTuple):
     """One recording's or one line's emissions, from `read_emissions`."""
 
     id: str
-    emissions: NDArray[Any]  # [time, classes]
+    emissions: _arrays.Input  # [time, classes], or a TopK.
     origin: str  # Its file and array, for messages.
     progress: float  # The share of all the input that ends with it.
 
@@ -164,6 +164,18 @@ def _take_lengths(contents: _tensor_files.Contents) -> NDArray[Any] | None:
     return None
 
 
+def _take_classes(contents: _tensor_files.Contents) -> _tensor_files.Contents:
+    """Leaves each TopK's values under its id, and returns its classes by that."""
+    classes = {}
+    for name in list(contents):
+        prefix = name.removesuffix("log_probabilities")
+        is_field = prefix != name and prefix[-1:] in "/._"
+        if is_field and f"{prefix}classes" in contents and prefix[:-1] not in contents:
+            contents[prefix[:-1]] = contents.pop(name)
+            classes[prefix[:-1]] = contents.pop(f"{prefix}classes")
+    return classes
+
+
 def _cut(array: NDArray[Any], lengths: NDArray[Any]) -> list[NDArray[Any]]:
     is_time_major = array.ndim == 3 and len(array) != array.shape[1] == len(lengths)
     matrices = _matrices(array.swapaxes(0, 1) if is_time_major else array)
@@ -176,17 +188,27 @@ def _cut(array: NDArray[Any], lengths: NDArray[Any]) -> list[NDArray[Any]]:
     return [matrix[: int(n)] for matrix, n in zip(matrices, lengths, strict=True)]
 
 
+def _unbatched(array: _arrays.Input, lengths: NDArray[Any] | None) -> list[Any]:
+    if isinstance(array, _arrays.TopK):
+        values, classes = (_unbatched(x, lengths) for x in _arrays.as_top_k(array))
+        pairs = zip(values, classes, strict=True)
+        return [_arrays.TopK(own, listed[: len(own)]) for own, listed in pairs]
+    if lengths is not None:
+        return _cut(array, lengths)
+    matrices = _matrices(array)
+    return list(matrices if len(matrices) == 1 else map(_without_padding, matrices))
+
+
 def _split(
-    array: NDArray[Any], lengths: NDArray[Any] | None, id: str, origin: str
+    array: _arrays.Input, lengths: NDArray[Any] | None, id: str, origin: str
 ) -> Iterator[Item]:
     """Yields the items of one array."""
-    matrices = _matrices(array) if lengths is None else _cut(array, lengths)
+    matrices = _unbatched(array, lengths)
     if len(matrices) == 1:
         yield Item(id, matrices[0], origin, 1)
         return
     for i, matrix in enumerate(matrices):
-        whole = _without_padding(matrix) if lengths is None else matrix
-        yield Item(f"{id}-{i}", whole, f"{origin}[{i}]", (i + 1) / len(matrices))
+        yield Item(f"{id}-{i}", matrix, f"{origin}[{i}]", (i + 1) / len(matrices))
 
 
 class _Reader:
@@ -269,7 +291,7 @@ class _Reader:
     def _read_arrays(
         self, file: _File, contents: _tensor_files.Contents
     ) -> Iterator[Item | Exception]:
-        lengths = _take_lengths(contents)
+        lengths, classes = _take_lengths(contents), _take_classes(contents)
         for number, (name, read) in enumerate(contents.items()):
             id = name
             if _GENERIC_NAME.fullmatch(name):
@@ -279,7 +301,10 @@ class _Reader:
                 continue
             origin = f"{file.path}[{name}]" if name else file.path
             try:
-                for item in _split(read(), lengths, id, origin):
+                array: _arrays.Input = read()
+                if name in classes:
+                    array = _arrays.TopK(array, classes[name]())
+                for item in _split(array, lengths, id, origin):
                     progress = (number + item.progress) / len(contents)
                     yield item._replace(progress=progress)
             except _MISTAKES as error:

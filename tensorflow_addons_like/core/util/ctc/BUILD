@@ -34,6 +34,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
+        "//tensorflow_addons_like/core/util/ctc/frames:kept_frames",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
         "//tensorflow_addons_like/core/util/ctc/text:labels",

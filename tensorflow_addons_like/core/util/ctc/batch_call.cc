@@ -45,7 +45,8 @@ BatchCall::BatchCall(const Decoder& decoder, Items items,
       lists_(lists) {
   if (lengths_) CheckLengthCount(lengths_->size(), this->items());
   hotwords_.CheckCount(this->items());
-  if (const auto* padded = std::get_if<EmissionsBatch>(&items_)) {
+  const auto* padded = std::get_if<EmissionsBatch>(&items_);
+  if (padded && !padded->top_classes) {
     decoder.labels().CheckClasses(padded->classes, padded->frames);
   }
   Decoder::CheckNbest(results_per_item());

@@ -160,6 +160,13 @@ Decoder::~Decoder() {
   for (std::atomic<Decoding*>& decoding : idle_) delete decoding.load();
 }
 
+int64_t Decoder::CoveringK() const {
+  // A constraint may forbid all of a frame's best labels.
+  const bool constrains = spec_.pattern || spec_.vocabulary || spec_.lexicon;
+  const int64_t size = spec_.search.selection.size, all = labels().size();
+  return constrains || size == 0 || size >= all ? all : size + 1;
+}
+
 std::vector<std::string> Decoder::Warnings() const {
   std::vector<std::string> warnings =
       lexicon_ ? lexicon_->warnings() : words_->warnings();

@@ -72,6 +72,8 @@ class Decoder {
   const std::shared_ptr<const Labels>& text_labels() const {
     return lexicon_ ? lexicon_->word_labels() : spec_.labels;
   }
+  // The least k with which a TopK always gives the results of all the classes.
+  int64_t CoveringK() const;
   // Likely mistakes in the spec, for the host to show.
   std::vector<std::string> Warnings() const;
 

@@ -124,7 +124,7 @@ void Decoding::Run(const std::shared_ptr<const Scorer>& scorer, Goal goal,
 }
 
 void Decoding::CheckShape(const Emissions& chunk) const {
-  labels_.CheckClasses(chunk.classes, chunk.frames);
+  if (!chunk.top_classes) labels_.CheckClasses(chunk.classes, chunk.frames);
   if (chunk.frames >= std::numeric_limits<int32_t>::max() - search_.frames()) {
     throw InvalidArgument("the input is past the limit of 2^31 frames");
   }
@@ -136,10 +136,13 @@ void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {
   try {
     for (int64_t begin = 0; begin < chunk.frames;) {
       if (heartbeat && begin > 0) heartbeat();
-      begin += scanner_.Scan(chunk, begin, search_.frames());
+      const int frames = scanner_.Scan(chunk, begin, search_.frames());
+      checked_.Keep(begin, frames);
+      begin += frames;
     }
   } catch (...) {
     scanner_.set_guess(guess);
+    checked_.Clear();
     throw;
   }
 }
@@ -148,16 +151,14 @@ void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
   CheckShape(chunk);
   const int32_t first_frame = search_.frames();
   Pacer pacer(heartbeat, kWorkPerHeartbeat);
-  for (int64_t begin = 0; begin < chunk.frames;) {
+  const auto advance = [&](const ScannedFrame& frame) {
+    flush_after_ ? AdvanceLive(frame, pacer) : search_.Advance(frame, pacer);
+  };
+  for (int64_t begin = checked_.HandOut(chunk, advance);
+       begin < chunk.frames;) {
     const int frames = scanner_.Scan(chunk, begin, first_frame);
     pacer.Advance(frames * chunk.classes / 16 + frames);
-    for (int i = 0; i < frames; ++i) {
-      if (flush_after_) {
-        AdvanceLive(scanner_.Get(i), pacer);
-      } else {
-        search_.Advance(scanner_.Get(i), pacer);
-      }
-    }
+    for (int i = 0; i < frames; ++i) advance(scanner_.Get(i));
     begin += frames;
   }
 }

@@ -11,6 +11,7 @@
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/kept_frames.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/lattice.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
@@ -49,7 +50,8 @@ class Decoding {
   // Begin and Advance for a whole input, with any trials first.
   void Run(const std::shared_ptr<const Scorer>& scorer, Goal goal,
            const Emissions& emissions, const Heartbeat& heartbeat);
-  // Throws InvalidArgument if Advance would, and changes nothing.
+  // Throws InvalidArgument if Advance would, and then changes nothing.
+  // Otherwise the next Advance must be of this chunk.
   void Check(const Emissions& chunk, const Heartbeat& heartbeat);
   // After an exception, the decoding may only be destroyed.
   void Advance(const Emissions& chunk, const Heartbeat& heartbeat);
@@ -90,6 +92,7 @@ class Decoding {
   std::shared_ptr<const Scorer> scorer_;
   double conclusive_score_ = 0;
   FrameScanner scanner_;
+  KeptFrames checked_{scanner_};
   PrefixSearch search_;
   std::optional<int64_t> flush_after_;  // Only for a live input.
   int32_t silent_frames_ = 0;

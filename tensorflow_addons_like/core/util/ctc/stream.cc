@@ -95,9 +95,9 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
   trials_.remove_if(
       [](Decoding& trial) { return trial.search().has_failed(); });
   Partial partial = MakePartial();
-  if (decoding_.search().frames() == chunk.frames) {
-    partial.warning_ = decoding_.InputWarning();
-  }
+  const char* const warning =
+      (trials_.empty() ? decoding_ : trials_.front()).InputWarning();
+  if (std::exchange(warning_, warning) != warning) partial.warning_ = warning;
   state_ = State::kOpen;
   return partial;
 }

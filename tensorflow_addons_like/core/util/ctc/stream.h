@@ -39,7 +39,7 @@ class Partial {
   const std::vector<Word>& new_words() const { return new_words_; }
   // The last frames in a row whose best class is the blank or a bare space.
   int32_t silent_frames() const { return silent_frames_; }
-  // About the input, after its first frame. Nearly always empty.
+  // About the input, when first seen. Nearly always empty.
   const char* warning() const { return warning_; }
 
  private:
@@ -104,6 +104,7 @@ class Stream {
   // Those that Decoder::Decode would make first. While one may still give the
   // result, no text is final.
   std::list<Decoding> trials_;
+  const char* warning_ = "";  // The last about the input.
   State state_ = State::kOpen;
   std::atomic<bool> busy_{false};
 };

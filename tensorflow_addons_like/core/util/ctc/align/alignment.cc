@@ -41,7 +41,9 @@ class Aligner {
         heartbeat_(heartbeat),
         graph_(keys, script),
         scanner_(labels_.size(), labels_.blank(), input_type) {
-    labels_.CheckClasses(emissions.classes, emissions.frames);
+    if (!emissions.top_classes) {
+      labels_.CheckClasses(emissions.classes, emissions.frames);
+    }
     if (emissions.frames > std::numeric_limits<int32_t>::max()) {
       throw InvalidArgument("an alignment takes fewer than 2^31 frames");
     }
@@ -231,6 +233,7 @@ class Aligner {
                                                  : frame.logits[state.label]);
       alignment.score += gain;
       if (state.label < 0) return;
+      alignment.guessed_frames += !emissions_.Has(time, state.label);
       AppendToken({state.label, time, time + 1, gain}, alignment.tokens);
       alignment.letters.resize(alignment.tokens.size(),
                                {state.letters_begin, state.letters_end});

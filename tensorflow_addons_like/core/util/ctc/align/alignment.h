@@ -31,6 +31,9 @@ struct Alignment {
   double score = 0;  // The path's log probability. A gap takes the best labels.
   // False if the effort ran out while a wider band might have a better path.
   bool settled = true;
+  // Those whose label a TopK leaves out. Such a label counts for the most that
+  // it can, so a path without any is the best under all the emissions too.
+  int64_t guessed_frames = 0;
 };
 
 // A stretch in which either the audio or the text has a passage of its own.

@@ -164,7 +164,7 @@ ViterbiPath FindBestPath(const SpellingGraph& graph, const Band& band,
   const int64_t frames = emissions.frames;
   const int64_t length = std::max<int64_t>(
       std::sqrt(frames), kMaxCellsKept / graph.states().size());
-  Trellis trellis(graph, blank, emissions.classes);
+  Trellis trellis(graph, blank, scanner.classes());
   std::vector<Row> starts((frames + length - 1) / length);
   starts[0].scores = {0};
   trellis.Restore(starts[0]);

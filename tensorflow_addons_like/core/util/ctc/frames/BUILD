@@ -24,7 +24,10 @@ cc_library(
 
 cc_library(
     name = "frame_scanner",
-    srcs = ["frame_scanner.cc"],
+    srcs = [
+        "frame_scanner.cc",
+        "frame_scanner_top_k.cc",
+    ],
     hdrs = ["frame_scanner.h"],
     deps = [
         ":emissions",
@@ -32,4 +35,10 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
     ],
+)
+
+cc_library(
+    name = "kept_frames",
+    hdrs = ["kept_frames.h"],
+    deps = [":frame_scanner"],
 )

@@ -12,13 +12,6 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr int kBlockValues = 4096;
-constexpr float kProbabilitySumTolerance = 0.01f;
-
-std::string Locate(const Emissions& emissions, int64_t frame) {
-  return emissions.item == Emissions::kNotInBatch
-             ? Concat("frame ", frame)
-             : Concat("item ", emissions.item, ", frame ", frame);
-}
 
 // Throws if `row` holds NaN or +inf, or nothing but -inf.
 void CheckFinite(const float* row, int classes, const std::string& where) {
@@ -98,6 +91,11 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
                        int64_t frame_offset) {
   const int frames = static_cast<int>(
       std::min<int64_t>(block_frames_, emissions.frames - begin));
+  if (emissions.top_classes) {
+    ScanTopK(emissions, begin, frames, frame_offset);
+    return frames;
+  }
+  rounding_ = 0;
   if (guess_.type == InputType::kAuto) GuessInputType(emissions, begin);
   if (emissions.type == ElementType::kFloat32 &&
       guess_.type == InputType::kLogits) {
@@ -112,7 +110,7 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
   if (std::isnan(kernels_->summarize(log_sums_, frames).sum)) {
     for (int i = 0; i < frames; ++i) {
       CheckFinite(rows_ + i * row_stride_, classes_,
-                  Locate(emissions, frame_offset + begin + i));
+                  emissions.Locate(frame_offset + begin + i));
     }
   }
   return frames;
@@ -138,8 +136,12 @@ void FrameScanner::RankMany(ScannedFrame& frame, int wanted) {
 bool FrameScanner::SelectMore(double best, ScannedFrame& frame) {
   more_labels_.resize(classes_ + simd::kPadding);
   more_selected_.resize(classes_ + simd::kPadding);
-  const float floor = std::max<double>(frame.peak + best - margin_,
+  const float floor = std::max<double>(frame.peak + best - margin_ - rounding_,
                                        std::numeric_limits<float>::lowest());
+  if (rows_ == spread_.data() &&
+      rests_[(last_row_ - rows_) / classes_] >= floor) {
+    guess_.lacks_classes = true;
+  }
   const int count =
       kernels_->select(last_row_, classes_, blank_, floor, more_labels_.data(),
                        more_selected_.data());
@@ -154,12 +156,17 @@ bool FrameScanner::SelectMore(double best, ScannedFrame& frame) {
 void FrameScanner::GuessInputType(const Emissions& emissions, int64_t frame) {
   const simd::ValueSummary values = kernels_->summarize(
       AsFloats(emissions, frame, ConversionBuffer()), classes_);
-  guess_ = InUnitRange(values) && SumsToOne(values)
-               ? Guess{InputType::kProbabilities}
-               : Guess{InputType::kLogits, InUnitRange(values)};
+  const bool fits = InUnitRange(values) && SumsToOne(values);
+  guess_.type = fits ? InputType::kProbabilities : InputType::kLogits;
+  guess_.is_doubtful = !fits && InUnitRange(values);
 }
 
 const char* FrameScanner::Warning() const {
+  if (guess_.lacks_classes) {
+    return "the TopK leaves out classes that the search may need, so all the "
+           "emissions might give another result; make it with a larger k, or "
+           "with this decoder's default";
+  }
   if (!guess_.is_doubtful) return "";
   return "the emissions are read as logits, though their first frame lies in "
          "[0, 1]: it does not sum to 1. Set input_type to \"probabilities\", "
@@ -169,20 +176,20 @@ const char* FrameScanner::Warning() const {
 // Returns the frame itself if it is float32, and otherwise a copy in `row`.
 const float* FrameScanner::AsFloats(const Emissions& emissions, int64_t frame,
                                     float* row) {
+  const int count = static_cast<int>(emissions.classes);
   const void* source = emissions.Frame(frame);
   switch (emissions.type) {
     case ElementType::kFloat32:
       return static_cast<const float*>(source);
     case ElementType::kFloat16:
-      kernels_->widen_float16(static_cast<const uint16_t*>(source), classes_,
-                              row);
+      kernels_->widen_float16(static_cast<const uint16_t*>(source), count, row);
       break;
     case ElementType::kBfloat16:
-      kernels_->widen_bfloat16(static_cast<const uint16_t*>(source), classes_,
+      kernels_->widen_bfloat16(static_cast<const uint16_t*>(source), count,
                                row);
       break;
     case ElementType::kFloat64:
-      std::copy_n(static_cast<const double*>(source), classes_, row);
+      std::copy_n(static_cast<const double*>(source), count, row);
       break;
   }
   return row;
@@ -209,7 +216,7 @@ void FrameScanner::ConvertBlock(const Emissions& emissions, int64_t begin,
     const simd::ValueSummary summary = kernels_->summarize(values, classes_);
     // Whatever their sum, the frame pass normalises them.
     if (!InUnitRange(summary) || !(is_declared_ || SumsToOne(summary))) {
-      const std::string where = Locate(emissions, frame_offset + frame);
+      const std::string where = emissions.Locate(frame_offset + frame);
       CheckFinite(values, classes_, where);
       throw InvalidArgument(Concat(
           where,

@@ -17,6 +17,9 @@ namespace tfal::ctc {
 // The numbers are stored in decoder files.
 enum class InputType : uint8_t { kAuto = 0, kLogits = 1, kProbabilities = 2 };
 
+// How far from 1 a frame may sum, for kAuto to take it for probabilities.
+inline constexpr float kProbabilitySumTolerance = 0.01f;
+
 // Which non-blank labels of a frame are listed. Labels at -inf never are.
 struct LabelSelection {
   int64_t size = 0;   // Only this many of the best; 0 is off.
@@ -28,7 +31,9 @@ struct LabelSelection {
 
 // Valid until the scanner's next Scan.
 struct Frame : ScannedFrame {
-  const float* logits;  // Of every class.
+  // Of every class. One that a TopK leaves out has -inf or, from a scanner that
+  // lists no labels, the most that it can have.
+  const float* logits;
 };
 
 class FrameScanner final : public FrameSource {
@@ -45,6 +50,7 @@ class FrameScanner final : public FrameSource {
   // `frame_offset`. `emissions` must outlive the use of the block.
   int Scan(const Emissions& emissions, int64_t begin, int64_t frame_offset = 0);
 
+  int classes() const { return classes_; }
   // Holds from the next Scan on.
   void Select(LabelSelection selection);
 
@@ -64,11 +70,13 @@ class FrameScanner final : public FrameSource {
   // For the frame that Get returned last.
   bool SelectMore(double best, ScannedFrame& frame) override;
 
-  // What the first frame scanned has shown of an input.
+  // What the frames so far have shown of an input.
   struct Guess {
-    InputType type;  // kAuto until then.
+    InputType type;  // kAuto until the first.
     // Whether it was taken for logits, though all its values lie in [0, 1].
     bool is_doubtful = false;
+    // Whether a TopK may have left out a class that would have been selected.
+    bool lacks_classes = false;
   };
   Guess guess() const { return guess_; }
   void set_guess(Guess guess) { guess_ = guess; }
@@ -80,6 +88,8 @@ class FrameScanner final : public FrameSource {
 
   void Rank(Frame& frame);
   void RankMany(ScannedFrame& frame, int wanted);
+  void ScanTopK(const Emissions& top, int64_t begin, int frames,
+                int64_t frame_offset);
   void GuessInputType(const Emissions& emissions, int64_t frame);
   const float* AsFloats(const Emissions& emissions, int64_t frame, float* row);
   void ConvertBlock(const Emissions& emissions, int64_t begin, int frames,
@@ -107,6 +117,14 @@ class FrameScanner final : public FrameSource {
   float peaks_[kMaxBlockFrames + simd::kPadding];
   float log_sums_[kMaxBlockFrames + simd::kPadding];
   int32_t ends_[1 + kMaxBlockFrames] = {};
+
+  // For a TopK.
+  std::vector<float> spread_;           // The block's rows.
+  std::vector<int32_t> spread_places_;  // Where they are not -inf.
+  std::vector<uint64_t> listed_in_;     // By class, the last frame that had it.
+  uint64_t top_frames_ = 0;
+  float rests_[kMaxBlockFrames];  // The most that a class left out can have.
+  float rounding_ = 0;            // Widens the margin.
 };
 
 inline void FrameScanner::Rank(Frame& frame) {
