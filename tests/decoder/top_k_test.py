@@ -1,5 +1,8 @@
 """A TopK gives the results of all the classes, or else a warning or an error."""
 
+import os
+import subprocess
+import sys
 import warnings
 
 import numpy as np
@@ -247,6 +250,22 @@ def test_a_library_with_the_standard_interface_does_the_work():
 
     namespace, decoder = Namespace(), toy.decoder()
     np.testing.assert_equal(decoder.top_k(Foreign()), decoder.top_k(noisy(0)))
+
+
+def test_it_imports_no_framework():
+    code = """
+import sys
+from tensorflow_addons_like import ctc
+decoder = ctc.Decoder(["", "a"])
+decoder.decode(decoder.top_k([[0, 5]]))
+decoder.decode_batch(decoder.top_k([[[0, 5]]]))
+print({"tensorflow", "torch"} & set(sys.modules))
+"""
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    assert (
+        subprocess.check_output([sys.executable, "-P", "-c", code], env=env)
+        == b"set()\n"
+    )
 
 
 def test_files_keep_it(tmp_path):

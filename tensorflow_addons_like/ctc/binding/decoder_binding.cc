@@ -40,8 +40,12 @@ ctc::ElementType ElementTypeOf(const Floats& array) {
 // Returns `view(values)`, with a TopK's classes.
 template <size_t kRank, typename View>
 auto ViewOfInput(const Input<kRank>& input, View view) {
-  if (input.index() == 0) return view(std::get<0>(input));
-  const auto& [values, classes] = std::get<1>(input);
+  const nb::tuple* pair = std::get_if<nb::tuple>(&input);
+  if (pair == nullptr) return view(std::get<Array<kRank>>(input));
+  // Nothing is converted, so the tuple keeps the memory alive.
+  const auto values = nb::cast<Array<kRank, nb::c_contig>>((*pair)[0], false);
+  const auto classes =
+      nb::cast<Array<kRank, int32_t, nb::c_contig>>((*pair)[1], false);
   ctc::CheckTopKShapes({values.shape_ptr(), values.shape_ptr() + kRank},
                        {classes.shape_ptr(), classes.shape_ptr() + kRank});
   auto top = view(values);

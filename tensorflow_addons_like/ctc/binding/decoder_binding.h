@@ -4,11 +4,9 @@
 #define TENSORFLOW_ADDONS_LIKE_CTC_BINDING_DECODER_BINDING_H_
 
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/variant.h>
 
 #include <memory>
-#include <utility>
 #include <variant>
 
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
@@ -21,11 +19,10 @@ namespace tfal::python {
 
 template <size_t kRank, typename... More>
 using Array = nb::ndarray<More..., nb::ro, nb::ndim<kRank>, nb::device::cpu>;
-// Dense, or a TopK.
+// A TopK, or dense. The tuple must come first: asked for an array, nanobind
+// takes a class of this package for TensorFlow's, and imports that.
 template <size_t kRank>
-using Input =
-    std::variant<Array<kRank>, std::pair<Array<kRank, nb::c_contig>,
-                                         Array<kRank, int32_t, nb::c_contig>>>;
+using Input = std::variant<nb::tuple, Array<kRank>>;
 using Matrix = Input<2>;
 
 // Valid while `matrix` lives.
