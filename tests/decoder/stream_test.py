@@ -82,3 +82,28 @@ def test_a_finished_stream_is_closed():
     assert stream.finish().text == ""
     with pytest.raises(ValueError, match="finished"):
         stream.feed(speak("a"))
+
+
+def test_a_stream_leaves_nothing_in_the_memory_that_the_next_call_reuses():
+    used, fresh = ctc.Decoder(LETTERS), ctc.Decoder(LETTERS)
+    emissions = speak(["a", "", "", "", "b", ""])
+    used.lattice(emissions)
+    assert used.stream(flush_after=2).feed(emissions).text == "a b"
+    assert used.decode(emissions) == fresh.decode(emissions)
+    stream = used.stream()
+    assert stream.feed(emissions[1:3]).silent_frames == 2
+    stream.feed(emissions)
+    assert stream.finish().text == "ab"
+
+
+@pytest.mark.parametrize("margin", [7, -1])
+def test_a_chunk_may_be_longer_than_what_is_kept_of_its_check(margin):
+    # The vocabulary forbids most frames' best labels, so they are selected again.
+    decoder = ctc.Decoder(
+        LETTERS, vocabulary=["zoo", "tax"], label_selection_margin=margin
+    )
+    emissions = np.random.default_rng(0).normal(0, 6, (1500, len(LETTERS)))
+    stream = decoder.stream()
+    stream.feed(emissions[:1300])
+    stream.feed(emissions[1300:])
+    assert stream.finish() == decoder.decode(emissions)

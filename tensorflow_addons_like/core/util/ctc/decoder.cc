@@ -117,6 +117,28 @@ std::vector<Hypothesis> Rewrite(std::vector<Hypothesis> results, size_t count,
 
 }  // namespace
 
+// For a large alphabet they take longer to build than the rest of a decoder,
+// and most decoders never see a hotword. As with idle_, there is no lock.
+class Decoder::LazyKeys {
+ public:
+  explicit LazyKeys(std::shared_ptr<const Labels> labels)
+      : labels_(std::move(labels)) {}
+  ~LazyKeys() { delete keys_.load(); }
+
+  const HotwordKeys& Get() {
+    if (keys_.load() == nullptr) {
+      const HotwordKeys* none = nullptr;
+      const auto* built = new HotwordKeys(*labels_);
+      if (!keys_.compare_exchange_strong(none, built)) delete built;
+    }
+    return *keys_.load();
+  }
+
+ private:
+  const std::shared_ptr<const Labels> labels_;
+  std::atomic<const HotwordKeys*> keys_{nullptr};
+};
+
 double DefaultWordBonus(const DecoderSpec& spec) {
   if (!spec.model) return 0;
   // Where one label costs the model as much as a word, it must earn that back,
@@ -148,7 +170,7 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar,
       hotword_keys_(similar != nullptr &&
                             text_labels() == similar->text_labels()
                         ? similar->hotword_keys_
-                        : std::make_shared<HotwordKeys>(*text_labels())),
+                        : std::make_shared<LazyKeys>(text_labels())),
       hotwords_(
           spec_.hotwords.empty() ? nullptr
           : similar != nullptr && SameHotwords(spec_, similar->spec_)
@@ -208,16 +230,18 @@ std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
         "the hotword \"", RepairUtf8(hotword.phrase),
         "\" has sounds_like, but under a pattern the text is never rewritten"));
   }
+  const std::shared_ptr<const HotwordKeys> keys(hotword_keys_,
+                                                &hotword_keys_->Get());
   std::unique_ptr<const Scorer> plain;
   if (!weight && spec_.model) {
     plain = ComposeScorer(PlainIngredients(*text_labels()));
   }
   const auto default_weight = [&](std::string_view spelling) {
     return weight ? *weight
-                  : AutoWeight(spelling, *hotword_keys_, plain.get(),
+                  : AutoWeight(spelling, *keys, plain.get(),
                                spec_.weights.lm_weight);
   };
-  return std::make_shared<Hotwords>(hotwords, default_weight, hotword_keys_,
+  return std::make_shared<Hotwords>(hotwords, default_weight, keys,
                                     std::move(base));
 }
 
@@ -249,8 +273,7 @@ std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
 Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
   if (hotwords == nullptr) hotwords = hotwords_.get();
   // A written form might not match the pattern.
-  return hotwords && !pattern_ ? hotwords->MakeRespeller()
-                               : Respeller(*hotword_keys_, {});
+  return hotwords && !pattern_ ? hotwords->MakeRespeller() : Respeller();
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
@@ -327,13 +350,19 @@ std::unique_ptr<Decoding> Decoder::Search(const Emissions& emissions,
                                           Decoding::Goal goal, bool records,
                                           const Hotwords* hotwords,
                                           const Heartbeat& heartbeat) const {
+  std::unique_ptr<Decoding> decoding = TakeDecoding();
+  decoding->set_records(records);
+  decoding->Run(ScorerWith(hotwords), goal, emissions, heartbeat);
+  return decoding;
+}
+
+std::unique_ptr<Decoding> Decoder::TakeDecoding() const {
   std::unique_ptr<Decoding> decoding;
   for (auto idle = idle_.begin(); !decoding && idle != idle_.end(); ++idle) {
     if (idle->load() != nullptr) decoding.reset(idle->exchange(nullptr));
   }
   if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
-  decoding->set_records(records);
-  decoding->Run(ScorerWith(hotwords), goal, emissions, heartbeat);
+  decoding->set_records(false);
   return decoding;
 }
 

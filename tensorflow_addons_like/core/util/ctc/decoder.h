@@ -110,7 +110,14 @@ class Decoder {
   std::vector<Hypothesis> Results(Decoding& decoding, int64_t count,
                                   const Hotwords* hotwords) const;
 
+  // A decoding that has yet to Begin, if possible in the memory of an old one.
+  // Keep takes it back, unless it has thrown.
+  std::unique_ptr<Decoding> TakeDecoding() const;
+  void Keep(std::unique_ptr<Decoding> decoding) const;
+
  private:
+  class LazyKeys;
+
   // `weight` is for phrases that have none. Without it, theirs is "auto".
   std::shared_ptr<const Hotwords> MakeHotwords(
       const std::vector<Hotword>& hotwords, std::optional<double> weight,
@@ -119,18 +126,17 @@ class Decoder {
   Ingredients PlainIngredients(const Labels& labels) const;
   Ingredients IngredientsWith(const Hotwords* hotwords) const;
   std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
-  // Returns a decoding that has read the emissions. Keep takes it back.
+  // Returns a decoding that has read the emissions.
   std::unique_ptr<Decoding> Search(const Emissions& emissions,
                                    Decoding::Goal goal, bool records,
                                    const Hotwords* hotwords,
                                    const Heartbeat& heartbeat) const;
-  void Keep(std::unique_ptr<Decoding> decoding) const;
 
   const DecoderSpec spec_;
   const std::shared_ptr<const WordTables> words_;
   const std::shared_ptr<const PatternTables> pattern_;
   const std::shared_ptr<const LexiconTables> lexicon_;
-  const std::shared_ptr<const HotwordKeys> hotword_keys_;
+  const std::shared_ptr<LazyKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<const Scorer> scorer_;
   mutable ModelFit model_fit_;

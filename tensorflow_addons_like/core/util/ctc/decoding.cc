@@ -47,6 +47,9 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
                      float depth) {
   scorer_ = std::move(scorer);
   scanner_.set_guess({options_.input_type});
+  flush_after_.reset();
+  silent_frames_ = 0;
+  flushes_.clear();
   const bool has_margin = options_.beam_margin >= 0;
   const bool selects =
       options_.selection.size > 0 || options_.selection.margin >= 0;
@@ -133,10 +136,11 @@ void Decoding::CheckShape(const Emissions& chunk) const {
 void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {
   CheckShape(chunk);
   const FrameScanner::Guess guess = scanner_.guess();
+  Pacer pacer(heartbeat, kWorkPerHeartbeat);
   try {
     for (int64_t begin = 0; begin < chunk.frames;) {
-      if (heartbeat && begin > 0) heartbeat();
       const int frames = scanner_.Scan(chunk, begin, search_.frames());
+      pacer.Advance(frames * chunk.classes / 16 + frames);
       checked_.Keep(begin, frames);
       begin += frames;
     }

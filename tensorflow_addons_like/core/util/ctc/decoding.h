@@ -56,8 +56,8 @@ class Decoding {
   // After an exception, the decoding may only be destroyed.
   void Advance(const Emissions& chunk, const Heartbeat& heartbeat);
 
-  // Makes the input live: its silence is counted, and each `flush_after` frames
-  // of it cause a flush, unless that is 0.
+  // After Begin, makes the input live: its silence is counted, and each
+  // `flush_after` frames of it cause a flush, unless that is 0.
   void Listen(int64_t flush_after) { flush_after_ = flush_after; }
   // The last frames in a row whose best class writes nothing but a space.
   int32_t silent_frames() const { return silent_frames_; }

@@ -58,12 +58,12 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
       hotwords_(std::move(hotwords)),
       shared_(std::make_shared<SharedText>(decoder_->text_labels())),
       writer_(MakeWriter()),
-      decoding_(decoder_->labels(), decoder_->spec().search) {
+      borrowed_(decoder_->TakeDecoding()),
+      decoding_(*borrowed_) {
   if (flush_after && *flush_after < 1) {
     throw InvalidArgument(Concat("flush_after is ", *flush_after,
                                  ", but must be at least 1 frame"));
   }
-  decoding_.Listen(flush_after.value_or(0));
   if (writer_.respeller.has_forms()) {
     shared_->decoder = decoder_;
     shared_->hotwords = hotwords_;
@@ -71,11 +71,16 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
   constexpr Decoding::Goal kGoal = Decoding::Goal::kBest;
   const auto scorer = decoder_->ScorerWith(hotwords_.get());
   decoding_.Begin(scorer, kGoal);
+  decoding_.Listen(flush_after.value_or(0));
   for (const float depth : Decoding::kTrialDepths) {
     if (!decoding_.HasTrial(*scorer, kGoal, depth)) continue;
     trials_.emplace_back(decoder_->labels(), decoder_->spec().search)
         .Begin(decoder_->ScorerWith(hotwords_.get()), kGoal, depth);
   }
+}
+
+Stream::~Stream() {
+  if (state_ != State::kBroken) decoder_->Keep(std::move(borrowed_));
 }
 
 void Stream::CheckIsOpen() const {

@@ -67,6 +67,7 @@ class Stream {
   Stream(std::shared_ptr<const Decoder> decoder,
          std::shared_ptr<const Hotwords> hotwords,
          std::optional<int64_t> flush_after = std::nullopt);
+  ~Stream();
 
   const Decoder& decoder() const { return *decoder_; }
 
@@ -100,7 +101,8 @@ class Stream {
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<SharedText> shared_;
   Writer writer_;
-  Decoding decoding_;
+  std::unique_ptr<Decoding> borrowed_;  // From the decoder.
+  Decoding& decoding_;
   // Those that Decoder::Decode would make first. While one may still give the
   // result, no text is final.
   std::list<Decoding> trials_;

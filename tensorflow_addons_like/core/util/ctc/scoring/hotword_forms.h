@@ -43,6 +43,7 @@ class WrittenForms {
 // the longest. It is cheap to copy.
 class Respeller {
  public:
+  Respeller() = default;  // It changes nothing.
   // Of equal matches, that of the earlier `forms` wins. All must outlive it.
   Respeller(const HotwordKeys& keys, std::vector<const WrittenForms*> forms)
       : keys_(&keys), forms_(std::move(forms)) {}
@@ -80,7 +81,7 @@ class Respeller {
   void WriteMatch(const Match& match, WordSplitter& out,
                   std::vector<Word>& words) const;
 
-  const HotwordKeys* keys_;
+  const HotwordKeys* keys_ = nullptr;
   std::vector<const WrittenForms*> forms_;
   std::vector<Byte> held_;
   std::string character_;   // The last held bytes, until they form one.
