@@ -37,7 +37,11 @@ cc_library(
 
 cc_library(
     name = "decoding_checks",
-    srcs = ["decoding_checks.cc"],
+    srcs = [
+        "decoding_checks.cc",
+        "top_k_checks.cc",
+        "top_k_checks.h",
+    ],
     hdrs = ["decoding_checks.h"],
     deps = [
         ":frames",

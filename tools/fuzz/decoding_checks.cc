@@ -10,6 +10,7 @@
 #include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tools/fuzz/frames.h"
 #include "tools/fuzz/target.h"
+#include "tools/fuzz/top_k_checks.h"
 
 namespace tfal::fuzz {
 namespace {
@@ -342,6 +343,7 @@ bool CheckDecoding(const std::shared_ptr<const ctc::Decoder>& decoder,
   FUZZ_CHECK(frames.sound());
   CheckHypothesis(job, *whole);
   CheckNbest(job, nbest);
+  if (chunk_seed % 3 == 0) CheckTopK(decoder, frames, chunk_seed);
   if (save) {
     CheckSavedCopy(job, *whole, call_hotwords);
     CheckSame(decoder->Decode(frames.View(), job.hotwords.get()), *whole,

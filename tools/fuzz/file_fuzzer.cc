@@ -22,9 +22,9 @@ enum Form : char {
 
 // In kSections, each of these in turn ends at a kDivider or is kAbsent.
 constexpr std::string_view kTags[] = {
-    "labels",   "options",  "hotwords", "vocab",   "lm.shape",
-    "lm.words", "lm.value", "lm.slots", "pattern", "joiner",
-    "hw.auto",  "hw.forms", "lexicon"};
+    "labels",   "options",  "hotwords", "vocab",    "lm.shape",
+    "lm.words", "lm.value", "lm.slots", "pattern",  "joiner",
+    "hw.auto",  "hw.forms", "lexicon",  "w.survey", "w.trie"};
 constexpr std::string_view kDivider = "\n--\n";
 constexpr std::string_view kAbsent = "-";
 
@@ -147,6 +147,18 @@ std::vector<ContainerWriter> SampleFiles() {
     files.push_back(ctc::Decoder(spec).ToFile());
     spec.vocabulary = {"a", "ab", "bé"};
   }
+  // Enough words for their tables to be saved.
+  std::string arpa = "\\data\\\nngram 1=1024\n\n\\1-grams:\n";
+  for (int number = 0; number < 1024; ++number) {
+    arpa += "-3\t";
+    for (int bit = 0; bit < 10; ++bit) arpa += "ab"[number >> bit & 1];
+    arpa += "\n";
+  }
+  ctc::DecoderSpec wordy = spec;
+  wordy.model = ParseArpa(arpa + "\n\\end\\\n");
+  wordy.lm_unit = ctc::LmUnit::kWord;
+  wordy.vocabulary.reset();
+  files.push_back(ctc::Decoder(wordy).ToFile());
   spec.model = std::make_shared<lm::Mixture>(
       lm::Mixture::Models{SampleModels()[0], SampleModels().back()},
       std::vector<double>{0.25, 0.75});
