@@ -5,7 +5,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
 [
     pytest_test(
         name = source.removesuffix(".py"),
-        data = glob(["testdata/*"]),
+        data = glob(["testdata/**"]),
         deps = ["//tests/support"],
     )
     for source in glob(["*_test.py"])

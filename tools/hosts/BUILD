@@ -29,3 +29,11 @@ py_library(
         "soak",
     ]
 ]
+
+py_binary(
+    name = "freeze_files",
+    testonly = True,
+    srcs = ["freeze_files.py"],
+    data = ["//tensorflow_addons_like/ctc:kenlm_files"],
+    deps = ["//tests/support"],
+)
