@@ -27,6 +27,7 @@ wheel_builder(
         "//tensorflow_addons_like/cli",
         "//tensorflow_addons_like/compat",
         "//tensorflow_addons_like/ctc",
+        "//tensorflow_addons_like/onnx:without_packages",
     ] + if_tensorflow(
         ["//tensorflow_addons_like/tensorflow"],
         otherwise = ["//tensorflow_addons_like/tensorflow:sources"],

@@ -58,6 +58,7 @@ py_binary(
     srcs = ["hosts.py"],
     deps = [
         ":common",
+        "//tensorflow_addons_like/onnx",
         "//tools/hosts",
     ] + if_tensorflow(["//tensorflow_addons_like/tensorflow"]) + if_torch(["//tensorflow_addons_like/torch"]),
 )

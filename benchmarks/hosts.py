@@ -1,4 +1,4 @@
-"""Compares the decoder in TensorFlow and PyTorch with the NumPy interface."""
+"""Compares the decoder in each framework with the NumPy interface."""
 
 import argparse
 import concurrent.futures
@@ -24,6 +24,7 @@ _MEMORY_ROUNDS = 25
 _FRAMEWORKS = {
     "tensorflow": ["tensorflow", "tf.function"],
     "torch": ["torch", "torchscript"],
+    "onnx": ["onnx"],
 }
 
 
@@ -114,7 +115,7 @@ def _speed_rows(framework: str, jobs: list[_Job]) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=data.user_path)
-    parser.add_argument("--framework", choices=_FRAMEWORKS, help="default: both")
+    parser.add_argument("--framework", choices=_FRAMEWORKS, help="default: all")
     arguments = parser.parse_args()
     frameworks = [arguments.framework] if arguments.framework else list(_FRAMEWORKS)
     lm = ctc.LanguageModel.load(data.model_path(arguments.folder))

@@ -13,6 +13,7 @@ package_group(
         "//tensorflow_addons_like/core/kernels",
         "//tensorflow_addons_like/core/util/ctc",
         "//tensorflow_addons_like/ctc/...",
+        "//tensorflow_addons_like/onnx",
         "//tensorflow_addons_like/torch/...",
         "//tests/...",
         "//tools/...",

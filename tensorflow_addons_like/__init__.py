@@ -1,7 +1,7 @@
-"""A fast CTC decoder for NumPy, TensorFlow and PyTorch.
+"""A fast CTC decoder for NumPy, TensorFlow, PyTorch and ONNX Runtime.
 
-The interfaces are `.ctc`, `.tensorflow` and `.torch`. Importing this package, or
-`.ctc`, imports neither framework.
+The interfaces are `.ctc`, `.tensorflow`, `.torch` and `.onnx`. Importing this package,
+or `.ctc`, imports no framework.
 """
 
 from pathlib import Path as _Path
@@ -20,7 +20,8 @@ def _short_name(name: str) -> str:
 def library_path(name: str) -> str:
     """Returns the path of a shipped shared library.
 
-    The path is what `tf.load_op_library` and `torch.classes.load_library` take.
+    The path is what `tf.load_op_library`, `torch.classes.load_library` and ONNX
+    Runtime's `register_custom_ops_library` take.
 
     Args:
         name: The library's name, such as "my_add_ops", or its file's name.

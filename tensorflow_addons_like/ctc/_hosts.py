@@ -1,4 +1,4 @@
-"""What the TensorFlow and PyTorch modules share when they take a decoder."""
+"""What the hosts share when they take a decoder."""
 
 from typing import Any
 

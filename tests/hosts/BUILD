@@ -18,6 +18,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
     )
     for framework, package, hosts in [
         ("numpy", "ctc", "numpy"),
+        ("onnx", "onnx", "onnx"),
         ("tensorflow", "tensorflow", "tensorflow tf.function"),
         ("torch", "torch", "torch torchscript"),
     ]
@@ -37,6 +38,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
         ],
     )
     for framework in [
+        "onnx",
         "tensorflow",
         "torch",
     ]

@@ -173,7 +173,7 @@ def test_a_calls_hotword_has_a_written_form(host):
     strings = ["Coat®\t25\tgoat", "Café\t\t"]
     expected = run(REFERENCE, REFERENCE.module(DECODER), LOGITS, None, given)
     assert expected["text"][:2] == ["the Coat® sails", "a Café"]
-    in_graph = isinstance(host, hosts.TfFunction | hosts.TorchScript)
+    in_graph = isinstance(host, hosts.TfFunction | hosts.TorchScript | hosts.Onnx)
     forms = [given] * (not in_graph) + [strings] * (not isinstance(host, hosts.NumPy))
     for hotwords in forms:
         found = run(host, host.module(DECODER), LOGITS, None, hotwords)
@@ -184,7 +184,7 @@ def test_a_calls_hotword_has_a_written_form(host):
 def test_hotwords_that_cannot_be_spelled_warn(host):
     module = host.module(DECODER)
     message = 'the labels cannot spell 1 of the 2 hotwords, such as "港"'
-    in_graph = isinstance(host, hosts.TfFunction)  # That only writes to the log.
+    in_graph = isinstance(host, hosts.TfFunction | hosts.Onnx)  # Those only log it.
     for _ in range(2):
         with nullcontext() if in_graph else pytest.warns(UserWarning, match=message):
             result = run(host, module, LOGITS, None, ["港", "coat"])
@@ -192,7 +192,7 @@ def test_hotwords_that_cannot_be_spelled_warn(host):
 
 
 def test_probabilities_that_are_read_as_logits_warn(host):
-    in_graph = isinstance(host, hosts.TfFunction)
+    in_graph = isinstance(host, hosts.TfFunction | hosts.Onnx)
     with nullcontext() if in_graph else pytest.warns(UserWarning, match="input_type"):
         run(host, host.module(DECODER), np.full((1, 2, CLASSES), 0.5, np.float32))
 

@@ -1,9 +1,11 @@
-"""Calls a decoder through NumPy, TensorFlow or PyTorch in one way.
+"""Calls a decoder through NumPy or any framework in one way.
 
 A framework is imported only when its host is made.
 """
 
 import abc
+import functools
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -197,8 +199,88 @@ class TorchScript(PyTorch):
         return scripted
 
 
+class Onnx(Host):
+    """A session for each set of inputs and their types, of any shape."""
+
+    _threads = 0
+
+    def __init__(self) -> None:
+        from tests.support.onnx_models import errors
+
+        self.bad_value, self.out_of_memory = errors.InvalidArgument, errors.Fail
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        import onnx
+
+        from tensorflow_addons_like.onnx import append_decoder
+        from tests.support import onnx_models
+
+        # Through files, so that only the sessions take up memory.
+        folder = tempfile.TemporaryDirectory()
+        decoder.save(f"{folder.name}/decoder.ctc")
+
+        @functools.cache
+        def session(**dtypes: np.dtype[Any]) -> Any:
+            numbers = {n: (t, None) for n, t in dtypes.items() if "hotwords" not in n}
+            model = append_decoder(
+                onnx_models.of_inputs(**numbers),
+                ctc.Decoder.load(f"{folder.name}/decoder.ctc"),
+                nbest,
+                emissions="emissions",
+                lengths="lengths" in dtypes and "lengths",
+                hotwords="hotwords" in dtypes,
+                item_hotwords="item_hotwords" in dtypes,
+            )
+            with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+                onnx.save(model, file.name)
+                # It would log each error that it raises.
+                return onnx_models.session(
+                    file.name, intra_op_num_threads=self._threads, log_severity_level=4
+                )
+
+        def call(
+            emissions: Any,
+            lengths: Any = None,
+            hotwords: Any = None,
+            item_hotwords: Any = None,
+        ) -> Any:
+            feed = {"emissions": emissions}
+            if lengths is not None:
+                feed["lengths"] = lengths
+            if hotwords is not None:
+                feed["hotwords"] = np.array(hotwords, object)
+            if item_hotwords is not None:
+                rows = [own or [] for own in item_hotwords]
+                width = max(map(len, rows))
+                padded = [own + [""] * (width - len(own)) for own in rows]
+                feed["item_hotwords"] = np.array(padded, object)
+            return session(**{n: v.dtype for n, v in feed.items()}).run(None, feed)
+
+        session(emissions=np.dtype("float32"), lengths=np.dtype("int32"))
+        return call
+
+    def tensor(self, array: NDArray[Any]) -> Any:
+        return array
+
+    def plain(self, output: Any) -> dict[str, Any]:
+        def cut(rows: list[Any], counts: Any) -> list[Any]:
+            if isinstance(counts, int):
+                return rows[:counts]
+            return list(map(cut, rows, counts))
+
+        text, score, labels, *words, label_count, word_count = (
+            array.tolist() for array in output
+        )
+        lists = [cut(labels, label_count), *(cut(one, word_count) for one in words)]
+        return dict(zip(FIELDS, [text, score, *lists], strict=True))
+
+    def set_threads(self, count: int) -> None:
+        self._threads = count
+
+
 HOSTS: dict[str, Callable[[], Host]] = {
     "numpy": NumPy,
+    "onnx": Onnx,
     "tensorflow": TensorFlow,
     "tf.function": TfFunction,
     "torch": PyTorch,

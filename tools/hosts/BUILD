@@ -20,7 +20,10 @@ py_library(
     py_binary(
         name = name,
         srcs = [name + ".py"],
-        deps = [":hosts"] +
+        deps = [
+                   ":hosts",
+                   "//tensorflow_addons_like/onnx",
+               ] +
                if_tensorflow(["//tensorflow_addons_like/tensorflow"]) +
                if_torch(["//tensorflow_addons_like/torch"]),
     )

@@ -54,8 +54,32 @@ def _freeze_torch(folder: Path) -> None:
     _save_without_sources(torch.jit.script(Decoders()), folder / "module.pt")
 
 
+def _freeze_onnx(folder: Path) -> None:
+    import onnx
+
+    from tensorflow_addons_like.onnx import append_decoder
+    from tests.support import onnx_models
+
+    model = onnx_models.of_inputs(emissions=("float32", [None, None, len(toy.LABELS)]))
+    model = append_decoder(
+        model,
+        toy.decoder(),
+        emissions="emissions",
+        lengths=True,
+        hotwords=True,
+        item_hotwords=True,
+    )
+    patterned = toy.decoder(pattern=r"(the|a) \w+")
+    model = append_decoder(model, patterned, 2, emissions="emissions", prefix="nbest_")
+    onnx.save(model, folder / "model.onnx")
+
+
 def main() -> None:
-    frameworks = {"tensorflow": _freeze_tensorflow, "torch": _freeze_torch}
+    frameworks = {
+        "onnx": _freeze_onnx,
+        "tensorflow": _freeze_tensorflow,
+        "torch": _freeze_torch,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("framework", choices=frameworks)
     parser.add_argument("folder", type=Path, help="it must not exist")
