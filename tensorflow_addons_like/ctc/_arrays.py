@@ -70,7 +70,9 @@ def as_top_k(top: TopK) -> TopK:
         )
     if not np.can_cast(classes.dtype, np.int32):  # None may wrap into the range.
         classes = classes.astype(np.int64).clip(-(2**31), 2**31 - 1)
-    return TopK(np.require(values, None, "CA"), np.require(classes, np.int32, "CA"))
+    return TopK(
+        np.require(values, None, ["C", "A"]), np.require(classes, np.int32, ["C", "A"])
+    )
 
 
 def as_matrix(value: Any, classes: int, name: str = "the emissions") -> Input:

@@ -6,8 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-# Dense, or a TopK.
-_Input = NDArray[Any] | tuple[Any, Any]
+from tensorflow_addons_like.ctc._arrays import TopK
+
+_Input = NDArray[Any] | TopK
 
 # module.cc
 

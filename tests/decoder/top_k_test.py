@@ -286,3 +286,14 @@ def test_files_keep_it(tmp_path):
     np.testing.assert_equal(found, items)
     assert isinstance(found["one"], ctc.TopK)
     assert [x.id for x in ctc.io.read_emissions(tmp_path, ids=["a/b"])] == ["a/b"]
+
+
+def test_a_files_classes_may_be_whole_floats(tmp_path):
+    values, classes = top = toy.decoder().top_k(noisy(0))
+    np.savez(tmp_path / "a.npz", log_probabilities=values, classes=classes + 0.0)
+    np.testing.assert_equal(next(ctc.io.read_emissions(tmp_path)).emissions, top)
+    np.savez(tmp_path / "a.npz", log_probabilities=values, classes=classes + 0.5)
+    with pytest.raises(
+        ValueError, match=r"a\.npz: the TopK's classes must be integers"
+    ):
+        next(ctc.io.read_emissions(tmp_path))

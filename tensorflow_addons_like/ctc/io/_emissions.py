@@ -176,6 +176,15 @@ def _take_classes(contents: _tensor_files.Contents) -> _tensor_files.Contents:
     return classes
 
 
+def _top_k(values: NDArray[Any], classes: NDArray[Any]) -> _arrays.TopK:
+    if classes.dtype.kind == "f" and (classes == classes.round()).all():
+        classes = classes.astype(np.float64).clip(-(2**31), 2**31).astype(np.int64)
+    try:
+        return _arrays.as_top_k(_arrays.TopK(values, classes))
+    except TypeError as error:
+        raise ValueError(str(error)) from None
+
+
 def _cut(array: NDArray[Any], lengths: NDArray[Any]) -> list[NDArray[Any]]:
     is_time_major = array.ndim == 3 and len(array) != array.shape[1] == len(lengths)
     matrices = _matrices(array.swapaxes(0, 1) if is_time_major else array)
@@ -190,7 +199,7 @@ def _cut(array: NDArray[Any], lengths: NDArray[Any]) -> list[NDArray[Any]]:
 
 def _unbatched(array: _arrays.Input, lengths: NDArray[Any] | None) -> list[Any]:
     if isinstance(array, _arrays.TopK):
-        values, classes = (_unbatched(x, lengths) for x in _arrays.as_top_k(array))
+        values, classes = (_unbatched(x, lengths) for x in array)
         pairs = zip(values, classes, strict=True)
         return [_arrays.TopK(own, listed[: len(own)]) for own, listed in pairs]
     if lengths is not None:
@@ -301,9 +310,7 @@ class _Reader:
                 continue
             origin = f"{file.path}[{name}]" if name else file.path
             try:
-                array: _arrays.Input = read()
-                if name in classes:
-                    array = _arrays.TopK(array, classes[name]())
+                array = _top_k(read(), classes[name]()) if name in classes else read()
                 for item in _split(array, lengths, id, origin):
                     progress = (number + item.progress) / len(contents)
                     yield item._replace(progress=progress)
