@@ -29,8 +29,11 @@ torch_custom_class_library(
     name = "_ctc_classes.so",
     srcs = [
         "ctc_classes.cc",
+        "ctc_errors.h",
         "ctc_inputs.h",
         "ctc_outputs.h",
+        "ctc_stream.h",
+        "ctc_top_k.h",
     ],
     # Without OpenMP, at::parallel_for compiles to a loop on one thread.
     copts = ["-fopenmp"],

@@ -49,6 +49,17 @@ def as_tensor(value: torch.Tensor) -> torch.Tensor:
 
 
 @torch.jit.unused
+def as_emissions(
+    value: torch.Tensor | tuple[torch.Tensor, torch.Tensor],
+) -> torch.Tensor | tuple[torch.Tensor, torch.Tensor]:
+    if isinstance(value, ctc.TopK):
+        return as_tensor(value[0]), as_tensor(value[1])
+    if isinstance(value, tuple) and [*map(torch.is_tensor, value)] == [True, True]:
+        return value
+    return as_tensor(value)  # type: ignore[arg-type]
+
+
+@torch.jit.unused
 def as_phrases(hotwords: list[str]) -> list[str]:
     if isinstance(hotwords, dict):  # Its weights would be lost.
         raise TypeError("hotwords must be a list of strings, not dict")
@@ -75,6 +86,15 @@ def flatten(item_hotwords: list[list[str] | None]) -> tuple[list[str], list[int]
     return phrases, counts
 
 
+def flatten_optional(
+    item_hotwords: list[list[str] | None] | None,
+) -> tuple[list[str], list[int] | None]:
+    if item_hotwords is None:
+        phrases: list[str] = []
+        return phrases, None
+    return flatten(item_hotwords)
+
+
 class CTCDecoder(torch.nn.Module):
     """A `ctc.Decoder` as a module. `torch.jit.save` and pickle carry its contents.
 
@@ -94,7 +114,7 @@ class CTCDecoder(torch.nn.Module):
     # TorchScript infers the result's type, which depends on `nbest`.
     def forward(  # type: ignore[no-untyped-def]
         self,
-        emissions: torch.Tensor,
+        emissions: torch.Tensor | tuple[torch.Tensor, torch.Tensor],
         lengths: torch.Tensor | None = None,
         hotwords: list[str] | None = None,
         item_hotwords: list[list[str] | None] | None = None,
@@ -103,6 +123,7 @@ class CTCDecoder(torch.nn.Module):
 
         Args:
             emissions: `[batch, time, classes]`, of any float type, on any device.
+                Or a `ctc.TopK` of tensors, which in TorchScript is a pair.
             lengths: int32 or int64 `[batch]`. Frames past an item's length are never
                 read. None reads them all.
             hotwords: Phrases for all items. They add to the decoder's.
@@ -113,13 +134,17 @@ class CTCDecoder(torch.nn.Module):
                 return torch.compiler.disable(self.forward)(
                     emissions, lengths, hotwords, item_hotwords
                 )
-            emissions = as_tensor(emissions)
+            emissions = as_emissions(emissions)
             lengths = None if lengths is None else as_tensor(lengths)
             hotwords = None if hotwords is None else as_phrases(hotwords)
             if item_hotwords is not None:
                 item_hotwords = as_item_phrases(item_hotwords)
         if self._nbest is None:
-            if item_hotwords is None:
+            if not isinstance(emissions, torch.Tensor):
+                best = self._decoder.decode_top_k(
+                    *emissions, lengths, hotwords, *flatten_optional(item_hotwords)
+                )
+            elif item_hotwords is None:
                 best = self._decoder.decode(emissions, lengths, hotwords)
             else:
                 best = self._decoder.decode_items(
@@ -127,7 +152,15 @@ class CTCDecoder(torch.nn.Module):
                 )
             return CTCDecoderOutput(*best)
         else:
-            if item_hotwords is None:
+            if not isinstance(emissions, torch.Tensor):
+                lists = self._decoder.decode_top_k_nbest(
+                    *emissions,
+                    self._nbest,
+                    lengths,
+                    hotwords,
+                    *flatten_optional(item_hotwords),
+                )
+            elif item_hotwords is None:
                 lists = self._decoder.decode_nbest(
                     emissions, self._nbest, lengths, hotwords
                 )
@@ -138,16 +171,19 @@ class CTCDecoder(torch.nn.Module):
             return CTCNbestOutput(*lists)
 
     @torch.jit.export
-    def stream(self, hotwords: list[str] | None = None):  # type: ignore[no-untyped-def]
+    def stream(  # type: ignore[no-untyped-def]
+        self, hotwords: list[str] | None = None, flush_after: int | None = None
+    ):
         """Returns a torch.classes.tfal.CTCStream, for one input that comes in chunks.
 
-        Its `feed(chunk)` takes `[time, classes]`, and returns an object with `text`,
-        `stable` and `new_words`. Its `finish()` returns one with the fields of
-        `CTCDecoderOutput`, for the best text alone.
+        Its `feed(chunk)` takes `[time, classes]`, and like `flush()` returns an object
+        with the fields of `ctc.Partial`. Its `finish()` returns one with those of
+        `CTCDecoderOutput`, for the best text alone. The arguments are those of
+        `ctc.Decoder.stream`.
         """
         if not torch.jit.is_scripting():
             hotwords = None if hotwords is None else as_phrases(hotwords)
-        return self._decoder.stream(hotwords)
+        return self._decoder.stream_with_flushes(hotwords, flush_after)
 
     def extra_repr(self) -> str:
         return "" if self._nbest is None else f"nbest={self._nbest}"

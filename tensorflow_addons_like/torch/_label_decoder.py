@@ -9,10 +9,12 @@ from torch.utils import _pytree
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.torch._decoder import (
+    as_emissions,
     as_item_phrases,
     as_phrases,
     as_tensor,
     flatten,
+    flatten_optional,
     to_script_object,
 )
 
@@ -31,10 +33,15 @@ class CTCLabelOutput(NamedTuple):
     score: torch.Tensor
 
 
-# The name under which a .pt2 file stores the output's structure.
+# The names under which a .pt2 file stores these structures.
 _pytree._register_namedtuple(
     CTCLabelOutput, serialized_type_name="tensorflow_addons_like.torch.CTCLabelOutput"
 )
+_pytree._register_namedtuple(
+    ctc.TopK, serialized_type_name="tensorflow_addons_like.ctc.TopK"
+)
+# It also holds the example inputs, as a pickle.
+torch.serialization.add_safe_globals([ctc.TopK])
 
 
 @dataclasses.dataclass
@@ -53,10 +60,11 @@ class _FakeDecoder:
         )
 
     decode_nbest = decode_items = decode_items_nbest = stream = decode
+    decode_top_k = decode_top_k_nbest = stream_with_flushes = decode
 
 
 def _fake_decode_labels(
-    decoder: Any, emissions: torch.Tensor, lengths: Any, hotwords: Any, *by_item: Any
+    decoder: Any, emissions: torch.Tensor, *rest: Any
 ) -> tuple[torch.Tensor, ...]:
     if emissions.dim() != 3:
         raise RuntimeError(
@@ -74,6 +82,7 @@ def _fake_decode_labels(
 register_fake_class("tfal::CTCDecoder", _FakeDecoder)  # type: ignore[arg-type, unused-ignore]
 torch.library.register_fake("tfal::ctc_decode_labels", _fake_decode_labels)
 torch.library.register_fake("tfal::ctc_decode_item_labels", _fake_decode_labels)
+torch.library.register_fake("tfal::ctc_decode_top_k_labels", _fake_decode_labels)
 
 
 class CTCLabelDecoder(torch.nn.Module):
@@ -92,20 +101,28 @@ class CTCLabelDecoder(torch.nn.Module):
 
     def forward(
         self,
-        emissions: torch.Tensor,
+        emissions: torch.Tensor | tuple[torch.Tensor, torch.Tensor],
         lengths: torch.Tensor | None = None,
         hotwords: list[str] | None = None,
         item_hotwords: list[list[str] | None] | None = None,
     ) -> CTCLabelOutput:
         """Takes `CTCDecoder`'s arguments. A trace holds the hotwords as constants."""
         if not torch.jit.is_scripting():
-            emissions = as_tensor(emissions)
+            emissions = as_emissions(emissions)
             lengths = None if lengths is None else as_tensor(lengths)
             if not torch.compiler.is_compiling():
                 hotwords = None if hotwords is None else as_phrases(hotwords)
                 if item_hotwords is not None:
                     item_hotwords = as_item_phrases(item_hotwords)
-        if item_hotwords is None:
+        if not isinstance(emissions, torch.Tensor):
+            results = torch.ops.tfal.ctc_decode_top_k_labels(
+                self._decoder,
+                *emissions,
+                lengths,
+                hotwords,
+                *flatten_optional(item_hotwords),
+            )
+        elif item_hotwords is None:
             results = torch.ops.tfal.ctc_decode_labels(
                 self._decoder, emissions, lengths, hotwords
             )

@@ -1,10 +1,9 @@
-// torch.classes.tfal.CTCDecoder, its streams, and the op that torch.compile and
+// torch.classes.tfal.CTCDecoder, and the ops that torch.compile and
 // torch.export can trace. Saved models hold these names and signatures, so a
 // changed contract needs a new name.
 
 #include <algorithm>
 #include <memory>
-#include <new>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -19,10 +18,12 @@
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
-#include "tensorflow_addons_like/core/util/ctc/stream.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
+#include "tensorflow_addons_like/torch/ctc_errors.h"
 #include "tensorflow_addons_like/torch/ctc_inputs.h"
 #include "tensorflow_addons_like/torch/ctc_outputs.h"
+#include "tensorflow_addons_like/torch/ctc_stream.h"
+#include "tensorflow_addons_like/torch/ctc_top_k.h"
 #include "torch/custom_class.h"
 #include "torch/library.h"
 
@@ -47,24 +48,6 @@ std::vector<ctc::Hotword> HotwordsOf(Phrases phrases) {
   return ctc::ParseHotwords(std::move(phrases).value_or(Strings()));
 }
 
-// Runs `body`, and turns the core's exceptions into PyTorch's.
-template <typename Body>
-auto CatchErrors(Body&& body) {
-  try {
-    return body();
-  } catch (const InvalidArgument& error) {
-    C10_THROW_ERROR(Error, error.what());
-  } catch (const FormatError& error) {
-    C10_THROW_ERROR(Error, error.what());
-  } catch (const std::bad_alloc&) {
-    C10_THROW_ERROR(OutOfMemoryError, "out of memory");
-  }
-}
-
-void WarnOf(std::string_view warning) {
-  if (!warning.empty()) TORCH_WARN(warning);
-}
-
 // Calls `work(item)` on PyTorch's intra-op threads.
 template <typename Work>
 void ForEachItem(int64_t items, const Work& work) {
@@ -73,53 +56,6 @@ void ForEachItem(int64_t items, const Work& work) {
                    [&](int64_t, int64_t) { queue.Drain(work); });
   queue.RethrowFailure();
 }
-
-// A finished stream's result.
-struct CTCHypothesis : torch::CustomClassHolder {
-  CTCHypothesis(const ctc::Labels& labels, const ctc::Hypothesis& hypothesis)
-      : score(hypothesis.score), fields(FieldsOf(labels, hypothesis)) {
-    WarnOf(hypothesis.warning);
-  }
-
-  const double score;
-  const OneResult fields;
-};
-
-// A stream's result after one chunk. Its strings are built when they are read.
-struct CTCPartial : torch::CustomClassHolder {
-  explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {
-    WarnOf(this->partial.warning());
-  }
-
-  const ctc::Partial partial;
-};
-
-class CTCStream : public torch::CustomClassHolder {
- public:
-  CTCStream(std::shared_ptr<const ctc::Decoder> decoder,
-            std::shared_ptr<const ctc::Hotwords> hotwords)
-      : stream_(std::move(decoder), std::move(hotwords)) {}
-
-  intrusive_ptr<CTCPartial> Feed(const Tensor& chunk) {
-    return CatchErrors([&] {
-      ctc::CheckChunkShape(chunk.sizes().vec());
-      const auto [values, type] = ReadableFloats(chunk, "the emissions");
-      return c10::make_intrusive<CTCPartial>(
-          stream_.Feed({values.const_data_ptr(), type, values.size(0),
-                        values.size(1), values.stride(0)}));
-    });
-  }
-
-  intrusive_ptr<CTCHypothesis> Finish() {
-    return CatchErrors([&] {
-      return c10::make_intrusive<CTCHypothesis>(stream_.decoder().labels(),
-                                                stream_.Finish());
-    });
-  }
-
- private:
-  ctc::Stream stream_;
-};
 
 // Immutable. Its state is the bytes of a decoder's file, as a uint8 tensor.
 class CTCDecoder : public torch::CustomClassHolder {
@@ -163,7 +99,7 @@ class CTCDecoder : public torch::CustomClassHolder {
         std::tuple<std::string, int64_t>("checksum", checksum));
   }
 
-  auto Decode(const Tensor& emissions, const Lengths& lengths,
+  auto Decode(const Input& emissions, const Lengths& lengths,
               CallPhrases hotwords) const {
     return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
       const Tensor score = at::empty({call.items()}, at::kFloat);
@@ -174,11 +110,11 @@ class CTCDecoder : public torch::CustomClassHolder {
         scores[item] = best.score;
         items[item] = FieldsOf(labels(), std::move(best));
       });
-      return ToTuple(std::move(items), score.to(emissions.device()));
+      return ToTuple(std::move(items), score.to(emissions.values.device()));
     });
   }
 
-  auto DecodeNbest(const Tensor& emissions, int64_t nbest,
+  auto DecodeNbest(const Input& emissions, int64_t nbest,
                    const Lengths& lengths, CallPhrases hotwords) const {
     return WithCall(emissions, lengths, hotwords, nbest, [&](const auto& call) {
       const Tensor score = at::empty({call.items(), nbest}, at::kFloat);
@@ -192,16 +128,16 @@ class CTCDecoder : public torch::CustomClassHolder {
           Append(FieldsOf(labels(), std::move(hypothesis)), list);
         }
       });
-      return ToTuple(std::move(items), score.to(emissions.device()));
+      return ToTuple(std::move(items), score.to(emissions.values.device()));
     });
   }
 
   // Labels [batch, time] padded with -1, their counts, and the scores.
-  std::tuple<Tensor, Tensor, Tensor> DecodeLabels(const Tensor& emissions,
+  std::tuple<Tensor, Tensor, Tensor> DecodeLabels(const Input& emissions,
                                                   const Lengths& lengths,
                                                   CallPhrases hotwords) const {
     return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
-      const int64_t frames = emissions.size(1);
+      const int64_t frames = emissions.values.size(1);
       const Tensor padded = at::empty({call.items(), frames}, at::kLong);
       const Tensor count = at::empty({call.items()}, at::kLong);
       const Tensor score = at::empty({call.items()}, at::kFloat);
@@ -216,17 +152,19 @@ class CTCDecoder : public torch::CustomClassHolder {
         counts[item] = best.tokens.size();
         scores[item] = best.score;
       });
-      const at::Device device = emissions.device();
+      const at::Device device = emissions.values.device();
       return std::tuple(padded.to(device), count.to(device), score.to(device));
     });
   }
 
-  intrusive_ptr<CTCStream> Stream(Phrases hotwords) const {
+  intrusive_ptr<CTCStream> Stream(Phrases hotwords,
+                                  std::optional<int64_t> flush_after) const {
     return CatchErrors([&] {
       const auto compiled =
           hosted_->decoder()->CompileHotwords(HotwordsOf(std::move(hotwords)));
       if (compiled) WarnOf(compiled->warning());
-      return c10::make_intrusive<CTCStream>(hosted_->decoder(), compiled);
+      return c10::make_intrusive<CTCStream>(hosted_->decoder(), compiled,
+                                            flush_after);
     });
   }
 
@@ -249,85 +187,50 @@ class CTCDecoder : public torch::CustomClassHolder {
   // Checks the inputs, and returns `body(call)`.
   template <typename Body>
   std::invoke_result_t<Body, const ctc::BatchCall&> WithCall(
-      const Tensor& emissions, const Lengths& lengths, CallPhrases& hotwords,
+      const Input& emissions, const Lengths& lengths, CallPhrases& hotwords,
       std::optional<int64_t> nbest, Body body) const {
     return CatchErrors([&] {
       const auto compiled = Compile(hotwords);
-      ctc::CheckBatchShape(emissions.sizes().vec());
-      const auto [values, type] = ReadableFloats(emissions, "the batch");
-      const ctc::EmissionsBatch batch = {
-          values.const_data_ptr(), type,           values.size(0),
-          values.size(1),          values.size(2), values.stride(0),
-          values.stride(1)};
-      const ctc::BatchCall call(*hosted_->decoder(), batch, LengthsOf(lengths),
-                                compiled, nbest);
-      auto results = body(call);
-      WarnOf(call.warning());
-      return results;
+      ctc::CheckBatchShape(emissions.values.sizes().vec());
+      const ctc::Decoder& decoder = *hosted_->decoder();
+      return WithSmallestCopy(
+          decoder, emissions,
+          [&] { return CommonInputType(decoder, emissions.values); },
+          [&](const Input& input) {
+            const Readable batch(input, "the batch");
+            const ctc::BatchCall call(decoder, batch.AsBatch(),
+                                      LengthsOf(lengths), compiled, nbest);
+            auto results = body(call);
+            WarnOf(call.warning());
+            return results;
+          });
     });
   }
 
   std::shared_ptr<const ctc::HostedDecoder> hosted_;
 };
 
-template <auto kField>
-auto Field() {
-  return [](const intrusive_ptr<CTCHypothesis>& self) {
-    return self->fields.*kField;
-  };
-}
-
-template <auto kMethod>
-auto PartialText() {
-  return [](const intrusive_ptr<CTCPartial>& self) {
-    return CatchErrors([&] { return (self->partial.*kMethod)(); });
-  };
-}
-
-auto NewWords(const intrusive_ptr<CTCPartial>& self) {
-  using Span = std::tuple<std::string, int64_t, int64_t, double>;
-  return ListOf<Span>(self->partial.new_words(), [](const ctc::Word& word) {
-    return Span(word.text, word.start, word.end, word.confidence);
-  });
-}
-
 TORCH_LIBRARY_FRAGMENT(tfal, library) {
   using Self = intrusive_ptr<CTCDecoder>;
-  library.class_<CTCHypothesis>("CTCHypothesis")
-      .def_property("text", Field<&OneResult::text>())
-      .def_readonly("score", &CTCHypothesis::score)
-      .def_property("labels", Field<&OneResult::labels>())
-      .def_property("words", Field<&OneResult::words>())
-      .def_property("word_start", Field<&OneResult::word_start>())
-      .def_property("word_end", Field<&OneResult::word_end>())
-      .def_property("word_confidence", Field<&OneResult::word_confidence>());
-  library.class_<CTCPartial>("CTCPartial")
-      .def_property("text", PartialText<&ctc::Partial::Text>())
-      .def_property("stable", PartialText<&ctc::Partial::Stable>())
-      .def_property("new_words", [](const intrusive_ptr<CTCPartial>& self) {
-        return CatchErrors([&] { return NewWords(self); });
-      });
-  library.class_<CTCStream>("CTCStream")
-      .def("feed", &CTCStream::Feed, "", {torch::arg("chunk")})
-      .def("finish", &CTCStream::Finish);
+  DefineStreams(library);
   library.class_<CTCDecoder>("CTCDecoder")
       .def(torch::init<Tensor>())
       .def("decode",
            [](const Self& self, const Tensor& emissions, const Lengths& lengths,
               Phrases hotwords) {
-             return self->Decode(emissions, lengths, {std::move(hotwords)});
+             return self->Decode({emissions}, lengths, {std::move(hotwords)});
            })
       .def("decode_nbest",
            [](const Self& self, const Tensor& emissions, int64_t nbest,
               const Lengths& lengths, Phrases hotwords) {
-             return self->DecodeNbest(emissions, nbest, lengths,
+             return self->DecodeNbest({emissions}, nbest, lengths,
                                       {std::move(hotwords)});
            })
       .def("decode_items",
            [](const Self& self, const Tensor& emissions, const Lengths& lengths,
               Phrases hotwords, Strings by_item, Counts counts) {
              return self->Decode(
-                 emissions, lengths,
+                 {emissions}, lengths,
                  {std::move(hotwords), std::move(by_item), std::move(counts)});
            })
       .def("decode_items_nbest",
@@ -335,10 +238,30 @@ TORCH_LIBRARY_FRAGMENT(tfal, library) {
               const Lengths& lengths, Phrases hotwords, Strings by_item,
               Counts counts) {
              return self->DecodeNbest(
-                 emissions, nbest, lengths,
+                 {emissions}, nbest, lengths,
                  {std::move(hotwords), std::move(by_item), std::move(counts)});
            })
-      .def("stream", &CTCDecoder::Stream)
+      .def("decode_top_k",
+           [](const Self& self, const Tensor& values, const Tensor& classes,
+              const Lengths& lengths, Phrases hotwords, Strings by_item,
+              std::optional<Counts> counts) {
+             return self->Decode(
+                 {values, classes}, lengths,
+                 {std::move(hotwords), std::move(by_item), std::move(counts)});
+           })
+      .def("decode_top_k_nbest",
+           [](const Self& self, const Tensor& values, const Tensor& classes,
+              int64_t nbest, const Lengths& lengths, Phrases hotwords,
+              Strings by_item, std::optional<Counts> counts) {
+             return self->DecodeNbest(
+                 {values, classes}, nbest, lengths,
+                 {std::move(hotwords), std::move(by_item), std::move(counts)});
+           })
+      .def("stream",
+           [](const Self& self, Phrases hotwords) {
+             return self->Stream(std::move(hotwords), std::nullopt);
+           })
+      .def("stream_with_flushes", &CTCDecoder::Stream)
       .def("__obj_flatten__", &CTCDecoder::Flatten)
       .def_pickle(
           [](const intrusive_ptr<CTCDecoder>& self) { return self->State(); },
@@ -352,7 +275,8 @@ TORCH_LIBRARY_FRAGMENT(tfal, library) {
       "ctc_decode_labels", c10::DispatchKey::CompositeExplicitAutograd,
       [](const intrusive_ptr<CTCDecoder>& decoder, const Tensor& emissions,
          const Lengths& lengths, Phrases hotwords) {
-        return decoder->DecodeLabels(emissions, lengths, {std::move(hotwords)});
+        return decoder->DecodeLabels({emissions}, lengths,
+                                     {std::move(hotwords)});
       });
   library.def(
       "ctc_decode_item_labels(__torch__.torch.classes.tfal.CTCDecoder decoder, "
@@ -363,11 +287,28 @@ TORCH_LIBRARY_FRAGMENT(tfal, library) {
       [](const Self& decoder, const Tensor& emissions, const Lengths& lengths,
          Phrases hotwords, Strings by_item, c10::IntArrayRef counts) {
         return decoder->DecodeLabels(
-            emissions, lengths,
+            {emissions}, lengths,
             {std::move(hotwords), std::move(by_item), counts.vec()});
       });
+  library.def(
+      "ctc_decode_top_k_labels(__torch__.torch.classes.tfal.CTCDecoder "
+      "decoder, "
+      "Tensor log_probabilities, Tensor classes, Tensor? lengths, "
+      "str[]? hotwords, str[] by_item, int[]? counts) -> (Tensor, Tensor, "
+      "Tensor)");
+  library.impl(
+      "ctc_decode_top_k_labels", c10::DispatchKey::CompositeExplicitAutograd,
+      [](const Self& decoder, const Tensor& values, const Tensor& classes,
+         const Lengths& lengths, Phrases hotwords, Strings by_item,
+         at::OptionalIntArrayRef counts) {
+        CallPhrases phrases = {std::move(hotwords), std::move(by_item)};
+        if (counts) phrases.counts = counts->vec();
+        return decoder->DecodeLabels({values, classes}, lengths,
+                                     std::move(phrases));
+      });
   // A search has no gradient.
-  for (const char* name : {"ctc_decode_labels", "ctc_decode_item_labels"}) {
+  for (const char* name : {"ctc_decode_labels", "ctc_decode_item_labels",
+                           "ctc_decode_top_k_labels"}) {
     library.impl(name, c10::DispatchKey::Autograd,
                  torch::CppFunction::makeFallthrough());
   }

@@ -2,9 +2,11 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_
 #define TENSORFLOW_ADDONS_LIKE_TORCH_CTC_INPUTS_H_
 
+#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -33,6 +35,56 @@ inline std::pair<at::Tensor, ctc::ElementType> ReadableFloats(
   if (type == ctc::ElementType::kFloat64) values = values.to(at::kDouble);
   return {values.stride(-1) == 1 ? values : values.contiguous(), type};
 }
+
+// Dense values, or a TopK.
+struct Input {
+  at::Tensor values;
+  std::optional<at::Tensor> classes = std::nullopt;
+};
+
+// An input on the CPU, whose rank the caller has checked.
+class Readable {
+ public:
+  Readable(const Input& input, const char* name) {
+    std::tie(values_, type_) = ReadableFloats(input.values, name);
+    if (!input.classes) return;
+    const at::Tensor& given = *input.classes;
+    TORCH_CHECK_TYPE(
+        at::isIntegralType(given.scalar_type(), /*includeBool=*/false),
+        "the TopK's classes must be integers, not ", TypeNameOf(given),
+        " values");
+    ctc::CheckTopKShapes(values_.sizes().vec(), given.sizes().vec());
+    values_ = values_.contiguous();
+    classes_ = given.cpu();
+    if (given.scalar_type() != at::kInt) {  // None may wrap into the range.
+      classes_ =
+          classes_.to(at::kLong).clamp(INT32_MIN, INT32_MAX).to(at::kInt);
+    }
+    classes_ = classes_.contiguous();
+    top_classes_ = classes_.const_data_ptr<int32_t>();
+  }
+
+  ctc::Emissions AsChunk() const {
+    return {values_.const_data_ptr(),
+            type_,
+            values_.size(0),
+            values_.size(1),
+            values_.stride(0),
+            ctc::Emissions::kNotInBatch,
+            top_classes_};
+  }
+  ctc::EmissionsBatch AsBatch() const {
+    return {values_.const_data_ptr(), type_,           values_.size(0),
+            values_.size(1),          values_.size(2), values_.stride(0),
+            values_.stride(1),        top_classes_};
+  }
+
+ private:
+  at::Tensor values_;
+  ctc::ElementType type_;
+  at::Tensor classes_;
+  ctc::TopClasses top_classes_;
+};
 
 inline std::optional<std::vector<int64_t>> LengthsOf(
     const std::optional<at::Tensor>& lengths) {

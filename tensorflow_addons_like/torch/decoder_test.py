@@ -15,6 +15,7 @@ import pytest
 import torch
 
 import tensorflow_addons_like.torch as tfal_torch
+from tensorflow_addons_like import ctc
 from tests.support import toy
 from tools.hosts import soak
 
@@ -83,10 +84,121 @@ def test_kinds_of_tensor(module):
     assert module(LOGITS[:1].expand(3, -1, -1)).text == ["the boat"] * 3
 
 
-def test_another_device():
-    from torch._lazy import ts_backend
+@pytest.fixture(scope="module")
+def lazy():
+    """A device that is not the CPU. It gives the names of the ops run on it so far."""
+    from torch._lazy import metrics, ts_backend
 
     ts_backend.init()
+
+    def ops():
+        names = " ".join(metrics.counter_names())
+        metrics.reset()
+        return names
+
+    return ops
+
+
+def tied(seed, dtype=torch.float32):
+    """Logits in steps of a half, so that many tie for the last place selected."""
+    noise = torch.randn(LOGITS.shape, generator=torch.Generator().manual_seed(seed))
+    return ((LOGITS / 2 + 4 * noise).round() / 2).to(dtype)
+
+
+def assert_same(found, expected):
+    assert found.labels == expected.labels
+    torch.testing.assert_close(found.score.cpu(), expected.score, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "form", [lambda x: x, lambda x: x.double().softmax(-1).float()]
+)
+@pytest.mark.filterwarnings("ignore:the language model lacks")
+def test_off_the_cpu_the_best_classes_are_chosen_there(module, lazy, form):
+    for seed in range(3):
+        emissions = form(tied(seed) + seed * torch.rand(LOGITS.shape))
+        emissions[1, LENGTHS[1] :] = torch.nan
+        lazy()
+        assert_same(module(emissions.to("lazy"), LENGTHS), module(emissions, LENGTHS))
+        assert "topk" in lazy()
+        stream = module.stream()
+        for chunk in emissions[0].split(8):
+            stream.feed(chunk.to("lazy"))
+        assert "topk" in lazy()
+        expected = module(emissions[:1]).score.item()
+        assert stream.finish().score == pytest.approx(expected, abs=1e-4)
+
+
+def test_off_the_cpu_doubtful_input_is_copied_whole(lazy):
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    with pytest.warns(UserWarning, match="read as logits, though"):
+        module((LOGITS.softmax(-1) / 2).to("lazy"))
+    mixed = torch.stack([LOGITS[0], LOGITS[1].softmax(-1)])
+    assert module(mixed.to("lazy")).text == TEXTS
+    closed = tfal_torch.CTCDecoder(toy.decoder(vocabulary=["zoo"]))
+    assert_same(closed(LOGITS.to("lazy")), closed(LOGITS))
+
+    bad = LOGITS.clone()
+    bad[1, 3, 20] = torch.nan
+    with pytest.raises(RuntimeError, match="item 1, frame 3: class 20 is NaN"):
+        module(bad.to("lazy"))
+    stream = module.stream()
+    stream.feed(LOGITS[0, :6].softmax(-1).to("lazy"))
+    for chunk in (LOGITS[0, 6:], LOGITS[0, 6:].softmax(-1) / 2):
+        with pytest.raises(RuntimeError, match="frame 6: the input is read as prob"):
+            stream.feed(chunk.to("lazy"))
+    assert stream.feed(LOGITS[0, 6:].softmax(-1).to("lazy")).text == "the boat"
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float64])
+def test_top_k_runs_in_pytorch_and_equals_numpys(module, dtype):
+    decoder, emissions = toy.decoder(), tied(0, dtype).requires_grad_()
+    top = decoder.top_k(emissions)
+    expected = decoder.top_k(emissions.detach().float().numpy())
+    torch.testing.assert_close(tuple(top), tuple(map(torch.from_numpy, expected)))
+    assert_same(module(top, LENGTHS), module(emissions, LENGTHS))
+    assert decoder.decode_batch(top)[0].text == module(emissions).text[0]
+
+
+def test_every_call_takes_a_top_k(module):
+    top = toy.decoder().top_k(LOGITS)
+    assert module(top, None, None, [["coat"], None]).text == COAT
+    stream = module.stream()
+    assert stream.feed(ctc.TopK(top[0][0], top[1][0].long())).text == "the boat"
+    nbest = tfal_torch.CTCDecoder(toy.decoder(), nbest=2)
+    assert reloaded(nbest)(top).text == nbest(top).text == nbest(LOGITS).text
+    labels = tfal_torch.CTCLabelDecoder(toy.decoder())
+    program = torch.export.export(labels, (top,), strict=False)
+    exported = through_file(program, torch.export.save, torch.export.load).module()
+    for own in (labels, reloaded(labels), exported):
+        assert spelled(own(top)) == TEXTS
+    for classes, message in [
+        (top[1][:, :3], r"but its classes \(2, 3, 9\)"),
+        (top[1].long() + 2**32, "out of range"),
+        (top[1].float(), "must be integers"),
+    ]:
+        with pytest.raises((RuntimeError, TypeError), match=message):
+            module(ctc.TopK(top[0], classes))
+    with pytest.raises(RuntimeError, match="a tensor, or a TopK"):
+        stream.feed(3)
+
+
+def test_a_stream_is_flushed_by_hand_or_by_silence(module):
+    speech, silence = LOGITS[0], LOGITS[0, -1:].expand(4, -1)
+    stream = module.stream()
+    assert stream.feed(speech).silent_frames == 1
+    partial = stream.feed(silence)
+    assert partial.silent_frames == 5 and partial.stable != "the boat"
+    assert stream.flush().stable == "the boat"
+    stream = module.stream(flush_after=5)
+    assert stream.feed(speech).stable != "the boat"
+    assert stream.feed(silence).stable == "the boat"
+    with pytest.raises(RuntimeError, match="flush_after is 0"):
+        module.stream(None, 0)
+
+
+@pytest.mark.usefixtures("lazy")
+def test_another_device():
     inputs = LOGITS.to("lazy"), LENGTHS.to("lazy")
     module = tfal_torch.CTCDecoder(toy.decoder())
     output = module(*inputs)

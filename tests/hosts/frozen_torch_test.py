@@ -1,4 +1,4 @@
-"""Every later release must open frozen/torch_v1. Never write it again."""
+"""Every later release must open frozen/torch_*. Never write them again."""
 
 import pytest
 import torch
@@ -41,3 +41,29 @@ def test_stream(saved):
     assert stream.feed(LOGITS[0, :6]).text == "the"
     stream.feed(LOGITS[0, 6:])
     assert stream.finish().text == "the boat"
+
+
+@pytest.fixture(scope="module")
+def second():
+    return torch.jit.load("tests/hosts/frozen/torch_v2/module.pt")
+
+
+def test_version_2_has_its_written_form_and_pattern(second):
+    assert second.best(LOGITS, LENGTHS).text == ["the boat", "a Café"]
+    assert second.nbest(LOGITS).text[0][0] == "the coat"
+    assert second.best(LOGITS, LENGTHS, None, [["coat"], None]).text[0] == "the coat"
+
+
+def test_version_2_takes_a_top_k(second):
+    top = toy.decoder().top_k(LOGITS)
+    assert second.best(top, LENGTHS).text == ["the boat", "a Café"]
+    assert second.nbest(toy.decoder().top_k(LOGITS, 99)).text[0][0] == "the coat"
+    assert second.labels(top, LENGTHS).label_lengths.tolist() == [8, 6]
+
+
+def test_version_2_flushes(second):
+    stream = second.best.stream(None, 5)
+    partial = stream.feed(LOGITS[1])
+    assert (partial.stable, partial.silent_frames) == ("a Café", 5)
+    stream.feed(LOGITS[0, :6])
+    assert stream.flush().stable == "a Café the"

@@ -37,6 +37,8 @@ def breaks(released: Surface, current: Surface) -> list[str]:
                 found.append(f"{name}: {member} is gone")
                 continue
             lost = set(traits) - {REQUIRED} - set(current[name][member])
+            if member != "returns" and "Any" in current[name][member]:
+                lost.discard("Tensor")  # In a schema, it takes tensors too.
             found += [f"{name}: {member} lost '{trait}'" for trait in sorted(lost)]
         for member, traits in current[name].items():
             if REQUIRED in traits and REQUIRED not in members.get(member, []):

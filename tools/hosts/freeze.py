@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from tensorflow_addons_like import ctc
 from tests.support import toy
 
 
@@ -44,11 +45,14 @@ def _freeze_torch(folder: Path) -> None:
 
     import tensorflow_addons_like.torch as tfal_torch
 
+    written = toy.decoder(hotwords=[ctc.Hotword("Café", 1.0)])
+    patterned = toy.decoder(pattern=r"(the|a) [^b]\w+")
+
     class Decoders(torch.nn.Module):
         def __init__(self) -> None:
             super().__init__()
-            self.best = tfal_torch.CTCDecoder(toy.decoder())
-            self.nbest = tfal_torch.CTCDecoder(toy.decoder(), nbest=2)
+            self.best = tfal_torch.CTCDecoder(written)
+            self.nbest = tfal_torch.CTCDecoder(patterned, nbest=2)
             self.labels = tfal_torch.CTCLabelDecoder(toy.decoder())
 
     _save_without_sources(torch.jit.script(Decoders()), folder / "module.pt")
