@@ -132,6 +132,24 @@ py_binary(
 )
 
 py_binary(
+    name = "frames",
+    srcs = ["frames.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
+    name = "loading",
+    srcs = ["loading.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "scaling",
     srcs = ["scaling.py"],
     deps = [

@@ -53,7 +53,7 @@ def load_set(folder: pathlib.Path) -> DataSet:
     arrays = {
         x.id: x.emissions for x in ctc.io.read_emissions(folder / "emissions.npz")
     }
-    emissions = [arrays[id].astype(np.float32) for id in references]
+    emissions = [np.asarray(arrays[id], np.float32) for id in references]
     labels = ctc.io.read_labels(folder / "labels.json")
     return DataSet(folder.name, labels, emissions, list(references.values()))
 
