@@ -118,6 +118,9 @@ class WordGraph:
         heap: list[tuple[float, int, dict[int, tuple[float, Any]]]] = [
             (0.0, next(newest), {first: (0.0, None)})
         ]
+        # Nor is a node with more regret than all of those. Where labels are often
+        # dropped or added, one text would reach ever more such nodes.
+        most = math.inf
         while heap:
             reached = heapq.heappop(heap)[2]
             if last in reached:
@@ -130,6 +133,8 @@ class WordGraph:
             branches: dict[tuple[str, str, bool], dict[int, tuple[float, Any]]] = {}
             for node, (regret, trail) in reached.items():
                 for more, arc in regrets[node]:
+                    if regret + more > most:
+                        continue
                     key = arc.lead, arc.text, arc.target == last
                     nodes = branches.setdefault(key, {})
                     if arc.target not in nodes or regret + more < nodes[arc.target][0]:
@@ -139,3 +144,4 @@ class WordGraph:
                 heapq.heappush(heap, (least, next(newest), nodes))
             if len(heap) > 2 * room:
                 heap = heapq.nsmallest(room, heap)
+                most = heap[-1][0]

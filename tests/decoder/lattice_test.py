@@ -1,5 +1,6 @@
 import collections
 import gzip
+import heapq
 import math
 import pickle
 import re
@@ -132,9 +133,16 @@ def test_with_pruning_each_path_has_its_texts_scores(options, seed):
         gaps.append(exact_score(emissions, result.text) - result.acoustic_score - lost)
         edges = [edge for token in result.tokens for edge in token[1:3]]
         assert edges == sorted(edges)
-    # Without a margin nothing is merged, and the full beam loses more of some texts.
-    usual = 0.5 if "beam_margin" in options else 0.1
-    assert np.median(np.abs(gaps)) < usual and np.max(np.abs(gaps)) < 1.5
+    if "beam_margin" not in options:
+        # A vocabulary has few texts, so some need labels that were barely selected.
+        most = 1.5 if "vocabulary" in options else 0.2
+        assert np.median(np.abs(gaps)) < 0.05 and -0.2 < min(gaps) <= max(gaps) < most
+        return
+    # Nothing is merged, so a full beam loses more of some texts, in any kind of result.
+    listed = {x.text: x.score for x in decoder.decode_nbest(emissions, 32)}
+    shared = [x for x in found if x.text in listed]
+    assert len(shared) > 1 and min(gaps) + lost > -0.05
+    assert all(x.score > listed[x.text] - 0.05 for x in shared)
 
 
 @pytest.mark.parametrize("options", [{}, {"lm": MODEL}, {"beam_margin": -1}])
@@ -340,6 +348,36 @@ def test_under_a_pattern_every_path_matches():
     assert nothing.rescore(lambda context, texts: 1 / 0) == nothing.best
 
 
+@pytest.mark.parametrize("forbidden", [0, 0.95, 0.99999])
+def test_under_a_pattern_the_rivals_that_cannot_win_are_kept(forbidden):
+    shares = {"a": 0.9, "b": 0.05, "c": 0.02, "d": 0.015, "e": 0.01, "f": 0.005}
+    step = {x: share * (1 - forbidden) for x, share in shares.items()}
+    step |= {"x": forbidden} if forbidden else {}
+    decoder = ctc.Decoder(LETTERS, pattern="[a-f]t")
+    lattice = decoder.lattice(speak([step, "t"]))
+    assert lattice.best.score == decoder.decode(speak([step, "t"])).score
+    assert chances(lattice.alternatives()[0]) == pytest.approx(
+        {f"{x}t": share for x, share in shares.items()}, abs=1e-3
+    )
+
+
+def test_the_best_texts_of_a_long_read_with_dropped_and_added_labels(monkeypatch):
+    rng, labels = np.random.default_rng(0), ["", *"acgt"]
+    steps = [
+        dict.fromkeys(labels, 0.02) | {x: 0.92} for x in rng.choice(labels[1:], 100)
+    ]
+    lattice = ctc.Decoder(labels).lattice(speak(steps, labels))
+    widest, push = [0], heapq.heappush
+
+    def watch(heap, entry):
+        widest[0] = max(widest[0], len(entry[-1]))
+        push(heap, entry)
+
+    monkeypatch.setattr(heapq, "heappush", watch)
+    assert len({x.text for x in lattice.nbest(10)}) == 10
+    assert 1 < widest[0] < 40  # The nodes that one text is followed through.
+
+
 @pytest.mark.parametrize("separator", [[], ["|"]])
 @pytest.mark.parametrize("hotwords", [[], [ctc.Hotword("A Red", weight=0.5)]])
 def test_under_a_lexicon_the_paths_are_its_words(separator, hotwords):
@@ -362,8 +400,7 @@ def test_under_a_lexicon_the_paths_are_its_words(separator, hotwords):
         result = found[wanted.text]
         assert [x[:3] for x in result.words] == [x[:3] for x in wanted.words]
         assert result.lm_score == pytest.approx(wanted.lm_score, abs=1e-4)
-        # One path has one pronunciation, and the list sums them.
-        assert -0.4 < result.score - wanted.score < 1e-4
+        assert result.score == pytest.approx(wanted.score, abs=1e-4)
     assert {x.text.lower() for x in lattice.alternatives()[1]} == set(lexicon) - {"a"}
     hits = decoder.find(emissions, ["reed"], threshold=0.01)
     assert [x[:3] for x in hits] == [("reed", *lattice.best.words[1][1:3])]

@@ -310,6 +310,15 @@ std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
   auto decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/true,
                          hotwords, heartbeat);
   Hypothesis best = std::move(Results(*decoding, 1, hotwords)[0]);
+  if (pattern_) {
+    // That search left out whatever could not win, however near it came.
+    auto deeper = Search(emissions, Decoding::Goal::kBestAndRivals,
+                         /*records=*/true, hotwords, heartbeat);
+    if (Results(*deeper, 1, hotwords)[0].text == best.text) {
+      std::swap(decoding, deeper);
+    }
+    Keep(std::move(deeper));
+  }
   // The search ignores a model without weight, but each path needs its score.
   Ingredients ingredients = IngredientsWith(hotwords);
   double& lm_weight = ingredients.weights.lm_weight;

@@ -55,14 +55,14 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
       options_.selection.size > 0 || options_.selection.margin >= 0;
   PrefixSearch::Pruning pruning;
   using Recombining = PrefixSearch::Recombining;
-  pruning.recombining = !has_margin           ? Recombining::kNone
-                        : goal == Goal::kBest ? Recombining::kAll
+  pruning.recombining = !has_margin            ? Recombining::kNone
+                        : goal != Goal::kNbest ? Recombining::kAll
                         : scorer_->traits().has_readings
                             ? Recombining::kReadingsOfOneText
                             : Recombining::kNone;
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
-  pruning.always_settles = goal == Goal::kBest || has_margin || selects;
+  pruning.always_settles = goal != Goal::kNbest || has_margin || selects;
   if (scorer_->traits().has_lexicon && options_.selection.margin >= 0) {
     scanner_.Select({options_.selection.size,
                      options_.selection.margin + kLexiconAllowance});

@@ -31,7 +31,8 @@ struct SearchOptions {
 // Nothing that it decides depends on where the chunks end.
 class Decoding {
  public:
-  enum class Goal { kBest, kNbest };
+  // kBestAndRivals is kBest without the shortcuts that a pattern allows.
+  enum class Goal { kBest, kBestAndRivals, kNbest };
 
   // Under a pattern any label may be needed, however unlikely, and to allow for
   // that is slow. So a short input first gets trials, which look only at the
