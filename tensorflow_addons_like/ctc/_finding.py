@@ -1,19 +1,54 @@
 """Phrases that are ready to be found."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _native, _options
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._results import Span
 
+_Row = tuple[str, float | None, list[str] | None]
+
+
+def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[str]:
+    """The phrase with a written form in it put back to what the model spells."""
+    words = phrase.casefold().split()
+    for first, end in itertools.combinations(range(len(words) + 1), 2):
+        for alike in alikes.get(" ".join(words[first:end]), ()):
+            yield " ".join([*words[:first], alike, *words[end:]])
+
+
+def _with_alikes(rows: list[_Row], hotwords: list[Any]) -> Iterator[_Row]:
+    """What the decoder would write as a phrase is that phrase."""
+    alikes = {" ".join(x.casefold().split()): said for x, _, said in hotwords if said}
+    for phrase, weight, own in rows:
+        more = list(_said_otherwise(phrase, alikes)) if alikes else []
+        yield phrase, weight, [*(own or ()), *more] if more else own
+
+
+def _in_case_of(model: str, text: str) -> str:
+    """A vocabulary in one case admits more than one in both."""
+    return (
+        text.lower() if model.islower() else text.upper() if model.isupper() else text
+    )
+
 
 class Finder:
     def __init__(self, core: _native.Decoder, rows: list[Any]) -> None:
         self.rows = rows
-        self._core = core
-        self._texts = [row if isinstance(row, str) else row[0] for row in rows]
-        self._finder = _native.Finder(core, rows)
+        spec = core.spec()
+        full = [(row, None, None) if isinstance(row, str) else row for row in rows]
+        full = list(_with_alikes(full, spec.hotwords))
+        self._texts = [row[0] for row in full]
+        # The beginnings of phrases are favoured, and would crowd each other out.
+        spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
+        if (vocabulary := spec.vocabulary) is not None:
+            texts = (text for row in full for text in (row[0], *(row[2] or ())))
+            words = _in_case_of("".join(vocabulary), " ".join(texts)).split()
+            spec.vocabulary = [*vocabulary, *words]
+        self._core = _native.Decoder(spec, core)
+        self._finder = _native.Finder(self._core, [*full])
         self.warning = self._finder.warning.replace(" hotwords,", " phrases,", 1)
 
     def find(

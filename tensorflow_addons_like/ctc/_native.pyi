@@ -18,6 +18,7 @@ def instruction_set() -> str: ...
 
 class FormatError(OSError, ValueError): ...
 
+MAX_BEAM_WIDTH: int
 MAX_CLASSES: int
 MAX_HOTWORDS: int
 MAX_LINE_BYTES: int

@@ -88,6 +88,32 @@ def test_what_sounds_alike_is_found_under_the_written_form():
     assert found(decoder, "on kay eights", [phrase]) == [("K8s", 6, 25)]
 
 
+def test_what_the_decoder_writes_as_a_phrase_is_found():
+    hotword = ctc.Hotword("K8s", sounds_like=["kay eights"])
+    decoder = ctc.Decoder(LETTERS, hotwords=[hotword])
+    assert found(decoder, "on kay eights pod", ["k8s", "K8s pod", "K8s node"]) == [
+        ("k8s", 6, 25),
+        ("K8s pod", 6, 33),
+    ]
+
+
+def test_a_phrase_is_found_though_the_vocabulary_lacks_it():
+    decoder = ctc.Decoder(LETTERS, vocabulary=["the", "cat"])
+    assert found(decoder, "the new cat", ["New cat"]) == [("New cat", 8, 21)]
+    assert "new" not in decoder.decode(speak("the new cat")).text
+
+
+@pytest.mark.parametrize("joiner", [" ", "-"])
+@pytest.mark.parametrize("form", ["KAET", "K{0}AE{0}T", "K{0}AE{0}T{1}S{0}IY"])
+def test_a_phrase_may_be_typed_with_the_joiner_or_without(joiner, form):
+    labels = ["", "|", "K", "AE", "T", "S", "IY"]
+    phrase = form.format(joiner, " | " if joiner == " " else " ")
+    decoder = ctc.Decoder(labels, joiner=joiner)
+    emissions = speak(["S", "|", "K", "AE", "T", "|", "S", "IY"], labels)
+    assert decoder.decode(emissions, hotwords={phrase: 2}).hotword_score == 2
+    assert [x[:2] for x in decoder.find(emissions, [phrase])] == [(phrase, 4)]
+
+
 def test_bad_arguments():
     decoder, emissions = ctc.Decoder(LETTERS), speak("cat")
     assert decoder.find(emissions, []) == decoder.find(emissions[:0], ["cat"]) == []

@@ -43,6 +43,7 @@ void BindErrors(nb::module_& module) {
       nullptr);
   if (format_error == nullptr) throw nb::python_error();
   module.attr("FormatError") = nb::handle(format_error);
+  module.attr("MAX_BEAM_WIDTH") = kMaxBeamWidth;
   module.attr("MAX_CLASSES") = kMaxClasses;
   module.attr("MAX_HOTWORDS") = kMaxHotwords;
   module.attr("MAX_LINE_BYTES") = kMaxLineBytes;

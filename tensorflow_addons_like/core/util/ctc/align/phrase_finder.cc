@@ -53,6 +53,17 @@ std::vector<Hit> SumOverlapping(std::vector<Hit> hits) {
   return sums;
 }
 
+// The spelling as results show it.
+std::string WithJoiner(const HotwordKeys& keys, std::string_view spelling) {
+  std::vector<Token> tokens;
+  for (const int32_t label : keys.LabelsOf(spelling)) {
+    tokens.emplace_back().label = label;
+  }
+  std::string draft;
+  ExtendDraft(keys.labels(), tokens, draft);
+  return draft;
+}
+
 }  // namespace
 
 PhraseFinder::PhraseFinder(const std::vector<Hotword>& phrases,
@@ -65,6 +76,9 @@ PhraseFinder::PhraseFinder(const std::vector<Hotword>& phrases,
       entries.emplace_back(CollapseSpaces(keys.OfText(phrase)), i);
       for (const std::string& spelling : SpellPhrase(keys.cased(), phrase)) {
         entries.emplace_back(CollapseSpaces(keys.OfSpelling(spelling)), i);
+        if (keys.labels().joiner().empty()) continue;
+        entries.emplace_back(
+            CollapseSpaces(keys.OfText(WithJoiner(keys, spelling))), i);
       }
     };
     add(phrases[i].phrase);

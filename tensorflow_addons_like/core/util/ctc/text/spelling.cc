@@ -283,6 +283,20 @@ void AddLiteral(const Keys& keys, const std::vector<Text>& words,
   spellings.insert(CollapseSpaces(key));
 }
 
+// Where the joiner is a space, "K AE T | D AO G" may be two words.
+void AddJoined(const Keys& keys, const std::vector<Text>& parts,
+               std::set<std::string>& spellings) {
+  const Labels& labels = keys.labels();
+  std::u32string text;
+  for (const Text part : parts) {
+    const bool is_break =
+        labels.separator() != Labels::kNoSeparator &&
+        EncodeUtf8(part) == labels.names()[labels.separator()];
+    text += is_break ? U" " : part;
+  }
+  AddLiteral(keys, SplitAtSpaces(text), spellings);
+}
+
 }  // namespace
 
 bool IsSpoken(std::string_view word) {
@@ -302,6 +316,9 @@ std::vector<std::string> SpellPhrase(const Keys& keys,
   const std::vector<Text> words = SplitAtSpaces(text);
   std::set<std::string> spellings;
   AddLiteral(keys, words, spellings);
+  if (keys.labels().joiner() == " " && keys.labels().has_boundary()) {
+    AddJoined(keys, words, spellings);
+  }
   // Most phrases have one spelling, and a list may hold a million.
   const bool only_letters = std::all_of(
       text.begin(), text.end(), [](auto c) { return c == ' ' || IsLetter(c); });
