@@ -62,12 +62,20 @@ def _join(context: str, text: str) -> str:
     return context + text if unspaced else f"{context} {text}"
 
 
+def _is_in_one_case(text: str) -> bool:
+    """Among capitals, a hotword may have come out as it was written."""
+    words = text.split()
+    capitals = sum(word.isupper() and len(word) > 1 for word in words)
+    others = sum(word != word.upper() for word in words)
+    return text.islower() or text.isupper() or capitals > 2 * others
+
+
 def _as_prose(text: str) -> str:
-    """Small letters, but for the start of a sentence and the English "I"."""
+    """Small letters, but for the start of a sentence, "I", and words of mixed case."""
     return re.sub(
         r"(?:^|[.!?] )[^\w\s]?[^\W\d]|(?<!\S)i(?=$|[\s'’,])",
         lambda found: found[0].upper(),
-        text.lower(),
+        " ".join(x.lower() if x.isupper() else x for x in text.split(" ")),
     )
 
 
@@ -215,8 +223,7 @@ class CausalLM:
         start = len(context) - _CHARACTERS_A_TOKEN * self._context_tokens
         context = context[max(start, 0) :]
         joined = [context, *(_join(context, text) for text in texts)]
-        whole = "".join(joined)
-        if self._recase and (whole.islower() or whole.isupper()):
+        if self._recase and _is_in_one_case(" ".join(joined)):
             joined = list(map(_as_prose, joined))
         tokens: list[list[int]] = self._tokenizer(
             joined, add_special_tokens=False, split_special_tokens=True, verbose=False

@@ -102,6 +102,7 @@ def test_long_texts_and_contexts_keep_within_the_model(saved):
         ("", "IT IS I I'M IN", ("", "It is I I'm in")),
         ("it is.", "so i go", ("It is.", " So I go")),
         ("it is", "the USA i see", ("it is", " the USA i see")),
+        ("IT IS IN Iowa", "AS I SEE", ("It is in Iowa", " as I see")),
         ("北", "京", ("北", "京")),
     ],
 )
