@@ -52,7 +52,10 @@ py_library(
         "//examples/sample",
         "//tensorflow_addons_like/ctc:kenlm_files",
     ],
-    deps = [":cli"],
+    deps = [
+        ":cli",
+        "//tests/support",
+    ],
 )
 
 [

@@ -1,25 +1,15 @@
 """Labels, references and hotwords, as people save them."""
 
-import gzip
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.support.saved_text import SAVED, write
+
 LABELS = ["<pad>", "|", "a", "é", "7", '"', ","]
 VOCABULARY = {label: i for i, label in reversed(list(enumerate(LABELS)))}
-SAVED = {
-    "plain": str.encode,
-    "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "utf-16": lambda text: f"{text}\n\n".encode("utf-16"),
-    "gzip": lambda text: gzip.compress(text.encode()),
-}
-
-
-def write(name, text):
-    Path(name).write_text(text, "utf-8")
-    return name
 
 
 @pytest.fixture

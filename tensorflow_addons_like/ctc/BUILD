@@ -68,7 +68,10 @@ pytest_test(
         "io/pretrained_test.py",
         "io/readers_test.py",
     ],
-    deps = [":ctc"],
+    deps = [
+        ":ctc",
+        "//tests/support",
+    ],
 )
 
 pytest_test(

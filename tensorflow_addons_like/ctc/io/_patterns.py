@@ -24,10 +24,26 @@ def _unquote(cell: str) -> str:
     return quoted[1].replace('""', '"') if quoted else cell
 
 
+def _in_order(lines: list[str]) -> list[str]:
+    """Under a header with tabs, the columns may come in any order and among others."""
+    rows = [line.split("\t") for line in lines]
+    for start, cells in enumerate(rows[: _lines.MAX_TITLE_LINES]):
+        ids, patterns = (
+            [i for i, cell in enumerate(cells) if heading.fullmatch(_unquote(cell))]
+            for heading in (_ID_HEADING, _PATTERN_HEADING)
+        )
+        if ids and patterns:
+            return lines[:start] + [
+                f"{row[ids[0]]}\t{row[patterns[0]]}" if len(row) == len(cells) else line
+                for row, line in zip(rows[start:], lines[start:], strict=True)
+            ]
+    return lines
+
+
 def read_patterns(path: _files.Path) -> _references.References:
     """Reads an id, a tab and a pattern from each line."""
     path = os.fsdecode(path)
-    lines = list(_lines.read_lines(path))
+    lines = _in_order(list(_lines.read_lines(path)))
     rows: list[tuple[int, str, str]] = []
     for number, line in enumerate(lines, 1):
         if not line.strip(" \t,;") or re.match(r" *#( |$)|sep=", line):

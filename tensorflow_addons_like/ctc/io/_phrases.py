@@ -1,6 +1,7 @@
 """Reads hotwords, a phrase a line with an optional weight, and word lists."""
 
 import itertools
+import math
 import os
 import re
 import unicodedata
@@ -28,6 +29,7 @@ _HEADER = re.compile(
     re.I,
 )
 _TITLE = re.compile(r"hotwords?|phrases?", re.I)
+_TOTAL = re.compile(r"(grand )?(total|sum)s?:?", re.I)
 _MAX_NAMED_LINES = 5
 # What follows a word in a table of counts, and a pronunciation's number.
 _COUNTS = re.compile(rf'(,?\s+|[;|]\s*|(?<!\d),)"?{_NUMBER}"?([\s;,]+{_NUMBER})*$')
@@ -174,6 +176,33 @@ class _HotwordParser:
         _warn_of_numbers(self._path, self._doubts, reading)
 
 
+def _warn_of_a_first_line_apart(
+    path: str, lines: list[str], entries: list[_Line]
+) -> None:
+    """Without a header, a title cannot be told from a phrase, so it is kept."""
+    numbers = [number for number, _ in entries]
+    gaps = [number for number in numbers[:-1] if not lines[number].strip("\t,; ")]
+    if len(entries) > 2 and gaps == numbers[:1] and not _count_numbered(entries[:1]):
+        _warn(
+            f"{path}, line {numbers[0]}: {_lines.quote(entries[0][1])} is taken as a "
+            "phrase; if it is a title, put '# ' before it"
+        )
+
+
+def _drop_total(path: str, number: int, hotwords: _Weights) -> None:
+    """A spreadsheet's last row, whose weight is the sum of the others'."""
+    *others, (phrase, total) = hotwords.items()
+    weights = [weight for _, weight in others if weight is not None]
+    is_total = isinstance(phrase, str) and _TOTAL.fullmatch(phrase) and weights[1:]
+    if (
+        is_total
+        and total is not None
+        and math.isclose(total, sum(weights), rel_tol=0.01)
+    ):
+        del hotwords[phrase]
+        _warn(f"{path}, line {number}: the row {phrase!r} is skipped as a total")
+
+
 def read_hotwords(path: _files.Path, *, labels: Sequence[str] = ()) -> _Weights:
     """Returns each line's phrase with its weight, or None for the decoder's.
 
@@ -196,6 +225,9 @@ def read_hotwords(path: _files.Path, *, labels: Sequence[str] = ()) -> _Weights:
     hotwords: _Weights = {}
     for number, line in entries:
         parser.add(number, line, hotwords)
+    if hotwords:
+        _warn_of_a_first_line_apart(path, lines, entries)
+        _drop_total(path, entries[-1][0], hotwords)
     parser.warn_of_doubts()
     return hotwords
 

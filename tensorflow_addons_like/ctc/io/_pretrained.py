@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
-from tensorflow_addons_like.ctc import _files, _native
+from tensorflow_addons_like.ctc import _files, _native, _progress
 from tensorflow_addons_like.ctc._language_model import LanguageModel
 from tensorflow_addons_like.ctc.io import _labels, _lines, _toolkits
 from tensorflow_addons_like.ctc.io._labels import Reading as Reading
@@ -51,7 +51,8 @@ def _fetch(source: str, with_model: bool) -> str:
     wanted = [*_LABEL_FILES, *_SETTINGS_FILES]
     wanted += [f"{_MODEL_FOLDER}/*"] * with_model
     try:
-        return str(hub.snapshot_download(source, allow_patterns=wanted))
+        with _progress.hub_bars():
+            return str(hub.snapshot_download(source, allow_patterns=wanted))
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise OSError(f"{failure}, and the hub did not give it: {cause}") from error

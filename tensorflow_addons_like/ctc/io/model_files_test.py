@@ -62,6 +62,7 @@ def test_a_name_on_the_hub(tmp_path, monkeypatch):
     def download(name, allow_patterns):
         if name != "some/model":
             raise OSError("404 Client Error\nand a page more")
+        assert huggingface_hub.utils.are_progress_bars_disabled()  # Not a terminal.
         fetched[:] = huggingface_hub.utils.filter_repo_objects(
             files, allow_patterns=allow_patterns
         )
@@ -77,3 +78,4 @@ def test_a_name_on_the_hub(tmp_path, monkeypatch):
         load("some/other")
     with pytest.raises(FileNotFoundError):
         load("some/vocab.json")
+    assert not huggingface_hub.utils.are_progress_bars_disabled()

@@ -4,13 +4,13 @@ import gzip
 import json
 import string
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import io
+from tests.support.saved_text import SAVED, write
 
 
 @pytest.fixture(autouse=True)
@@ -25,17 +25,6 @@ MANIFEST = [
     {"audio_filepath": "/data/in/b.wav", "duration": 1, "text": ""},
     {"audio_filepath": "/data/in/c.wav", "duration": 1, "text": "go; now"},
 ]
-SAVED = {
-    "plain": str.encode,
-    "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "utf-16": lambda text: f"{text}\n\n".encode("utf-16"),
-    "gzip": lambda text: gzip.compress(text.encode()),
-}
-
-
-def write(name, text):
-    Path(name).write_text(text, "utf-8")
-    return name
 
 
 @pytest.mark.parametrize(
@@ -197,6 +186,26 @@ def test_a_phrase_that_looks_like_a_header_drops_nothing(tmp_path):
 def test_a_skipped_title_is_named(tmp_path, text):
     with pytest.warns(UserWarning, match=f"line 1: '{text.split()[0]}' is skipped"):
         assert io.read_hotwords(write(tmp_path / "h", text)) == {"bob": 2}
+
+
+def test_a_title_without_a_header_is_kept_with_a_warning(tmp_path):
+    path = write(tmp_path / "h", "Crew list\t\n\t\nalice\t2\nbob\t3")
+    with pytest.warns(UserWarning, match="line 1: 'Crew list' is taken as a phrase"):
+        assert list(io.read_hotwords(path)) == ["Crew list", "alice", "bob"]
+    assert len(io.read_hotwords(write(path, "alice\n\nbob\n\ncarol\ndave"))) == 4
+
+
+def test_a_row_of_totals_is_skipped_but_not_the_word(tmp_path):
+    path = write(tmp_path / "h", "alice\t2\nbob\t3,5\nTotal\t5,5")
+    with pytest.warns(UserWarning, match="line 3: the row 'Total' is skipped"):
+        assert io.read_hotwords(path) == {"alice": 2, "bob": 3.5}
+    assert "Total" in io.read_hotwords(write(path, "alice\t2\nbob\t3\nTotal\t3"))
+
+
+def test_the_columns_of_patterns_follow_their_header(tmp_path):
+    text = "Fields\nPattern\tNote\tId\n\\d{1,3}\tsmall\tcount\n[a-z]+\t\tname"
+    patterns = io.read_patterns(write(tmp_path / "p", text))
+    assert dict(patterns) == {"count": r"\d{1,3}", "name": "[a-z]+"}
 
 
 @pytest.mark.parametrize(
