@@ -4,9 +4,11 @@ import argparse
 import functools
 import itertools
 import pathlib
+import pickle
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,9 +45,11 @@ class _Jobs:
         model = ctc.LanguageModel.load(self._scratch / "model.lm")
         return ctc.Decoder(self._labels, blank=data.BLANK, lm=model)
 
+    def _repeated(self, frames: int) -> NDArray[np.float32]:
+        return np.resize(self._emissions, (frames, len(self._labels)))
+
     def frames(self, count: int) -> Call:
-        emissions = np.resize(self._emissions, (count, len(self._labels)))
-        return functools.partial(self._decoder.decode, emissions)
+        return functools.partial(self._decoder.decode, self._repeated(count))
 
     def beam(self, width: int) -> Call:
         decoder = self._decoder.with_options(beam_width=width, beam_margin=-1)
@@ -82,9 +86,52 @@ class _Jobs:
         decoder = ctc.Decoder(self._labels, blank=data.BLANK, lm=model)
         return functools.partial(decoder.decode, self._emissions)
 
+    def compile_lexicon(self, count: int) -> Call:
+        """Random words, each spelled by its letters."""
+        lexicon = {word: [list(word)] for word in _random_words(count)}
+        return functools.partial(
+            ctc.Decoder, self._labels, blank=data.BLANK, lexicon=lexicon
+        )
+
+    def lexicon(self, count: int) -> Call:
+        decoder: Any = self.compile_lexicon(count)()
+        return functools.partial(decoder.decode, self._emissions[:10_000])
+
+    def compile_pattern(self, states: int) -> Call:
+        """A choice among random words, of which each adds about five states."""
+        pattern = "|".join(_random_words(states // 5))
+        return functools.partial(
+            ctc.Decoder, self._labels, blank=data.BLANK, pattern=pattern
+        )
+
+    def pattern(self, states: int) -> Call:
+        decoder: Any = self.compile_pattern(states)()
+        fields = np.split(self._emissions[:2000], 40)
+        return functools.partial(decoder.decode_batch, fields, num_threads=1)
+
+    def make_lattice(self, frames: int) -> Call:
+        return functools.partial(self._decoder.lattice, self._repeated(frames))
+
+    def read_lattice(self, frames: int) -> Call:
+        """All that is done in Python, with a scorer that costs nothing."""
+        stored = pickle.dumps(self._decoder.lattice(self._repeated(frames)))
+
+        def read() -> None:
+            lattice = pickle.loads(stored)
+            lattice.alternatives()
+            lattice.nbest(10)
+            lattice.rescore(lambda _, texts: [0] * len(texts), progress=False)
+
+        return read
+
+    def find(self, count: int) -> Call:
+        phrases = _random_words(count)
+        # A new decoder has not seen the phrases, so preparing them counts.
+        return lambda: self._decoder.with_options().find(self._emissions, phrases)
+
     def stream_rows(self) -> Iterator[list[object]]:
         """A young stream takes turns with the old one, to meet the same machine."""
-        hour = np.resize(self._emissions, (_FRAMES_AN_HOUR, len(self._labels)))
+        hour = self._repeated(_FRAMES_AN_HOUR)
         chunks = np.split(hour, _FRAMES_AN_HOUR // _CHUNK_FRAMES)
         young, old = self._decoder.stream(), self._decoder.stream()
         seconds = {young: 0.0, old: 0.0}
@@ -110,6 +157,13 @@ _SIZES = {
     "Hotwords: decoding": (_Jobs.hotwords, 100_000),
     "N-grams: reading the ARPA file": (_Jobs.read_ngrams, 400_000),
     "N-grams: decoding": (_Jobs.ngrams, 400_000),
+    "Lexicon words: compiling": (_Jobs.compile_lexicon, 20_000),
+    "Lexicon words: decoding": (_Jobs.lexicon, 20_000),
+    "Pattern states: compiling": (_Jobs.compile_pattern, 5_000),
+    "Pattern states: decoding": (_Jobs.pattern, 5_000),
+    "Lattice frames: making": (_Jobs.make_lattice, 50_000),
+    "Lattice frames: reading": (_Jobs.read_lattice, 15_000),
+    "Phrases to find": (_Jobs.find, 10_000),
 }
 
 
