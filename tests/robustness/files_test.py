@@ -32,7 +32,18 @@ def path(decoder, tmp_path):
     return tmp_path / "model.ctc"
 
 
-def test_every_truncation_and_changed_byte_is_refused(path):
+@pytest.mark.parametrize("kind", ["vocabulary", "pattern", "lexicon"])
+def test_every_truncation_and_changed_byte_is_refused(decoder, path, kind):
+    if kind == "pattern":
+        decoder.with_options(vocabulary=None, pattern="a(-b)+ b", joiner="-").save(path)
+    elif kind == "lexicon":
+        decoder.with_options(
+            vocabulary=None,
+            lexicon={"ab": ["a b"]},
+            lm=ctc.LanguageModel.mix([decoder.options["lm"]] * 2),
+            hotwords=[ctc.Hotword("X", sounds_like=["ab"])],
+            hotword_weight="auto",
+        ).save(path)
     load = ctc.Decoder.load
     data = path.read_bytes()
     with open(path, "r+b", buffering=0) as file:

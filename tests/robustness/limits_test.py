@@ -51,6 +51,10 @@ PAST = {
         lambda: ctc.Decoder(DIGITS, hotwords=["1"] * (HOTWORDS + 1)),
         HOTWORDS,
     ),
+    "endless phrases to find": (
+        lambda: ctc.Decoder(DIGITS).find(say_digits("1"), itertools.repeat("1")),
+        HOTWORDS,
+    ),
     "a call's endless hotwords": (
         lambda: ctc.Decoder(DIGITS).stream(hotwords=itertools.repeat("1")),
         HOTWORDS,

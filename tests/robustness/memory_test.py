@@ -1,5 +1,6 @@
 """Wherever memory runs out, the call raises MemoryError and the process goes on."""
 
+import pathlib
 import pickle
 
 import numpy as np
@@ -16,6 +17,36 @@ NARROW = ctc.Decoder(DIGITS)
 WIDE = ctc.Decoder(DIGITS, beam_width=10_000, beam_margin=-1)
 STORED = pickle.dumps(ctc.Decoder(DIGITS, hotwords=WORDS))
 MANY_ITEMS = [NOISE[:1]] * 20_000
+CODES = [word[::-1] for word in WORDS[:2000]]
+PATTERN = "|".join(code[:8] for code in CODES[:500])
+LEXICON = {f"word-{code}": [list(code[:5])] for code in CODES}
+FORMS = [ctc.Hotword(f"No. {code}", sounds_like=[code]) for code in CODES]
+KENLM = pathlib.Path("tensorflow_addons_like/ctc/testdata/kenlm")
+MODEL = ctc.LanguageModel.build(WORDS)
+# Each digit is likely, and a second is possible.
+DOUBTS = np.log(1e-6 + np.eye(len(DIGITS))[np.arange(1500) * 7 % 11 + 1])
+DOUBTS[::3, 0] = -1
+LATTICE = pickle.dumps(NARROW.lattice(DOUBTS))
+
+
+def decode_with(**options):
+    return pickle.loads(pickle.dumps(ctc.Decoder(DIGITS, **options))).decode(NOISE).text
+
+
+def load_kenlm():
+    return ctc.LanguageModel.load(KENLM / "trie.bin").compile()
+
+
+def flush_twice():
+    stream = WIDE.stream(flush_after=1)
+    return [(stream.feed(NOISE), stream.flush().text)[1] for _ in range(2)]
+
+
+def read_lattice():
+    lattice = pickle.loads(LATTICE)
+    rescored = lattice.rescore(lambda context, texts: [0] * len(texts))
+    return len(lattice.alternatives()), lattice.nbest(3)[2].score, rescored.score
+
 
 CALLS = {
     "labels": lambda: len(ctc.Decoder(WORDS, blank=0).labels),
@@ -26,6 +57,15 @@ CALLS = {
     "pickle": lambda: len(pickle.dumps(pickle.loads(STORED))),
     "n-best": lambda: len(WIDE.decode_nbest(NOISE, 10_000)),
     "stream": lambda: WIDE.stream().feed(NOISE).text,
+    "flushes": flush_twice,
+    "pattern": lambda: decode_with(pattern=PATTERN),
+    "lexicon": lambda: decode_with(lexicon=LEXICON),
+    "written forms": lambda: decode_with(hotwords=FORMS, hotword_weight="auto"),
+    "mixture": lambda: decode_with(lm=ctc.LanguageModel.mix([MODEL, MODEL])),
+    "making a lattice": lambda: repr(NARROW.lattice(DOUBTS)),
+    "reading a lattice": read_lattice,
+    "find": lambda: len(NARROW.find(DOUBTS, ["7", *CODES], 0.1)),
+    "KenLM file": lambda: [load_kenlm() for _ in range(200)][-1].counts,
     "many items": lambda: len(
         NARROW.decode_batch(MANY_ITEMS, [1] * len(MANY_ITEMS), num_threads=1)
     ),

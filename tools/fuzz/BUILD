@@ -36,6 +36,18 @@ cc_library(
 )
 
 cc_library(
+    name = "lattice_checks",
+    srcs = ["lattice_checks.cc"],
+    hdrs = ["lattice_checks.h"],
+    deps = [
+        ":target",
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc:decoder",
+        "//tensorflow_addons_like/core/util/ctc/align:phrase_finder",
+    ],
+)
+
+cc_library(
     name = "decoding_checks",
     srcs = [
         "decoding_checks.cc",
@@ -45,6 +57,7 @@ cc_library(
     hdrs = ["decoding_checks.h"],
     deps = [
         ":frames",
+        ":lattice_checks",
         ":target",
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc:stream",
@@ -78,6 +91,7 @@ fuzz_target(
         ":decoding_checks",
         ":models",
         "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/lm:mixture",
     ],
 )
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "tensorflow_addons_like/core/util/base/limits.h"
+#include "tensorflow_addons_like/core/util/lm/mixture.h"
 #include "tools/fuzz/choices.h"
 #include "tools/fuzz/decoding_checks.h"
 #include "tools/fuzz/models.h"
@@ -140,6 +141,11 @@ ctc::DecoderSpec ChooseSpec(Choices& choices) {
   spec.labels = ChooseLabels(choices);
   if (choices.OneIn(2)) {
     spec.model = SampleModels()[choices.Below(SampleModels().size())];
+    if (choices.OneIn(4)) {
+      spec.model = std::make_shared<lm::Mixture>(
+          lm::Mixture::Models{spec.model, SampleModels().back()},
+          std::vector<double>{0.25, 0.75});
+    }
   }
   if (choices.OneIn(3)) spec.lm_unit = ctc::LmUnit::kLabel;
   spec.weights = {std::abs(ChooseWeight(choices)), ChooseWeight(choices),

@@ -9,6 +9,7 @@
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
 #include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tools/fuzz/frames.h"
+#include "tools/fuzz/lattice_checks.h"
 #include "tools/fuzz/target.h"
 #include "tools/fuzz/top_k_checks.h"
 
@@ -285,6 +286,56 @@ void CheckStream(const Job& job, const std::optional<Hypothesis>& whole,
   }
 }
 
+// Flushes at the same frames give one result, however the rest is cut.
+void CheckFlushes(const Job& job, int seed) {
+  const auto run = [&job, seed](int longest_chunk) {
+    ctc::Stream stream(job.decoder, job.hotwords,
+                       seed % 3 ? std::optional(1 + seed % 4) : std::nullopt);
+    std::minstd_rand random(1 + seed);
+    std::string stable;
+    std::vector<ctc::Word> new_words;
+    const auto note = [&](const ctc::Partial& partial) {
+      FUZZ_CHECK(StartsWith(partial.Stable(), stable));
+      stable = partial.Stable();
+      FUZZ_CHECK(IsUtf8(stable) && StartsWith(partial.Text(), stable));
+      new_words.insert(new_words.end(), partial.new_words().begin(),
+                       partial.new_words().end());
+    };
+    for (int begin = 0; begin < job.frames.size();) {
+      const int flush = std::min<int>(job.frames.size(), begin + random() % 20);
+      for (int end; begin < flush; begin = end) {
+        end = std::min(flush, begin + longest_chunk);
+        note(stream.Feed(job.frames.View(begin, end)));
+      }
+      const ctc::Partial flushed = stream.Flush();
+      note(flushed);
+      // Under those, it may be that no hypothesis can end here.
+      FUZZ_CHECK(
+          job.spec().pattern || job.spec().lexicon || flushed.Text() == stable,
+          "'", flushed.Text(), "', '", stable, "'");
+    }
+    const Hypothesis result = stream.Finish();
+    if (IsNothing(job, result)) return result;
+    FUZZ_CHECK(std::isfinite(result.score) && IsUtf8(result.text));
+    FUZZ_CHECK(StartsWith(result.text, stable), "'", result.text, "', '",
+               stable, "'");
+    FUZZ_CHECK(!job.spec().pattern || !job.labels().joiner().empty() ||
+                   Matches(*job.spec().pattern, result.text),
+               result.text);
+    const auto words = ctc::WordsOf(job.labels(), result);
+    FUZZ_CHECK(new_words.size() <= words.size());
+    for (size_t i = 0; i < new_words.size(); ++i) {
+      // A label that sounds on after the flush makes its word longer.
+      FUZZ_CHECK(new_words[i].text == words[i].text &&
+                     new_words[i].start == words[i].start &&
+                     new_words[i].end <= words[i].end,
+                 "'", new_words[i].text, "', '", words[i].text, "'");
+    }
+    return result;
+  };
+  CheckSame(run(1), run(20), "flushed");
+}
+
 void CheckSavedCopy(const Job& job, const Hypothesis& whole,
                     const std::vector<ctc::Hotword>& call_hotwords) {
   const std::string file = job.decoder->ToFile().ToString();
@@ -344,6 +395,13 @@ bool CheckDecoding(const std::shared_ptr<const ctc::Decoder>& decoder,
   CheckHypothesis(job, *whole);
   CheckNbest(job, nbest);
   if (chunk_seed % 3 == 0) CheckTopK(decoder, frames, chunk_seed);
+  if (chunk_seed % 2) CheckFlushes(job, chunk_seed / 2);
+  // A lattice may have as many spellings of each word as the beam is wide.
+  if (chunk_seed % 2 == 0 && search.beam_width * frames.size() <= 4000) {
+    CheckSame(CheckLattice(*decoder, frames.View(), job.hotwords.get()), *whole,
+              "with a lattice");
+    CheckFinding(*decoder, frames.View(), call_hotwords, chunk_seed % 3 / 2.0);
+  }
   if (save) {
     CheckSavedCopy(job, *whole, call_hotwords);
     CheckSame(decoder->Decode(frames.View(), job.hotwords.get()), *whole,

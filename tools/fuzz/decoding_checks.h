@@ -10,8 +10,9 @@
 
 namespace tfal::fuzz {
 
-// Decodes the frames that `choices` make: whole, in chunks, as an n-best list
-// and perhaps from a saved copy. Returns false if they were rightly refused.
+// Decodes the frames that `choices` make: whole, in chunks, as an n-best list,
+// and perhaps with flushes, as a lattice or from a saved copy. Returns false if
+// they were rightly refused.
 bool CheckDecoding(const std::shared_ptr<const ctc::Decoder>& decoder,
                    const std::vector<ctc::Hotword>& call_hotwords,
                    Choices& choices);

@@ -115,6 +115,8 @@ cc_unit_test(
         ":decoder",
         ":stream",
         "//tensorflow_addons_like/core/util/base:work_queue",
+        "//tensorflow_addons_like/core/util/ctc/align:phrase_finder",
+        "//tensorflow_addons_like/core/util/lm:mixture",
         "//tensorflow_addons_like/core/util/lm/estimate:kneser_ney",
     ],
 )

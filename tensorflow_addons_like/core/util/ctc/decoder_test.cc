@@ -12,8 +12,10 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
+#include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
 #include "tensorflow_addons_like/core/util/lm/estimate/kneser_ney.h"
+#include "tensorflow_addons_like/core/util/lm/mixture.h"
 #include "tools/testing/test.h"
 
 namespace tfal::ctc {
@@ -72,7 +74,7 @@ void OnManyThreads(const std::function<void(int)>& work) {
 // Every kind of call, on the decoder and on its model.
 std::string UseEverything(const std::shared_ptr<const Decoder>& decoder,
                           const std::shared_ptr<const Hotwords>& hotwords,
-                          int seed) {
+                          const PhraseFinder& finder, int seed) {
   const Logits logits(40, 4, seed);
   const auto own = decoder->CompileHotwords({{"ba", seed}});
   std::string report = decoder->ToFile().ToString();
@@ -83,7 +85,11 @@ std::string UseEverything(const std::shared_ptr<const Decoder>& decoder,
   note(decoder->DecodeNbest(logits.View(), 3, hotwords.get()).back());
   Stream stream(decoder, hotwords);
   report += stream.Feed(logits.View()).Text();
+  report += stream.Flush().Stable();
   note(stream.Finish());
+  const Lattice lattice =
+      decoder->DecodeLattice(logits.View(), hotwords.get()).second;
+  report += Concat(lattice.arcs.size(), finder.Find(lattice, 0.1).size());
   if (seed % 8 == 0) {
     DecoderSpec spec = decoder->spec();
     spec.weights.lm_weight = 2;
@@ -93,16 +99,49 @@ std::string UseEverything(const std::shared_ptr<const Decoder>& decoder,
   return Concat(report, model.ScoreSentence({model.Find("ab")}));
 }
 
+// Between them they have every kind of table that threads share.
+std::vector<DecoderSpec> SpecsOfEachKind() {
+  std::vector<DecoderSpec> specs(4, SpecWithModel());
+  lm::KneserNeyBuilder builder(2);
+  builder.AddSentence({"b", "ab", "abba"});
+  specs[1].model = std::make_shared<lm::Mixture>(
+      lm::Mixture::Models{specs[1].model, builder.Build()},
+      std::vector<double>{0.5, 0.5});
+  specs[1].hotwords = {{"AB!", std::nullopt, true, {"b a"}}};
+  specs[1].hotword_weight.reset();
+  specs[1].vocabulary = {"a", "ab", "b", "bab"};
+
+  SparseAutomaton automaton;  // Its classes are a, and the rest.
+  automaton.AddState(false);
+  automaton.AddArc({0, 1});
+  automaton.AddState(true);
+  automaton.AddArc({0, 1});
+  automaton.AddArc({1, 0});
+  specs[2].pattern = std::make_shared<Regex>(
+      "a([^a]?a)*", "", std::vector<Regex::Range>{{0, 1}, {'a', 0}, {'b', 1}},
+      std::move(automaton));
+
+  specs[3].lexicon = std::make_shared<Lexicon>(
+      std::vector<std::string>{"a", "ab", "ba", "bab"},
+      std::vector<std::string>{"a", "b"},
+      std::vector<Lexicon::Entry>{
+          {0, 1, {0}}, {1, 1, {0, 1}}, {2, 1, {1, 0}}, {3, 0.5, {1, 0}}});
+  return specs;
+}
+
 TEST(Decoder, ManyThreadsShareOneDecoderAndOneModel) {
-  // From a file, so that whatever is built on first use is still to be built.
-  const std::string file = Decoder(SpecWithModel()).ToFile().ToString();
-  const auto decoder = Decoder::Read({Bytes::Copy(file), "file"});
-  const auto hotwords = decoder->CompileHotwords({{"bab", 3}});
-  std::vector<std::string> reports(kThreads);
-  OnManyThreads(
-      [&](int i) { reports[i] = UseEverything(decoder, hotwords, i); });
-  for (int i = 0; i < kThreads; ++i) {
-    EXPECT_TRUE(reports[i] == UseEverything(decoder, hotwords, i)) << i;
+  for (const DecoderSpec& spec : SpecsOfEachKind()) {
+    // From a file, so that whatever is built on first use is still to be built.
+    const std::string file = Decoder(spec).ToFile().ToString();
+    const auto decoder = Decoder::Read({Bytes::Copy(file), "file"});
+    const auto hotwords = decoder->CompileHotwords({{"bab", 3}});
+    const PhraseFinder finder({{"bab", 3}}, hotwords->keys());
+    const auto use = [&](int seed) {
+      return UseEverything(decoder, hotwords, finder, seed);
+    };
+    std::vector<std::string> reports(kThreads);
+    OnManyThreads([&](int i) { reports[i] = use(i); });
+    for (int i = 0; i < kThreads; ++i) EXPECT_TRUE(reports[i] == use(i)) << i;
   }
 }
 
