@@ -1,6 +1,7 @@
 """Phrases that are ready to be found."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +10,10 @@ from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._results import Span
 
 _Row = tuple[str, float | None, list[str] | None]
+# Most of a lattice is paths that are too unlikely to move a confidence. They are left
+# out from this far under the threshold, or under a low one, so that it is all the same
+# which of the usual thresholds is given.
+_SPARE_LAG, _LOW_THRESHOLD = 3.5, 0.1
 
 
 def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[str]:
@@ -55,7 +60,10 @@ class Finder:
         self, matrix: _arrays.Input, threshold: float
     ) -> tuple[_native.Result, list[Span]]:
         least = _options._real("threshold", threshold)
-        result, hits = self._finder.find(self._core, matrix, least)
+        lag = (
+            _SPARE_LAG - math.log(min(least, _LOW_THRESHOLD)) if least > 0 else math.inf
+        )
+        result, hits = self._finder.find(self._core, matrix, least, lag)
         spans = (Span(self._texts[hit[0]], *hit[1:]) for hit in hits)
         # A phrase may be listed twice.
         return result, list({span[:3]: span for span in spans}.values())

@@ -319,5 +319,5 @@ class Finder:
     @property
     def warning(self) -> str: ...
     def find(
-        self, decoder: Decoder, matrix: Any, threshold: float, /
+        self, decoder: Decoder, matrix: Any, threshold: float, most_lag: float, /
     ) -> tuple[Result, list[tuple[int, int, int, float]]]: ...

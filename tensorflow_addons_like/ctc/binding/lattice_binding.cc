@@ -78,7 +78,7 @@ nb::tuple Search(std::shared_ptr<const ctc::Decoder> decoder,
 
 // Gives the search's result, for its warning, and the hits.
 nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
-               const Matrix& matrix, double threshold) {
+               const Matrix& matrix, double threshold, double most_lag) {
   const ctc::Emissions emissions = ViewOf(matrix);
   Result result = {{}, decoder.spec().labels};
   std::vector<ctc::Hit> hits;
@@ -86,8 +86,8 @@ nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
     const WithoutGil released;
     const Heartbeat heartbeat = InterruptHeartbeat();
     ctc::Lattice lattice;
-    std::tie(result.hypothesis, lattice) =
-        decoder.DecodeLattice(emissions, self.hotwords.get(), heartbeat);
+    std::tie(result.hypothesis, lattice) = decoder.DecodeLattice(
+        emissions, self.hotwords.get(), heartbeat, most_lag);
     hits = self.finder.Find(lattice, threshold, heartbeat);
   }
   nb::list rows;

@@ -306,7 +306,7 @@ std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
 
 std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
     const Emissions& emissions, const Hotwords* hotwords,
-    const Heartbeat& heartbeat) const {
+    const Heartbeat& heartbeat, double most_lag) const {
   auto decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/true,
                          hotwords, heartbeat);
   Hypothesis best = std::move(Results(*decoding, 1, hotwords)[0]);
@@ -325,7 +325,7 @@ std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
   lm_weight = std::max(lm_weight, 1e-30);
   Lattice lattice =
       decoding->FinishLattice(*ComposeScorer(ingredients), lexicon(), lm_weight,
-                              RespellerWith(hotwords), heartbeat);
+                              RespellerWith(hotwords), most_lag, heartbeat);
   Keep(std::move(decoding));
   return {std::move(best), std::move(lattice)};
 }

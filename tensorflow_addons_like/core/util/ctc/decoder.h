@@ -96,10 +96,11 @@ class Decoder {
                                       const Hotwords* hotwords = nullptr,
                                       const Heartbeat& heartbeat = {}) const;
   static void CheckNbest(int64_t count);
-  // What Decode gives, and a lattice that has it as a path.
+  // What Decode gives, and a lattice that has it as a path. `most_lag` may
+  // narrow the beam margin, for the lattice alone.
   std::pair<Hypothesis, Lattice> DecodeLattice(
       const Emissions& emissions, const Hotwords* hotwords = nullptr,
-      const Heartbeat& heartbeat = {}) const;
+      const Heartbeat& heartbeat = {}, double most_lag = -kImpossible) const;
 
   // For one search. Valid while the decoder and `hotwords` live.
   std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;

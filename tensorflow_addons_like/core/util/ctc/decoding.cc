@@ -1,5 +1,6 @@
 #include "tensorflow_addons_like/core/util/ctc/decoding.h"
 
+#include <algorithm>
 #include <limits>
 #include <string>
 #include <utility>
@@ -80,10 +81,11 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
 
 Lattice Decoding::FinishLattice(const Scorer& scorer,
                                 const LexiconTables* lexicon, double lm_weight,
-                                const Respeller& respeller,
+                                const Respeller& respeller, double most_lag,
                                 const Heartbeat& heartbeat) {
-  const double margin =
-      options_.beam_margin < 0 ? -kImpossible : options_.beam_margin;
+  const double margin = options_.beam_margin < 0
+                            ? -kImpossible
+                            : std::min(options_.beam_margin, most_lag);
   Pacer pacer(heartbeat, kWorkPerHeartbeat);
   recorder_.BuildGraph(margin, pacer, graph_);
   return BuildLattice(

@@ -79,7 +79,7 @@ class Decoding {
   // If so, after the search's Results.
   Lattice FinishLattice(const Scorer& scorer, const LexiconTables* lexicon,
                         double lm_weight, const Respeller& respeller,
-                        const Heartbeat& heartbeat);
+                        double most_lag, const Heartbeat& heartbeat);
   // Whether it holds so much memory that it should not be kept for reuse.
   bool IsLarge() const { return search_.IsLarge() || recorder_.IsLarge(); }
 
