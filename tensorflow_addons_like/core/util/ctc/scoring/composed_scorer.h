@@ -49,7 +49,9 @@ class ComposedScorer final : public Scorer {
   void EndWord(Context& context) const override {
     // Only a pattern says where its text has spaces.
     if (traits_.pattern != nullptr) return;
-    ExtendInPlace(Pause(labels_), static_cast<Whole&>(context));
+    const Pause pause(labels_);
+    ExtendInPlace(static_cast<Whole&>(context), pause,
+ part<Parts>().Prepare(pause)...);
   }
 
   uint32_t PatternState(
@@ -108,19 +110,23 @@ class ComposedScorer final : public Scorer {
     const auto parent = [=](uint32_t i) -> const Whole& {
       return *reinterpret_cast<const Whole*>(contexts + parents[i]);
     };
-    // Lets the cache misses overlap, and not come in turn.
-    for (uint32_t i = 1; i < count; ++i) {
-      (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
-    }
-    for (uint32_t i = 0; i < count; ++i) {
-      ExtendInPlace(next, *new (children + i * sizeof(Whole)) Whole(parent(i)));
-    }
+    [&](const auto&... prepared) {
+      // Lets the cache misses overlap, and not come in turn.
+      for (uint32_t i = 1; i < count; ++i) {
+        (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
+      }
+      for (uint32_t i = 0; i < count; ++i) {
+        (part<Parts>().Foresee(StateOf<Parts>(parent(i)), next), ...);
+        ExtendInPlace(*new (children + i * sizeof(Whole)) Whole(parent(i)), next,
+                      prepared...);
+      }
+    }(part<Parts>().Prepare(next)...);
   }
-  template <typename Next>
-  [[gnu::always_inline]] void ExtendInPlace(const Next& next,
-                                            Whole& whole) const {
+  template <typename Next, typename... Prepared>
+  [[gnu::always_inline]] void ExtendInPlace(Whole& whole, const Next& next,
+                                            const Prepared&... prepared) const {
     double bias = text_.Extend(whole, next);
-    ((bias += part<Parts>().Extend(StateOf<Parts>(whole), next)), ...);
+    ((bias += part<Parts>().Extend(StateOf<Parts>(whole), prepared)), ...);
     whole.bias = bias;
     whole.future = Future(whole, next.label);
   }

@@ -51,6 +51,14 @@ struct ScorerPart {
   void Describe(Scorer::Traits& traits) const { traits.is_flat = false; }
   template <typename State>
   void Start(State&) const {}
+  // Turns a label into what Extend takes, once for a whole beam.
+  template <typename Next>
+  const Next& Prepare(const Next& next) const {
+    return next;
+  }
+  // Called on a parent before it is copied, to remember what its children share.
+  template <typename State, typename Next>
+  void Foresee(const State&, const Next&) const {}
   // A hint for what Extend will read. GCC drops a function that only
   // prefetches, unless it is inlined.
   template <typename State, typename Next>

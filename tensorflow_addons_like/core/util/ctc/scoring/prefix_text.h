@@ -23,14 +23,42 @@ class PrefixText {
 
   // Both return 0, or kImpossible for a reading that does not fit here.
   double Extend(Context& context, const Letter& next) const {
-    context.text_hash = MixHash(context.text_hash, uint8_t(next.text));
+    context.text_hash = TextHashStep(next.text).After(context.text_hash);
     context.after_text = true;
     context.open_word = OpenWord::kSpaced;
     ++context.cuts_hash;
     return 0;
   }
 
-  double Extend(Context& context, const Reading& next) const {
+  [[gnu::always_inline]] double Extend(Context& context,
+                                       const Reading& next) const {
+    if (!next.piece) return ExtendByStrokes(context, next);
+    if (next.piece->opens_word && context.after_text) {
+      context.text_hash = TextHashStep(' ').After(context.text_hash);
+    }
+    context.text_hash = next.piece->letters.After(context.text_hash);
+    context.after_text = true;
+    context.open_word = OpenWord::kSpaced;
+    context.cuts_hash += next.piece->key_size;
+    return 0;
+  }
+
+  uint64_t Future(const Context& context, int32_t label) const {
+    const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
+    return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
+           uint64_t{static_cast<uint8_t>(open)} << 58 | label;
+  }
+
+  // The same hashes with and without a space at the end.
+  void End(const Context& context, TextScores& scores) const {
+    scores.text_hash = context.after_text && collapses_spaces_
+                           ? TextHashStep(' ').After(context.text_hash)
+                           : context.text_hash;
+    scores.cuts_hash = has_choices_ ? context.cuts_hash : 0;
+  }
+
+ private:
+  double ExtendByStrokes(Context& context, const Reading& next) const {
     if (!joiner_.empty() && context.after_text && !next.text.empty() &&
         !(collapses_spaces_ && next.text[0] == ' ')) {
       Write(joiner_, context);
@@ -50,25 +78,10 @@ class PrefixText {
     return fits ? 0 : kImpossible;
   }
 
-  uint64_t Future(const Context& context, int32_t label) const {
-    const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
-    return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
-           uint64_t{static_cast<uint8_t>(open)} << 58 | label;
-  }
-
-  // The same hashes with and without a space at the end.
-  void End(const Context& context, TextScores& scores) const {
-    scores.text_hash = context.after_text && collapses_spaces_
-                           ? MixHash(context.text_hash, ' ')
-                           : context.text_hash;
-    scores.cuts_hash = has_choices_ ? context.cuts_hash : 0;
-  }
-
- private:
   void Write(std::string_view text, Context& context) const {
-    for (const uint8_t byte : text) {
+    for (const char byte : text) {
       const bool is_text = (byte != ' ') | !collapses_spaces_;
-      const uint64_t hash = MixHash(context.text_hash, byte);
+      const uint64_t hash = TextHashStep(byte).After(context.text_hash);
       context.text_hash =
           (is_text | context.after_text) ? hash : context.text_hash;
       context.after_text = is_text;

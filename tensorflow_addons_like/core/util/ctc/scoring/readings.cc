@@ -189,6 +189,21 @@ class Chooser {
   bool has_unspaced_ = false;
 };
 
+std::optional<Piece> AsPiece(const Labels& labels, std::string_view text,
+                             const Strokes& strokes) {
+  const bool opens_word = text.substr(0, 1) == " ";
+  text.remove_prefix(opens_word);
+  if (!labels.has_boundary() || !labels.joiner().empty() ||
+      text.find(' ') != text.npos || text.empty() ||
+      strokes.size() != 1u + opens_word ||
+      strokes.back().kind != Stroke::kLetters ||
+      (opens_word && strokes[0].kind != Stroke::kSpace)) {
+    return std::nullopt;
+  }
+  return Piece{opens_word, static_cast<uint32_t>(strokes.back().key.size()),
+               TextHashStep(text)};
+}
+
 }  // namespace
 
 WordSurvey WordSurvey::Of(const Keys& keys,
@@ -262,7 +277,8 @@ void Readings::Add(const Labels& labels, std::vector<Strokes> ways) {
         strokes[0].kind == Stroke::kLetters && strokes[0].key.size() == 1) {
       letter = Letter{label, text[0], strokes[0].key[0]};
     }
-    readings_.push_back({label, text, std::move(strokes), letter});
+    const std::optional<Piece> piece = AsPiece(labels, text, strokes);
+    readings_.push_back({label, text, std::move(strokes), letter, piece});
   }
   firsts_.push_back(readings_.size());
 }

@@ -63,11 +63,21 @@ struct Letter {
   char key;
 };
 
+// The usual reading of a word piece: letters, perhaps after a space, which
+// need no loop to be written.
+struct Piece {
+  bool opens_word;
+  uint32_t key_size;
+  TextHashStep letters;
+};
+
 struct Reading {
   int32_t label;
   std::string_view text;
   std::vector<Stroke> strokes;
-  std::optional<Letter> letter;  // If it is just that.
+  // If it is just that.
+  std::optional<Letter> letter = std::nullopt;
+  std::optional<Piece> piece = std::nullopt;
 };
 
 // The end of a word that no label marks, where a stream is flushed.
@@ -75,8 +85,7 @@ struct Pause : Reading {
   explicit Pause(const Labels& labels)
       : Reading{labels.label_before_text(),
                 labels.has_boundary() ? " " : "",
-                {{Stroke::kSpace, ""}},
-                std::nullopt} {}
+                {{Stroke::kSpace, ""}}} {}
 };
 
 // What the readings need to know that takes a pass over all the words.

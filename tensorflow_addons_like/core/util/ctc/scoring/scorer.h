@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <string_view>
 
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
@@ -34,6 +35,30 @@ inline uint64_t MixHash(uint64_t hash, uint64_t value) {
 
 // Any start that no byte cancels.
 inline constexpr uint64_t kEmptyTextHash = 0x243f6a8885a308d3;
+
+// Appends some bytes to a text's hash. The hash is a polynomial, so that any
+// number of them take one multiplication.
+class TextHashStep {
+ public:
+  explicit constexpr TextHashStep(char byte)
+      : factor_(kBase), term_(static_cast<uint8_t>(byte)) {}
+  explicit constexpr TextHashStep(std::string_view bytes) {
+    for (const char byte : bytes) {
+      factor_ *= kBase;
+      term_ = TextHashStep(byte).After(term_);
+    }
+  }
+
+  constexpr uint64_t After(uint64_t hash) const {
+    return hash * factor_ + term_;
+  }
+
+ private:
+  static constexpr uint64_t kBase = 0xd1342543de82ef95;
+
+  uint64_t factor_ = 1;
+  uint64_t term_ = 0;
+};
 
 // What the word that is being spelled ends with, if there is one.
 enum class OpenWord : uint8_t { kNone, kSpaced, kUnspaced };

@@ -3,6 +3,7 @@
 namespace tfal::ctc {
 
 bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
+  state.knows_end = false;
   const bool in_word = state.prefix != WordList::kWordStart;
   const bool in_number = in_word && !HasLetters(state);
   const WordList::Node longer = list_->Follow(state.prefix, stroke.key);

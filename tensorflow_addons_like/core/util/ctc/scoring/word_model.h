@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/spelling_model.h"
@@ -16,6 +17,17 @@ namespace tfal::ctc {
 // the likeliest known word that begins so, and an unknown one.
 class WordModel : public ScorerPart {
  public:
+  // Of an unfinished word.
+  struct Spelled {
+    WordList::Node prefix;
+    float spelling_score;  // Its price as an unknown word.
+    SpellingModel::History spelling_history;
+  };
+  // A reading, and the word that it begins if it is a piece that does.
+  struct Prepared {
+    const Reading& reading;
+    std::optional<Spelled> opening;
+  };
   struct State {
     double lm_score;
     float unknown_score;
@@ -27,6 +39,9 @@ class WordModel : public ScorerPart {
     float spelling_score;
     SpellingModel::History spelling_history;
     bool space_due;  // After a word and a mark such as a comma.
+    // Many pieces try to end one word, and the model is asked only once.
+    mutable bool knows_end;
+    mutable lm::Transition end;
   };
 
   static bool IsNeeded(const Ingredients& in) { return in.model != nullptr; }
@@ -53,8 +68,26 @@ class WordModel : public ScorerPart {
     if (!next.strokes[0].ends_word()) {
       return list_->PrefetchChild(state.prefix, next.strokes[0].key[0]);
     }
+    if (state.knows_end) return;
     const lm::WordId word = (*list_)[state.prefix].word;
     if (word != WordList::kNoWord) tokens_.Anticipate(word, state.history);
+  }
+
+  const Letter& Prepare(const Letter& next) const { return next; }
+  Prepared Prepare(const Reading& next) const {
+    if (!next.piece || !next.piece->opens_word) return {next, std::nullopt};
+    State state = {};
+    for (const char byte : next.strokes[1].key) Spell(byte, state);
+    return {next,
+            {{state.prefix, state.spelling_score, state.spelling_history}}};
+  }
+  void Foresee(const State&, const Letter&) const {}
+  [[gnu::always_inline]] void Foresee(const State& state,
+                                      const Reading& next) const {
+    if (next.piece && next.piece->opens_word &&
+        state.prefix != WordList::kWordStart) {
+      ScoreEnd(state);
+    }
   }
 
   [[gnu::always_inline]] double Extend(State& state, const Letter& next) const {
@@ -63,8 +96,17 @@ class WordModel : public ScorerPart {
     return Share(state, LookAhead(state));
   }
   [[gnu::always_inline]] double Extend(State& state,
-                                       const Reading& next) const {
-    for (const Stroke& stroke : next.strokes) {
+                                       const Prepared& next) const {
+    if (next.opening) {
+      EndWord(state);
+      ++state.units;
+      state.space_due = false;
+      state.prefix = next.opening->prefix;
+      state.spelling_score = next.opening->spelling_score;
+      state.spelling_history = next.opening->spelling_history;
+      return Share(state, LookAhead(state));
+    }
+    for (const Stroke& stroke : next.reading.strokes) {
       if (stroke.kind == Stroke::kLetters) {
         BeginOrGoOn(state);
         for (const char byte : stroke.key) Spell(byte, state);
@@ -110,7 +152,7 @@ class WordModel : public ScorerPart {
   void BeginOrGoOn(State& state) const {
     state.units += state.prefix == WordList::kWordStart;
     state.lm_score += state.space_due * kMissingSpaceScore;
-    state.space_due = false;
+    state.space_due = state.knows_end = false;
   }
   void Spell(char byte, State& state) const {
     state.spelling_score += spelling_->Score(byte, state.spelling_history);
@@ -121,11 +163,21 @@ class WordModel : public ScorerPart {
     return state.spelling_history != SpellingModel::kWordStart;
   }
 
+  lm::WordId WordOf(const State& state) const {
+    const lm::WordId word = (*list_)[state.prefix].word;
+    return word == WordList::kNoWord ? lm::kUnknownWord : word;
+  }
+  [[gnu::always_inline]] void ScoreEnd(const State& state) const {
+    if (state.knows_end) return;
+    state.end = tokens_.Follow(WordOf(state), state.history);
+    state.knows_end = true;
+  }
   [[gnu::always_inline]] void EndWord(State& state) const {
     if (state.prefix == WordList::kWordStart) return;
-    lm::WordId word = (*list_)[state.prefix].word;
-    if (word == WordList::kNoWord) word = lm::kUnknownWord;
-    double score = tokens_.Score(word, state.history);
+    ScoreEnd(state);
+    state.knows_end = false;
+    const lm::WordId word = WordOf(state);
+    double score = tokens_.Take(state.end, word, state.history);
     if (word == lm::kUnknownWord) {
       score += state.spelling_score;
       if (HasLetters(state)) {
