@@ -20,6 +20,9 @@ constexpr double kWidestTrialMargin = 20;
 // label lies lower, and it is from there that the margin should count.
 constexpr float kLexiconAllowance = 3;
 
+// However narrow the label margin is, a model may strike out a label this sure.
+constexpr float kLeastBlankMargin = 5;
+
 constexpr size_t kWorkPerHeartbeat = 1 << 15;
 
 bool WantsFew(const Scorer& scorer, Decoding::Goal goal) {
@@ -64,6 +67,11 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
   pruning.always_settles = goal != Goal::kNbest || has_margin || selects;
+  // A constraint may forbid the label, and an n-best list wants texts without it.
+  if (has_margin && goal == Goal::kBest && options_.selection.margin >= 0 &&
+      !scorer_->traits().constrains && !scorer_->traits().pattern) {
+    pruning.blank_margin = std::max(options_.selection.margin, kLeastBlankMargin);
+  }
   if (scorer_->traits().has_lexicon && options_.selection.margin >= 0) {
     scanner_.Select({options_.selection.size,
                      options_.selection.margin + kLexiconAllowance});

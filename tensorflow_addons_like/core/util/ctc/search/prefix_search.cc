@@ -69,8 +69,57 @@ void PrefixSearch::PassBlank() {
   all_on_blank_ = true;
 }
 
+// Many labels of a good model are beyond doubt. If all prefixes just go on with
+// the label, or all just add it, none is weighed against its own children.
+// Returns whether that was so; if not, the beam is as it was.
+inline bool PrefixSearch::FollowCertainLabel(const ScannedFrame& frame) {
+  const int32_t label = frame.labels[0];
+  const uint32_t size = size_;
+  uint32_t repeats = 0, after_blank = 0;
+  for (uint32_t i = 0; i < size; ++i) {
+    repeats += beam_[i].last_label() == label;
+    after_blank += beam_[i].on_blank.sum != kImpossible;
+    parent_places_[i] = i;
+    parent_contexts_[i] = beam_[i].context;
+  }
+  if (repeats == size && after_blank == 0) {
+    traces_.Reserve(size);
+    for (uint32_t i = 0; i < size; ++i) {
+      TraceId& trace = beam_[i].on_label.trace;
+      trace = traces_.Add(trace, frame_, beam_[i].last_move, -frame.log_sum);
+    }
+    return true;
+  }
+  if (repeats > 0 && (!all_on_blank_ || label == separator_)) return false;
+  if (scorer_->Ways(label) != 1) return false;
+  candidates_.Begin(leading_rank_);
+  if (pruning_.recombining != Recombining::kNone) futures_.Reset(2 * size);
+  AddChildren(label, 0, size);
+  candidates_.ApplyMargin();
+  labels_[label].logit = frame.peak;
+  AdoptCandidates(frame);
+  return true;
+}
+
 void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
   if (has_failed_) return;
+  const bool drops_blank = frame.peak - frame.blank_logit > pruning_.blank_margin;
+  if (drops_blank) frame.blank_logit = kNotSelected;
+  if (!(drops_blank && frame.count == 1 && FollowCertainLabel(frame))) {
+    WeighLabels(frame, pacer);
+  }
+  if (recorder_ && !has_failed_) {
+    recorder_->AddFrame(RecordedBeam(), traces_, frame, frame_);
+  }
+  hope_.NoteBeamSize(size_);
+  for (int i = 0; i < frame.count; ++i) {
+    labels_[frame.labels[i]].logit = kNotSelected;
+  }
+  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) CompactContexts(0);
+  if (tree_.size() >= compact_tree_at_) CompactTree();
+}
+
+inline void PrefixSearch::WeighLabels(ScannedFrame& frame, Pacer& pacer) {
   if (has_pattern_) {
     frame = guide_.Select(frame, beam_.data(), size_, contexts_);
   }
@@ -85,16 +134,7 @@ void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
     }
     has_failed_ = candidates_.best_rank() == kImpossible;
   }
-  if (!has_failed_) {
-    AdoptCandidates(frame);
-    if (recorder_) recorder_->AddFrame(RecordedBeam(), traces_, frame, frame_);
-  }
-  hope_.NoteBeamSize(size_);
-  for (int i = 0; i < frame.count; ++i) {
-    labels_[frame.labels[i]].logit = kNotSelected;
-  }
-  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) CompactContexts(0);
-  if (tree_.size() >= compact_tree_at_) CompactTree();
+  if (!has_failed_) AdoptCandidates(frame);
 }
 
 // What the frame cost the best candidate, leaving out the scorer's share.

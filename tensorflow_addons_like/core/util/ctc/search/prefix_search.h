@@ -2,6 +2,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_PREFIX_SEARCH_H_
 
 #include <cstdint>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,8 @@ class PrefixSearch {
     int32_t horizon;
     // Whether they do even if the width has never cut anything off.
     bool always_settles;
+    // The blank is dropped where it is further under the frame's best.
+    float blank_margin = std::numeric_limits<float>::infinity();
     // Only under a pattern, where they take the place of the width and margin.
     PatternGuide::Limits pattern_limits;
   };
@@ -103,6 +106,8 @@ class PrefixSearch {
   // prefix_search.cc: the work of one frame.
   void PassBlank();
   void Step(ScannedFrame& frame, Pacer& pacer);
+  bool FollowCertainLabel(const ScannedFrame& frame);
+  void WeighLabels(ScannedFrame& frame, Pacer& pacer);
   void ListCandidates(const ScannedFrame& frame, Pacer& pacer);
   double BestAllowedScore() const;
   void KeepPrefixes(const ScannedFrame& frame);
