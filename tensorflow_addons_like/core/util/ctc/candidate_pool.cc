@@ -52,6 +52,7 @@ void CandidatePool::Thin(float ceiling) {
   constexpr int kTries = 10;
   constexpr float kUsualRange = 48;
   heaped_ = 0;
+  was_thinned_ = true;
   float low = std::max(bound_, ceiling - kUsualRange);
   float high = ceiling;
   for (int i = 0; i < kTries; ++i) {

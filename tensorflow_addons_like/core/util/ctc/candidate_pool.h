@@ -37,7 +37,9 @@ class CandidatePool {
   void set_bound(float bound) {
     bound_ = bound;
     heaped_ = 0;
+    was_thinned_ = false;
   }
+  bool was_thinned() const { return was_thinned_; }
 
   // Whether `score` was out of the best when the pool had `size` candidates.
   // The first `settled` of them no longer change; it never decreases, except by
@@ -74,6 +76,7 @@ class CandidatePool {
   const simd::Kernels* kernels_;
   int size_ = 0;
   int capacity_ = -1;
+  bool was_thinned_ = false;
   float bound_ = -std::numeric_limits<float>::infinity();
   std::vector<float> scores_;
   std::vector<int32_t> sources_;

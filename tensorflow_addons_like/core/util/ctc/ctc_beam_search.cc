@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "tensorflow_addons_like/core/util/base/branch_free.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 
 namespace tfal::ctc {
@@ -51,7 +52,7 @@ void BeamSearchOptions::Check(int64_t classes) const {
 }
 
 void BeamSearch::Beam::Reserve(int count) {
-  ReserveColumns(count, node, last_label, total, on_blank, on_label);
+  ReserveColumns(count, node, parent_node, last_label, total, on_blank, on_label);
 }
 
 BeamSearch::BeamSearch(const BeamSearchOptions& options, int64_t classes,
@@ -78,10 +79,12 @@ std::vector<Path> BeamSearch::Decode(const Emissions& logits,
   beam_.Reserve(1);
   beam_.size = 1;
   beam_.node[0] = tree_.kRoot;
+  beam_.parent_node[0] = kNoNode;
   beam_.last_label[0] = blank_;
   beam_.total[0] = beam_.on_blank[0] = 0;
   beam_.on_label[0] = kImpossible;
   offset_ = 0;
+  LinkPrefixes();
 
   int64_t compact_at = kMinNodesToCompact;
   for (int64_t begin = 0; begin < logits.frames;) {
@@ -92,6 +95,9 @@ std::vector<Path> BeamSearch::Decode(const Emissions& logits,
       if (beam_.size >= kWideBeam && heartbeat) heartbeat();
       if (tree_.size() >= compact_at) {
         tree_.Compact(beam_.node.data(), beam_.size, /*keep_trunk=*/true);
+        for (int place = 0; place < beam_.size; ++place) {
+ beam_.parent_node[place] = tree_[beam_.node[place]].parent;
+}
         compact_at = kMinNodesToCompact + int64_t{2} * tree_.size();
       }
     }
@@ -112,35 +118,46 @@ std::vector<Path> BeamSearch::Decode(const Emissions& logits,
 void BeamSearch::Step(const Frame& frame) {
   UpdatePrefixes(frame);
   ExtendPrefixes(frame, ListLabels(frame));
-  KeepBest();
+  if (KeepUnchanged()) return;
+  KeepBest(frame);
+  LinkPrefixes();
+}
+
+void BeamSearch::LinkPrefixes() {
+  const int size = beam_.size;
+  if (static_cast<int>(parent_.size()) < size + simd::kPadding) {
+    ReserveColumns(size, parent_, first_child_, next_sibling_, inflow_,
+                   emission_, new_on_blank_, new_total_, barred_, places_);
+  }
+  std::fill_n(first_child_.begin(), size + 1, -1);
+  for (int i = 0; i < size; ++i) {
+    const NodeId parent_node = beam_.parent_node[i];
+    const int place = std::min(tree_[std::max(parent_node, 0)].payload, size);
+    const int parent = Choose(beam_.node[place] == parent_node, place, size);
+    parent_[i] = parent;
+    next_sibling_[i] = std::exchange(first_child_[parent], i);
+  }
 }
 
 // Starts the pool with the old prefixes. Extending them needs their old `total`
 // and `on_blank`, so the new ones go elsewhere.
 void BeamSearch::UpdatePrefixes(const Frame& frame) {
   const int size = beam_.size;
-  ReserveColumns(size, inflow_, emission_, new_on_blank_, new_total_,
-                 first_child_, next_sibling_, barred_);
   pool_.set_size(0);
+  copies_ = 0;
   const simd::CandidateColumns pool = pool_.Reserve(size);
-  for (int i = 0; i < size; ++i) {
-    first_child_[i] = -1;
-    barred_[i] = false;
-    pool.sources[i] = i;
-    pool.labels[i] = kUnextended;
-  }
   // The extra element stands for every parent that is not in the beam.
   beam_.total[size] = beam_.on_blank[size] = kImpossible;
   const float* const parts[] = {beam_.total.data(), beam_.on_blank.data()};
+  const Frame own = frame;  // No store can then change it.
   for (int i = 0; i < size; ++i) {
-    const NodeId parent_node = tree_[beam_.node[i]].parent;
-    const int place = std::min(tree_[std::max(parent_node, 0)].payload, size);
-    const int parent = beam_.node[place] == parent_node ? place : size;
+    const int parent = parent_[i];
     const int32_t label = beam_.last_label[i];
     inflow_[i] = parts[label == beam_.last_label[parent]][parent];
-    emission_[i] = frame.LogProbability(frame.logits[label]);
-    next_sibling_[i] = first_child_[parent];
-    first_child_[parent] = i;
+    emission_[i] = own.LogProbability(own.logits[label]);
+    barred_[i] = false;
+    pool.sources[i] = i;
+    pool.labels[i] = kUnextended;
   }
   const float lowest = kernels_.advance(
       {inflow_.data(), emission_.data(), beam_.total.data(),
@@ -156,7 +173,7 @@ float BeamSearch::ListLabels(const Frame& frame) {
   if (best_first_) {
     label_count_ = frame.count;
     for (int i = 0; i < frame.count; ++i) {
-      labels_[i] = frame.labels[i];
+      labels_[i] = i;
       label_scores_[i] = frame.selected[i];
       label_places_[frame.labels[i]] = i;
     }
@@ -188,37 +205,32 @@ int32_t BeamSearch::VisitOrder(const Frame& frame, int32_t label) const {
 }
 
 void BeamSearch::ExtendPrefixes(const Frame& frame, float best_label_score) {
-  int32_t* const labels = labels_.data();
-  float* const label_scores = label_scores_.data();
-  int label_count = label_count_;
+  simd::LabelColumns labels = {labels_.data(), label_scores_.data(),
+                               label_count_};
   for (int parent = 0; parent < beam_.size; ++parent) {
     const float total = beam_.total[parent];
-    const float bound = pool_.bound();
-    if (!(total + best_label_score > bound)) break;
+    if (!(total + best_label_score > pool_.bound())) break;
     if (barred_[parent]) continue;
 
     // Parents get worse and the bound rises, so a label that fails once is
     // dropped for the frame.
-    const simd::CandidateColumns pool = pool_.Reserve(label_count);
     const int first_appended = pool_.size();
-    const int32_t last_label = beam_.last_label[parent];
-    const float parts[] = {total, beam_.on_blank[parent]};
-    int size = first_appended;
-    int kept = 0;
-    for (int i = 0; i < label_count; ++i) {
-      const int32_t label = labels[i];
-      const float label_score = label_scores[i];
-      labels[kept] = label;
-      label_scores[kept] = label_score;
-      kept += total + label_score > bound;
-      const float score = parts[label == last_label] + label_score;
-      pool.scores[size] = score;
-      pool.sources[size] = parent;
-      pool.labels[size] = label;
-      size += score > bound;
+    const simd::CandidateColumns pool = pool_.Reserve(labels.count);
+    const int32_t last_id = VisitOrder(frame, beam_.last_label[parent]);
+    const float on_blank = beam_.on_blank[parent];
+    if (labels.count == 1) {
+      // So it is for most of a wide beam, and vectors would not pay.
+      const float score =
+          Choose(labels.ids[0] == last_id, on_blank, total) + labels.scores[0];
+      pool.scores[first_appended] = score;
+      pool.sources[first_appended] = parent;
+      pool.labels[first_appended] = labels.ids[0];
+      pool_.set_size(first_appended + (score > pool_.bound()));
+    } else {
+      pool_.set_size(kernels_.append_children(
+          {parent, total, last_id, on_blank}, pool_.bound(), labels, pool,
+          first_appended));
     }
-    label_count = kept;
-    pool_.set_size(size);
     if (first_child_[parent] >= 0) {
       ReconcileChildren(frame, parent, first_appended, best_label_score);
     }
@@ -232,61 +244,83 @@ void BeamSearch::ReconcileChildren(const Frame& frame, int parent,
                                    int first_appended, float best_label_score) {
   const simd::CandidateColumns pool = pool_.columns();
   const int size = pool_.size();
-  const auto position_of = [&](int32_t order) {
-    return static_cast<int>(
-        std::partition_point(pool.labels + first_appended, pool.labels + size,
-                             [&](int32_t label) {
-                               return (best_first_ ? label_places_[label]
-                                                   : label) < order;
-                             }) -
-        pool.labels);
-  };
+  const int32_t* const ids = pool.labels + first_appended;
+  const int count = size - first_appended;
   for (int child = first_child_[parent]; child >= 0;
        child = next_sibling_[child]) {
-    if (new_total_[child] < pool_.bound()) continue;  // Its copy is no better.
-    const int32_t label = beam_.last_label[child];
-    const int at = position_of(VisitOrder(frame, label));
-    if (at < size && pool.labels[at] == label) pool.scores[at] = kImpossible;
+    const int32_t order = VisitOrder(frame, beam_.last_label[child]);
+    const int at =
+        first_appended +
+        (count <= 1 ? count & (ids[0] < order)
+                    : kernels_.count_below(ids, count, order));
+    const bool is_copy = (at < size) & (pool.labels[at] == order);
+    pool.scores[at] = Choose(is_copy, kImpossible, pool.scores[at]);
+    copies_ += is_copy;
+    places_[child] = at;
   }
   for (int child = first_child_[parent]; child > parent;
        child = next_sibling_[child]) {
     if (!(beam_.total[child] + best_label_score > pool_.bound())) continue;
-    const int32_t order = VisitOrder(frame, beam_.last_label[child]);
     barred_[child] =
-        order != kNeverVisited &&
-        (new_total_[child] < pool_.bound() ||
-         pool_.Excludes(new_total_[child], position_of(order), first_appended));
+        VisitOrder(frame, beam_.last_label[child]) != kNeverVisited &&
+        pool_.Excludes(new_total_[child], places_[child], first_appended);
   }
 }
 
-void BeamSearch::KeepBest() {
+// Most blank frames admit no child and change no place. Returns whether this
+// was one.
+bool BeamSearch::KeepUnchanged() {
+  const int size = beam_.size;
+  if (pool_.size() != size + copies_ || pool_.was_thinned()) return false;
+  const float* const totals = new_total_.data();
+  int out_of_order = totals[size - 1] == kImpossible;
+  for (int i = 1; i < size; ++i) out_of_order += totals[i - 1] < totals[i];
+  if (out_of_order > 0) return false;
+  const float best = totals[0];
+  offset_ += best;
+  for (int i = 0; i < size; ++i) {
+    beam_.total[i] = totals[i] - best;
+    beam_.on_blank[i] = new_on_blank_[i] - best;
+    beam_.on_label[i] -= best;
+  }
+  return true;
+}
+
+void BeamSearch::KeepBest(const Frame& frame) {
   const int size = pool_.Rank(kCeiling);
   const simd::CandidateColumns pool = pool_.columns();
   const int32_t* const order = pool_.order();
   next_.Reserve(size);
+  ReserveColumns(size, new_places_);
   next_.size = size;
   const float best = pool.scores[order[0]];
   offset_ += best;
+  // All are first taken for old prefixes, which needs no branch.
+  uint32_t children = 0;
   for (int i = 0; i < size; ++i) {
-    const int source = pool.sources[order[i]];
-    const int32_t label = pool.labels[order[i]];
-    const float total = pool.scores[order[i]] - best;
-    NodeId node = beam_.node[source];
-    if (label == kUnextended) {
-      next_.last_label[i] = beam_.last_label[source];
-      next_.on_blank[i] = new_on_blank_[source] - best;
-      next_.on_label[i] = beam_.on_label[source] - best;
-    } else {
-      bool added;
-      node = tree_.Child(node, label, &added);
-      next_.last_label[i] = label;
-      next_.on_blank[i] = kImpossible;
-      next_.on_label[i] = total;
-    }
-    next_.node[i] = node;
-    next_.total[i] = total;
-    tree_[node].payload = i;
+    const int at = order[i];
+    const int source = pool.sources[at];
+    next_.node[i] = beam_.node[source];
+    next_.parent_node[i] = beam_.parent_node[source];
+    next_.last_label[i] = beam_.last_label[source];
+    next_.total[i] = pool.scores[at] - best;
+    next_.on_blank[i] = new_on_blank_[source] - best;
+    next_.on_label[i] = beam_.on_label[source] - best;
+    AppendIf<uint32_t>(pool.labels[at] != kUnextended, i,
+                       new_places_.data(), children);
   }
+  for (uint32_t child = 0; child < children; ++child) {
+    const int i = new_places_[child];
+    const int32_t visit = pool.labels[order[i]];
+    const int32_t label = best_first_ ? frame.labels[visit] : visit;
+    bool added;
+    next_.parent_node[i] = next_.node[i];
+    next_.node[i] = tree_.Child(next_.node[i], label, &added);
+    next_.last_label[i] = label;
+    next_.on_blank[i] = kImpossible;
+    next_.on_label[i] = next_.total[i];
+  }
+  for (int i = 0; i < size; ++i) tree_[next_.node[i]].payload = i;
   std::swap(beam_, next_);
 }
 

@@ -56,6 +56,7 @@ class BeamSearch {
 
     int size = 0;
     std::vector<NodeId> node;
+    std::vector<NodeId> parent_node;
     std::vector<int32_t> last_label;
     std::vector<float> total;
     std::vector<float> on_blank;  // The alignments that end in a blank,
@@ -63,13 +64,16 @@ class BeamSearch {
   };
 
   void Step(const Frame& frame);
+  void LinkPrefixes();
   void UpdatePrefixes(const Frame& frame);
   float ListLabels(const Frame& frame);
   void ExtendPrefixes(const Frame& frame, float best_label_score);
   void ReconcileChildren(const Frame& frame, int parent, int first_appended,
                          float best_label_score);
-  void KeepBest();
-  // When the label is visited; kNeverVisited if selection bars it.
+  bool KeepUnchanged();
+  void KeepBest(const Frame& frame);
+  // When the label is visited; kNeverVisited if selection bars it. It stands
+  // for the label in the pool.
   int32_t VisitOrder(const Frame& frame, int32_t label) const;
 
   const BeamSearchOptions options_;
@@ -85,14 +89,20 @@ class BeamSearch {
   Beam next_;
   double offset_ = 0;
 
+  // Per prefix, places in the beam. They last until the beam changes.
+  std::vector<int32_t> parent_;  // The beam's size if it is not there.
+  std::vector<int32_t> first_child_;  // Or -1.
+  std::vector<int32_t> next_sibling_;
+
   // The rest lasts for one frame. First, per prefix:
   std::vector<float> inflow_;
   std::vector<float> emission_;
   std::vector<float> new_on_blank_;
   std::vector<float> new_total_;
-  std::vector<int32_t> first_child_;  // In the beam, or -1.
-  std::vector<int32_t> next_sibling_;
   std::vector<int32_t> barred_;
+  std::vector<int32_t> places_;  // In the pool, when its parent reached it.
+  std::vector<uint32_t> new_places_;
+  int copies_ = 0;  // Children in the pool that were struck out as such.
   // The labels that may still give a candidate, in visiting order.
   int label_count_ = 0;
   std::vector<int32_t> labels_;

@@ -58,6 +58,22 @@ struct CandidateColumns {
   int32_t* labels;
 };
 
+// The labels that may still give a candidate in a frame. The arrays are padded.
+struct LabelColumns {
+  int32_t* ids;
+  float* scores;
+  int count;
+};
+
+// A prefix that is being extended.
+struct Parent {
+  int32_t place;
+  float total;
+  // The label with this id may only follow the alignments that end in a blank.
+  int32_t last_id;
+  float on_blank;
+};
+
 struct Kernels {
   const char* name;
   // The largest count for which `count_higher` beats a sort.
@@ -82,6 +98,13 @@ struct Kernels {
   // Drops the other candidates, keeping the order; returns how many are left.
   int (*keep_above)(const CandidateColumns& candidates, int count,
                     float threshold);
+  // Appends the parent's children that score above `bound`, in the labels'
+  // order, and returns the new count. Drops the labels that are too low for the
+  // parent's total.
+  int (*append_children)(Parent parent, float bound, LabelColumns& labels,
+                         const CandidateColumns& candidates, int count);
+  // `ids` is padded.
+  int (*count_below)(const int32_t* ids, int count, int32_t id);
 };
 
 // The sets that this processor runs, fastest first; the last is "portable".

@@ -350,8 +350,45 @@ TFAL_SIMD int KeepAbove(const CandidateColumns& candidates, int count,
   return kept;
 }
 
+TFAL_SIMD int AppendChildren(Parent parent, float bound, LabelColumns& labels,
+                             const CandidateColumns& candidates, int count) {
+  const auto [ids, label_scores, label_count] = LabelColumns(labels);
+  const auto [scores, sources, child_ids] = candidates;
+  int kept = 0;
+  for (int i = 0; i < label_count; i += kLanes) {
+    const Lanes listed = FirstLanes(LanesLeft(label_count - i));
+    const Ints id = Load(ids + i);
+    const Floats label_score = Load(label_scores + i);
+    const Floats hope = label_score + parent.total;
+    const Floats score =
+        id == parent.last_id ? label_score + parent.on_blank : hope;
+    const Lanes admitted = Above(score, Splat(bound)) & listed;
+    Store(Floats(Compress(Ints(score), admitted)), scores + count);
+    Store(Ints{} + parent.place, sources + count);
+    Store(Compress(id, admitted), child_ids + count);
+    count += CountLanes(admitted);
+    const Lanes hopeful = Above(hope, Splat(bound)) & listed;
+    Store(Compress(id, hopeful), ids + kept);
+    Store(Floats(Compress(Ints(label_score), hopeful)), label_scores + kept);
+    kept += CountLanes(hopeful);
+  }
+  labels.count = kept;
+  return count;
+}
+
+TFAL_SIMD int CountBelow(const int32_t* ids, int count, int32_t id) {
+  // Ids are few enough to be exact as floats.
+  int below = 0;
+  int i = 0;
+  do {
+    const Floats v = __builtin_convertvector(Load(ids + i), Floats);
+    below += CountLanes(Above(Splat(id), v) & FirstLanes(LanesLeft(count - i)));
+  } while ((i += kLanes) < count);
+  return below;
+}
+
 constexpr Kernels MakeKernels(const char* name) {
   return {name,      48 * kLanes, WidenFloat16, WidenBfloat16,
           Summarize, LogAll,      Scan,         Select,
-          Advance,   CountAbove,  CountHigher,  KeepAbove};
+          Advance,   CountAbove,  CountHigher,  KeepAbove, AppendChildren, CountBelow};
 }

@@ -190,5 +190,42 @@ TEST(KernelsTest, CountsAndFilters) {
   });
 }
 
+TEST(KernelsTest, AppendChildrenAndCountBelowAgreeWithALoop) {
+  std::mt19937 random(7);
+  for (const Kernels* kernels : SupportedKernels()) {
+    for (int count = 0; count < 70; ++count) {
+      const Parent parent = {5, -1, static_cast<int32_t>(random() % 70 * 2), -4};
+      constexpr float kBound = -6;
+      std::vector<int32_t> ids(count + kPadding), admitted, hopeful;
+      std::vector<float> scores(count + kPadding), expected;
+      for (int i = 0; i < count; ++i) {
+        ids[i] = 2 * i;
+        scores[i] = -1.f * (random() % 8);
+        if (scores[i] + parent.total > kBound) hopeful.push_back(ids[i]);
+        const float score = scores[i] + (ids[i] == parent.last_id
+                                             ? parent.on_blank
+                                             : parent.total);
+        if (score <= kBound) continue;
+        admitted.push_back(ids[i]);
+        expected.push_back(score);
+      }
+      EXPECT_EQ(kernels->count_below(ids.data(), count, 41),
+                std::min(count, 21));
+      std::vector<float> child_scores(count + kPadding);
+      std::vector<int32_t> sources(count + kPadding), labels(sources);
+      LabelColumns listed = {ids.data(), scores.data(), count};
+      const int size = kernels->append_children(
+          parent, kBound, listed,
+          {child_scores.data(), sources.data(), labels.data()}, 0);
+      ids.resize(listed.count);
+      for (auto* column : {&sources, &labels}) column->resize(size);
+      child_scores.resize(size);
+      EXPECT_TRUE(ids == hopeful && labels == admitted);
+      EXPECT_TRUE(child_scores == expected);
+      EXPECT_TRUE(sources == std::vector<int32_t>(size, parent.place));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tfal::ctc::simd
