@@ -111,9 +111,12 @@ def _scaling_row(dataset: data.DataSet) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=data.user_path)
+    parser.add_argument(
+        "--sets", nargs="+", default=["speech-clean", "speech-noisy", "ocr"]
+    )
     parser.add_argument("--rounds", type=int, default=2, help="turns for each op")
     arguments = parser.parse_args()
-    sets = data.load_sets(arguments.folder)
+    sets = [data.load_set(arguments.folder / name) for name in arguments.sets]
     tf.config.threading.set_intra_op_parallelism_threads(1)
 
     measure.print_table(

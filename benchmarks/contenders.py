@@ -104,13 +104,15 @@ def peer_weights(dataset: data.DataSet) -> tuple[float, float]:
 
 
 def pyctcdecode_like(
-    module: str, dataset: data.DataSet, files: ModelFiles, beam: int, **options: Any
+    module: str,
+    dataset: data.DataSet,
+    files: ModelFiles,
+    beam: int,
+    weights: tuple[float, float] | None = None,
 ) -> Run:
     """pyctcdecode or ctc-beam-decoder."""
-    decoder = _pyctcdecode_like(module, files, *peer_weights(dataset))
-    return lambda: [
-        decoder.decode(item, beam_width=beam, **options) for item in dataset.emissions
-    ]
+    decoder = _pyctcdecode_like(module, files, *(weights or peer_weights(dataset)))
+    return lambda: [decoder.decode(item, beam_width=beam) for item in dataset.emissions]
 
 
 def _flashlight_best(decoder: Any, item: Any) -> Any:

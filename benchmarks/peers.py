@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import functools
 import importlib
+import itertools
 import logging
 import math
 import pathlib
@@ -87,6 +88,29 @@ def _with_model(
         "pyctcdecode": like("pyctcdecode", dataset, files, beam),
         "flashlight, lexicon": contenders.flashlight_lexicon(dataset, files, beam),
     }
+
+
+def _equal_weight_rows(
+    sets: list[data.DataSet], arpa: pathlib.Path, model: ctc.LanguageModel, rounds: int
+) -> Iterator[list[object]]:
+    """Both decoders get our default weights, and then both the peer's best."""
+    for dataset in sets:
+        files = ModelFiles(arpa, dataset.labels)
+        decoder = ctc.Decoder(dataset.labels, blank=data.BLANK, lm=model)
+        defaults = decoder.options["lm_weight"], decoder.options["word_bonus"]
+        for weights, beam in itertools.product(
+            (defaults, contenders.peer_weights(dataset)), (10, 100)
+        ):
+            options = {"lm_weight": weights[0], "word_bonus": weights[1]}
+            runs = {
+                _OURS: contenders.ours(
+                    dataset, decoder, beam_width=beam, **options, **_MODEL_PRUNING
+                ),
+                f"ctc-beam-decoder, both at {weights}": contenders.pyctcdecode_like(
+                    "ctc_beam_decoder", dataset, files, beam, weights
+                ),
+            }
+            yield from _rows(_race(dataset, beam, runs, rounds))
 
 
 def _without_model(dataset: data.DataSet, beam: int) -> dict[str, Run]:
@@ -208,7 +232,7 @@ def _report(
         (
             row
             for s in sets
-            if not s.is_speech
+            if len(s.labels) > 1000
             for row in _large_alphabet_rows(s, rounds)
         ),
     )
@@ -221,6 +245,10 @@ def _report(
         _with_model, files=ModelFiles(arpa, speech[0].labels), model=model
     )
     measure.print_table("Speech with the model", _HEADER, speech_rows(with_model))
+    spoken = [s for s in sets if s.name.startswith(("speech", "pieces"))]
+    measure.print_table(
+        "Equal weights", _HEADER, _equal_weight_rows(spoken, arpa, model, rounds)
+    )
     rows = _model_file_rows(arpa, compiled, rounds)
     rows.append(
         _sentence_score_row(arpa, model, data.sentences(folder) or speech[0].references)

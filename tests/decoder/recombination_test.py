@@ -87,3 +87,26 @@ def test_blurred_spikes_come_out_far_better_than_greedily():
 
     assert error_rate(oracle.collapse(logits.argmax(axis=1), 0)) > 0.08
     assert error_rate(ctc.Decoder(["", *"ACGT"]).decode(logits).labels) < 0.03
+
+
+@pytest.mark.parametrize("labels", [["", "a", "b", " "], ["", "▁a", "b", "▁ab"]])
+def test_certain_frames_give_what_weighing_every_class_does(labels):
+    rng = np.random.default_rng(0)
+    model = ctc.LanguageModel.build(["a ab", "ab b a", "aa"])
+    decoder = ctc.Decoder(labels, lm=model)
+    whole = decoder.with_options(label_selection_margin=-1)
+    for _ in range(200):
+        emissions = np.full((10, len(labels)), -12.0)
+        emissions[np.arange(10), rng.integers(0, len(labels), 10)] = 0
+        emissions[rng.integers(0, 10, 2)] = rng.normal(-3, 1, (2, len(labels)))
+        result, expected = decoder.decode(emissions), whole.decode(emissions)
+        assert (result.text, result.tokens) == (expected.text, expected.tokens)
+        assert result.score == pytest.approx(expected.score, abs=0.01)
+
+
+@pytest.mark.parametrize("blank, margin", [(-4, 1), (-6.5, 7), (-9, -1)])
+def test_a_hotword_may_strike_out_a_label_within_the_margin(blank, margin):
+    emissions = np.array([[-30, 0, -30, -30], [blank, -30, 0, -30]], np.float32)
+    decoder = ctc.Decoder(["", "a", "b", " "], label_selection_margin=margin)
+    assert decoder.decode(emissions).text == "ab"
+    assert decoder.decode(emissions, hotwords={"a": 12}).text == "a"

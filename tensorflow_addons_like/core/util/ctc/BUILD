@@ -17,6 +17,7 @@ cc_library(
     hdrs = ["ctc_beam_search.h"],
     deps = [
         ":candidate_pool",
+        "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",

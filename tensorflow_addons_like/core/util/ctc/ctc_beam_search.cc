@@ -52,7 +52,8 @@ void BeamSearchOptions::Check(int64_t classes) const {
 }
 
 void BeamSearch::Beam::Reserve(int count) {
-  ReserveColumns(count, node, parent_node, last_label, total, on_blank, on_label);
+  ReserveColumns(count, node, parent_node, last_label, total, on_blank,
+                 on_label);
 }
 
 BeamSearch::BeamSearch(const BeamSearchOptions& options, int64_t classes,
@@ -96,8 +97,8 @@ std::vector<Path> BeamSearch::Decode(const Emissions& logits,
       if (tree_.size() >= compact_at) {
         tree_.Compact(beam_.node.data(), beam_.size, /*keep_trunk=*/true);
         for (int place = 0; place < beam_.size; ++place) {
- beam_.parent_node[place] = tree_[beam_.node[place]].parent;
-}
+          beam_.parent_node[place] = tree_[beam_.node[place]].parent;
+        }
         compact_at = kMinNodesToCompact + int64_t{2} * tree_.size();
       }
     }
@@ -250,9 +251,8 @@ void BeamSearch::ReconcileChildren(const Frame& frame, int parent,
        child = next_sibling_[child]) {
     const int32_t order = VisitOrder(frame, beam_.last_label[child]);
     const int at =
-        first_appended +
-        (count <= 1 ? count & (ids[0] < order)
-                    : kernels_.count_below(ids, count, order));
+        first_appended + (count <= 1 ? count & (ids[0] < order)
+                                     : kernels_.count_below(ids, count, order));
     const bool is_copy = (at < size) & (pool.labels[at] == order);
     pool.scores[at] = Choose(is_copy, kImpossible, pool.scores[at]);
     copies_ += is_copy;
@@ -306,8 +306,8 @@ void BeamSearch::KeepBest(const Frame& frame) {
     next_.total[i] = pool.scores[at] - best;
     next_.on_blank[i] = new_on_blank_[source] - best;
     next_.on_label[i] = beam_.on_label[source] - best;
-    AppendIf<uint32_t>(pool.labels[at] != kUnextended, i,
-                       new_places_.data(), children);
+    AppendIf<uint32_t>(pool.labels[at] != kUnextended, i, new_places_.data(),
+                       children);
   }
   for (uint32_t child = 0; child < children; ++child) {
     const int i = new_places_[child];

@@ -90,7 +90,7 @@ class BeamSearch {
   double offset_ = 0;
 
   // Per prefix, places in the beam. They last until the beam changes.
-  std::vector<int32_t> parent_;  // The beam's size if it is not there.
+  std::vector<int32_t> parent_;       // The beam's size if it is not there.
   std::vector<int32_t> first_child_;  // Or -1.
   std::vector<int32_t> next_sibling_;
 

@@ -67,10 +67,12 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
   pruning.always_settles = goal != Goal::kNbest || has_margin || selects;
-  // A constraint may forbid the label, and an n-best list wants texts without it.
+  // A constraint may forbid the label, and an n-best list wants texts without
+  // it.
   if (has_margin && goal == Goal::kBest && options_.selection.margin >= 0 &&
       !scorer_->traits().constrains && !scorer_->traits().pattern) {
-    pruning.blank_margin = std::max(options_.selection.margin, kLeastBlankMargin);
+    pruning.blank_margin =
+        std::max(options_.selection.margin, kLeastBlankMargin);
   }
   if (scorer_->traits().has_lexicon && options_.selection.margin >= 0) {
     scanner_.Select({options_.selection.size,

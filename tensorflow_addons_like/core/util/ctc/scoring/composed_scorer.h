@@ -51,7 +51,7 @@ class ComposedScorer final : public Scorer {
     if (traits_.pattern != nullptr) return;
     const Pause pause(labels_);
     ExtendInPlace(static_cast<Whole&>(context), pause,
- part<Parts>().Prepare(pause)...);
+                  part<Parts>().Prepare(pause)...);
   }
 
   uint32_t PatternState(
@@ -117,8 +117,8 @@ class ComposedScorer final : public Scorer {
       }
       for (uint32_t i = 0; i < count; ++i) {
         (part<Parts>().Foresee(StateOf<Parts>(parent(i)), next), ...);
-        ExtendInPlace(*new (children + i * sizeof(Whole)) Whole(parent(i)), next,
-                      prepared...);
+        ExtendInPlace(*new (children + i * sizeof(Whole)) Whole(parent(i)),
+                      next, prepared...);
       }
     }(part<Parts>().Prepare(next)...);
   }

@@ -56,7 +56,8 @@ struct ScorerPart {
   const Next& Prepare(const Next& next) const {
     return next;
   }
-  // Called on a parent before it is copied, to remember what its children share.
+  // Called on a parent before it is copied, to remember what its children
+  // share.
   template <typename State, typename Next>
   void Foresee(const State&, const Next&) const {}
   // A hint for what Extend will read. GCC drops a function that only

@@ -103,7 +103,8 @@ inline bool PrefixSearch::FollowCertainLabel(const ScannedFrame& frame) {
 
 void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
   if (has_failed_) return;
-  const bool drops_blank = frame.peak - frame.blank_logit > pruning_.blank_margin;
+  const bool drops_blank =
+      frame.peak - frame.blank_logit > pruning_.blank_margin;
   if (drops_blank) frame.blank_logit = kNotSelected;
   if (!(drops_blank && frame.count == 1 && FollowCertainLabel(frame))) {
     WeighLabels(frame, pacer);

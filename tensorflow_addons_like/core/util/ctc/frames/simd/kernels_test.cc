@@ -194,7 +194,8 @@ TEST(KernelsTest, AppendChildrenAndCountBelowAgreeWithALoop) {
   std::mt19937 random(7);
   for (const Kernels* kernels : SupportedKernels()) {
     for (int count = 0; count < 70; ++count) {
-      const Parent parent = {5, -1, static_cast<int32_t>(random() % 70 * 2), -4};
+      const Parent parent = {5, -1, static_cast<int32_t>(random() % 70 * 2),
+                             -4};
       constexpr float kBound = -6;
       std::vector<int32_t> ids(count + kPadding), admitted, hopeful;
       std::vector<float> scores(count + kPadding), expected;
@@ -202,9 +203,9 @@ TEST(KernelsTest, AppendChildrenAndCountBelowAgreeWithALoop) {
         ids[i] = 2 * i;
         scores[i] = -1.f * (random() % 8);
         if (scores[i] + parent.total > kBound) hopeful.push_back(ids[i]);
-        const float score = scores[i] + (ids[i] == parent.last_id
-                                             ? parent.on_blank
-                                             : parent.total);
+        const float score =
+            scores[i] +
+            (ids[i] == parent.last_id ? parent.on_blank : parent.total);
         if (score <= kBound) continue;
         admitted.push_back(ids[i]);
         expected.push_back(score);
