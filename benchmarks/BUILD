@@ -64,6 +64,15 @@ py_binary(
 )
 
 py_binary(
+    name = "open_streams",
+    srcs = ["open_streams.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/tensorflow",
+    ],
+)
+
+py_binary(
     name = "models",
     srcs = [
         "models.py",

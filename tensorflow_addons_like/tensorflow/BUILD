@@ -53,6 +53,22 @@ pytest_test(
 )
 
 pytest_test(
+    name = "feed_test",
+    deps = [
+        ":tensorflow",
+        "//tools/hosts",
+    ],
+)
+
+pytest_test(
+    name = "options_test",
+    deps = [
+        ":tensorflow",
+        "//tests/support",
+    ],
+)
+
+pytest_test(
     name = "layer_test",
     deps = [
         ":tensorflow",

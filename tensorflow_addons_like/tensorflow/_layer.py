@@ -1,5 +1,6 @@
 """The decoder as a Keras layer."""
 
+import dataclasses
 import warnings
 from typing import Any, Self
 
@@ -9,8 +10,7 @@ from keras.src.backend.common import global_state
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import _hosts
-from tensorflow_addons_like.tensorflow import _decoder, _resource
-from tensorflow_addons_like.tensorflow._decoder import CTCDecoderOutput
+from tensorflow_addons_like.tensorflow import _batch, _inputs, _resource
 
 _ASSET_NAME = "decoder.ctc"
 
@@ -33,11 +33,19 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
     Args:
         decoder: The labels, options, hotwords and model. It is copied, not kept.
         nbest: As for `CTCDecoder`.
+        padded: As for `CTCDecoder`.
+        top_k: As for `CTCDecoder`.
         **kwargs: Those of any layer, such as `name`.
     """
 
     def __init__(
-        self, decoder: ctc.Decoder, nbest: int | None = None, **kwargs: Any
+        self,
+        decoder: ctc.Decoder,
+        nbest: int | None = None,
+        *,
+        padded: bool = False,
+        top_k: bool | int = False,
+        **kwargs: Any,
     ) -> None:
         if keras.backend.backend() != "tensorflow":
             raise RuntimeError(
@@ -52,6 +60,8 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
             if isinstance(decoder, _resource.DecoderResource)
             else _resource.from_contents(_hosts.file_contents(decoder))
         )
+        self._padded = bool(padded)
+        self._selection = _inputs.selection(decoder, top_k)
         self.supports_jit = False
         self.supports_masking = True
         # As in Keras's own text layers: lists reach `call` as they are.
@@ -69,31 +79,39 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
         mask: Any = None,
         emissions_mask: Any = None,
         item_hotwords: Any = None,
-    ) -> CTCDecoderOutput:
+    ) -> Any:
         mask = emissions_mask if mask is None else mask
+        if isinstance(mask, ctc.TopK):
+            mask = mask.log_probabilities
         if lengths is None and mask is not None:
             lengths = _lengths_of(mask)
-        return _decoder.decode(
-            self._resource, self._nbest, emissions, lengths, hotwords, item_hotwords
+        return _batch.decode(
+            self._resource,
+            emissions,
+            lengths,
+            hotwords,
+            item_hotwords,
+            nbest=self._nbest,
+            padded=self._padded,
+            selection=self._selection,
         )
 
     def compute_mask(self, inputs: Any, previous_mask: Any) -> None:
         return None
 
-    def compute_output_spec(
-        self, emissions: Any, *args: Any, **kwargs: Any
-    ) -> CTCDecoderOutput:
-        shape = (emissions.shape[0], *([] if self._nbest is None else [self._nbest]))
-        return CTCDecoderOutput(
-            keras.KerasTensor(shape, "string"),
-            keras.KerasTensor(shape, "float32"),
-            *(
-                keras.KerasTensor(
-                    (*shape, None), dtype, ragged=True, ragged_rank=len(shape)
-                )
-                for dtype in ("int32", "string", "int32", "int32", "float32")
-            ),
-        )
+    def compute_output_spec(self, emissions: Any, *args: Any, **kwargs: Any) -> Any:
+        values = emissions[0] if isinstance(emissions, ctc.TopK) else emissions
+        shape = (values.shape[0], *([] if self._nbest is None else [self._nbest]))
+        ragged = {} if self._padded else {"ragged": True, "ragged_rank": len(shape)}
+        fields = [keras.KerasTensor(shape, dtype) for dtype in ("string", "float32")]
+        fields += [
+            keras.KerasTensor((*shape, None), dtype, **ragged)
+            for dtype in ("int32", "string", "int32", "int32", "float32")
+        ]
+        if not self._padded:
+            return _batch.CTCDecoderOutput(*fields)
+        fields += [keras.KerasTensor(shape, "int32") for _ in range(2)]
+        return _batch.CTCPaddedOutput(*fields)
 
     def get_config(self) -> dict[str, Any]:
         """Names the decoder by its digest. Its contents are an asset."""
@@ -104,13 +122,26 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
                 "will not run in another process. Save it as a .keras file.",
                 stacklevel=2,
             )
-        config = {"decoder": self._resource.digest, "nbest": self._nbest}
+        config: dict[str, Any] = {
+            "decoder": self._resource.digest,
+            "nbest": self._nbest,
+        }
+        # Left out where they can be, so that the first release opens the file.
+        if self._padded:
+            config["padded"] = True
+        if self._selection is not None:
+            config["selection"] = dataclasses.asdict(self._selection)
         return {**super().get_config(), **config}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         """Shares a live layer's decoder, as a clone needs, or awaits `load_assets`."""
-        return cls(**{**config, "decoder": _resource.from_digest(config["decoder"])})
+        config = {**config, "decoder": _resource.from_digest(config["decoder"])}
+        selection = config.pop("selection", None)
+        layer = cls(**config)
+        if selection is not None:
+            layer._selection = _inputs.Selection(**selection)
+        return layer
 
     def save_assets(self, dir_path: str) -> None:
         with tf.io.gfile.GFile(f"{dir_path}/{_ASSET_NAME}", "wb") as file:

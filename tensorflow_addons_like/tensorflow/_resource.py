@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import tempfile
 import threading
+import warnings
 import weakref
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,12 @@ import tensorflow as tf
 from tensorflow_addons_like.tensorflow import _library
 
 ops = _library.load("ctc_ops")
+
+
+def show(warning: Any) -> None:
+    """Passes on an op's output of that name. A graph has only the log."""
+    if tf.executing_eagerly() and warning.numpy():
+        warnings.warn(warning.numpy().decode(), stacklevel=1)
 
 
 class DecoderResource(tf.saved_model.experimental.TrackableResource):  # type: ignore[misc]

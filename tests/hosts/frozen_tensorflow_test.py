@@ -1,6 +1,7 @@
-"""Every later release must open frozen/tensorflow_v1. Never write it again."""
+"""Every later release must open frozen/tensorflow_v*. Never write them again."""
 
 import keras
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -8,6 +9,7 @@ import tensorflow_addons_like.tensorflow  # noqa: F401 (registers the ops and th
 from tests.support import toy
 
 FOLDER = "tests/hosts/frozen/tensorflow_v1"
+SECOND = "tests/hosts/frozen/tensorflow_v2"
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])
 
 
@@ -33,3 +35,40 @@ def test_saved_model():
 
 def test_keras_file():
     check(keras.saving.load_model(f"{FOLDER}/model.keras"))
+
+
+def check_padded(output):
+    assert output["text"].numpy().tolist() == [b"the coat", "a Café".encode()]
+    assert output["score"].numpy() == pytest.approx([15.545, 18.234], abs=1e-3)
+    assert output["labels"][1].numpy().tolist() == [
+        *map(toy.LABELS.index, "a|café"),
+        -1,
+        -1,
+    ]
+    assert output["label_count"].numpy().tolist() == [8, 6]
+    assert output["word_count"].numpy().tolist() == [2, 2]
+    assert output["word_end"].numpy().tolist() == [[5, 15], [1, 11]]
+
+
+def test_second_saved_model():
+    loaded = tf.saved_model.load(f"{SECOND}/saved_model")
+    inputs = {"emissions": tf.constant(LOGITS), "lengths": tf.constant(LENGTHS)}
+    check_padded(loaded.signatures["padded"](**inputs))
+    ragged = loaded.signatures["serving_default"](**inputs)
+    assert ragged["word_start"].to_list() == [[0, 8], [0, 4]]
+    assert loaded(toy.decoder().top_k(LOGITS)).text[0] == b"the coat"
+
+    assert loaded.feed("a", LOGITS[0, :6]).stable == b""
+    flushed = loaded.feed("a", np.tile(LOGITS[0, 5], (3, 1)), offset=6)
+    assert (flushed.stable, flushed.silent_frames) == (b"the", 4)
+    loaded.feed("b", LOGITS[1])
+    with pytest.raises(tf.errors.ResourceExhaustedError):
+        loaded.feed("c", LOGITS[1])
+    assert loaded.feed("a", LOGITS[0, 8:], True).text == b"the coat"
+
+
+def test_second_keras_file():
+    model = keras.saving.load_model(f"{SECOND}/model.keras")
+    output = model([tf.constant(LOGITS), tf.constant(LENGTHS)])
+    check_padded(output)
+    assert output["nbest"].numpy()[0].tolist() == [b"the boat", b"the coat"]

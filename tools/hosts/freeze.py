@@ -16,19 +16,23 @@ from tests.support import toy
 
 def _freeze_tensorflow(folder: Path) -> None:
     import keras
+    import tensorflow as tf
 
     import tensorflow_addons_like.tensorflow as tfal_tf
 
+    # A pattern and a written form each need the second version of the format.
+    hotwords = ["coat", ctc.Hotword("Café", sounds_like=["café"])]
+    decoder = toy.decoder(hotwords=hotwords)
+    patterned = toy.decoder(pattern=r"(the|a) \w+")
+    module = tfal_tf.CTCDecoder(decoder, flush_after=4, max_streams=2)
+    tf.saved_model.save(module, folder / "saved_model")
+
     emissions = keras.Input((None, len(toy.LABELS)), name="emissions")
     lengths = keras.Input((), dtype="int32", name="lengths")
-    hotwords = keras.Input((), dtype="string", name="hotwords")
-    best = tfal_tf.CTCDecoderLayer(toy.decoder())(emissions, lengths, hotwords)
-    nbest = tfal_tf.CTCDecoderLayer(toy.decoder(), nbest=2)(emissions)
+    best = tfal_tf.CTCDecoderLayer(decoder, padded=True, top_k=True)(emissions, lengths)
+    nbest = tfal_tf.CTCDecoderLayer(patterned, nbest=2, padded=True)(emissions)
     outputs = {**best._asdict(), "nbest": nbest.text}
-    model = keras.Model([emissions, lengths, hotwords], outputs)
-    model.save(folder / "model.keras")
-
-    model.export(folder / "saved_model", verbose=False)
+    keras.Model([emissions, lengths], outputs).save(folder / "model.keras")
 
 
 def _save_without_sources(module: Any, path: Path) -> None:

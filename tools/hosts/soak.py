@@ -2,12 +2,13 @@
 
 import argparse
 import ctypes
+import functools
 import gc
 import itertools
 import mmap
 import sys
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,58 @@ def resident_bytes() -> int:
         return int(file.read().split()[1]) * mmap.PAGESIZE
 
 
+def _refuse(error: type[Exception], module: hosts.Module, *inputs: object) -> None:
+    try:
+        module(*inputs)
+    except error:
+        return
+    raise AssertionError("a bad input was accepted")
+
+
+def _tensorflow_calls(
+    host: hosts.TensorFlow, with_bad: bool
+) -> Iterator[list[Callable[[], object]]]:
+    """Yields, turn by turn, the calls that only TensorFlow has."""
+    import tensorflow as tf
+
+    import tensorflow_addons_like.tensorflow as tfal_tf
+
+    def compiled(function: Callable[..., Any]) -> Any:
+        is_graph = isinstance(host, hosts.TfFunction)
+        return tf.function(function, autograph=False) if is_graph else function
+
+    decoder, logits = toy.decoder(), toy.speak("the ?oat")
+    module = tfal_tf.CTCDecoder(decoder, 2, padded=True, top_k=True)
+    decode, feed = compiled(module), compiled(tfal_tf.CTCDecoder(decoder).feed)
+    abandon = compiled(tfal_tf.CTCDecoder(decoder, stream_timeout=1e-9).feed)
+    batch, first, second, damaged = map(
+        host.tensor, (logits[None], logits[:8], logits[8:], logits[8:] * np.nan)
+    )
+    top_k = decoder.top_k(batch)
+
+    def expect(output: Any) -> None:
+        if (got := output.text.numpy()) != b"the boat":
+            raise AssertionError(f"the stream gave {got!r}")
+
+    def refuse_expired(stream_id: Any) -> None:
+        _refuse(tf.errors.FailedPreconditionError, abandon, stream_id, second)
+
+    for turn in itertools.count():
+        # Never the same id twice, so that a record without bounds would show.
+        name = tf.constant(f"caller {turn}")
+        bad = (
+            functools.partial(refuse_expired, name),
+            functools.partial(_refuse, host.bad_value, feed, name, damaged),
+        )
+        yield [
+            functools.partial(decode, (batch, top_k)[turn % 2]),
+            functools.partial(abandon, name, first),
+            functools.partial(feed, name, first),
+            *([bad[turn % 2]] if with_bad else []),
+            lambda n=name: expect(feed(n, second, True)),  # type: ignore[misc]
+        ]
+
+
 def _calls(host: hosts.Host, with_bad: bool) -> Iterator[Callable[[], object]]:
     """Yields good and bad calls without end."""
     decoder = toy.decoder()
@@ -58,12 +111,12 @@ def _calls(host: hosts.Host, with_bad: bool) -> Iterator[Callable[[], object]]:
 
     is_checked = itertools.cycle([True] + [False] * 14)
 
-    def refuse(module: hosts.Module, *inputs: object) -> None:
-        try:
-            module(*inputs)
-        except host.bad_value:
-            return
-        raise AssertionError("a bad input was accepted")
+    refuse = functools.partial(_refuse, host.bad_value)
+    own_calls = (
+        _tensorflow_calls(host, with_bad)
+        if isinstance(host, hosts.TensorFlow)
+        else itertools.repeat([])
+    )
 
     def expect(text: str, *inputs: object) -> None:
         output = best(*inputs)
@@ -80,6 +133,7 @@ def _calls(host: hosts.Host, with_bad: bool) -> Iterator[Callable[[], object]]:
         yield lambda: nbest(emissions, lengths)
         if with_bad:
             yield lambda b=bad, m=(best, nbest)[turn % 2]: refuse(m, *b)  # type: ignore[misc]
+        yield from next(own_calls)
 
 
 class Reading(NamedTuple):

@@ -39,7 +39,10 @@ tf_custom_op_library(
     srcs = [
         "ctc_decoder_ops.cc",
         "ctc_resource_kernels.cc",
+        "ctc_stream_kernels.cc",
         "decoder_resource.h",
+        "resource_handles.h",
+        "tensors.h",
         "//tensorflow_addons_like/core/ops:ctc_ops.cc",
         "//tensorflow_addons_like/core/ops:ctc_resource_ops.cc",
     ],
@@ -50,6 +53,8 @@ tf_custom_op_library(
         "//tensorflow_addons_like/core/util/ctc:batch_call",
         "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
         "//tensorflow_addons_like/core/util/ctc:hosted_decoder",
+        "//tensorflow_addons_like/core/util/ctc:stream_table",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )

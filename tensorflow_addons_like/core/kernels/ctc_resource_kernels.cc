@@ -1,17 +1,17 @@
-// The kernels of ../ops/ctc_resource_ops.cc.
+// The kernels of ../ops/ctc_resource_ops.cc, but for those of streams.
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "tensorflow/core/framework/op_kernel.h"
-#include "tensorflow/core/framework/resource_handle.h"
 #include "tensorflow/core/platform/env.h"
 #include "tensorflow_addons_like/core/kernels/core_bridge.h"
 #include "tensorflow_addons_like/core/kernels/decoder_resource.h"
+#include "tensorflow_addons_like/core/kernels/resource_handles.h"
+#include "tensorflow_addons_like/core/kernels/tensors.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
@@ -24,34 +24,13 @@ using ::tensorflow::OpKernelConstruction;
 using ::tensorflow::OpKernelContext;
 using ::tensorflow::Tensor;
 using ::tensorflow::tstring;
-using ::tensorflow::core::RefCountPtr;
 
-class HandleOp : public CoreKernel {
+class DecoderHandleOp : public HandleOp<DecoderResource> {
  public:
-  explicit HandleOp(OpKernelConstruction* context) : CoreKernel(context) {
-    OP_REQUIRES_OK(context, context->GetAttr("shared_name", &name_));
-  }
+  using HandleOp::HandleOp;
 
  private:
-  absl::Status Run(OpKernelContext* context) override {
-    Tensor* output;
-    TF_RETURN_IF_ERROR(context->allocate_output(0, {}, &output));
-    output->scalar<tensorflow::ResourceHandle>()() =
-        tensorflow::ResourceHandle::MakeRefCountingHandle(
-            Resource(context).release(), context->device()->name());
-    return absl::OkStatus();
-  }
-
-  RefCountPtr<DecoderResource> Resource(OpKernelContext* context) {
-    if (name_.empty()) return RefCountPtr<DecoderResource>(new DecoderResource);
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (!named_) named_ = NamedResource(context->resource_manager(), name_);
-    return named_.GetNewRef();
-  }
-
-  std::string name_;
-  std::mutex mutex_;
-  RefCountPtr<DecoderResource> named_;
+  DecoderResource* Make() const override { return new DecoderResource; }
 };
 
 // Copies, and does not map: the file may be remote, and TensorFlow overwrites
@@ -74,7 +53,8 @@ class LoadOp : public CoreKernel {
 
  private:
   absl::Status Run(OpKernelContext* context) override {
-    TF_ASSIGN_OR_RETURN(DecoderResource* const resource, ResourceOf(context));
+    TF_ASSIGN_OR_RETURN(DecoderResource* const resource,
+                        ResourceOf<DecoderResource>(context, 0));
     if (context->input(1).NumElements() != 1) {
       throw InvalidArgument("filename must be one string");
     }
@@ -90,14 +70,6 @@ class LoadOp : public CoreKernel {
   }
 };
 
-// tstring crashes when an allocation fails, so the same one is tried first.
-void Assign(std::string_view text, tstring& output) {
-  if (text.size() > output.capacity()) {
-    ::operator delete(::operator new(TF_align16(text.size() + 1)));
-  }
-  output.assign(text.data(), text.size());
-}
-
 class SerializeOp : public CoreKernel {
  public:
   using CoreKernel::CoreKernel;
@@ -111,20 +83,6 @@ class SerializeOp : public CoreKernel {
     return absl::OkStatus();
   }
 };
-
-ctc::Shape ShapeOf(const Tensor& tensor) {
-  const auto sizes = tensor.shape().dim_sizes();
-  return {sizes.begin(), sizes.end()};
-}
-
-// Null if the input is left out.
-const Tensor* OptionalInput(OpKernelContext* context, const char* name) {
-  tensorflow::OpInputList list;
-  if (!context->input_list(name, &list).ok() || list.size() > 1) {
-    throw InvalidArgument(Concat(name, " must be at most one tensor"));
-  }
-  return list.size() == 1 ? &list[0] : nullptr;
-}
 
 template <typename From, typename To>
 std::vector<To> ElementsOf(const Tensor& tensor) {
@@ -235,7 +193,9 @@ absl::Status WriteResults(OpKernelContext* context,
 
 class DecodeOp : public CoreKernel {
  public:
-  explicit DecodeOp(OpKernelConstruction* context) : CoreKernel(context) {
+  explicit DecodeOp(OpKernelConstruction* context)
+      : CoreKernel(context),
+        is_top_k_(type_string() == "CTCDecoderDecodeTopK") {
     int64_t nbest;
     OP_REQUIRES_OK(context, context->GetAttr("nbest", &nbest));
     if (nbest != 0) nbest_ = nbest;
@@ -246,7 +206,11 @@ class DecodeOp : public CoreKernel {
     TF_ASSIGN_OR_RETURN(const SharedDecoder hosted, DecoderOf(context));
     const ctc::Decoder& decoder = *hosted->decoder();
     const ctc::BatchHotwords hotwords = HotwordsOf(context, decoder);
-    const ctc::EmissionsBatch batch = BatchOf(context->input(1));
+    ctc::EmissionsBatch batch = BatchOf(context->input(1));
+    if (is_top_k_) {
+      batch.top_classes =
+          TopClassesOf(context->input(1), context->input(num_inputs() - 1));
+    }
     const ctc::BatchCall call(decoder, batch,
                               LengthsOf(OptionalInput(context, "lengths")),
                               hotwords, nbest_);
@@ -274,15 +238,19 @@ class DecodeOp : public CoreKernel {
     return WriteResults(context, shape, results, warning);
   }
 
+  const bool is_top_k_;
   std::optional<int64_t> nbest_;
 };
 
 using ::tensorflow::DEVICE_CPU;
-REGISTER_KERNEL_BUILDER(Name("CTCDecoderHandle").Device(DEVICE_CPU), HandleOp);
+REGISTER_KERNEL_BUILDER(Name("CTCDecoderHandle").Device(DEVICE_CPU),
+                        DecoderHandleOp);
 REGISTER_KERNEL_BUILDER(Name("CTCDecoderLoad").Device(DEVICE_CPU), LoadOp);
 REGISTER_KERNEL_BUILDER(Name("CTCDecoderSerialize").Device(DEVICE_CPU),
                         SerializeOp);
 REGISTER_KERNEL_BUILDER(Name("CTCDecoderDecode").Device(DEVICE_CPU), DecodeOp);
+REGISTER_KERNEL_BUILDER(Name("CTCDecoderDecodeTopK").Device(DEVICE_CPU),
+                        DecodeOp);
 
 }  // namespace
 }  // namespace tfal

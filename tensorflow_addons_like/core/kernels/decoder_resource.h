@@ -2,7 +2,6 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_KERNELS_DECODER_RESOURCE_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_KERNELS_DECODER_RESOURCE_H_
 
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -10,7 +9,7 @@
 
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow/core/framework/resource_base.h"
-#include "tensorflow/core/framework/resource_handle.h"
+#include "tensorflow_addons_like/core/kernels/resource_handles.h"
 #include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
 
 namespace tfal {
@@ -20,6 +19,8 @@ using SharedDecoder = std::shared_ptr<const ctc::HostedDecoder>;
 // Empty at first, and then one decoder for good.
 class DecoderResource : public tensorflow::ResourceBase {
  public:
+  static constexpr char kKind[] = "a CTC decoder";
+
   SharedDecoder decoder() const {
     const std::lock_guard<std::mutex> lock(mutex_);
     return decoder_;
@@ -30,49 +31,18 @@ class DecoderResource : public tensorflow::ResourceBase {
     if (!decoder_) decoder_ = std::move(decoder);
   }
 
-  std::string DebugString() const override { return "CTC decoder"; }
+  std::string DebugString() const override { return kKind; }
 
  private:
   mutable std::mutex mutex_;
   SharedDecoder decoder_;
 };
 
-// `scope` keeps sessions apart. The resource manager cannot hold the names: it
-// would own a resource until an op destroyed it, and TensorFlow runs such an op
-// too early when a loaded model is saved again, and not at all in a cycle.
-inline tensorflow::core::RefCountPtr<DecoderResource> NamedResource(
-    const void* scope, const std::string& name) {
-  using Weak = tensorflow::core::WeakPtr<DecoderResource>;
-  static std::mutex mutex;
-  static auto& named = *new std::map<std::pair<const void*, std::string>, Weak>;
-  const std::lock_guard<std::mutex> lock(mutex);
-  for (auto entry = named.begin(); entry != named.end();) {
-    entry = entry->second.GetNewRef() ? std::next(entry) : named.erase(entry);
-  }
-  auto& entry = named.try_emplace({scope, name}, nullptr).first->second;
-  tensorflow::core::RefCountPtr<DecoderResource> resource = entry.GetNewRef();
-  if (!resource) {
-    resource.reset(new DecoderResource);
-    entry = Weak(resource.get());
-  }
-  return resource;
-}
-
-// The resource of input 0, which keeps it alive.
-inline absl::StatusOr<DecoderResource*> ResourceOf(
-    tensorflow::OpKernelContext* context) {
-  const tensorflow::Tensor& input = context->input(0);
-  if (input.NumElements() == 1) {
-    const auto& handle = input.flat<tensorflow::ResourceHandle>()(0);
-    if (handle.IsRefCounting()) return handle.GetResource<DecoderResource>();
-  }
-  return absl::InvalidArgumentError(
-      "the handle is not that of a CTC decoder in this process");
-}
-
+// The decoder of input 0.
 inline absl::StatusOr<SharedDecoder> DecoderOf(
     tensorflow::OpKernelContext* context) {
-  TF_ASSIGN_OR_RETURN(const DecoderResource* resource, ResourceOf(context));
+  TF_ASSIGN_OR_RETURN(const DecoderResource* resource,
+                      ResourceOf<DecoderResource>(context, 0));
   if (SharedDecoder decoder = resource->decoder()) return decoder;
   return absl::FailedPreconditionError(
       "the decoder is not loaded. A session must first run the model's "

@@ -64,6 +64,12 @@ absl::Status DecodeShapes(InferenceContext* c) {
   return absl::OkStatus();
 }
 
+absl::Status FeedShapes(InferenceContext* c) {
+  TF_RETURN_IF_ERROR(CheckRanks(c, "chunk", {ctc::CheckChunkShape}));
+  for (int i = 0; i < c->num_outputs(); ++i) c->set_output(i, c->Scalar());
+  return absl::OkStatus();
+}
+
 // A handle owns its resource, which is empty until it is loaded. Nodes with one
 // `shared_name` give one resource, and keep it alive, as a session needs.
 // Without a name each run makes a new one.
@@ -109,6 +115,59 @@ REGISTER_OP("CTCDecoderDecode")
     .Output("word_splits: int64")
     .Output("warning: string")
     .SetShapeFn(DecodeShapes);
+
+// The same for a TopK, whose log-probabilities are the `emissions`.
+REGISTER_OP("CTCDecoderDecodeTopK")
+    .Input("handle: resource")
+    .Input("emissions: T")
+    .Input("lengths: Tlengths")
+    .Input("hotwords: num_hotword_lists * string")
+    .Input("classes: int32")
+    .Attr("nbest: int >= 0 = 0")
+    .Attr("T: {float, half, bfloat16, double}")
+    .Attr("Tlengths: list({int32, int64}) >= 0")
+    .Attr("num_hotword_lists: int >= 0")
+    .Output("text: string")
+    .Output("score: float")
+    .Output("labels: int32")
+    .Output("label_splits: int64")
+    .Output("words: string")
+    .Output("word_start: int32")
+    .Output("word_end: int32")
+    .Output("word_confidence: float")
+    .Output("word_splits: int64")
+    .Output("warning: string")
+    .SetShapeFn(DecodeShapes);
+
+// A table of open streams, which is owned and named as a decoder's resource is.
+// The timeout is in seconds. A `flush_after` of 0 never flushes.
+REGISTER_OP("CTCStreamsHandle")
+    .Attr("max_streams: int")
+    .Attr("stream_timeout: float")
+    .Attr("flush_after: int >= 0 = 0")
+    .Attr("shared_name: string = ''")
+    .Output("handle: resource")
+    .SetIsStateful()
+    .SetShapeFn(OneScalar);
+
+// Adds `chunk`, [time, classes], to a stream. `offset` is how many frames the
+// stream has had, or -1 to leave that unchecked. `classes` is a list of at most
+// one tensor, with which the chunk is a TopK. The rest are scalars.
+REGISTER_OP("CTCDecoderFeed")
+    .Input("handle: resource")
+    .Input("streams: resource")
+    .Input("stream_id: string")
+    .Input("chunk: T")
+    .Input("last: bool")
+    .Input("offset: int64")
+    .Input("classes: num_classes_tensors * int32")
+    .Attr("num_classes_tensors: int >= 0")
+    .Attr("T: {float, half, bfloat16, double}")
+    .Output("text: string")
+    .Output("stable: string")
+    .Output("silent_frames: int32")
+    .Output("warning: string")
+    .SetShapeFn(FeedShapes);
 
 }  // namespace
 }  // namespace tfal

@@ -105,6 +105,27 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "stream_table",
+    srcs = ["stream_table.cc"],
+    hdrs = ["stream_table.h"],
+    deps = [
+        ":decoder",
+        ":stream",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+    ],
+)
+
+cc_unit_test(
+    name = "stream_table_test",
+    deps = [
+        ":stream_table",
+        "//tensorflow_addons_like/core/util/base:errors",
+    ],
+)
+
 cc_unit_test(
     name = "candidate_pool_test",
     deps = [":candidate_pool"],
