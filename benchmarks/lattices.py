@@ -22,6 +22,8 @@ from tensorflow_addons_like import ctc, huggingface
 
 _FRAMES_AN_HOUR = 50 * 3600
 _WIDE = {"beam_width": 64, "beam_margin": 14, "label_selection_margin": 11}
+# The scorer's and the n-gram model's: the defaults, and the best for GPT-2 here.
+_WEIGHTS = ((0.5, 0.1), (0.7, 0.05))
 _BINS = (0, 0.5, 0.7, 0.9, 0.99, 1.01)
 
 
@@ -197,7 +199,8 @@ def _rescoring_row(
     decoder: ctc.Decoder, speech: data.DataSet, scorer: Any
 ) -> list[object]:
     lattices = [decoder.lattice(item) for item in speech.emissions]
-    columns = [x.best for x in lattices], [x.rescore(scorer) for x in lattices]
+    columns = [[x.best for x in lattices]]
+    columns += [[x.rescore(scorer, *pair) for x in lattices] for pair in _WEIGHTS]
     rates = (speech.word_error_rate([x.text for x in column]) for column in columns)
     return [speech.name, *(f"{rate:.2f}" for rate in rates)]
 
@@ -215,7 +218,7 @@ def main() -> None:
     if args.rescore:
         scorer = _cached_scorer(args.rescore, args.cache)
         rows = (_rescoring_row(decoder, speech, scorer) for speech in sets)
-        measure.print_table("Rescoring", ["Set", "WER", args.rescore], rows)
+        measure.print_table("Rescoring", ["Set", "WER", *map(str, _WEIGHTS)], rows)
         return
 
     header = ["Set", "Options", "WER", "WER of the best possible path"]
