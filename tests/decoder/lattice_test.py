@@ -136,7 +136,7 @@ def test_with_pruning_each_path_has_its_texts_scores(options, seed):
     if "beam_margin" not in options:
         # A vocabulary has few texts, so some need labels that were barely selected.
         most = 1.5 if "vocabulary" in options else 0.2
-        assert np.median(np.abs(gaps)) < 0.1 and -0.2 < min(gaps) <= max(gaps) < most
+        assert np.median(np.abs(gaps)) < 0.05 and -0.2 < min(gaps) <= max(gaps) < most
         return
     # Nothing is merged, so a full beam loses more of some texts, in any kind of result.
     listed = {x.text: x.score for x in decoder.decode_nbest(emissions, 32)}

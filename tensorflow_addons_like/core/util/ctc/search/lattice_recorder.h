@@ -119,7 +119,8 @@ class LatticeRecorder {
     StepId step;
     LinkId link;  // The first of its two.
 
-    uint64_t key() const { return MixHash(text_hash, future); }
+    // Mixed apart: two texts' last bytes may differ just as their labels do.
+    uint64_t key() const { return MixHash(MixHash(text_hash, 0), future); }
   };
   // A place between tokens: after `step`, with the links up to `link`.
   struct Junction {
