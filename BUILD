@@ -4,6 +4,7 @@ exports_files([
     ".bazelversion",
     ".ci/count.py",
     "LICENSE",
+    "MODULE.bazel",
     "bazelw",
     "pyproject.toml",
 ])

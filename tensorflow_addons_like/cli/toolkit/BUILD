@@ -21,6 +21,7 @@ file_tree(
     srcs = [
         "//:.bazelversion",
         "//:LICENSE",
+        "//:MODULE.bazel",
         "//:bazelw",
         "//tensorflow_addons_like:build_defs.bzl",
         "//third_party:toolkit_files",

@@ -75,6 +75,7 @@ def _workspace(kind: str, name: str) -> dict[str, str]:
     launcher = toolkit.pop("bazelw")
     files = {
         ".bazelversion": toolkit.pop(".bazelversion"),
+        "MODULE.bazel": toolkit.pop("MODULE.bazel"),
         "bazelw": launcher.replace("third_party/", f"{_TOOLKIT_COPY}/third_party/"),
         f"{name}/_loader.py": Path(_loader.__file__).read_text(encoding="utf-8"),
         **{f"{_TOOLKIT_COPY}/{path}": text for path, text in toolkit.items()},

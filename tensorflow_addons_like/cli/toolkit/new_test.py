@@ -20,6 +20,7 @@ def test_writes_a_whole_workspace(kind):
     assert cli.main(["new", kind, "top_2d"]) == 0
     root = Path("top_2d")
     assert os.access(root / "bazelw", os.X_OK)
+    assert "needs Bazel 7" in (root / "MODULE.bazel").read_text()
     assert not [path for path in root.rglob("*") if path.is_symlink()]
     settings = tomllib.loads((root / "pyproject.toml").read_text())
     assert settings["project"]["name"] == "top_2d"
