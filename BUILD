@@ -20,6 +20,11 @@ alias(
     actual = "//tensorflow_addons_like/cli:tfal_audio",
 )
 
+alias(
+    name = "portable_wheels",
+    actual = "//tools/release:portable_wheels",
+)
+
 wheel_builder(
     name = "build_wheel",
     data = ["LICENSE"] + glob(["README.md"]),

@@ -10,5 +10,6 @@ def adapter_path(name: str, framework: str) -> str:
     except FileNotFoundError:
         raise ImportError(
             f"This tensorflow_addons_like was built without {_loader.TITLES[framework]}"
-            f", so it has no {name}. To add it: {_loader.rebuild_advice(framework)}."
+            f", so it has no {name}. Adapters are built from source, each for one "
+            f"release of its framework. To add it: {_loader.rebuild_advice(framework)}."
         ) from None
