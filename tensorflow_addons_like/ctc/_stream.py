@@ -60,7 +60,8 @@ class Stream:
     def flush(self) -> Partial:
         """Ends the word and makes all the text final. The model keeps its context.
 
-        It does nothing in the middle of a pattern, as the text might then never match.
+        It does nothing in the middle of a pattern or of a lexicon's word, as the text
+        might then never be an allowed one.
         """
         return Partial(self._stream.flush())
 

@@ -108,9 +108,10 @@ def test_a_flush_writes_a_space_where_the_text_has_them(labels, options, text):
 def test_a_label_that_sounds_through_a_flush_is_written_once():
     stream = ctc.Decoder(["", "a", " "]).stream()
     stream.feed(np.eye(3)[[1]])
-    assert stream.flush().stable == stream.flush().stable == "a"
+    flushed = stream.flush()
+    assert flushed.stable == stream.flush().stable == "a"
     assert stream.feed(np.array([[0.4, 0.6, 0]])).text == "a"
-    assert stream.finish().text == "a"
+    assert stream.finish().words == flushed.new_words
 
 
 def test_a_flush_leaves_half_a_pattern_open():

@@ -147,6 +147,11 @@ class _HotwordParser:
         self._doubts: list[_Line] = []
 
     def add(self, number: int, line: str, hotwords: _Weights) -> None:
+        if line.startswith('"') and line.count('"') % 2:
+            _warn(
+                f"{self._path}, line {number}: a quoted cell runs on past the line's "
+                "end, but each line is taken as a phrase; remove the line break"
+            )
         line, alikes = _split_off_alikes(line)
         if _lines.parse_number(line.strip()) is None and not alikes:
             line = line.strip()

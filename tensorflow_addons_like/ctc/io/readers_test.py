@@ -202,6 +202,11 @@ def test_a_row_of_totals_is_skipped_but_not_the_word(tmp_path):
     assert "Total" in io.read_hotwords(write(path, "alice\t2\nbob\t3\nTotal\t3"))
 
 
+def test_a_line_break_in_a_quoted_hotword_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="line 2: a quoted cell runs on"):
+        io.read_hotwords(write(tmp_path / "h", 'alice,2\n"saint\njohn",3'))
+
+
 def test_the_columns_of_patterns_follow_their_header(tmp_path):
     text = "Fields\nPattern\tNote\tId\n\\d{1,3}\tsmall\tcount\n[a-z]+\t\tname"
     patterns = io.read_patterns(write(tmp_path / "p", text))

@@ -194,8 +194,9 @@ void Decoding::AdvanceLive(const ScannedFrame& frame, Pacer& pacer) {
 
 void Decoding::Flush() {
   if (!search_.Flush()) return;
-  const size_t tokens = search_.committed().size();
-  if (flushes_.empty() || flushes_.back() != tokens) flushes_.push_back(tokens);
+  const std::vector<Token>& tokens = search_.committed();
+  if (!flushes_.empty() && flushes_.back().tokens == tokens.size()) return;
+  flushes_.push_back({tokens.size(), tokens.empty() ? Token() : tokens.back()});
 }
 
 }  // namespace tfal::ctc

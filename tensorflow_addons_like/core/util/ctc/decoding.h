@@ -63,8 +63,13 @@ class Decoding {
   // The last frames in a row whose best class writes nothing but a space.
   int32_t silent_frames() const { return silent_frames_; }
   void Flush();
-  // How many tokens were committed at each flush, without repeats.
-  const std::vector<size_t>& flushes() const { return flushes_; }
+  // The text at a flush. Its last token may sound on, but that is too late.
+  struct Flushed {
+    size_t tokens;
+    Token last;
+  };
+  // Without those that added no token.
+  const std::vector<Flushed>& flushes() const { return flushes_; }
 
   const char* InputWarning() const { return scanner_.Warning(); }
 
@@ -97,7 +102,7 @@ class Decoding {
   PrefixSearch search_;
   std::optional<int64_t> flush_after_;  // Only for a live input.
   int32_t silent_frames_ = 0;
-  std::vector<size_t> flushes_;
+  std::vector<Flushed> flushes_;
   bool records_ = false;
   LatticeRecorder recorder_;
   TokenGraph graph_;

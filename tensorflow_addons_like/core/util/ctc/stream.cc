@@ -126,19 +126,20 @@ Stream::Writer Stream::MakeWriter() const {
 // Goes on up to token `end`, or to the last flush if that is later.
 void Stream::Write(const std::vector<Token>& tokens, size_t end, Writer& writer,
                    WordSplitter& splitter, std::vector<Word>& words) const {
-  const auto write_up_to = [&](size_t stop) {
-    while (writer.tokens < stop) {
-      std::optional<Token> token = tokens[writer.tokens++];
-      if (writer.reader) token = writer.reader->Add(*token);
-      if (token) writer.respeller.Add(*token, splitter, words);
-    }
+  const auto write = [&](std::optional<Token> token) {
+    ++writer.tokens;
+    if (writer.reader) token = writer.reader->Add(*token);
+    if (token) writer.respeller.Add(*token, splitter, words);
   };
   while (writer.flushes < decoding_.flushes().size()) {
-    write_up_to(decoding_.flushes()[writer.flushes++]);
+    const auto& [count, last] = decoding_.flushes()[writer.flushes++];
+    while (writer.tokens < count) {
+      write(writer.tokens + 1 == count ? last : tokens[writer.tokens]);
+    }
     writer.respeller.Flush(splitter, words);
     splitter.EndAtPause(/*may_space=*/!decoder_->spec().pattern, words);
   }
-  write_up_to(end);
+  while (writer.tokens < end) write(tokens[writer.tokens]);
 }
 
 Partial Stream::MakePartial() {

@@ -37,11 +37,12 @@ inline uint64_t MixHash(uint64_t hash, uint64_t value) {
 inline constexpr uint64_t kEmptyTextHash = 0x243f6a8885a308d3;
 
 // Appends some bytes to a text's hash. The hash is a polynomial, so that any
-// number of them take one multiplication.
+// number of them take one multiplication. The last is multiplied too, or it
+// could cancel a small number that MixHash adds to the hash.
 class TextHashStep {
  public:
   explicit constexpr TextHashStep(char byte)
-      : factor_(kBase), term_(static_cast<uint8_t>(byte)) {}
+      : factor_(kBase), term_(static_cast<uint8_t>(byte) * kBase) {}
   explicit constexpr TextHashStep(std::string_view bytes) {
     for (const char byte : bytes) {
       factor_ *= kBase;

@@ -119,8 +119,7 @@ class LatticeRecorder {
     StepId step;
     LinkId link;  // The first of its two.
 
-    // Mixed apart: two texts' last bytes may differ just as their labels do.
-    uint64_t key() const { return MixHash(MixHash(text_hash, 0), future); }
+    uint64_t key() const { return MixHash(text_hash, future); }
   };
   // A place between tokens: after `step`, with the links up to `link`.
   struct Junction {
