@@ -27,7 +27,10 @@ alias(
 
 wheel_builder(
     name = "build_wheel",
-    data = ["LICENSE"] + glob(["README.md"]),
+    data = [
+        "LICENSE",
+        "NOTICE",
+    ] + glob(["README.md"]),
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//tensorflow_addons_like/cli",

@@ -40,6 +40,7 @@ cc_library(
         ":prefix_tree",
         "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/base:large_allocator",
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
         "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/base/large_allocator.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
@@ -145,8 +146,10 @@ class LatticeRecorder {
 
   const LogAdder& log_add_ = LogAdder::Get();
   int32_t separator_ = 0;
-  std::vector<Step> steps_;
-  std::vector<Link> links_;
+  // An hour fills hundreds of megabytes, where small pages would cost more than
+  // the search.
+  LargeVector<Step> steps_;
+  LargeVector<Link> links_;
   std::vector<StepId> step_of_trace_;
 
   std::vector<Rival> rivals_;

@@ -283,13 +283,14 @@ inline uint32_t PrefixSearch::ListParents(Move move, double score) {
   const double floor = candidates_.threshold() - score;
   uint32_t* const places = parent_places_.data();
   ContextId* const contexts = parent_contexts_.data();
+  double* const ranks = parent_ranks_.data();
   uint32_t parents = 0;
   for (uint32_t i = 0; i < size; ++i) {
     const Entry& parent = beam_[i];
+    const double rank = ranks[parents] = parent.RankBefore(LabelOf(move));
     contexts[parents] = parent.context;
-    AppendIf((parent.RankBefore(LabelOf(move)) >= floor) &
-                 (parent.covered_move != move),
-             i, places, parents);
+    AppendIf((rank >= floor) & (parent.covered_move != move), i, places,
+             parents);
   }
   return parents;
 }
@@ -346,13 +347,10 @@ inline uint32_t PrefixSearch::DropOutranked(Move move, double score,
     return parents;
   }
   uint32_t* const places = parent_places_.data();
-  uint32_t best = 0;
+  const double* const ranks = parent_ranks_.data();
   double best_rank = kImpossible;
-  for (uint32_t i = 0; i < parents; ++i) {
-    const double rank = beam_[places[i]].RankBefore(label);
-    best = rank > best_rank ? i : best;
-    best_rank = std::max(best_rank, rank);
-  }
+  for (uint32_t i = 0; i < parents; ++i)
+    best_rank = std::max(best_rank, ranks[i]);
   const double floor = candidates_.best_rank() - hope_.margin() - score;
   // Even the best may have lost already, to a prefix of the beam.
   for (int32_t i = labels_[label].first_repeat; i >= 0 && best_rank < floor;
@@ -363,14 +361,15 @@ inline uint32_t PrefixSearch::DropOutranked(Move move, double score,
       return 0;
     }
   }
+  const size_t best = std::find(ranks, ranks + parents, best_rank) - ranks;
   const uint64_t text = contexts_[parent_contexts_[best]].text_hash;
   if (recorder_) RecordOutranked(move, score, parents, floor, text);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < parents; ++i) {
     const ContextId context = parent_contexts_[kept] = parent_contexts_[i];
-    AppendIf((beam_[places[i]].RankBefore(label) >= floor) |
-                 (contexts_[context].text_hash == text),
-             uint32_t{places[i]}, places, kept);
+    const bool is_same_text = contexts_[context].text_hash == text;
+    AppendIf((ranks[i] >= floor) | is_same_text, uint32_t{places[i]}, places,
+             kept);
   }
   return kept;
 }
@@ -434,6 +433,7 @@ void PrefixSearch::ReserveBeam(uint32_t size) {
   beam_.resize(capacity);
   parent_places_.resize(capacity);
   parent_contexts_.resize(capacity);
+  parent_ranks_.resize(capacity);
   repeats_.resize(capacity);
 }
 

@@ -186,6 +186,7 @@ class PrefixSearch {
   std::vector<Repeat> repeats_;
   std::vector<uint32_t> parent_places_;
   std::vector<ContextId> parent_contexts_;
+  std::vector<double> parent_ranks_;  // From ListParents, for DropOutranked.
   // Under a lexicon, the places in the beam that one label can follow.
   std::vector<std::pair<uint32_t, Scorer::WayRange>> ways_;
   StampedTable futures_;
