@@ -388,7 +388,7 @@ TFAL_SIMD int CountBelow(const int32_t* ids, int count, int32_t id) {
 }
 
 constexpr Kernels MakeKernels(const char* name) {
-  return {name,      48 * kLanes, WidenFloat16, WidenBfloat16,
-          Summarize, LogAll,      Scan,         Select,
-          Advance,   CountAbove,  CountHigher,  KeepAbove, AppendChildren, CountBelow};
+  return {name,        48 * kLanes, WidenFloat16,   WidenBfloat16, Summarize,
+          LogAll,      Scan,        Select,         Advance,       CountAbove,
+          CountHigher, KeepAbove,   AppendChildren, CountBelow};
 }
