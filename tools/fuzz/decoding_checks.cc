@@ -87,6 +87,9 @@ void CheckTokens(const Job& job, const Hypothesis& result) {
   }
   FUZZ_CHECK(result.acoustic_score >= alone - 1e-3 * (1 - alone),
              result.acoustic_score, " under ", alone);
+  // A score sums over a word's pronunciations, which need not add up to 1.
+  const auto& lexicon = job.spec().lexicon;
+  if (lexicon && lexicon->entries().size() > lexicon->words().size()) return;
   FUZZ_CHECK(result.acoustic_score <= 1e-5 * job.frames.size(),
              result.acoustic_score);
 }
