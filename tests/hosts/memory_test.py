@@ -15,7 +15,9 @@ LOGITS, _ = toy.batch(["the ?oat"] * 4)
 
 
 def test_short_soak(host):
-    readings = soak.soak(host, 1000, with_bad=True)
+    # Under ONNX Runtime memory levels off only after some 2,000 calls.
+    calls = 10_000 if isinstance(host, hosts.Onnx) else 1000
+    readings = soak.soak(host, calls, with_bad=True)
     assert soak.is_flat(readings, host, with_bad=True), readings
 
 
