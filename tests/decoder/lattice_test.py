@@ -165,6 +165,31 @@ def test_a_long_input_keeps_each_of_its_doubts(options, pause):
     assert sorted(doubts) == list(range(1, 8 * 14, 14))
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"lm": MODEL},
+        {"lm": ctc.LanguageModel.mix([MODEL, MODEL])},
+        {"hotwords": [ctc.Hotword("The-Cot", 0.0, sounds_like=["the cot"])]},
+    ],
+)
+def test_freeing_the_past_loses_no_path(options):
+    # Long enough that steps, states and tokens are freed, anywhere within a sentence.
+    sentence = speak([*"the ", *CAT_OR_COT, " ", "s", {"a": 0.7, "i": 0.3}, *"t on "])
+    decoder = ctc.Decoder(LETTERS, **options, unknown_penalty=0.0)
+    few, many = (
+        [*map(chances, decoder.lattice(np.tile(sentence, (n, 1))).alternatives())]
+        for n in (5, 1000)
+    )
+    words = len(few) // 5
+    usual = few[2 * words : 3 * words]
+    assert max(map(len, usual)) > 1
+    assert many[2 * words : -2 * words] == [
+        pytest.approx(place, abs=1e-4) for place in usual * 996
+    ]
+
+
 def test_a_label_that_is_spread_over_frames_keeps_its_rivals_odds():
     emissions = speak([*CAT_OR_COT, *"s is a new car"])
     for start in range(4, 14, 2):

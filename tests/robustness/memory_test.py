@@ -23,9 +23,11 @@ LEXICON = {f"word-{code}": [list(code[:5])] for code in CODES}
 FORMS = [ctc.Hotword(f"No. {code}", sounds_like=[code]) for code in CODES]
 KENLM = pathlib.Path("tensorflow_addons_like/ctc/testdata/kenlm")
 MODEL = ctc.LanguageModel.build(WORDS)
+MIXTURE = ctc.LanguageModel.mix([MODEL, ctc.LanguageModel.build(CODES)])
 # Each digit is likely, and a second is possible.
 DOUBTS = np.log(1e-6 + np.eye(len(DIGITS))[np.arange(1500) * 7 % 11 + 1])
 DOUBTS[::3, 0] = -1
+SAID = NARROW.decode(DOUBTS).text + " "
 LATTICE = pickle.dumps(NARROW.lattice(DOUBTS))
 
 
@@ -40,6 +42,20 @@ def load_kenlm():
 def flush_twice():
     stream = WIDE.stream(flush_after=1)
     return [(stream.feed(NOISE), stream.flush().text)[1] for _ in range(2)]
+
+
+def decode_top_k():
+    return WIDE.decode(WIDE.top_k(np.tile(NOISE, (2, 1)))).text
+
+
+def stream_with(**options):
+    stream = WIDE.with_options(**options).stream(flush_after=1)
+    stream.feed(WIDE.top_k(NOISE))
+    return stream.flush().text, stream.finish().text
+
+
+def lattice_with(**options):
+    return repr(NARROW.with_options(**options).lattice(DOUBTS))
 
 
 def read_lattice():
@@ -62,7 +78,11 @@ CALLS = {
     "lexicon": lambda: decode_with(lexicon=LEXICON),
     "written forms": lambda: decode_with(hotwords=FORMS, hotword_weight="auto"),
     "mixture": lambda: decode_with(lm=ctc.LanguageModel.mix([MODEL, MODEL])),
-    "making a lattice": lambda: repr(NARROW.lattice(DOUBTS)),
+    "top-k": decode_top_k,
+    "a stream of top-k under a pattern": lambda: stream_with(pattern=r"\d+"),
+    "making a lattice": lattice_with,
+    "a lattice of written forms": lambda: lattice_with(hotwords=FORMS[:9], lm=MIXTURE),
+    "aligning": lambda: len(NARROW.align(np.tile(DOUBTS, (9, 1)), SAID * 9).words),
     "reading a lattice": read_lattice,
     "find": lambda: len(NARROW.find(DOUBTS, ["7", *CODES], 0.1)),
     "KenLM file": lambda: [load_kenlm() for _ in range(200)][-1].counts,
@@ -100,6 +120,16 @@ def test_a_decoder_outlasts_a_failure_in_its_worker_threads():
 
     expected = [decoder.decode(NOISE[:2])] * 4
     assert outcome(fail_and_go_on, spare=50 * MIB) == f"returned {expected}"
+
+
+def test_a_lattice_frees_what_it_drops_as_it_goes():
+    # Each word has 64 spellings. To keep all that was tried takes twice the memory.
+    word = np.full((30, len(DIGITS)), 1e-9)
+    word[0, 1] = word[1::2, 0] = 1
+    word[2:14:2, 2:4] = 0.6, 0.4
+    word[range(14, 30, 2), range(4, 12)] = 1
+    emissions = np.log(np.tile(word, (1000, 1)))
+    assert outcome(lambda: bool(NARROW.lattice(emissions)), 64 * MIB) == "returned True"
 
 
 def test_a_long_stream_frees_the_histories_of_a_mixture():

@@ -11,6 +11,16 @@ namespace {
 
 // Keeps even a tied rival behind the path that the search chose.
 constexpr double kLeastLag = 1e-6;
+// So many new steps still lie in the processor's cache when they are sifted.
+constexpr size_t kStepsBetweenFreeing = 1 << 14;
+constexpr size_t kManyRecords = 1 << 16;
+
+// A record that is assigned to this is written in place. push_back would build
+// it on the stack, and stall on reading it back.
+template <typename Records>
+auto& Append(Records& records) {
+  return records.emplace_back();
+}
 
 }  // namespace
 
@@ -22,20 +32,26 @@ void LatticeRecorder::Begin(int32_t separator) {
   earlier_rivals_.clear();
   endings_.clear();
   step_of_trace_.assign(1, AddStep(kNone, -2, Entry::kNoMove, 0, 0));
+  first_new_step_ = 1;
+  first_new_link_ = 0;
+  old_ends_.assign(1, 0);
 }
 
 inline LatticeRecorder::StepId LatticeRecorder::AddStep(StepId previous,
                                                         int32_t time, Move move,
                                                         float log_posterior,
                                                         double mass) {
-  steps_.push_back({previous, time, move, log_posterior, mass,
-                    static_cast<LinkId>(links_.size()), kNone});
+  Append(steps_) = {previous,      time, move,
+                    log_posterior, mass, static_cast<LinkId>(links_.size()),
+                    kNone};
   return steps_.size() - 1;
 }
 
 void LatticeRecorder::AddFrame(const Beam& beam, const Traces& traces,
                                const ScannedFrame& frame, int32_t time) {
-  if (std::max(steps_.size(), links_.size()) >= 1 << 30) throw std::bad_alloc();
+  const size_t records = std::max(steps_.size(), links_.size());
+  if (records >= 1 << 30) throw std::bad_alloc();
+  is_large_ |= records > kManyRecords;
   const size_t last_trace = beam.entries[beam.size - 1].on_label.trace;
   if (step_of_trace_.size() <= last_trace)
     step_of_trace_.resize(2 * last_trace);
@@ -47,6 +63,9 @@ void LatticeRecorder::AddFrame(const Beam& beam, const Traces& traces,
                 step.log_posterior, entry.on_label.sum + beam.offset);
   }
   if (!rivals_.empty()) LinkRivals(beam, frame, time);
+  if (steps_.size() - first_new_step_ >= kStepsBetweenFreeing) {
+    FreeDeadSteps(beam);
+  }
 }
 
 void LatticeRecorder::LinkRivals(const Beam& beam, const ScannedFrame& frame,
@@ -136,9 +155,13 @@ LatticeRecorder::LinkId LatticeRecorder::AddLinks(StepId source,
       previous = std::exchange(steps_[step_of_trace_[end.trace]].last_link,
                                links_.size());
     }
-    links_.push_back({source, previous, static_cast<StepId>(steps_.size()),
-                      kNever, static_cast<float>(-lag - bias),
-                      static_cast<float>(lag), text_hash});
+    Append(links_) = {source,
+                      previous,
+                      static_cast<StepId>(steps_.size()),
+                      kNever,
+                      static_cast<float>(-lag - bias),
+                      static_cast<float>(lag),
+                      text_hash};
   }
   return first;
 }
@@ -195,6 +218,58 @@ void LatticeRecorder::AfterRenaming(const Beam& beam) {
   }
 }
 
+// Most prefixes leave the beam without a link, and their steps lead nowhere.
+// The others keep their order, which is all that BuildGraph asks of their
+// names.
+void LatticeRecorder::FreeDeadSteps(const Beam& beam) {
+  BeforeRenaming(beam);
+  MarkLiveSteps();
+  const StepId first = first_new_step_, end = steps_.size();
+  const auto rename = [&](StepId& step) {
+    if (step >= first) step = new_names_[step - first];
+  };
+  StepId kept = first;
+  for (StepId id = first; id < end; ++id) {
+    rename(steps_[id].previous);
+    steps_[kept] = steps_[id];
+    kept += std::exchange(new_names_[id - first], kept);
+  }
+  new_names_.back() = kept;
+  steps_.resize(kept);
+  for (size_t id = first_new_link_; id < links_.size(); ++id) {
+    rename(links_[id].source);
+    rename(links_[id].steps_before);
+  }
+  for (Rival& rival : earlier_rivals_) rename(rival.step);
+  for (StepId& step : renaming_) rename(step);
+  AfterRenaming(beam);
+  old_ends_ = renaming_;
+  first_new_step_ = kept;
+  first_new_link_ = links_.size();
+}
+
+void LatticeRecorder::MarkLiveSteps() {
+  const StepId first = first_new_step_;
+  const auto add_rivals_of = [this](StepId step) {
+    for (LinkId link = steps_[step].last_link; link >= first_new_link_;
+         link = links_[link].previous) {
+      unmarked_.push_back(links_[link].source);
+    }
+  };
+  unmarked_ = renaming_;
+  for (const Rival& rival : earlier_rivals_) unmarked_.push_back(rival.step);
+  for (const StepId step : old_ends_) add_rivals_of(step);
+  new_names_.assign(steps_.size() - first + 1, 0);
+  while (!unmarked_.empty()) {
+    StepId step = unmarked_.back();
+    unmarked_.pop_back();
+    for (; step >= first && !std::exchange(new_names_[step - first], 1);
+         step = steps_[step].previous) {
+      add_rivals_of(step);
+    }
+  }
+}
+
 void LatticeRecorder::AddEnding(TraceId trace, uint64_t text_hash,
                                 double acoustic_score, double score) {
   endings_.push_back({step_of_trace_[trace], text_hash, acoustic_score, score});
@@ -206,6 +281,9 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
   graph.nodes.clear();
   graph.edges.clear();
   frontier_.clear();
+  // Nearly always enough, and what stays untouched takes no memory.
+  graph.nodes.reserve(steps_.size());
+  graph.edges.reserve(steps_.size());
   StampedTable& texts = winners_;
   texts.Reset(endings_.size());
   for (uint32_t i = 0; i < endings_.size(); ++i) {
@@ -219,15 +297,16 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
             ? 0
             : std::max(endings_[0].score - ending.score, kLeastLag);
     if (lag > margin) continue;
-    AddEdge({kNone, Entry::kNoMove, Token(), lag, ending.acoustic_score},
+    AddEdge({kNone, Entry::kNoMove, 0, 0, 0, lag, ending.acoustic_score},
             ending.step, links_.size(), 0, graph);
   }
-  graph.nodes.push_back({0, static_cast<int32_t>(graph.edges.size()), 0});
+  graph.nodes.push_back({0, static_cast<int32_t>(graph.edges.size()), 0, 0});
   while (!frontier_.empty()) {
     pacer.Advance(4);
     Junction junction = frontier_[0];
     while (!frontier_.empty() && frontier_[0].order == junction.order) {
       graph.edges[frontier_[0].edge].source = graph.nodes.size();
+      junction.edge = std::min(junction.edge, frontier_[0].edge);
       junction.lag_to_end =
           std::min(junction.lag_to_end, frontier_[0].lag_to_end);
       std::pop_heap(frontier_.begin(), frontier_.end());
@@ -235,24 +314,40 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
     }
     const int32_t first_edge = graph.edges.size();
     AddEdgesTo(junction, margin, graph);
-    graph.nodes.push_back({first_edge, static_cast<int32_t>(graph.edges.size()),
-                           junction.lag_to_end});
+    Append(graph.nodes) = {first_edge, static_cast<int32_t>(graph.edges.size()),
+                           junction.edge, junction.lag_to_end};
   }
+  if (!is_large_) return;
+  // Makes room for the lattice.
+  steps_ = LargeVector<Step>();
+  links_ = LargeVector<Link>();
 }
 
 // `edge` comes with the acoustic score of all that is before its end.
-inline void LatticeRecorder::AddEdge(const TokenGraph::Edge& edge,
-                                     StepId source, LinkId link_limit,
-                                     float lag_to_end, TokenGraph& graph) {
+[[gnu::always_inline]] inline void LatticeRecorder::AddEdge(
+    const TokenGraph::Edge& edge, StepId source, LinkId link_limit,
+    float lag_to_end, TokenGraph& graph) {
   LinkId link = steps_[source].last_link;
   while (link >= link_limit) link = links_[link].previous;
   const uint64_t steps = link == kNone ? source + 1 : links_[link].steps_before;
-  frontier_.push_back({steps << 32 | (link + 1), source, link,
-                       static_cast<int32_t>(graph.edges.size()),
-                       lag_to_end + edge.lag});
-  std::push_heap(frontier_.begin(), frontier_.end());
-  graph.edges.push_back(edge);
-  graph.edges.back().acoustic_score -= steps_[source].mass;
+  const Junction junction = {steps << 32 | (link + 1), source, link,
+                             static_cast<int32_t>(graph.edges.size()),
+                             lag_to_end + edge.lag};
+  // As push_heap, which would stall on reading the junction back.
+  size_t place = frontier_.size();
+  frontier_.emplace_back();
+  for (; place > 0 && frontier_[(place - 1) / 2] < junction;
+       place = (place - 1) / 2) {
+    frontier_[place] = frontier_[(place - 1) / 2];
+  }
+  frontier_[place] = junction;
+  Append(graph.edges) = {kNone,
+                         edge.move,
+                         edge.start,
+                         edge.end,
+                         edge.log_confidence,
+                         edge.lag,
+                         edge.acoustic_score - steps_[source].mass};
 }
 
 // Adds the token that ends there, and the rivals that joined while it lasted.
@@ -279,11 +374,11 @@ void LatticeRecorder::AddEdgesTo(const Junction& junction, double margin,
       first = &steps_[first->previous];
       peak = std::max(peak, first->log_posterior);
     }
-    const Token token = {LabelOf(last.move), first->frame, last.frame + 1, peak,
-                         WayOf(first->move)};
-    AddEdge({kNone, first->move, token, 0, last.mass}, first->previous,
-            first->links_before, junction.lag_to_end, graph);
+    AddEdge(
+        {kNone, first->move, first->frame, last.frame + 1, peak, 0, last.mass},
+        first->previous, first->links_before, junction.lag_to_end, graph);
   }
+  if (gathered_.empty()) return;
   std::sort(gathered_.begin(), gathered_.end(), [this](LinkId a, LinkId b) {
     return std::tie(links_[a].text_hash, links_[a].lag, a) <
            std::tie(links_[b].text_hash, links_[b].lag, b);
@@ -292,7 +387,7 @@ void LatticeRecorder::AddEdgesTo(const Junction& junction, double margin,
     const Link& link = links_[gathered_[i]];
     if (i > 0 && links_[gathered_[i - 1]].text_hash == link.text_hash) continue;
     AddEdge(
-        {kNone, Entry::kNoMove, Token(), link.lag, last.mass + link.log_ratio},
+        {kNone, Entry::kNoMove, 0, 0, 0, link.lag, last.mass + link.log_ratio},
         link.source, gathered_[i], junction.lag_to_end, graph);
   }
 }

@@ -29,18 +29,25 @@ struct TokenGraph {
   struct Edge {
     int32_t source;
     Move move;  // Entry::kNoMove, and no token, where a rival joins.
-    Token token;
+    int32_t start;
+    int32_t end;
+    float log_confidence;
     float lag;
     double acoustic_score;
+
+    Token token() const {
+      return {LabelOf(move), start, end, log_confidence, WayOf(move)};
+    }
   };
   struct Node {
     int32_t first_edge;  // Of those that lead here.
     int32_t end_edge;
-    float lag_to_end;  // The least.
+    int32_t first_leaving;  // The lowest edge that has it as its source.
+    float lag_to_end;       // The least.
   };
 
-  std::vector<Node> nodes;
-  std::vector<Edge> edges;
+  LargeVector<Node> nodes;
+  LargeVector<Edge> edges;
 };
 
 class LatticeRecorder {
@@ -80,10 +87,10 @@ class LatticeRecorder {
   // `acoustic_score` is the frames' alone.
   void AddEnding(TraceId trace, uint64_t text_hash, double acoustic_score,
                  double score);
-  // Leaves out the paths that lag by more than `margin`.
+  // Leaves out the paths that lag by more than `margin`. Only Begin may follow.
   void BuildGraph(double margin, Pacer& pacer, TokenGraph& graph);
 
-  bool IsLarge() const { return steps_.capacity() > 1 << 16; }
+  bool IsLarge() const { return is_large_; }
 
  private:
   using StepId = int32_t;
@@ -91,7 +98,7 @@ class LatticeRecorder {
   static constexpr int32_t kNone = -1;
   static constexpr LinkId kNever = std::numeric_limits<LinkId>::max();
 
-  // As a trace's step, but never freed or renamed.
+  // As a trace's step, but kept for as long as any path has it.
   struct Step {
     StepId previous;
     int32_t frame;
@@ -140,17 +147,28 @@ class LatticeRecorder {
   LinkId AddLinks(StepId source, uint64_t text_hash, double total, double bias,
                   const Entry& winner);
 
+  void FreeDeadSteps(const Beam& beam);
+  void MarkLiveSteps();
+
   void AddEdge(const TokenGraph::Edge& edge, StepId source, LinkId link_limit,
                float lag_to_end, TokenGraph& graph);
   void AddEdgesTo(const Junction& junction, double margin, TokenGraph& graph);
 
   const LogAdder& log_add_ = LogAdder::Get();
   int32_t separator_ = 0;
-  // An hour fills hundreds of megabytes, where small pages would cost more than
-  // the search.
+  bool is_large_ = false;
   LargeVector<Step> steps_;
   LargeVector<Link> links_;
   std::vector<StepId> step_of_trace_;
+
+  // What FreeDeadSteps has not seen yet starts here. The rest stays for good.
+  StepId first_new_step_ = 0;
+  LinkId first_new_link_ = 0;
+  // The beam's steps at that time: of the old ones, only those get new links.
+  std::vector<StepId> old_ends_;
+  std::vector<StepId> unmarked_;
+  // By new step: first whether it is live, and then its new name.
+  std::vector<StepId> new_names_;
 
   std::vector<Rival> rivals_;
   std::vector<Rival> earlier_rivals_;
