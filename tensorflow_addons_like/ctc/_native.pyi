@@ -100,7 +100,7 @@ class Regex:
         source: str,
         unspelled: str,
         ranges: list[tuple[int, int]],
-        states: list[tuple[bool, list[tuple[int, int]]]],
+        states: list[tuple[bool, tuple[tuple[int, int], ...]]],
         /,
     ) -> None: ...
     @property

@@ -19,6 +19,10 @@ from tensorflow_addons_like.ctc import _native
 
 # An operation of `re`, with its argument.
 _Item = tuple[Any, Any]
+# Tuples of numbers, unlike lists and sets, are small and cost the garbage collector
+# nothing, which a long alternation would keep busy for a quarter of the time.
+_Nodes = tuple[int, ...]
+_State = tuple[bool, tuple[tuple[int, int], ...]]
 # The items that read one character, and those that only test a position.
 _ATOMS = frozenset(("LITERAL", "NOT_LITERAL", "ANY", "IN"))
 _STARTS = frozenset(("AT_BEGINNING", "AT_BEGINNING_STRING"))
@@ -104,7 +108,7 @@ class _Compilation:
         self._budget = _MAX_STEPS
         self._atoms: dict[tuple[_Item, int], int] = {}
         self._kinds = [_MATCH]
-        self._successors: list[list[int]] = [[]]
+        self._successors: list[_Nodes] = [()]
         parsed = _parser.parse(source)
         self._start = self._sequence(parsed, parsed.state.flags, then=0)
         self._split_alphabet()
@@ -117,7 +121,7 @@ class _Compilation:
     def _node(self, kind: int, *successors: int) -> int:
         self._spend(1)
         self._kinds.append(kind)
-        self._successors.append(list(successors))
+        self._successors.append(successors)
         return len(self._kinds) - 1
 
     def _sequence(self, items: Any, flags: int, then: int) -> int:
@@ -153,8 +157,8 @@ class _Compilation:
     def _repeat(self, repeat: tuple[int, int, Any], flags: int, then: int) -> int:
         least, most, items = repeat
         if most == _parser.MAXREPEAT:
-            first = self._node(_FORK, then)
-            self._successors[first].append(self._sequence(items, flags, first))
+            first = self._node(_FORK)
+            self._successors[first] = then, self._sequence(items, flags, first)
         else:
             first = then
             for _ in range(most - least):
@@ -191,10 +195,10 @@ class _Compilation:
         pairs = zip(self._atoms, self._classes, strict=True)
         return [_show(atom) for (atom, _), classes in pairs if not classes][::-1]
 
-    def _closure(self, nodes: list[int], at_start: bool) -> frozenset[int]:
-        """The nodes that read next or that match, which are a state."""
+    def _closure(self, nodes: list[int], at_start: bool) -> _Nodes:
+        """The nodes that read next or that match, in order. They are a state."""
         if len(nodes) == 1 and self._kinds[nodes[0]] >= 0:  # As in a list of codes.
-            return frozenset(nodes)
+            return tuple(nodes)
         found = set()
         waiting = [(node, False) for node in nodes]
         seen = set(waiting)
@@ -210,16 +214,17 @@ class _Compilation:
                         seen.add(step)
                         waiting.append(step)
         self._spend(len(seen))
-        return frozenset(found)
+        return tuple(sorted(found))
 
-    def states(self) -> list[tuple[bool, list[tuple[int, int]]]]:
+    def states(self) -> list[_State]:
         """For each state, whether it matches, and its arcs: a class and a state."""
         subsets = [self._closure([self._start], at_start=True)]
         numbers = {subsets[0]: 0}
         states = []
         for subset in subsets:  # It grows meanwhile.
             reached: dict[int, list[int]] = {}
-            for node in subset - {0}:
+            matches = subset[:1] == (0,)
+            for node in subset[matches:]:
                 classes = self._classes[self._kinds[node]]
                 self._spend(len(classes))
                 for index in classes:
@@ -232,7 +237,7 @@ class _Compilation:
                 arcs.append((index, numbers[target]))
             if len(subsets) > len(self._kinds) + _SPARE_STATES:
                 raise _too_large(f"{_SPARE_STATES:,} more states than it has parts")
-            states.append((0 in subset, arcs))
+            states.append((matches, tuple(arcs)))
         return states
 
 

@@ -25,7 +25,7 @@ void MakeRegex(ctc::Regex* self, std::string source, std::string unspelled,
   SparseAutomaton automaton;
   for (const nb::handle state : states) {
     automaton.AddState(nb::cast<bool>(state[0]));
-    for (const nb::handle arc : nb::cast<nb::list>(state[1])) {
+    for (const nb::handle arc : nb::cast<nb::tuple>(state[1])) {
       automaton.AddArc(PairOf<SparseAutomaton::Arc>(arc));
     }
   }
