@@ -61,6 +61,23 @@ def test_marks_stay_inside_listed_words_alone(spoken, scored):
     assert best.lm_score == pytest.approx(lm.score(scored), 1e-5)
 
 
+@pytest.mark.parametrize(
+    ("marks", "text"), [("'", "didn't"), ("'-", "didn't"), ("',", "did'")]
+)
+def test_an_apostrophe_is_a_quote_only_among_other_punctuation(marks, text):
+    lm = model("did", "didn't")
+    steps = [*"did", {"": 0.6, "n": 0.4}, "'", {"": 0.6, "t": 0.4}]
+    best = decode(steps, [*LETTERS, *marks], lm=lm)
+    assert best.text == text
+    assert best.lm_score == pytest.approx(lm.score(text.rstrip("'")), 1e-5)
+
+
+def test_a_lone_apostrophe_parts_words_for_a_model_that_has_none():
+    lm = model("l homme")
+    best = decode("l'homme", [*LETTERS, "'"], lm=lm)
+    assert best.lm_score == pytest.approx(lm.score("l homme"), 1e-5)
+
+
 @pytest.mark.parametrize("sentence", ["yes , it is .", "yes, it is."])
 def test_a_model_that_lists_marks_scores_them(sentence):
     lm = model(*[sentence] * 3)

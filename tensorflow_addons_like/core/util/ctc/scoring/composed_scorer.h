@@ -39,10 +39,20 @@ class ComposedScorer final : public Scorer {
   void Extend(Move move, const std::byte* contexts, const uint32_t* parents,
               uint32_t count, std::byte* children) const override {
     const Reading& reading = readings_.Of(move);
-    if (reading.letter) {
-      ExtendAll(Letter(*reading.letter), contexts, parents, count, children);
-    } else {
-      ExtendAll(reading, contexts, parents, count, children);
+    const auto extend = [&](const auto& next) {
+      ExtendAll(next, contexts, parents, count, children);
+    };
+    switch (reading.shape) {
+      case Reading::kLetter:
+        return extend(Letter(reading));
+      case Reading::kPiece:
+        return extend(Piece<false>(reading));
+      case Reading::kOpeningPiece:
+        return extend(Piece<true>(reading));
+      case Reading::kSpace:
+        return extend(Space(reading));
+      case Reading::kOther:
+        return extend(reading);
     }
   }
 
@@ -106,21 +116,29 @@ class ComposedScorer final : public Scorer {
   template <typename Next>
   void ExtendAll(const Next& next, const std::byte* contexts,
                  const uint32_t* parents, uint32_t count,
-                 std::byte* __restrict children) const {
+                 std::byte* children) const {
+    ExtendEach(next, contexts, parents, count,
+               reinterpret_cast<Whole*>(children),
+               part<Parts>().Prepare(next)...);
+  }
+  template <typename Next, typename... Prepared>
+  [[gnu::always_inline]] void ExtendEach(const Next& next,
+                                         const std::byte* contexts,
+                                         const uint32_t* parents,
+                                         uint32_t count,
+                                         Whole* __restrict children,
+                                         const Prepared&... prepared) const {
     const auto parent = [=](uint32_t i) -> const Whole& {
       return *reinterpret_cast<const Whole*>(contexts + parents[i]);
     };
-    [&](const auto&... prepared) {
-      // Lets the cache misses overlap, and not come in turn.
-      for (uint32_t i = 1; i < count; ++i) {
-        (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
-      }
-      for (uint32_t i = 0; i < count; ++i) {
-        (part<Parts>().Foresee(StateOf<Parts>(parent(i)), next), ...);
-        ExtendInPlace(*new (children + i * sizeof(Whole)) Whole(parent(i)),
-                      next, prepared...);
-      }
-    }(part<Parts>().Prepare(next)...);
+    // Lets the cache misses overlap, and not come in turn.
+    for (uint32_t i = 1; i < count; ++i) {
+      (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
+    }
+    for (uint32_t i = 0; i < count; ++i) {
+      (part<Parts>().Foresee(StateOf<Parts>(parent(i)), next), ...);
+      ExtendInPlace(*new (children + i) Whole(parent(i)), next, prepared...);
+    }
   }
   template <typename Next, typename... Prepared>
   [[gnu::always_inline]] void ExtendInPlace(Whole& whole, const Next& next,

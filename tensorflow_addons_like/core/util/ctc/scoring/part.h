@@ -40,8 +40,9 @@ struct Ingredients {
 //   struct State;  // Plain data, which is all zeros before Start.
 //   static bool IsNeeded(const Ingredients&);
 //   explicit Part(const Ingredients&);
-//   // `next` is a Reading or a Letter. Returns the part's whole share of the
-//   // bias, not the change in it.
+//   // `next` is a Reading, or one that is Shaped. Returns the part's whole
+//   share
+//   // of the bias, not the change in it.
 //   template <typename Next> double Extend(State&, const Next& next) const;
 //   // Mixes in all of the state that can affect later scores.
 //   uint64_t Future(const State&, uint64_t hash) const;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
@@ -21,7 +22,7 @@ class PrefixText {
 
   void Start(Context& context) const { context.text_hash = kEmptyTextHash; }
 
-  // Both return 0, or kImpossible for a reading that does not fit here.
+  // These return 0, or kImpossible for a reading that does not fit here.
   double Extend(Context& context, const Letter& next) const {
     context.text_hash = TextHashStep(next.text).After(context.text_hash);
     context.after_text = true;
@@ -29,36 +30,21 @@ class PrefixText {
     ++context.cuts_hash;
     return 0;
   }
-
-  [[gnu::always_inline]] double Extend(Context& context,
-                                       const Reading& next) const {
-    if (!next.piece) return ExtendByStrokes(context, next);
-    if (next.piece->opens_word && context.after_text) {
-      context.text_hash = TextHashStep(' ').After(context.text_hash);
-    }
-    context.text_hash = next.piece->letters.After(context.text_hash);
+  template <bool kOpens>
+  double Extend(Context& context, const Piece<kOpens>& next) const {
+    if (kOpens) WriteSpace(context);
+    context.text_hash = next.letters.After(context.text_hash);
     context.after_text = true;
     context.open_word = OpenWord::kSpaced;
-    context.cuts_hash += next.piece->key_size;
+    context.cuts_hash += next.key.size();
     return 0;
   }
-
-  uint64_t Future(const Context& context, int32_t label) const {
-    const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
-    return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
-           uint64_t{static_cast<uint8_t>(open)} << 58 | label;
+  double Extend(Context& context, const Space&) const {
+    WriteSpace(context);
+    context.open_word = OpenWord::kNone;
+    return 0;
   }
-
-  // The same hashes with and without a space at the end.
-  void End(const Context& context, TextScores& scores) const {
-    scores.text_hash = context.after_text && collapses_spaces_
-                           ? TextHashStep(' ').After(context.text_hash)
-                           : context.text_hash;
-    scores.cuts_hash = has_choices_ ? context.cuts_hash : 0;
-  }
-
- private:
-  double ExtendByStrokes(Context& context, const Reading& next) const {
+  double Extend(Context& context, const Reading& next) const {
     if (!joiner_.empty() && context.after_text && !next.text.empty() &&
         !(collapses_spaces_ && next.text[0] == ' ')) {
       Write(joiner_, context);
@@ -78,6 +64,25 @@ class PrefixText {
     return fits ? 0 : kImpossible;
   }
 
+  uint64_t Future(const Context& context, int32_t label) const {
+    const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
+    return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
+           uint64_t{static_cast<uint8_t>(open)} << 58 | label;
+  }
+
+  // The same hashes with and without a space at the end.
+  void End(const Context& context, TextScores& scores) const {
+    scores.text_hash = context.after_text && collapses_spaces_
+                           ? TextHashStep(' ').After(context.text_hash)
+                           : context.text_hash;
+    scores.cuts_hash = has_choices_ ? context.cuts_hash : 0;
+  }
+
+ private:
+  static void WriteSpace(Context& context) {
+    if (!std::exchange(context.after_text, false)) return;
+    context.text_hash = TextHashStep(' ').After(context.text_hash);
+  }
   void Write(std::string_view text, Context& context) const {
     for (const char byte : text) {
       const bool is_text = (byte != ' ') | !collapses_spaces_;

@@ -103,6 +103,23 @@ Strokes PlainStrokes(const Keys& keys, int label,
   return strokes;
 }
 
+// Labels with no marks but those inside words were learnt from text without
+// quotes. A free quote would only let "did'" beat "didn't".
+void SpellApostrophesUnlessPunctuated(std::vector<Strokes>& labels) {
+  const auto punctuates = [](const Stroke& stroke) {
+    return stroke.kind == Stroke::kInnerMark && stroke.uses != Stroke::kInWords;
+  };
+  for (const Strokes& strokes : labels) {
+    if (std::any_of(strokes.begin(), strokes.end(), punctuates)) return;
+  }
+  for (Strokes& strokes : labels) {
+    for (const Stroke& stroke : std::exchange(strokes, {})) {
+      Append(stroke.key == "'" ? Stroke{Stroke::kLetters, "'"} : stroke,
+             strokes);
+    }
+  }
+}
+
 // Keeps the ways that cut out the fewest unlisted words, and then the fewest.
 void KeepLikeliest(const WordList& words, std::vector<Strokes>& ways) {
   const auto begins_a_word = [&words](const std::string& key, bool is_whole) {
@@ -189,19 +206,25 @@ class Chooser {
   bool has_unspaced_ = false;
 };
 
-std::optional<Piece> AsPiece(const Labels& labels, std::string_view text,
-                             const Strokes& strokes) {
-  const bool opens_word = text.substr(0, 1) == " ";
-  text.remove_prefix(opens_word);
-  if (!labels.has_boundary() || !labels.joiner().empty() ||
-      text.find(' ') != text.npos || text.empty() ||
-      strokes.size() != 1u + opens_word ||
-      strokes.back().kind != Stroke::kLetters ||
-      (opens_word && strokes[0].kind != Stroke::kSpace)) {
-    return std::nullopt;
+Reading::Shape ShapeOf(const Labels& labels, std::string_view text,
+                       const Strokes& strokes) {
+  if (!labels.joiner().empty() || strokes.empty()) return Reading::kOther;
+  const bool ends_in_letters = strokes.back().kind == Stroke::kLetters;
+  if (text.size() == 1 && strokes.size() == 1 && ends_in_letters &&
+      strokes[0].key.size() == 1) {
+    return Reading::kLetter;
   }
-  return Piece{opens_word, static_cast<uint32_t>(strokes.back().key.size()),
-               TextHashStep(text)};
+  const bool opens =
+      text.substr(0, 1) == " " && strokes[0].kind == Stroke::kSpace;
+  if (!labels.has_boundary() || text.find(' ', opens) != text.npos) {
+    return Reading::kOther;
+  }
+  if (text == " " && strokes.size() == 1) return Reading::kSpace;
+  if (text.size() == opens || strokes.size() != 1u + opens ||
+      !ends_in_letters) {
+    return Reading::kOther;
+  }
+  return opens ? Reading::kOpeningPiece : Reading::kPiece;
 }
 
 }  // namespace
@@ -244,11 +267,14 @@ Readings::Readings(const Labels& labels) {
 }
 
 Readings::Readings(const Keys& keys, const WordList& words,
-                   const WordSurvey& survey, bool marks_pass) {
+                   const WordSurvey& survey, bool is_closed, bool marks_pass) {
   const Labels& labels = keys.labels();
   std::vector<Strokes> plain;
   for (int label = 0; label < labels.size(); ++label) {
     plain.push_back(PlainStrokes(keys, label, survey.unspaced_leads));
+  }
+  if (!is_closed && labels.has_boundary() && survey.marks_in_words.count("'")) {
+    SpellApostrophesUnlessPunctuated(plain);
   }
   const Chooser chooser(plain, labels.has_boundary(), survey, marks_pass);
   for (const Strokes& strokes : plain) {
@@ -272,13 +298,10 @@ void Readings::Add(const Labels& labels, std::vector<Strokes> ways) {
   const int32_t label = firsts_.size() - 1;
   const std::string& text = labels.spelling(label);
   for (Strokes& strokes : ways) {
-    std::optional<Letter> letter;
-    if (text.size() == 1 && labels.joiner().empty() && strokes.size() == 1 &&
-        strokes[0].kind == Stroke::kLetters && strokes[0].key.size() == 1) {
-      letter = Letter{label, text[0], strokes[0].key[0]};
-    }
-    const std::optional<Piece> piece = AsPiece(labels, text, strokes);
-    readings_.push_back({label, text, std::move(strokes), letter, piece});
+    const Reading::Shape shape = ShapeOf(labels, text, strokes);
+    const TextHashStep letters(
+        std::string_view(text).substr(shape == Reading::kOpeningPiece));
+    readings_.push_back({label, text, std::move(strokes), shape, letters});
   }
   firsts_.push_back(readings_.size());
 }

@@ -56,28 +56,43 @@ struct Stroke {
   bool ends_word() const { return kind >= kOuterMark; }
 };
 
-// The usual reading, one byte within a word, which needs no loop.
-struct Letter {
-  int32_t label;
-  char text;
-  char key;
-};
-
-// The usual reading of a word piece: letters, perhaps after a space, which
-// need no loop to be written.
-struct Piece {
-  bool opens_word;
-  uint32_t key_size;
-  TextHashStep letters;
-};
-
 struct Reading {
+  // Most readings have one of a few shapes, which need no loop over strokes.
+  enum Shape : uint8_t { kOther, kLetter, kPiece, kOpeningPiece, kSpace };
+
   int32_t label;
   std::string_view text;
   std::vector<Stroke> strokes;
-  // If it is just that.
-  std::optional<Letter> letter = std::nullopt;
-  std::optional<Piece> piece = std::nullopt;
+  Shape shape = kOther;
+  // Of a piece, its text after any space.
+  TextHashStep letters = TextHashStep("");
+};
+
+// A reading whose shape is known to the compiler. A part that has no shortcut
+// for that shape takes it as the reading.
+struct Shaped {
+  explicit Shaped(const Reading& reading)
+      : reading(reading), label(reading.label) {}
+  operator const Reading&() const { return reading; }
+
+  const Reading& reading;
+  int32_t label;
+};
+// One byte within a word.
+struct Letter : Shaped {
+  using Shaped::Shaped;
+  char text = reading.text[0];
+  char key = reading.strokes[0].key[0];
+};
+// Letters within a word, or with `kOpens` after a space.
+template <bool kOpens>
+struct Piece : Shaped {
+  using Shaped::Shaped;
+  std::string_view key = reading.strokes[kOpens].key;
+  TextHashStep letters = reading.letters;
+};
+struct Space : Shaped {
+  using Shaped::Shaped;
 };
 
 // The end of a word that no label marks, where a stream is flushed.
@@ -110,10 +125,10 @@ class Readings {
   // For a decoder that lists no words. A word is then what stands between
   // spaces, or without a boundary each label, and there is one way.
   explicit Readings(const Labels& labels);
-  // For finding `words`. Punctuation may stand between them if `marks_pass`,
-  // and is scored if the model lists it.
+  // For finding `words`, and no others if `is_closed`. Punctuation may stand
+  // between them if `marks_pass`, and is scored if the model lists it.
   Readings(const Keys& keys, const WordList& words, const WordSurvey& survey,
-           bool marks_pass);
+           bool is_closed, bool marks_pass);
 
   bool has_choices() const { return readings_.size() + 1 > firsts_.size(); }
   int Ways(int32_t label) const { return firsts_[label + 1] - firsts_[label]; }

@@ -32,13 +32,7 @@ class TokenScorer {
   double unknown_score() const { return unknown_score_; }
 
   double Score(lm::WordId token, State& state) const {
-    return Take(Follow(token, state), token, state);
-  }
-  // The two halves of Score, for a caller that keeps the first's result.
-  lm::Transition Follow(lm::WordId token, State state) const {
-    return walker_->Score(state, token);
-  }
-  double Take(lm::Transition transition, lm::WordId token, State& state) const {
+    const lm::Transition transition = walker_->Score(state, token);
     state = transition.next;
     return transition.score + (token == lm::kUnknownWord ? unknown_offset_ : 0);
   }

@@ -2,11 +2,26 @@
 
 namespace tfal::ctc {
 
+double WordModel::Extend(State& state, const Reading& next) const {
+  for (const Stroke& stroke : next.strokes) {
+    if (stroke.kind == Stroke::kLetters) {
+      GoOn(state, stroke.key);
+    } else if (stroke.kind == Stroke::kSpace) {
+      EndWord(state);
+      state.word.space_due = false;
+    } else if (!ReadRare(stroke, state)) {
+      return kImpossible;
+    }
+  }
+  return Share(state, IsInWord(state) ? LookAhead(state.word) : 0);
+}
+
 bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
-  state.knows_end = false;
-  const bool in_word = state.prefix != WordList::kWordStart;
-  const bool in_number = in_word && !HasLetters(state);
-  const WordList::Node longer = list_->Follow(state.prefix, stroke.key);
+  Word& word = state.word;
+  word.knows_end = false;
+  const bool in_word = IsInWord(state);
+  const bool in_number = in_word && !HasLetters(word);
+  const WordList::Node longer = list_->Follow(word.prefix, stroke.key);
   // The rest of an outer mark's bytes begin no word.
   if (stroke.kind == Stroke::kJoin ||
       (stroke.kind == Stroke::kRest && !in_word &&
@@ -16,8 +31,7 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
   if (stroke.kind == Stroke::kOuterMark) {
     // A model that lists the word with its mark scores the two together.
     if (in_word && (*list_)[longer].word != WordList::kNoWord) return false;
-    state.space_due |=
-        HasLetters(state) && (stroke.uses & Stroke::kBeforeSpace);
+    word.space_due |= HasLetters(word) && (stroke.uses & Stroke::kBeforeSpace);
     EndWord(state);
     if (stroke.token) {
       ++state.units;
@@ -37,18 +51,18 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
   if (stroke.kind == Stroke::kUnspaced) {
     // A bonus for each word would pay for breaking words up.
     ++state.units;
-    state.space_due = false;
-    state.spelling_score += unspaced_score_;
-    state.prefix = longer;
+    word.space_due = false;
+    word.spelling_score += unspaced_score_;
+    word.prefix = longer;
     return true;
   }
   BeginOrGoOn(state);
-  if (HasLetters(state)) {
-    for (const char byte : stroke.key) Spell(byte, state);
+  if (HasLetters(word)) {
+    Spell(stroke.key, word);
     return true;
   }
-  if (stroke.kind != Stroke::kRest) state.spelling_score += kDigitScore;
-  state.prefix = longer;
+  if (stroke.kind != Stroke::kRest) word.spelling_score += kDigitScore;
+  word.prefix = longer;
   return true;
 }
 

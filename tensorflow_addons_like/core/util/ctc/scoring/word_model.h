@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <optional>
+#include <string_view>
+#include <type_traits>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/spelling_model.h"
@@ -17,31 +18,29 @@ namespace tfal::ctc {
 // the likeliest known word that begins so, and an unknown one.
 class WordModel : public ScorerPart {
  public:
-  // Of an unfinished word.
-  struct Spelled {
+  // An unfinished word.
+  struct Word {
     WordList::Node prefix;
     float spelling_score;  // Its price as an unknown word.
     SpellingModel::History spelling_history;
-  };
-  // A reading, and the word that it begins if it is a piece that does.
-  struct Prepared {
-    const Reading& reading;
-    std::optional<Spelled> opening;
+    bool space_due;  // After a word and a mark such as a comma.
+    mutable bool knows_end;
   };
   struct State {
     double lm_score;
     float unknown_score;
     int32_t units;  // Words, or characters where there are no spaces.
     TokenScorer::State history;
-    // Of the unfinished word: its place in the list, and its price as an
-    // unknown one.
-    WordList::Node prefix;
-    float spelling_score;
-    SpellingModel::History spelling_history;
-    bool space_due;  // After a word and a mark such as a comma.
-    // Many pieces try to end one word, and the model is asked only once.
-    mutable bool knows_end;
-    mutable lm::Transition end;
+    Word word;
+    // Many labels and frames try to end one word. The model is asked once.
+    mutable double end_score;
+    mutable TokenScorer::State end_history;
+    mutable float end_unknown_score;
+  };
+  // The word that a piece begins.
+  struct Opening {
+    Word word;
+    float look_ahead;
   };
 
   static bool IsNeeded(const Ingredients& in) { return in.model != nullptr; }
@@ -58,75 +57,56 @@ class WordModel : public ScorerPart {
   }
   void Start(State& state) const { state.history = tokens_.start(); }
 
+  template <typename Next>
   [[gnu::always_inline]] void Prefetch(const State& state,
-                                       const Letter& next) const {
-    list_->PrefetchChild(state.prefix, next.key);
-  }
-  [[gnu::always_inline]] void Prefetch(const State& state,
-                                       const Reading& next) const {
-    if (next.strokes.empty()) return;
-    if (!next.strokes[0].ends_word()) {
-      return list_->PrefetchChild(state.prefix, next.strokes[0].key[0]);
+                                       const Next& next) const {
+    if constexpr (kEndsWord<Next>) {
+      if (state.word.knows_end) return;
+      const lm::WordId word = (*list_)[state.word.prefix].word;
+      if (word != WordList::kNoWord) tokens_.Anticipate(word, state.history);
+    } else if constexpr (std::is_base_of_v<Shaped, Next>) {
+      list_->PrefetchChild(state.word.prefix, KeyOf(next)[0]);
     }
-    if (state.knows_end) return;
-    const lm::WordId word = (*list_)[state.prefix].word;
-    if (word != WordList::kNoWord) tokens_.Anticipate(word, state.history);
   }
-
-  const Letter& Prepare(const Letter& next) const { return next; }
-  Prepared Prepare(const Reading& next) const {
-    if (!next.piece || !next.piece->opens_word) return {next, std::nullopt};
-    State state = {};
-    for (const char byte : next.strokes[1].key) Spell(byte, state);
-    return {next,
-            {{state.prefix, state.spelling_score, state.spelling_history}}};
+  template <typename Next>
+  [[gnu::always_inline]] void Foresee(const State& state, const Next&) const {
+    if (kEndsWord<Next> && IsInWord(state)) ScoreEnd(state);
   }
-  void Foresee(const State&, const Letter&) const {}
-  [[gnu::always_inline]] void Foresee(const State& state,
-                                      const Reading& next) const {
-    if (next.piece && next.piece->opens_word &&
-        state.prefix != WordList::kWordStart) {
-      ScoreEnd(state);
-    }
+  using ScorerPart::Prepare;
+  Opening Prepare(const Piece<true>& next) const {
+    Word word = {};
+    Spell(next.key, word);
+    return {word, LookAhead(word)};
   }
 
   [[gnu::always_inline]] double Extend(State& state, const Letter& next) const {
-    BeginOrGoOn(state);
-    Spell(next.key, state);
-    return Share(state, LookAhead(state));
+    return GoOn(state, KeyOf(next));
   }
   [[gnu::always_inline]] double Extend(State& state,
-                                       const Prepared& next) const {
-    if (next.opening) {
-      EndWord(state);
-      ++state.units;
-      state.space_due = false;
-      state.prefix = next.opening->prefix;
-      state.spelling_score = next.opening->spelling_score;
-      state.spelling_history = next.opening->spelling_history;
-      return Share(state, LookAhead(state));
-    }
-    for (const Stroke& stroke : next.reading.strokes) {
-      if (stroke.kind == Stroke::kLetters) {
-        BeginOrGoOn(state);
-        for (const char byte : stroke.key) Spell(byte, state);
-      } else if (stroke.kind == Stroke::kSpace) {
-        EndWord(state);
-        state.space_due = false;
-      } else if (!ReadRare(stroke, state)) {
-        return kImpossible;
-      }
-    }
-    return Share(state,
-                 state.prefix == WordList::kWordStart ? 0 : LookAhead(state));
+                                       const Piece<false>& next) const {
+    return GoOn(state, KeyOf(next));
   }
+  [[gnu::always_inline]] double Extend(State& state, const Space&) const {
+    EndWord(state);
+    state.word.space_due = false;
+    return Share(state, 0);
+  }
+  [[gnu::always_inline]] double Extend(State& state,
+                                       const Opening& next) const {
+    EndWord(state);
+    ++state.units;
+    state.word = next.word;
+    return Share(state, next.look_ahead);
+  }
+  double Extend(State& state, const Reading& next) const;
 
   uint64_t Future(const State& state, uint64_t hash) const {
     // A model without weight must not change what is merged.
     if (weights_.lm_weight == 0) return hash;
-    return MixHash(MixHash(hash, uint64_t{state.spelling_history} << 32 |
-                                     uint64_t{state.space_due} << 48),
-                   TokenScorer::Hash(state.history) << 32 | state.prefix);
+    return MixHash(0,
+                   TokenScorer::Hash(state.history) << 32 | state.word.prefix) ^
+           hash ^ uint64_t{state.word.spelling_history} << 32 ^
+           uint64_t { state.word.space_due } << 48;
   }
 
   double End(State& state, TextScores& scores) const {
@@ -146,54 +126,73 @@ class WordModel : public ScorerPart {
   // Each digit of an unknown number, on the spelling model's scale.
   static constexpr float kDigitScore = -1.4f;
 
+  template <typename Next>
+  static constexpr bool kEndsWord =
+      std::is_same_v<Next, Space> || std::is_same_v<Next, Piece<true>>;
+  static std::string_view KeyOf(const Letter& next) { return {&next.key, 1}; }
+  static std::string_view KeyOf(const Piece<false>& next) { return next.key; }
+
   // Returns false for a reading that the listed words rule out.
   bool ReadRare(const Stroke& stroke, State& state) const;
 
-  void BeginOrGoOn(State& state) const {
-    state.units += state.prefix == WordList::kWordStart;
-    state.lm_score += state.space_due * kMissingSpaceScore;
-    state.space_due = state.knows_end = false;
-  }
-  void Spell(char byte, State& state) const {
-    state.spelling_score += spelling_->Score(byte, state.spelling_history);
-    state.prefix = list_->Follow(state.prefix, byte);
+  static bool IsInWord(const State& state) {
+    return state.word.prefix != WordList::kWordStart;
   }
   // Whether the word has letters that the spelling model has priced.
-  static bool HasLetters(const State& state) {
-    return state.spelling_history != SpellingModel::kWordStart;
+  static bool HasLetters(const Word& word) {
+    return word.spelling_history != SpellingModel::kWordStart;
+  }
+  static void BeginOrGoOn(State& state) {
+    state.units += !IsInWord(state);
+    if (__builtin_expect(state.word.space_due, 0)) {
+      state.lm_score += kMissingSpaceScore;
+    }
+    state.word.space_due = state.word.knows_end = false;
+  }
+  [[gnu::always_inline]] void Spell(std::string_view key, Word& word) const {
+    for (const char byte : key) {
+      word.spelling_score += spelling_->Score(byte, word.spelling_history);
+      word.prefix = list_->Follow(word.prefix, byte);
+    }
+  }
+  [[gnu::always_inline]] double GoOn(State& state, std::string_view key) const {
+    BeginOrGoOn(state);
+    Word word = state.word;
+    Spell(key, word);
+    state.word = word;
+    return Share(state, LookAhead(word));
   }
 
-  lm::WordId WordOf(const State& state) const {
-    const lm::WordId word = (*list_)[state.prefix].word;
-    return word == WordList::kNoWord ? lm::kUnknownWord : word;
-  }
   [[gnu::always_inline]] void ScoreEnd(const State& state) const {
-    if (state.knows_end) return;
-    state.end = tokens_.Follow(WordOf(state), state.history);
-    state.knows_end = true;
+    if (state.word.knows_end) return;
+    state.word.knows_end = true;
+    const lm::WordId listed = (*list_)[state.word.prefix].word;
+    const lm::WordId word =
+        listed == WordList::kNoWord ? lm::kUnknownWord : listed;
+    state.end_history = state.history;
+    state.end_score = tokens_.Score(word, state.end_history);
+    state.end_unknown_score = 0;
+    if (word != lm::kUnknownWord) return;
+    state.end_score += state.word.spelling_score;
+    if (HasLetters(state.word)) {
+      SpellingModel::History history = state.word.spelling_history;
+      state.end_score += spelling_->Score(' ', history);
+    }
+    state.end_unknown_score = state.end_score;
   }
   [[gnu::always_inline]] void EndWord(State& state) const {
-    if (state.prefix == WordList::kWordStart) return;
+    if (!IsInWord(state)) return;
     ScoreEnd(state);
-    state.knows_end = false;
-    const lm::WordId word = WordOf(state);
-    double score = tokens_.Take(state.end, word, state.history);
-    if (word == lm::kUnknownWord) {
-      score += state.spelling_score;
-      if (HasLetters(state)) {
-        score += spelling_->Score(' ', state.spelling_history);
-      }
-      state.unknown_score += score;
-    }
-    state.lm_score += score;
-    state.prefix = WordList::kWordStart;
-    state.spelling_score = 0;
-    state.spelling_history = SpellingModel::kWordStart;
+    state.lm_score += state.end_score;
+    state.unknown_score += state.end_unknown_score;
+    state.history = state.end_history;
+    state.word = {WordList::kWordStart, 0, SpellingModel::kWordStart,
+                  state.word.space_due, false};
   }
 
-  float LookAhead(const State& state) const {
-    return std::max(unknown_look_ahead_ + state.spelling_score,
-                    (*list_)[state.prefix].look_ahead);
+  float LookAhead(const Word& word) const {
+    return std::max(unknown_look_ahead_ + word.spelling_score,
+                    (*list_)[word.prefix].look_ahead);
   }
   double Share(const State& state, double look_ahead) const {
     return weights_.lm_weight * (state.lm_score + look_ahead) +

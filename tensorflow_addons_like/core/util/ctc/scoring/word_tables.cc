@@ -135,7 +135,7 @@ void WordTables::ListWords(const Keys& keys, const Entries& words,
                            const ModelIndex* model) {
   list_.emplace(words);
   const WordSurvey survey = WordSurvey::Of(keys, words, model);
-  readings_.emplace(keys, *list_, survey, marks_pass());
+  readings_.emplace(keys, *list_, survey, is_closed_, marks_pass());
   if (words.size() >= kFewestWordsSaved) WriteSurvey(keys, survey);
 }
 
