@@ -106,6 +106,16 @@ def test_the_beam_margin_drops_what_is_far_behind():
     assert chances(found) == pytest.approx({"a": 0.7, "": 0.2}, 1e-5)
 
 
+@pytest.mark.parametrize("lm", [None, ctc.LanguageModel.build(["a ab", "b aa"])])
+def test_a_beam_margin_of_zero_keeps_the_best_whatever_the_rounding(lm):
+    rng = np.random.default_rng(0)
+    decoder = ctc.Decoder(["", "a", "b", " "], lm=lm, beam_margin=0)
+    narrowest = decoder.with_options(beam_width=1)
+    for _ in range(100):
+        logits = rng.normal(0, 3, (200, 4)).astype(np.float32)
+        assert decoder.decode(logits) == narrowest.decode(logits)
+
+
 def test_the_likeliest_text_beats_the_likeliest_path():
     best = ctc.Decoder(["a", ""]).decode([[0.4, 0.6], [0.4, 0.6]])
     assert chances([best]) == pytest.approx({"a": 0.64}, 1e-5)

@@ -46,28 +46,17 @@ void CandidatePool::Grow(int capacity) {
   capacity_ = capacity;
 }
 
-// Bisects for a threshold that leaves `width` candidates or a few more. Each
-// try is one vectorised count.
+// Leaves `width` candidates or a few more.
 void CandidatePool::Thin(float ceiling) {
-  constexpr int kTries = 10;
   constexpr float kUsualRange = 48;
   heaped_ = 0;
   was_thinned_ = true;
-  float low = std::max(bound_, ceiling - kUsualRange);
-  float high = ceiling;
-  for (int i = 0; i < kTries; ++i) {
-    const float middle = 0.5f * (low + high);
-    const int above = kernels_->count_above(scores_.data(), size_, middle);
-    if (static_cast<unsigned>(above - width_) <=
-        static_cast<unsigned>(slack())) {
-      size_ = kernels_->keep_above(columns(), size_, middle);
-      bound_ = std::max(bound_, middle);
-      return;
-    }
-    low = above > width_ ? middle : low;
-    high = above > width_ ? high : middle;
-  }
-  ThinExactly();
+  const simd::Cut cut = kernels_->bisect(
+      scores_.data(), size_, std::max(bound_, ceiling - kUsualRange), ceiling,
+      width_, slack());
+  if (cut.above < width_ || cut.above > width_ + slack()) return ThinExactly();
+  size_ = kernels_->keep_above(columns(), size_, cut.threshold);
+  bound_ = std::max(bound_, cut.threshold);
 }
 
 // For ties, and for scores that are far apart.

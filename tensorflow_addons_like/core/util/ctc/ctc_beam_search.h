@@ -44,30 +44,38 @@ class BeamSearch {
   BeamSearch(const BeamSearchOptions& options, int64_t classes,
              const simd::Kernels& kernels = simd::ActiveKernels());
 
+  BeamSearch(const BeamSearch&) = delete;
+
   // The `top_paths` best, or as many as are possible, best first. Throws
   // InvalidArgument for a bad frame.
   std::vector<Path> Decode(const Emissions& logits,
                            const Heartbeat& heartbeat = {});
 
  private:
+  // Aligned, so that one instruction moves it.
+  struct alignas(16) Prefix {
+    NodeId node;
+    NodeId parent_node;
+    int32_t last_label;
+  };
   // One element per prefix, best first. Scores are relative to `offset_`.
   struct Beam {
-    void Reserve(int count);
-
     int size = 0;
-    std::vector<NodeId> node;
-    std::vector<NodeId> parent_node;
-    std::vector<int32_t> last_label;
+    std::vector<Prefix> prefix;
     std::vector<float> total;
     std::vector<float> on_blank;  // The alignments that end in a blank,
     std::vector<float> on_label;  // and those that end in the last label.
   };
 
+  void Reserve(int size);
+  simd::BeamColumns Columns();
+  void CompactTree();
   void Step(const Frame& frame);
   void LinkPrefixes();
   void UpdatePrefixes(const Frame& frame);
   float ListLabels(const Frame& frame);
   void ExtendPrefixes(const Frame& frame, float best_label_score);
+  void ExtendByOneLabel(const Frame& frame, int first_parent);
   void ReconcileChildren(const Frame& frame, int parent, int first_appended,
                          float best_label_score);
   bool KeepUnchanged();
@@ -82,21 +90,23 @@ class BeamSearch {
   const int blank_;
   const bool best_first_;
   FrameScanner scanner_;
-  // The payload is the prefix's place in the beam, if `Beam::node` agrees.
+  // The payload is the prefix's place in the beam, if `Prefix::node` agrees.
   PrefixTree<int32_t> tree_;
   CandidatePool pool_;
-  Beam beam_;
-  Beam next_;
+  Beam beams_[2];
+  Beam* beam_ = &beams_[0];
+  Beam* next_ = &beams_[1];
+  int capacity_ = 0;  // Of each column that is per prefix.
   double offset_ = 0;
 
-  // Per prefix, places in the beam. They last until the beam changes.
-  std::vector<int32_t> parent_;       // The beam's size if it is not there.
-  std::vector<int32_t> first_child_;  // Or -1.
+  // Per prefix. They last until the beam changes.
+  std::vector<const float*> source_;  // Of its inflow.
+  std::vector<int32_t> first_child_;  // A place in the beam, or -1.
   std::vector<int32_t> next_sibling_;
 
   // The rest lasts for one frame. First, per prefix:
   std::vector<float> inflow_;
-  std::vector<float> emission_;
+  std::vector<float> logit_;
   std::vector<float> new_on_blank_;
   std::vector<float> new_total_;
   std::vector<int32_t> barred_;

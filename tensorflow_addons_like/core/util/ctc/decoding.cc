@@ -167,19 +167,22 @@ void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
   CheckShape(chunk);
   const int32_t first_frame = search_.frames();
   Pacer pacer(heartbeat, kWorkPerHeartbeat);
-  const auto advance = [&](const ScannedFrame& frame) {
+  const auto advance = [&](ScannedFrame& frame) {
     flush_after_ ? AdvanceLive(frame, pacer) : search_.Advance(frame, pacer);
   };
   for (int64_t begin = checked_.HandOut(chunk, advance);
        begin < chunk.frames;) {
     const int frames = scanner_.Scan(chunk, begin, first_frame);
     pacer.Advance(frames * chunk.classes / 16 + frames);
-    for (int i = 0; i < frames; ++i) advance(scanner_.Get(i));
+    for (int i = 0; i < frames; ++i) {
+      Frame frame = scanner_.Get(i);
+      advance(frame);
+    }
     begin += frames;
   }
 }
 
-void Decoding::AdvanceLive(const ScannedFrame& frame, Pacer& pacer) {
+void Decoding::AdvanceLive(ScannedFrame& frame, Pacer& pacer) {
   // Some models put a word's separator well into the pause after it.
   const bool is_silent =
       frame.count == 0 || frame.selected[0] <= frame.blank_logit ||

@@ -91,7 +91,7 @@ class Decoding {
  private:
   PatternGuide::Limits PatternLimits(float depth) const;
   void CheckShape(const Emissions& chunk) const;
-  void AdvanceLive(const ScannedFrame& frame, Pacer& pacer);
+  void AdvanceLive(ScannedFrame& frame, Pacer& pacer);
 
   const Labels& labels_;
   const SearchOptions options_;

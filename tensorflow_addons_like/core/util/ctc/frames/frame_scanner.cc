@@ -76,7 +76,8 @@ FrameScanner::FrameScanner(int classes, int blank, InputType input_type,
       guess_{input_type},
       block_frames_(std::clamp(kBlockValues / classes, 1, kMaxBlockFrames)),
       labels_(new int32_t[block_frames_ * classes + simd::kPadding]),
-      selected_(new float[block_frames_ * classes + simd::kPadding]) {
+      selected_(new float[block_frames_ * classes + simd::kPadding]),
+      scratch_(new float[classes / 4]) {
   Select(selection);
 }
 
@@ -106,7 +107,8 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
   }
   kernels_->scan(
       {rows_, row_stride_, frames, classes_, blank_, margin_, wanted_},
-      {peaks_, log_sums_, ends_ + 1, labels_.get(), selected_.get()});
+      {peaks_, log_sums_, ends_ + 1, labels_.get(), selected_.get(),
+       scratch_.get()});
   if (std::isnan(kernels_->summarize(log_sums_, frames).sum)) {
     for (int i = 0; i < frames; ++i) {
       CheckFinite(rows_ + i * row_stride_, classes_,

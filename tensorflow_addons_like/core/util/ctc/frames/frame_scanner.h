@@ -113,6 +113,7 @@ class FrameScanner final : public FrameSource {
   std::unique_ptr<float[]> converted_;
   std::unique_ptr<int32_t[]> labels_;
   std::unique_ptr<float[]> selected_;
+  std::unique_ptr<float[]> scratch_;
   std::vector<std::pair<float, int32_t>> ranking_;
   float peaks_[kMaxBlockFrames + simd::kPadding];
   float log_sums_[kMaxBlockFrames + simd::kPadding];

@@ -46,8 +46,9 @@ void FrameScanner::ScanTopK(const Emissions& top, int64_t begin, int frames,
     int32_t* const labels = &labels_[ends_[i]];
     float* const selected = &selected_[ends_[i]];
     int32_t unused;
-    kernels_->scan({values, 0, 1, k, -1, -1, 0},
-                   {peaks_ + i, log_sums_ + i, &unused, labels, selected});
+    kernels_->scan(
+        {values, 0, 1, k, -1, -1, 0},
+        {peaks_ + i, log_sums_ + i, &unused, labels, selected, scratch_.get()});
     const float peak = peaks_[i];
     const float sum = std::exp(peak + log_sums_[i]);
     if (std::isnan(sum)) {

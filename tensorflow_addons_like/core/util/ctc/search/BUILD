@@ -18,6 +18,7 @@ cc_library(
         "lattice_recorder.cc",
         "pattern_guide.cc",
         "prefix_search.cc",
+        "prefix_search_children.cc",
         "prefix_search_lattice.cc",
         "prefix_search_results.cc",
         "recombination.cc",

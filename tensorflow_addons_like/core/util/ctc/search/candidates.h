@@ -11,8 +11,9 @@
 
 namespace tfal::ctc {
 
-// One frame's candidates for the next beam, and the rank that they must reach.
-// The first are the beam's own prefixes, in their places.
+// One frame's candidates for the next beam, and how far they may trail.
+// The first are the beam's own prefixes, in their places. They may be resting:
+// such a candidate has a rank but no entry, since the beam's will do.
 class Candidates {
  public:
   static constexpr uint32_t kNoLifeline = ~uint32_t{0};
@@ -31,20 +32,24 @@ class Candidates {
   void Reserve(uint32_t count) {
     if (size_ + count > capacity_) Grow(size_ + count);
   }
-  // `reference` is a rank that no parent exceeds.
-  void Begin(double reference) {
+  // `reference` is a rank that no parent exceeds. The first `resting` are left
+  // for the caller to rank.
+  void Begin(double reference, uint32_t resting) {
     reference_ = reference;
-    size_ = 0;
+    size_ = resting_ = resting;
     best_rank_ = kImpossible;
     threshold_ = kLowest;
     lifeline_ = kNoLifeline;
   }
 
   uint32_t size() const { return size_; }
+  uint32_t resting() const { return resting_; }
   // A place past size() may be written, and then counted by Resize.
   Entry& operator[](uint32_t place) { return entries_[place]; }
   const Entry& operator[](uint32_t place) const { return entries_[place]; }
-  // Call it whenever a candidate has a new rank.
+  // A gap is a rank less the reference. Keep them up to date, here or by
+  // NoteRank.
+  float* gaps() { return gaps_.data(); }
   void NoteRank(uint32_t place, double rank) {
     gaps_[place] = rank - reference_;
   }
@@ -64,8 +69,8 @@ class Candidates {
   }
 
   double best_rank() const { return best_rank_; }
-  // No candidate under it can stay, except the lifeline. It is finite, so an
-  // impossible one never reaches it.
+  // No candidate with a gap under it can stay, except the lifeline. It is
+  // finite, so an impossible one never reaches it.
   double threshold() const { return threshold_; }
   // Raises the threshold to the margin under the lifeline, or else the best.
   void ApplyMargin() {
@@ -73,11 +78,16 @@ class Candidates {
         lifeline_ == kNoLifeline
             ? best_rank_
             : std::max(lifeline_rank_, best_rank_ - lifeline_reach_);
-    threshold_ = std::max(threshold_, from - margin_);
+    threshold_ = std::max(threshold_, from - reference_ - margin_);
   }
-  // Raises it to the rank that just the width's number reach.
-  void ApplyWidth() {
-    if (size_ > width_) Bisect();
+  // Raises it to the gap that just the width's number reach.
+  void ApplyWidth();
+  // Says that `count` of them reach `gap`. Until the width has had to cut,
+  // a child is still built to see whether it must.
+  void ApplyWidth(uint32_t count, double gap) {
+    if ((count >= width_) & has_overflowed_) {
+      threshold_ = std::max(threshold_, gap);
+    }
   }
   // This one stays whatever its rank, if need be on top of the width. The
   // margin counts from it, but from no more than `reach` under the best.
@@ -88,9 +98,10 @@ class Candidates {
     best_rank_ = std::max(best_rank_, lifeline_rank_);
   }
 
-  // Lists those that stay, and returns their number.
+  // Lists the places of those that stay, the resting first, and returns their
+  // number.
   uint32_t ListSurvivors();
-  const Entry& survivor(uint32_t i) const { return entries_[survivors_[i]]; }
+  const int32_t* survivors() const { return survivors_.data(); }
   // Removes those that cannot stay, except the first `kept`.
   void DropLosers(uint32_t kept);
 
@@ -102,7 +113,8 @@ class Candidates {
   static constexpr double kLowest = std::numeric_limits<double>::lowest();
 
   void Grow(uint32_t count);
-  void Bisect();
+  bool IsBefore(uint32_t a, uint32_t b) const;
+  uint32_t BestPlace() const;
   uint32_t CutToWidth(uint32_t survivors);
 
   uint32_t width_;
@@ -110,9 +122,10 @@ class Candidates {
   const simd::Kernels& kernels_ = simd::ActiveKernels();
   // These vectors' sizes are their capacities.
   std::vector<Entry> entries_;
-  std::vector<float> gaps_;  // Each rank less reference_, for vector code.
-  std::vector<uint32_t> survivors_;
+  std::vector<float> gaps_;
+  std::vector<int32_t> survivors_;
   uint32_t size_ = 0;
+  uint32_t resting_ = 0;
   uint32_t capacity_ = 0;
   double reference_ = 0;
   double best_rank_ = 0;
@@ -123,15 +136,25 @@ class Candidates {
   bool has_overflowed_ = false;
 };
 
+inline void Candidates::ApplyWidth() {
+  if (size_ <= width_) return;
+  constexpr float kUsualRange = 64;
+  const float high = best_rank_ - reference_;
+  const float low = std::max<double>(threshold_, high - kUsualRange);
+  const simd::Cut cut =
+      kernels_.bisect(gaps_.data(), size_, low, high, width_, /*slack=*/0);
+  if (cut.threshold == low) return;
+  threshold_ = std::max<double>(threshold_, cut.threshold);
+  has_overflowed_ = true;
+}
+
 inline uint32_t Candidates::ListSurvivors() {
-  const uint32_t size = size_;
-  const double threshold = threshold_;
-  uint32_t* const list = survivors_.data();
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < size; ++i) {
-    AppendIf(entries_[i].rank >= threshold, i, list, count);
-  }
+  int32_t* const list = survivors_.data();
+  uint32_t count =
+      kernels_.list_reaching(gaps_.data(), size_, threshold_, list);
   if (count > width_) count = CutToWidth(count);
+  // Rounding can put even the best under a margin of 0.
+  if (count == 0) list[count++] = BestPlace();
   if (lifeline_ != kNoLifeline &&
       std::find(list, list + count, lifeline_) == list + count) {
     list[count++] = lifeline_;

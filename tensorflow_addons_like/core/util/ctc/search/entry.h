@@ -47,18 +47,21 @@ struct Entry {
   NodeId node;
   Move last_move;
   ContextId context;
-  // The move being tried, if the prefix that it leads to is in the beam.
-  Move covered_move;
 
   int32_t last_label() const { return LabelOf(last_move); }
   const Alignments& leading() const {
     return on_label.best > on_blank.best ? on_label : on_blank;
   }
-  Alignments all() const { return {total, leading().best, leading().trace}; }
-  double RankOnLabel() const { return RankOf(on_label); }
-  double RankOnBlank() const { return RankOf(on_blank); }
-  double RankOf(const Alignments& some) const {
-    return total == kImpossible ? total : rank + (some.sum - total);
+  Alignments all() const {
+    return {
+        total, std::max(on_blank.best, on_label.best),
+        Choose(on_label.best > on_blank.best, on_label.trace, on_blank.trace)};
+  }
+  // After a frame that adds nothing to it but a blank with this score.
+  Entry Rested(double blank_score) const {
+    const Alignments rested = all().Plus(blank_score);
+    return {rank + blank_score, rested.sum, rested, kNoAlignments, node,
+            last_move,          context};
   }
   // The alignments after which `label` starts a new prefix, and their rank. A
   // label that comes twice needs a blank between.

@@ -1,18 +1,14 @@
-// The work of each frame.
+// The work of each frame, but for making children.
 
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"
 
 namespace tfal::ctc {
 namespace {
-
-constexpr uint32_t kSpareContexts = 256;
-constexpr float kNotSelected = -std::numeric_limits<float>::infinity();
 
 // What a frame costs when a constraint allows none of its labels and the blank
 // is impossible too. Without it no hypothesis would be left.
@@ -45,6 +41,7 @@ void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning,
   candidates_.ForgetOverflow();
   hope_.Reset();
   has_pattern_ = scorer.traits().pattern != nullptr;
+  is_constrained_ = has_pattern_ || scorer.traits().constrains;
   if (has_pattern_) {
     guide_.Begin(scorer, pruning.pattern_limits);
     width_ = PatternGuide::Capacity(pruning.pattern_limits.width);
@@ -54,7 +51,7 @@ void PrefixSearch::Begin(const Scorer& scorer, const Pruning& pruning,
   tree_.Reset(label, 0);
   traces_.Reset();
   beam_[0] = {0,           0,     {0, 0, Traces::kCommitted}, kNoAlignments,
-              tree_.kRoot, label, contexts_.Reset(scorer),    Entry::kNoMove};
+              tree_.kRoot, label, contexts_.Reset(scorer)};
   size_ = 1;
   leading_rank_ = 0;
   CompactTree();
@@ -69,44 +66,60 @@ void PrefixSearch::PassBlank() {
   all_on_blank_ = true;
 }
 
-// Many labels of a good model are beyond doubt. If all prefixes just go on with
-// the label, or all just add it, none is weighed against its own children.
-// Returns whether that was so; if not, the beam is as it was.
-inline bool PrefixSearch::FollowCertainLabel(const ScannedFrame& frame) {
+// Most frames of a good model have one label. If all prefixes just go on with
+// it, or it is beyond doubt and all just add it, none is weighed against its
+// own children. Returns whether that was so; if not, the beam is as it was.
+inline bool PrefixSearch::FollowLoneLabel(const ScannedFrame& frame) {
   const int32_t label = frame.labels[0];
   const uint32_t size = size_;
+  const Entry* const beam = beam_.data();
+  const bool is_certain = frame.blank_logit == kNotSelected;
+  if (!is_certain && beam[0].on_blank.sum != kImpossible) return false;
   uint32_t repeats = 0, after_blank = 0;
   for (uint32_t i = 0; i < size; ++i) {
-    repeats += beam_[i].last_label() == label;
-    after_blank += beam_[i].on_blank.sum != kImpossible;
+    repeats += beam[i].last_label() == label;
+    after_blank += beam[i].on_blank.sum != kImpossible;
     parent_places_[i] = i;
-    parent_contexts_[i] = beam_[i].context;
   }
   if (repeats == size && after_blank == 0) {
-    traces_.Reserve(size);
-    for (uint32_t i = 0; i < size; ++i) {
-      TraceId& trace = beam_[i].on_label.trace;
-      trace = traces_.Add(trace, frame_, beam_[i].last_move, -frame.log_sum);
-    }
+    ProlongLabel(frame);
     return true;
   }
+  if (!is_certain) return false;
   if (repeats > 0 && (!all_on_blank_ || label == separator_)) return false;
   if (scorer_->Ways(label) != 1) return false;
-  candidates_.Begin(leading_rank_);
-  if (pruning_.recombining != Recombining::kNone) futures_.Reset(2 * size);
-  AddChildren(label, 0, size);
-  candidates_.ApplyMargin();
+  ReplaceWithChildren(label);
   labels_[label].logit = frame.peak;
   AdoptCandidates(frame);
   return true;
 }
 
+// Every alignment ends in the frame's one label, so all prefixes gain alike.
+inline void PrefixSearch::ProlongLabel(const ScannedFrame& frame) {
+  const double score = double{frame.selected[0]} - frame.peak;
+  const double blank_score = double{frame.blank_logit} - frame.peak;
+  const double either = log_add_(score, blank_score);
+  const float log_posterior = frame.LogProbability(frame.selected[0]);
+  const uint32_t size = size_;
+  traces_.Reserve(size);
+  for (uint32_t i = 0; i < size; ++i) {
+    Entry& entry = beam_[i];
+    entry.rank += either;
+    entry.total += either;
+    entry.on_blank = entry.on_label.Plus(blank_score);
+    entry.on_label = entry.on_label.Plus(score);
+    entry.on_label.trace = traces_.Add(entry.on_label.trace, frame_,
+                                       entry.last_move, log_posterior);
+  }
+  leading_rank_ += either;
+}
+
 void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
   if (has_failed_) return;
-  const bool drops_blank =
-      frame.peak - frame.blank_logit > pruning_.blank_margin;
-  if (drops_blank) frame.blank_logit = kNotSelected;
-  if (!(drops_blank && frame.count == 1 && FollowCertainLabel(frame))) {
+  if (frame.peak - frame.blank_logit > pruning_.blank_margin) {
+    frame.blank_logit = kNotSelected;
+  }
+  if (!(frame.count == 1 && !is_constrained_ && FollowLoneLabel(frame))) {
     WeighLabels(frame, pacer);
   }
   if (recorder_ && !has_failed_) {
@@ -116,7 +129,9 @@ void PrefixSearch::Step(ScannedFrame& frame, Pacer& pacer) {
   for (int i = 0; i < frame.count; ++i) {
     labels_[frame.labels[i]].logit = kNotSelected;
   }
-  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) CompactContexts(0);
+  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) {
+    CompactContexts(/*keeps_candidates=*/false);
+  }
   if (tree_.size() >= compact_tree_at_) CompactTree();
 }
 
@@ -149,8 +164,6 @@ double PrefixSearch::BestAllowedScore() const {
   return best->total + ContextOf(before).bias - leading_rank_;
 }
 
-// Takes the labels best first, so that the threshold rises early, and each of
-// them after all prefixes in one loop, whose branches then follow the label.
 void PrefixSearch::ListCandidates(const ScannedFrame& frame, Pacer& pacer) {
   for (int i = 0; i < frame.count; ++i) {
     labels_[frame.labels[i]] = {frame.selected[i], -1};
@@ -158,20 +171,7 @@ void PrefixSearch::ListCandidates(const ScannedFrame& frame, Pacer& pacer) {
   KeepPrefixes(frame);
   if (scorer_->traits().constrains) KeepLifeline();
   candidates_.ApplyMargin();
-  for (int choice = 0; choice < frame.count; ++choice) {
-    pacer.Advance(candidates_.size());
-    const double score = double{frame.selected[choice]} - frame.peak;
-    if (leading_rank_ + score < candidates_.threshold()) break;
-    TryLabel(frame.labels[choice], score);
-    candidates_.ApplyMargin();
-    candidates_.ApplyWidth();
-    // Bounds the memory of a frame with many labels.
-    if (contexts_.HoldsMoreThan(8 * width_ + 2 * kSpareContexts)) {
-      if (has_pattern_) guide_.Prune(candidates_, contexts_);
-      candidates_.DropLosers(size_);
-      CompactContexts(candidates_.size());
-    }
-  }
+  TryLabels(frame, pacer);
 }
 
 // Makes a candidate of each prefix in the beam, with the mass that reaches it
@@ -179,48 +179,63 @@ void PrefixSearch::ListCandidates(const ScannedFrame& frame, Pacer& pacer) {
 inline void PrefixSearch::KeepPrefixes(const ScannedFrame& frame) {
   const uint32_t size = size_;
   const double blank_score = double{frame.blank_logit} - frame.peak;
-  candidates_.Begin(leading_rank_);
+  const double reference = leading_rank_;
+  // Most prefixes get only the blank. They rest, and are not touched unless
+  // they survive. But a constraint looks at each candidate's entry.
+  const bool rests = !is_constrained_;
+  candidates_.Begin(reference, rests ? size : 0);
   candidates_.Reserve(size);
   Entry* const beam = beam_.data();
-  uint32_t* const repeated = parent_places_.data();
-  double best = kImpossible;
+  float* const gaps = gaps_.data();
+  float* const new_gaps = candidates_.gaps();
+  LabelInFrame* const labels = labels_.data();
+  int32_t* const repeated = parent_places_.data();
   uint32_t repeats = 0;
+  double least_gap = 0;
   for (uint32_t i = 0; i < size; ++i) {
-    const Entry& old = beam[i];
-    const Alignments on_blank = old.all().Plus(blank_score);
-    const double rank = on_blank.sum + ContextOf(old).bias;
-    candidates_[i] = {rank,     on_blank.sum,  on_blank,    kNoAlignments,
-                      old.node, old.last_move, old.context, Entry::kNoMove};
-    candidates_.NoteRank(i, rank);
-    best = std::max(best, rank);
-    AppendIf(labels_[old.last_label()].logit > kNotSelected, i, repeated,
-             repeats);
+    const double gap = beam[i].rank - reference;
+    least_gap = std::min(least_gap, gap);
+    gaps[i] = gap;
+    new_gaps[i] = gap + blank_score;
+    AppendIf<int32_t>(labels[beam[i].last_label()].logit > kNotSelected, i,
+                      repeated, repeats);
+  }
+  double best = rests ? reference + blank_score : kImpossible;
+  for (uint32_t i = 0; i < size && !rests; ++i) {
+    candidates_[i] = beam[i].Rested(blank_score);
+    best = std::max(best, candidates_[i].rank);
   }
 
-  // A sentinel, which stands for every parent that is not in the beam.
-  beam[size].total = kImpossible;
-  beam[size].on_blank = beam[size].on_label = kNoAlignments;
   for (uint32_t i = 0; i < repeats; ++i) {
     const uint32_t place = repeated[i];
     const Entry& old = beam[place];
     const int32_t label = old.last_label();
     const NodeId parent_node = tree_[old.node].parent;
-    const uint32_t last_seen =
-        std::min(tree_[std::max(parent_node, 0)].payload, size);
-    const uint32_t parent =
-        Choose(beam[last_seen].node == parent_node, last_seen, size);
-    repeats_[i] = {place, parent,
-                   std::exchange(labels_[label].first_repeat, i)};
-    Entry& entry = candidates_[place];
+    uint32_t parent = tree_[std::max(parent_node, 0)].payload;
+    if (parent >= size || beam[parent].node != parent_node) parent = size;
+    const uint32_t candidate = rests ? size + i : place;
+    repeats_[i] = {place, candidate, parent,
+                   std::exchange(labels[label].first_repeat, i)};
+    const Alignments all = old.all();
+    const Alignments on_blank = all.Plus(blank_score);
     // A separator after a separator changes no text, so it stays on the node.
-    entry.on_label = Union(label == separator_ ? old.all() : old.on_label,
-                           beam[parent].Before(label), log_add_)
-                         .Plus(double{labels_[label].logit} - frame.peak);
-    Retotal(entry);
-    candidates_.NoteRank(place, entry.rank);
-    best = std::max(best, entry.rank);
+    Alignments on_label = label == separator_ ? all : old.on_label;
+    if (parent != size) {
+      on_label = Union(on_label, beam[parent].Before(label), log_add_);
+    }
+    on_label = on_label.Plus(double{labels[label].logit} - frame.peak);
+    const double total = blank_score == kImpossible
+                             ? on_label.sum
+                             : log_add_(on_blank.sum, on_label.sum);
+    const double rank = total + ContextOf(old).bias;
+    candidates_[candidate] = {rank,     total,         on_blank,   on_label,
+                              old.node, old.last_move, old.context};
+    new_gaps[place] = kNotSelected;
+    new_gaps[candidate] = rank - reference;
+    best = std::max(best, rank);
   }
-  candidates_.Resize(size, best);
+  candidates_.Resize(rests ? size + repeats : size, best);
+  if (rests) candidates_.ApplyWidth(size, least_gap + blank_score);
 }
 
 // Under a constraint, the leaders may be stuck in a word that was never spoken.
@@ -245,174 +260,22 @@ void PrefixSearch::KeepLifeline() {
                           scorer_->traits().has_lexicon ? 0 : -kImpossible);
 }
 
-// Adds the children with this label that are not in the beam yet.
-inline void PrefixSearch::TryLabel(int32_t label, double score) {
-  const bool ways_vary = scorer_->traits().has_lexicon;
-  const int ways = ways_vary ? CountWays(label, score) : scorer_->Ways(label);
-  const int32_t first_repeat = labels_[label].first_repeat;
-  // Only prefixes with one last label can have one future.
-  if (pruning_.recombining != Recombining::kNone) {
-    futures_.Reset(2 * (1 + ways) * size_);
-    for (int32_t i = first_repeat; i >= 0; i = repeats_[i].next) {
-      EnlistRepeat(repeats_[i].place);
-    }
-  }
-  for (int way = 0; way < ways; ++way) {
-    const Move move = MoveOf(label, way);
-    for (int32_t i = first_repeat; i >= 0; i = repeats_[i].next) {
-      Entry& repeated = beam_[repeats_[i].place];
-      if (repeated.last_move != move) continue;
-      beam_[repeats_[i].parent_place].covered_move = move;
-      if (label == separator_) repeated.covered_move = move;
-    }
-    uint32_t parents = has_pattern_ ? ListParentsUnderPattern(move, score)
-                       : ways_vary  ? ListParentsWithWay(move)
-                                    : ListParents(move, score);
-    if (pruning_.recombining == Recombining::kAll &&
-        scorer_->traits().is_flat && parents > 0 && !has_pattern_) {
-      parents = DropOutranked(move, score, parents);
-    }
-    if (parents > 0) AddChildren(move, score, parents);
-  }
-}
-
-// A child whose acoustic score alone puts it under the threshold is never built
-// or scored.
-inline uint32_t PrefixSearch::ListParents(Move move, double score) {
-  const uint32_t size = size_;
-  const double floor = candidates_.threshold() - score;
-  uint32_t* const places = parent_places_.data();
-  ContextId* const contexts = parent_contexts_.data();
-  double* const ranks = parent_ranks_.data();
-  uint32_t parents = 0;
-  for (uint32_t i = 0; i < size; ++i) {
-    const Entry& parent = beam_[i];
-    const double rank = ranks[parents] = parent.RankBefore(LabelOf(move));
-    contexts[parents] = parent.context;
-    AppendIf((rank >= floor) & (parent.covered_move != move), i, places,
-             parents);
-  }
-  return parents;
-}
-
-// Returns the most that a prefix has whose children might stay.
-int PrefixSearch::CountWays(int32_t label, double score) {
-  const double floor = candidates_.threshold() - score;
-  ways_.clear();
-  int most = 0;
-  for (uint32_t i = 0; i < size_; ++i) {
-    const double room = beam_[i].RankBefore(label) - floor;
-    if (!(room >= 0)) continue;
-    const Scorer::WayRange ways =
-        scorer_->WaysAfter(ContextOf(beam_[i]), label, room);
-    if (ways.begin >= ways.end) continue;
-    ways_.emplace_back(i, ways);
-    most = std::max(most, ways.end);
-  }
-  return most;
-}
-
-uint32_t PrefixSearch::ListParentsWithWay(Move move) {
-  const int way = WayOf(move);
-  uint32_t parents = 0;
-  for (const auto& [place, ways] : ways_) {
-    parent_contexts_[parents] = beam_[place].context;
-    AppendIf((way >= ways.begin) & (way < ways.end) &
-                 (beam_[place].covered_move != move),
-             place, parent_places_.data(), parents);
-  }
-  return parents;
-}
-
-uint32_t PrefixSearch::ListParentsUnderPattern(Move move, double score) {
-  const double floor = pruning_.pattern_limits.floor - score;
-  uint32_t parents = 0;
-  guide_.ForEachParent(LabelOf(move), [&](uint32_t place) {
-    const Entry& parent = beam_[place];
-    parent_contexts_[parents] = parent.context;
-    AppendIf((parent.Before(LabelOf(move)).best >= floor) &
-                 (parent.covered_move != move),
-             place, parent_places_.data(), parents);
-  });
-  return parents;
-}
-
-// Under a flat scorer all children have one future, so those without hope are
-// known from their parents. A space that may be a doubled one is the exception.
-inline uint32_t PrefixSearch::DropOutranked(Move move, double score,
-                                            uint32_t parents) {
-  const int32_t label = LabelOf(move);
-  const std::string& spelling = scorer_->labels().spelling(label);
-  if (spelling.empty() || (spelling[0] == ' ' && label != separator_)) {
-    return parents;
-  }
-  uint32_t* const places = parent_places_.data();
-  const double* const ranks = parent_ranks_.data();
-  double best_rank = kImpossible;
-  for (uint32_t i = 0; i < parents; ++i)
-    best_rank = std::max(best_rank, ranks[i]);
-  const double floor = candidates_.best_rank() - hope_.margin() - score;
-  // Even the best may have lost already, to a prefix of the beam.
-  for (int32_t i = labels_[label].first_repeat; i >= 0 && best_rank < floor;
-       i = repeats_[i].next) {
-    const Entry& rival = candidates_[repeats_[i].place];
-    if (rival.RankOnLabel() >= best_rank + score) {
-      if (recorder_) RecordOutranked(move, score, parents, floor, 0);
-      return 0;
-    }
-  }
-  const size_t best = std::find(ranks, ranks + parents, best_rank) - ranks;
-  const uint64_t text = contexts_[parent_contexts_[best]].text_hash;
-  if (recorder_) RecordOutranked(move, score, parents, floor, text);
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < parents; ++i) {
-    const ContextId context = parent_contexts_[kept] = parent_contexts_[i];
-    const bool is_same_text = contexts_[context].text_hash == text;
-    AppendIf((ranks[i] >= floor) | is_same_text, uint32_t{places[i]}, places,
-             kept);
-  }
-  return kept;
-}
-
-inline void PrefixSearch::AddChildren(Move move, double score,
-                                      uint32_t parents) {
-  candidates_.Reserve(parents);
-  ContextId context =
-      contexts_.Extend(*scorer_, move, parent_contexts_.data(), parents);
-  const uint32_t stride = contexts_.stride();
-  const double threshold = candidates_.threshold();
-  double best = kImpossible;
-  uint32_t count = candidates_.size();
-  for (uint32_t i = 0; i < parents; ++i, context += stride) {
-    const Entry& parent = beam_[parent_places_[i]];
-    const Context& child = contexts_[context];
-    const Alignments on_label = parent.Before(LabelOf(move)).Plus(score);
-    const double rank = on_label.sum + child.bias;
-    // Always written, and counted only if it stays.
-    candidates_[count] = {rank,     on_label.sum,  kNoAlignments,
-                          on_label, ~parent.node,  move,
-                          context,  Entry::kNoMove};
-    candidates_.NoteRank(count, rank);
-    best = std::max(best, rank);
-    const bool stays = rank >= threshold;
-    if (pruning_.recombining != Recombining::kNone) {
-      uint32_t& champion = futures_.FindOrAdd(RivalKey(child), count, stays);
-      if (champion != count) {
-        count += stays && Recombine(champion, count);
-        continue;
-      }
-    }
-    count += stays;
-  }
-  candidates_.Resize(count, best);
-}
-
 inline void PrefixSearch::AdoptCandidates(const ScannedFrame& frame) {
   const uint32_t size = size_ = candidates_.ListSurvivors();
   if (size >= repeats_.size()) ReserveBeam(size);
+  Entry* const beam = beam_.data();
+  const int32_t* const survivors = candidates_.survivors();
+  const int32_t resting = candidates_.resting();
+  const double blank_score = double{frame.blank_logit} - frame.peak;
+  uint32_t i = 0;
+  for (; i < size && survivors[i] < resting; ++i) {
+    beam[i] = beam[survivors[i]].Rested(blank_score);
+    tree_[beam[i].node].payload = i;
+  }
+  all_on_blank_ = i == size;
   traces_.Reserve(size);
-  for (uint32_t i = 0; i < size; ++i) {
-    Entry& entry = beam_[i] = candidates_.survivor(i);
+  for (; i < size; ++i) {
+    Entry& entry = beam[i] = candidates_[survivors[i]];
     if (entry.node < 0) {
       bool added;
       entry.node = tree_.Child(~entry.node, entry.last_move, &added);
@@ -424,24 +287,27 @@ inline void PrefixSearch::AdoptCandidates(const ScannedFrame& frame) {
                     frame.LogProbability(labels_[entry.last_label()].logit));
   }
   leading_rank_ = candidates_.best_rank();
-  all_on_blank_ = false;
 }
 
-// Leaves room for the lifeline and the sentinel.
+// Leaves room for the lifeline, and for a parent that is not in the beam.
 void PrefixSearch::ReserveBeam(uint32_t size) {
   const uint32_t capacity = std::min(2 * size + 16, width_ + 2);
   beam_.resize(capacity);
-  parent_places_.resize(capacity);
+  gaps_.resize(capacity + simd::kPadding);
+  gaps_before_.resize(capacity + simd::kPadding);
+  parent_places_.resize(capacity + simd::kPadding);
   parent_contexts_.resize(capacity);
-  parent_ranks_.resize(capacity);
   repeats_.resize(capacity);
 }
 
-// Frees the contexts that neither the beam nor the first `candidates` use.
-void PrefixSearch::CompactContexts(uint32_t candidates) {
-  contexts_.Compact(size_ + candidates, [&](const auto& keep) {
+// Frees the contexts that the beam does not use.
+void PrefixSearch::CompactContexts(bool keeps_candidates) {
+  const uint32_t end = keeps_candidates ? candidates_.size() : 0;
+  contexts_.Compact(size_ + end, [&](const auto& keep) {
     for (uint32_t i = 0; i < size_; ++i) keep(beam_[i].context);
-    for (uint32_t i = 0; i < candidates; ++i) keep(candidates_[i].context);
+    for (uint32_t i = candidates_.resting(); i < end; ++i) {
+      keep(candidates_[i].context);
+    }
   });
   contexts_.ForgetOthers(*scorer_);
 }

@@ -55,7 +55,8 @@ class PrefixSearch {
   // Either all of a search's scorers have a pattern, or none.
   void Begin(const Scorer& scorer, const Pruning& pruning,
              LatticeRecorder* recorder);
-  void Advance(ScannedFrame frame, Pacer& pacer);
+  // May change `frame`.
+  void Advance(ScannedFrame& frame, Pacer& pacer);
   int32_t frames() const { return frame_; }
 
   // Up to `count` distinct texts, best first, were the input to end here. There
@@ -83,10 +84,13 @@ class PrefixSearch {
 
  private:
   static constexpr int32_t kSettleInterval = 128;
+  static constexpr uint32_t kSpareContexts = 256;
+  static constexpr float kNotSelected = -std::numeric_limits<float>::infinity();
 
   // A prefix of the beam whose last label is selected in this frame.
   struct Repeat {
     uint32_t place;
+    uint32_t candidate;     // Its place among the candidates.
     uint32_t parent_place;  // size_ if the parent is not in the beam.
     int32_t next;           // With the same label, or -1.
   };
@@ -98,6 +102,12 @@ class PrefixSearch {
   const Context& ContextOf(const Entry& entry) const {
     return contexts_[entry.context];
   }
+  double RankOnLabel(const Entry& entry) const {
+    return entry.on_label.sum + ContextOf(entry).bias;
+  }
+  double RankOnBlank(const Entry& entry) const {
+    return entry.on_blank.sum + ContextOf(entry).bias;
+  }
   void Retotal(Entry& entry) const {
     entry.total = log_add_(entry.on_blank.sum, entry.on_label.sum);
     entry.rank = entry.total + ContextOf(entry).bias;
@@ -106,22 +116,29 @@ class PrefixSearch {
   // prefix_search.cc: the work of one frame.
   void PassBlank();
   void Step(ScannedFrame& frame, Pacer& pacer);
-  bool FollowCertainLabel(const ScannedFrame& frame);
+  bool FollowLoneLabel(const ScannedFrame& frame);
+  void ProlongLabel(const ScannedFrame& frame);
   void WeighLabels(ScannedFrame& frame, Pacer& pacer);
   void ListCandidates(const ScannedFrame& frame, Pacer& pacer);
   double BestAllowedScore() const;
   void KeepPrefixes(const ScannedFrame& frame);
   void KeepLifeline();
-  void TryLabel(int32_t label, double score);
-  uint32_t ListParents(Move move, double score);
-  int CountWays(int32_t label, double score);
-  uint32_t ListParentsWithWay(Move move);
-  uint32_t ListParentsUnderPattern(Move move, double score);
-  uint32_t DropOutranked(Move move, double score, uint32_t parents);
-  void AddChildren(Move move, double score, uint32_t parents);
   void AdoptCandidates(const ScannedFrame& frame);
   void ReserveBeam(uint32_t size);
-  void CompactContexts(uint32_t candidates);
+  void CompactContexts(bool keeps_candidates);
+
+  // prefix_search_children.cc: the candidates that are new.
+  void TryLabels(const ScannedFrame& frame, Pacer& pacer);
+  void ReplaceWithChildren(int32_t label);
+  void TryLabel(int32_t label, double score);
+  const float* GapsBefore(Move move);
+  uint32_t ListParents(const float* gaps, double score);
+  int CountWays(int32_t label, double score);
+  uint32_t ListParentsWithWay(const float* gaps, Move move);
+  uint32_t ListParentsUnderPattern(const float* gaps, Move move, double score);
+  uint32_t DropOutranked(const float* gaps, Move move, double score,
+                         uint32_t parents);
+  void AddChildren(Move move, double score, uint32_t parents, bool recombines);
 
   // recombination.cc: when two candidates have one future.
   // Candidates with one key compete.
@@ -160,11 +177,13 @@ class PrefixSearch {
   uint32_t width_;
   const int32_t separator_;
   const LogAdder& log_add_ = LogAdder::Get();
+  const simd::Kernels& kernels_ = simd::ActiveKernels();
   const Scorer* scorer_ = nullptr;
   Pruning pruning_ = {};
   LatticeRecorder* recorder_ = nullptr;
   Hope hope_;
   bool has_pattern_ = false;
+  bool is_constrained_ = false;  // By that, or by a list of words.
   PatternGuide guide_;
 
   // A node's payload is its place in the beam, if the entry there agrees.
@@ -174,7 +193,8 @@ class PrefixSearch {
   ContextArena contexts_;
   std::vector<Entry> beam_;  // With room to spare.
   uint32_t size_ = 0;
-  double leading_rank_ = 0;  // No rank in the beam is higher.
+  double leading_rank_ =
+      0;  // The best in the beam; a constraint may leave it higher.
   bool all_on_blank_ = true;
   bool has_failed_ = false;  // The beam then stays as it last was.
   int32_t frame_ = 0;
@@ -184,15 +204,18 @@ class PrefixSearch {
   Candidates candidates_;
   std::vector<LabelInFrame> labels_;
   std::vector<Repeat> repeats_;
-  std::vector<uint32_t> parent_places_;
+  // Each rank in the beam less the leading one, and the same before one move.
+  std::vector<float> gaps_;
+  std::vector<float> gaps_before_;
+  // The parents of one move.
+  std::vector<int32_t> parent_places_;
   std::vector<ContextId> parent_contexts_;
-  std::vector<double> parent_ranks_;  // From ListParents, for DropOutranked.
   // Under a lexicon, the places in the beam that one label can follow.
   std::vector<std::pair<uint32_t, Scorer::WayRange>> ways_;
   StampedTable futures_;
 };
 
-inline void PrefixSearch::Advance(ScannedFrame frame, Pacer& pacer) {
+inline void PrefixSearch::Advance(ScannedFrame& frame, Pacer& pacer) {
   offset_ -= frame.log_sum;
   if (frame.count > 0) {
     Step(frame, pacer);

@@ -15,6 +15,18 @@ namespace {
 
 constexpr int64_t kMinNodesToCompact = 2048;
 
+// Adds a label sequence to `readings`, which have a `best_score` and a `total`.
+// Of those with one key the best stays, with the mass of all.
+template <typename Spelling>
+void AddSpelling(Spelling spelling, uint64_t key, StampedTable& keys,
+                 std::vector<Spelling>& readings) {
+  const size_t at = keys.FindOrAdd(key, readings.size());
+  if (at == readings.size()) return readings.push_back(spelling);
+  Spelling& kept = readings[at];
+  if (spelling.best_score > kept.best_score) std::swap(spelling, kept);
+  kept.total = LogAdder::Get()(kept.total, spelling.total);
+}
+
 }  // namespace
 
 const Entry* PrefixSearch::BestThatCanEnd() const {
@@ -73,6 +85,7 @@ void PrefixSearch::Settle() {
     beam_[kept++] = entry;
   }
   size_ = kept;
+  leading_rank_ = Best().rank;
   if (recorder_) {
     recorder_->AddDropped(dropped, RecordedBeam());
     recorder_->BeforeRenaming(RecordedBeam());
@@ -112,24 +125,18 @@ bool PrefixSearch::Flush() {
     return false;
   }
   // One for each reading of a text, with the mass of all its spellings.
-  std::vector<Entry> ended;
+  struct Ended : Entry {
+    double best_score;
+  };
+  std::vector<Ended> ended;
   futures_.Reset(size_);
   for (uint32_t i = 0; i < size_; ++i) {
     Entry entry = beam_[i];
     if (!scorer_->CanEnd(ContextOf(entry))) continue;
     entry.context = contexts_.EndWord(*scorer_, entry.context);
     const Context& context = ContextOf(entry);
-    const size_t at = futures_.FindOrAdd(
-        MixHash(context.text_hash, context.cuts_hash), ended.size());
-    if (at == ended.size()) {
-      ended.push_back(entry);
-      continue;
-    }
-    if (entry.leading().best + context.bias >
-        ended[at].leading().best + ContextOf(ended[at]).bias) {
-      std::swap(entry, ended[at]);
-    }
-    ended[at].total = log_add_(ended[at].total, entry.total);
+    AddSpelling({entry, entry.leading().best + context.bias},
+                MixHash(context.text_hash, context.cuts_hash), futures_, ended);
   }
   if (ended.empty()) return false;
   for (Entry& entry : ended) entry.rank = entry.total + ContextOf(entry).bias;
@@ -148,7 +155,7 @@ bool PrefixSearch::Flush() {
   kept.node = tree_.kRoot;
   size_ = 1;
   leading_rank_ = kept.rank;
-  CompactContexts(0);
+  CompactContexts(/*keeps_candidates=*/false);
   Commit();
   return true;
 }
@@ -175,25 +182,16 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
   };
   std::vector<Ending> endings;
   endings.reserve(size_);
-  StampedTable& texts = futures_;
-  texts.Reset(size_);
+  futures_.Reset(size_);
   for (uint32_t i = 0; i < size_; ++i) {
     const Entry& entry = beam_[i];
     const TextScores scores = scorer_->End(ContextOf(entry));
     if (scores.bias == kImpossible) continue;
-    Ending ending = {
-        scores, entry.leading().trace,
-        entry.leading().best + scores.pronunciation_score + scores.bias,
-        entry.total + scores.pronunciation_score};
-    const size_t at = texts.FindOrAdd(
-        MixHash(scores.text_hash, scores.cuts_hash), endings.size());
-    if (at == endings.size()) {
-      endings.push_back(ending);
-      continue;
-    }
-    if (ending.best_score > endings[at].best_score)
-      std::swap(ending, endings[at]);
-    endings[at].total = log_add_(endings[at].total, ending.total);
+    AddSpelling(
+        {scores, entry.leading().trace,
+         entry.leading().best + scores.pronunciation_score + scores.bias,
+         entry.total + scores.pronunciation_score},
+        MixHash(scores.text_hash, scores.cuts_hash), futures_, endings);
   }
   if (has_failed_ || endings.empty()) {
     Hypothesis nothing;
@@ -266,7 +264,9 @@ void PrefixSearch::CheckInvariants() const {
     assert(tree_[entry.node].payload == i);
     assert(tree_[entry.node].label == entry.last_move);
     assert(std::isfinite(entry.rank) && entry.rank <= leading_rank_ + 1e-3);
-    assert(entry.rank == entry.total + ContextOf(entry).bias);
+    [[maybe_unused]] const double bias = ContextOf(entry).bias;
+    assert(std::abs(entry.rank - (entry.total + bias)) <=
+           1e-9 * (1 + std::abs(entry.total) + std::abs(bias)));
     assert(entry.total >= std::max(entry.on_blank.sum, entry.on_label.sum));
     assert(entry.on_blank.sum >= entry.on_blank.best);
     assert(entry.on_label.sum >= entry.on_label.best);

@@ -13,8 +13,7 @@ namespace {
 
 // A candidate that is not its future's champion is found under this key.
 uint64_t ReadingKey(const Context& context) {
-  return MixHash(MixHash(context.future, context.text_hash),
-                 uint64_t{context.cuts_hash} + 1);
+  return MixHash(context.future, context.text_hash) + context.cuts_hash + 1;
 }
 
 }  // namespace
@@ -25,7 +24,7 @@ void PrefixSearch::EnlistRepeat(uint32_t place) {
   const uint64_t key = RivalKey(ContextOf(candidates_[place]));
   uint32_t& champion = futures_.FindOrAdd(key, place);
   if (champion == place) return;
-  if (candidates_[place].RankOnLabel() > candidates_[champion].RankOnLabel()) {
+  if (RankOnLabel(candidates_[place]) > RankOnLabel(candidates_[champion])) {
     std::swap(champion, place);
   }
   Entry& loser = candidates_[place];
@@ -62,7 +61,7 @@ bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
     candidates_.Improve(champion);
     return false;
   }
-  if (child.rank > rival.RankOnLabel()) std::swap(champion, place);
+  if (child.rank > RankOnLabel(rival)) std::swap(champion, place);
   futures_.FindOrAdd(ReadingKey(ContextOf(candidates_[place])), place);
   return true;
 }
@@ -71,17 +70,18 @@ bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
 // the winner must lead in both, unless the loser is far behind.
 inline bool PrefixSearch::Outranks(const Entry& winner,
                                    const Entry& loser) const {
-  if (winner.rank < loser.rank || winner.RankOnLabel() < loser.RankOnLabel()) {
+  if (winner.rank < loser.rank || RankOnLabel(winner) < RankOnLabel(loser)) {
     return false;
   }
   return loser.rank < candidates_.best_rank() - hope_.margin() ||
-         (winner.RankOnBlank() >= loser.RankOnBlank() &&
+         (RankOnBlank(winner) >= RankOnBlank(loser) &&
           !MayGather(loser, winner));
 }
 
 // Mass reaches a prefix from its ancestors in the beam. That is no gain on the
 // winner as long as the two have had the same labels, and so the same inflow.
-bool PrefixSearch::MayGather(const Entry& loser, const Entry& winner) const {
+inline bool PrefixSearch::MayGather(const Entry& loser,
+                                    const Entry& winner) const {
   const auto parent = [this](const Entry& entry) {
     return entry.node < 0 ? ~entry.node : tree_[entry.node].parent;
   };

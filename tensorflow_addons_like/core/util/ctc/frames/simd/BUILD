@@ -18,6 +18,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/frames:__pkg__",
         "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
     ],
+    deps = ["//tensorflow_addons_like/core/util/base:branch_free"],
 )
 
 cc_unit_test(

@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 
+#include "tensorflow_addons_like/core/util/base/branch_free.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
 
 #define TFAL_SIMD __attribute__((target("avx2,fma,f16c,popcnt"))) inline

@@ -9,6 +9,7 @@
 
 #include <limits>
 
+#include "tensorflow_addons_like/core/util/base/branch_free.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
 
 #define TFAL_SIMD __attribute__((target("avx512f,avx512dq,popcnt"))) inline

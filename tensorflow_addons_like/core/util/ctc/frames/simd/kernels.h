@@ -33,6 +33,7 @@ struct ScanResult {
   // One per selected label, padded; in index order within a frame.
   int32_t* labels;
   float* logits;
+  float* scratch;  // For a quarter of the classes.
 };
 
 struct ValueSummary {
@@ -41,15 +42,24 @@ struct ValueSummary {
   float max;
 };
 
+// What turns a frame's logits into log-probabilities.
+struct Normalizer {
+  float peak;
+  float log_sum;
+};
+
 // A beam's parts, one element per prefix, all padded.
 struct BeamColumns {
-  const float* inflow;    // Mass of the parent that may go on to this prefix.
-  const float* emission;  // Score of the prefix's last label in this frame.
-  const float* total;
+  const float* inflow;  // Mass of the parent that may go on to this prefix.
+  const float* logit;   // Of the prefix's last label in this frame.
+  float* total;
   float* on_blank;  // Written.
   float* on_label;  // Read and written.
   float* new_total;
 };
+
+// A candidate's label when it is an old prefix, not a child of one.
+inline constexpr int32_t kUnextended = -1;
 
 // Candidates for the next beam, one element each, all padded.
 struct CandidateColumns {
@@ -74,6 +84,11 @@ struct Parent {
   float on_blank;
 };
 
+struct Cut {
+  float threshold;
+  int above;  // How many scores are.
+};
+
 struct Kernels {
   const char* name;
   // The largest count for which `count_higher` beats a sort.
@@ -89,10 +104,26 @@ struct Kernels {
   int (*select)(const float* logits, int classes, int blank, float floor,
                 int32_t* labels, float* selected);
 
-  // Moves each prefix one frame on. Returns the lowest new total.
-  float (*advance)(const BeamColumns& beam, int count, float blank_score);
-  // `scores` is padded in the next three.
+  // In place, and returns the highest. `logits` is padded.
+  float (*normalize)(float* logits, int count, Normalizer frame);
+  // Moves each prefix one frame on, and makes a candidate of it. Returns the
+  // lowest new total.
+  float (*advance)(const BeamColumns& beam, int count, Normalizer frame,
+                   float blank_score, const CandidateColumns& candidates);
+  // If the new totals are possible and none is above the one before, takes the
+  // first off every score, and leaves them in `total`, `on_label` and the given
+  // `on_blank`.
+  bool (*rebase_if_sorted)(const BeamColumns& beam, int count, float* on_blank);
+  // `scores` is padded in the next five.
   int (*count_above)(const float* scores, int count, float threshold);
+  // Lists the places of the scores that reach `floor`, and are not -inf.
+  // `places` is padded. Returns how many.
+  int (*list_reaching)(const float* scores, int count, float floor,
+                       int32_t* places);
+  // Bisects for a threshold that `wanted` scores are above, or `slack` more.
+  // If it finds none, more are. If too few are above `low`, that is returned.
+  Cut (*bisect)(const float* scores, int count, float low, float high,
+                int wanted, int slack);
   // For each score, how many are strictly higher. `higher` is padded.
   void (*count_higher)(const float* scores, int count, int32_t* higher);
   // Drops the other candidates, keeping the order; returns how many are left.

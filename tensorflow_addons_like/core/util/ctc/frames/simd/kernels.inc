@@ -16,34 +16,53 @@ TFAL_SIMD int LanesLeft(int remaining) {
   return remaining < kLanes ? remaining : kLanes;
 }
 
-// exp(x) for x <= 0, to 2e-7. NaN stays NaN. Tiny results are rounded up to
-// e^-69, which spares the processor its slow subnormal numbers.
-TFAL_SIMD Floats Exp(Floats x) {
+// Adds exp(x) to each sum, to 2e-7 for x < 88. NaN stays NaN. Tiny results are
+// rounded up to e^-69, which spares the processor its slow subnormal numbers.
+// Each step waits for the last, so several vectors take each step together.
+template <int kCount>
+[[gnu::always_inline]] TFAL_SIMD void AddExps(const Floats* x, Floats* sums) {
   constexpr float kLog2E = 1.44269504f;
   // Adding this leaves the nearest integer in the low bits of the mantissa.
   constexpr float kRounder = 0x1.8p23f + 127;
-  x = Max(Splat(-69), x);
-  const Floats rounded = MulAdd(x, Splat(kLog2E), Splat(kRounder));
-  const Floats fraction = MulAdd(x, Splat(kLog2E), kRounder - rounded);
-  Floats power = MulAdd(Splat(0.00132647274f), fraction, Splat(0.00967151297f));
-  power = MulAdd(power, fraction, Splat(0.0555073375f));
-  power = MulAdd(power, fraction, Splat(0.240222421f));
-  power = MulAdd(power, fraction, Splat(0.693146978f));
-  power = MulAdd(power, fraction, Splat(1));
+  constexpr float kSeries[] = {0.00967151297f, 0.0555073375f, 0.240222421f,
+                               0.693146978f, 1};
+  Floats rounded[kCount], fraction[kCount], power[kCount];
+  for (int u = 0; u < kCount; ++u) {
+    const Floats clamped = Max(Splat(-69), x[u]);
+    rounded[u] = MulAdd(clamped, Splat(kLog2E), Splat(kRounder));
+    fraction[u] = MulAdd(clamped, Splat(kLog2E), kRounder - rounded[u]);
+    power[u] = Splat(0.00132647274f);
+  }
+#pragma GCC unroll 5
+  for (const float term : kSeries) {
+    for (int u = 0; u < kCount; ++u) {
+      power[u] = MulAdd(power[u], fraction[u], Splat(term));
+    }
+  }
   using Bits = uint32_t __attribute__((vector_size(sizeof(Floats))));
-  return power * Floats(Bits(rounded) << 23);
+  for (int u = 0; u < kCount; ++u) {
+    sums[u] = MulAdd(power[u], Floats(Bits(rounded[u]) << 23), sums[u]);
+  }
 }
 
-// log((1 + s) / (1 - s)) by its series, for |s| <= 1/3.
+TFAL_SIMD Floats Exp(Floats x) {
+  Floats sum = {};
+  AddExps<1>(&x, &sum);
+  return sum;
+}
+
+// log((1 + s) / (1 - s)), to 2e-8 for |s| <= 1/2.
 TFAL_SIMD Floats LogOfRatio(Floats s) {
   const Floats s2 = s * s;
   const Floats s4 = s2 * s2;
-  Floats series = MulAdd(s2, Splat(2.0f / 11), Splat(2.0f / 9));
-  series = MulAdd(s4, Splat(2.0f / 13), series);
-  series = MulAdd(series, s4, MulAdd(s2, Splat(2.0f / 7), Splat(2.0f / 5)));
-  series = MulAdd(series, s4, MulAdd(s2, Splat(2.0f / 3), Splat(2)));
+  Floats series = MulAdd(s2, Splat(0.378780984f), Splat(0.154915528f));
+  series = MulAdd(series, s4, MulAdd(s2, Splat(0.295668711f), Splat(0.399349593f)));
+  series = MulAdd(series, s4, MulAdd(s2, Splat(0.666681329f), Splat(2)));
   return series * s;
 }
+
+// log(1 + x), for x in [0, 2].
+TFAL_SIMD Floats LogOnePlus(Floats x) { return LogOfRatio(x / (x + 2)); }
 
 TFAL_SIMD Floats Log(Floats x) {
   constexpr int32_t kSqrtHalfBits = 0x3f3504f3;
@@ -58,14 +77,13 @@ TFAL_SIMD Floats Log(Floats x) {
   return x > 0 ? log : (x == 0 ? Splat(-kInfinity) : x);
 }
 
-TFAL_SIMD Floats LogAdd(Floats a, Floats b) {
-  const Floats high = Max(a, b);
+// exp of the lower less the higher.
+TFAL_SIMD Floats Odds(Floats a, Floats b) {
   // Further apart, the lower one adds nothing. Two -inf differ by NaN, which
-  // Max also turns into this.
+  // fails the test too.
   constexpr float kNegligible = -19;
-  const Floats gap = Max(-Max(-a, -b) - high, Splat(kNegligible));
-  const Floats ratio = Exp(gap);
-  return gap > kNegligible ? high + LogOfRatio(ratio / (ratio + 2)) : high;
+  const Floats gap = Floats(Ints(a - b) | INT32_MIN);
+  return gap > kNegligible ? Exp(gap) : Floats{};
 }
 
 TFAL_SIMD void WidenFloat16(const uint16_t* values, int count, float* out) {
@@ -182,13 +200,14 @@ TFAL_SIMD void CountHigher(const float* scores, int count, int32_t* higher) {
 
 // A value that `wanted` + 1 logits reach, one of which may be the blank. Each
 // lane of `peaks` is the largest of its own share of the frame.
+template <int kVectors>
 TFAL_SIMD float FloorForBest(const Floats* peaks, int wanted) {
-  float values[kStretch];
-  int32_t higher[kStretch];
+  float values[kVectors * kLanes];
+  int32_t higher[kVectors * kLanes];
   __builtin_memcpy(values, peaks, sizeof values);
-  CountHigher(values, kStretch, higher);
+  CountHigher(values, kVectors * kLanes, higher);
   Floats negated = Splat(-kInfinity);
-  for (int u = 0; u < kUnroll; ++u) {
+  for (int u = 0; u < kVectors; ++u) {
     negated =
         Load(higher + u * kLanes) <= wanted ? Max(-peaks[u], negated) : negated;
   }
@@ -231,52 +250,78 @@ TFAL_SIMD void ScanNarrow(const ScanRequest request, const ScanResult result) {
   }
 }
 
-// Wide frames take two passes. The second is all arithmetic, so it fetches the
-// next frame from memory meanwhile.
+// What one pass leaves of a wide frame.
+struct Survey {
+  float sum;  // Of exp(logit - shift).
+  // Each lane is the largest of its own share of the frame.
+  Floats peaks[kUnroll];
+};
+
+// `highs` gets each stretch's largest logit in every lane.
+[[gnu::always_inline]] TFAL_SIMD Survey SurveyWide(const float* row, int classes,
+                                                   float shift, float* highs) {
+  constexpr int kFloatsAhead = 1024;
+  Survey survey;
+  Floats sums[kUnroll] = {};
+  for (Floats& lanes : survey.peaks) lanes = Splat(-kInfinity);
+  int i = 0;
+  for (; i + kStretch <= classes; i += kStretch, highs += kLanes) {
+    for (int line = 0; line < kStretch; line += kFloatsPerLine) {
+      Prefetch(row, kFloatsAhead + i + line);
+    }
+    Floats v[kUnroll];
+    for (int u = 0; u < kUnroll; ++u) {
+      v[u] = Load(row + i + u * kLanes);
+      survey.peaks[u] = Max(v[u], survey.peaks[u]);
+    }
+    Store(Max(Max(v[0], v[1]), Max(v[2], v[3])), highs);
+    for (Floats& lanes : v) lanes -= shift;
+    AddExps<kUnroll>(v, sums);
+  }
+  for (; i < classes; i += kLanes) {
+    const Floats v = LoadFirst(row + i, LanesLeft(classes - i), -kInfinity);
+    survey.peaks[0] = Max(v, survey.peaks[0]);
+    sums[0] += Exp(v - shift);
+  }
+  survey.sum = ReduceSum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  return survey;
+}
+
+// A wide frame is read once: its exponentials do not wait for its peak. Only if
+// that lies near the end of a float's range are they made again.
 TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
+  constexpr float kLowestPeak = -30, kHighestPeak = 60;
   Selector selector{request.blank, result.labels, result.logits};
   const int classes = request.classes;
-  const int stretched = classes - classes % kStretch;
+  float* const highs = result.scratch;
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
-    Floats peaks[kUnroll];
-    for (Floats& lanes : peaks) lanes = Splat(-kInfinity);
-    for (int i = 0; i < stretched; i += kStretch) {
-      for (int u = 0; u < kUnroll; ++u) {
-        peaks[u] = Max(Load(row + i + u * kLanes), peaks[u]);
-      }
-    }
-    for (int i = stretched; i < classes; i += kLanes) {
-      peaks[0] =
-          Max(LoadFirst(row + i, LanesLeft(classes - i), -kInfinity), peaks[0]);
-    }
-    const float peak =
-        ReduceMax(Max(Max(peaks[0], peaks[1]), Max(peaks[2], peaks[3])));
+    const Survey survey = SurveyWide(row, classes, 0, highs);
+    const Floats* const peaks = survey.peaks;
+    const Floats lane_peaks = Max(Max(peaks[0], peaks[1]), Max(peaks[2], peaks[3]));
+    const float peak = result.peak[frame] = ReduceMax(lane_peaks);
+    result.log_sum[frame] = peak >= kLowestPeak && peak <= kHighestPeak
+                                ? survey.sum / Exp(Splat(peak))[0]
+                                : SurveyWide(row, classes, peak, highs).sum;
+
     Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
     int reaching = 0;
-    for (Floats lanes : peaks) reaching += CountLanes(AtLeast(lanes, floor));
+    for (int u = 0; u < kUnroll; ++u) reaching += CountLanes(AtLeast(peaks[u], floor));
     if (request.wanted > 0 && reaching > request.wanted + 1) {
-      floor = Splat(FloorForBest(peaks, request.wanted));
+      floor = Max(floor, Splat(request.wanted < kLanes / 2
+                        ? FloorForBest<1>(&lane_peaks, request.wanted)
+                        : FloorForBest<kUnroll>(peaks, request.wanted)));
     }
-
-    Floats sums[kUnroll] = {};
-    for (int i = 0; i < stretched; i += kStretch) {
-      for (int line = 0; line < kStretch; line += kFloatsPerLine) {
-        Prefetch(row, request.frame_stride + i + line);
+    int i = 0;
+    for (const float* high = highs; i <= classes - kStretch; i += kStretch, high += kLanes) {
+      if (__builtin_expect(AtLeast(Load(high), floor) == 0, 1)) continue;
+      for (int at = i; at < i + kStretch; at += kLanes) {
+        selector.Offer(Load(row + at), at, floor);
       }
-      for (int u = 0; u < kUnroll; ++u) {
-        sums[u] += Exp(Load(row + i + u * kLanes) - peak);
-      }
-      selector.OfferStretch(row, i, floor);
     }
-    for (int i = stretched; i < classes; i += kLanes) {
-      const Floats v = LoadFirst(row + i, LanesLeft(classes - i), -kInfinity);
-      sums[0] += Exp(v - peak);
-      selector.Offer(v, i, floor);
+    for (; i < classes; i += kLanes) {
+      selector.Offer(LoadFirst(row + i, LanesLeft(classes - i), -kInfinity), i, floor);
     }
-    result.peak[frame] = peak;
-    result.log_sum[frame] =
-        ReduceSum((sums[0] + sums[1]) + (sums[2] + sums[3]));
     result.end[frame] = selector.count;
   }
 }
@@ -307,21 +352,60 @@ TFAL_SIMD void Scan(const ScanRequest& request, const ScanResult& result) {
   LogAll(result.log_sum, request.frames, result.log_sum);
 }
 
-TFAL_SIMD float Advance(const BeamColumns& beam, int count, float blank_score) {
+TFAL_SIMD float Normalize(float* logits, int count, Normalizer frame) {
+  Floats best = Splat(-kInfinity);
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats scores = (Load(logits + i) - frame.peak) - frame.log_sum;
+    Store(scores, logits + i);
+    best = LaneIndices() < count - i ? Max(scores, best) : best;
+  }
+  return ReduceMax(best);
+}
+
+// The next frame waits for the totals, so they do not wait for `on_label`: both
+// are summed from the same two exponentials.
+TFAL_SIMD float Advance(const BeamColumns& columns, int count, Normalizer frame,
+                        float blank_score, const CandidateColumns& candidates) {
+  const BeamColumns beam = columns;
+  const auto [scores, sources, labels] = candidates;
   Floats negated_min = Splat(-kInfinity);
   for (int i = 0; i < count; i += kLanes) {
-    const Floats on_label =
-        LogAdd(Load(beam.on_label + i), Load(beam.inflow + i)) +
-        Load(beam.emission + i);
+    const Floats own = Load(beam.on_label + i), inflow = Load(beam.inflow + i);
+    const Floats main_path = Max(own, inflow) + ((Load(beam.logit + i) - frame.peak) - frame.log_sum);
     const Floats on_blank = Load(beam.total + i) + blank_score;
-    const Floats total = LogAdd(on_label, on_blank);
-    Store(on_label, beam.on_label + i);
+    const Floats label_odds = Odds(own, inflow);
+    const Floats odds = Odds(main_path, on_blank);
+    const Floats total =
+        Max(main_path, on_blank) +
+        LogOnePlus(main_path > on_blank ? label_odds + odds
+                                        : MulAdd(odds, label_odds, odds));
+    Store(main_path + LogOnePlus(label_odds), beam.on_label + i);
     Store(on_blank, beam.on_blank + i);
     Store(total, beam.new_total + i);
+    Store(total, scores + i);
+    Store(LaneIndices() + i, sources + i);
+    Store(Ints{} + kUnextended, labels + i);
     negated_min =
         LaneIndices() < count - i ? Max(-total, negated_min) : negated_min;
   }
   return -ReduceMax(negated_min);
+}
+
+TFAL_SIMD bool RebaseIfSorted(const BeamColumns& columns, int count, float* on_blank) {
+  const BeamColumns beam = columns;
+  Lanes rising = 0;
+  for (int i = 0; i < count - 1; i += kLanes) {
+    rising |= Above(Load(beam.new_total + i + 1), Load(beam.new_total + i)) &
+              FirstLanes(LanesLeft(count - 1 - i));
+  }
+  if (rising != 0 || beam.new_total[count - 1] == -kInfinity) return false;
+  const float best = beam.new_total[0];
+  for (int i = 0; i < count; i += kLanes) {
+    Store(Load(beam.new_total + i) - best, beam.total + i);
+    Store(Load(beam.on_blank + i) - best, on_blank + i);
+    Store(Load(beam.on_label + i) - best, beam.on_label + i);
+  }
+  return true;
 }
 
 TFAL_SIMD int CountAbove(const float* scores, int count, float threshold) {
@@ -332,6 +416,35 @@ TFAL_SIMD int CountAbove(const float* scores, int count, float threshold) {
   }
   return above + CountLanes(Above(Load(scores + i), Splat(threshold)) &
                             FirstLanes(count - i));
+}
+
+TFAL_SIMD int ListReaching(const float* scores, int count, float floor,
+                           int32_t* places) {
+  const Floats floors = FiniteFloor(floor);
+  Ints indices = LaneIndices();
+  int listed = 0;
+  int i = 0;
+  for (; i + kLanes < count; i += kLanes, indices += kLanes) {
+    const Lanes lanes = AtLeast(Load(scores + i), floors);
+    Store(Compress(indices, lanes), places + listed);
+    listed += CountLanes(lanes);
+  }
+  const Lanes lanes = AtLeast(Load(scores + i), floors) & FirstLanes(count - i);
+  Store(Compress(indices, lanes), places + listed);
+  return listed + CountLanes(lanes);
+}
+
+TFAL_SIMD Cut Bisect(const float* scores, int count, float low, float high,
+                     int wanted, int slack) {
+  constexpr int kTries = 16;
+  Cut cut = {low, CountAbove(scores, count, low)};
+  for (int i = 0; i < kTries && cut.above > wanted + slack; ++i) {
+    const float middle = 0.5f * (cut.threshold + high);
+    const int above = CountAbove(scores, count, middle);
+    cut = Choose(above >= wanted, {middle, above}, cut);
+    high = Choose(above >= wanted, high, middle);
+  }
+  return cut;
 }
 
 TFAL_SIMD int KeepAbove(const CandidateColumns& candidates, int count,
@@ -389,6 +502,7 @@ TFAL_SIMD int CountBelow(const int32_t* ids, int count, int32_t id) {
 
 constexpr Kernels MakeKernels(const char* name) {
   return {name,        48 * kLanes, WidenFloat16,   WidenBfloat16, Summarize,
-          LogAll,      Scan,        Select,         Advance,       CountAbove,
+          LogAll,      Scan,        Select,         Normalize, Advance, RebaseIfSorted,      CountAbove,
+          ListReaching, Bisect,
           CountHigher, KeepAbove,   AppendChildren, CountBelow};
 }

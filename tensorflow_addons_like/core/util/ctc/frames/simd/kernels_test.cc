@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <limits>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "tools/testing/test.h"
@@ -49,22 +50,29 @@ void ForEachSetAndSize(Check check) {
 
 TEST(KernelsTest, ScanNormalisesAndSelects) {
   ForEachSetAndSize([](const Kernels& kernels, int classes) {
-    const std::vector<float> row = RandomScores(classes, classes, 0);
+    std::vector<float> row = RandomScores(classes, classes, 0);
+    // On both sides of where a wide frame's exponentials are made again.
+    constexpr float kShifts[] = {0, -29, -31, 59, 61, -1e4, 1e4};
+    for (float& logit : row) logit += kShifts[classes % 7];
     const int blank = classes * 7 / 11;
     const float margin = classes % 3 == 0 ? kInfinity : 9;
-    const int wanted = classes % 4;
+    const int wanted = classes % 11;
     float peak[1 + kPadding], log_sum[1 + kPadding];
     int32_t end;
     std::vector<int32_t> labels(classes + kPadding);
-    std::vector<float> logits(classes + kPadding);
-    kernels.scan({row.data(), classes, 1, classes, blank, margin, wanted},
-                 {peak, log_sum, &end, labels.data(), logits.data()});
+    std::vector<float> logits(classes + kPadding), scratch(classes / 4);
+    kernels.scan(
+        {row.data(), classes, 1, classes, blank, margin, wanted},
+        {peak, log_sum, &end, labels.data(), logits.data(), scratch.data()});
     labels.resize(end);
 
     EXPECT_EQ(peak[0], *std::max_element(row.begin(), row.end()));
     double sum = 0;
     for (const float logit : row) sum += std::exp(double{logit} - peak[0]);
-    EXPECT_TRUE(Close(log_sum[0], std::log(sum)));
+    // Without a fused multiply-add, a logit is rounded once more.
+    const double rounding = 6e-8 * std::min(std::abs(peak[0]), 60.f);
+    EXPECT_NEAR(log_sum[0], std::log(sum),
+                5e-7 * (1 + std::log(sum)) + rounding);
     EXPECT_TRUE(std::is_sorted(labels.begin(), labels.end()));
     for (int i = 0; i < end; ++i) EXPECT_EQ(logits[i], row[labels[i]]);
     for (int label = 0; label < classes; ++label) {
@@ -91,9 +99,10 @@ TEST(KernelsTest, ScanMarksBadFrames) {
     float peak[4 + kPadding], log_sum[4 + kPadding];
     int32_t end[4];
     std::vector<int32_t> labels(4 * classes + kPadding);
-    std::vector<float> logits(4 * classes + kPadding);
-    kernels.scan({rows.data(), classes, 4, classes, 0, kInfinity, 2},
-                 {peak, log_sum, end, labels.data(), logits.data()});
+    std::vector<float> logits(4 * classes + kPadding), scratch(classes / 4);
+    kernels.scan(
+        {rows.data(), classes, 4, classes, 0, kInfinity, 2},
+        {peak, log_sum, end, labels.data(), logits.data(), scratch.data()});
     for (int i = 0; i < 4; ++i) EXPECT_EQ(std::isnan(log_sum[i]), i < 3);
   });
 }
@@ -136,23 +145,87 @@ TEST(KernelsTest, SummarisesAndTakesLogs) {
   });
 }
 
+TEST(KernelsTest, ACertainClassHasProbabilityOne) {
+  ForEachSetAndSize([](const Kernels& kernels, int classes) {
+    std::vector<float> row(classes, -kInfinity), scratch(classes / 4);
+    row[classes / 2] = classes % 90 - 30.3f;
+    float peak[1 + kPadding], log_sum[1 + kPadding], logits[kPadding];
+    int32_t end, labels[kPadding];
+    kernels.scan({row.data(), classes, 1, classes, 0, -1, 0},
+                 {peak, log_sum, &end, labels, logits, scratch.data()});
+    EXPECT_EQ(log_sum[0], 0);
+  });
+}
+
 TEST(KernelsTest, AdvancesABeam) {
   ForEachSetAndSize([](const Kernels& kernels, int count) {
-    const auto inflow = RandomScores(count, 1),
-               emission = RandomScores(count, 2);
-    const auto total = RandomScores(count, 3), before = RandomScores(count, 4);
+    constexpr Normalizer kFrame = {1, 0.5};
+    const auto inflow = RandomScores(count, 1), logit = RandomScores(count, 2);
+    auto total = RandomScores(count, 3), before = RandomScores(count, 4);
     auto on_label = before, on_blank = before, new_total = before;
-    const float lowest =
-        kernels.advance({inflow.data(), emission.data(), total.data(),
-                         on_blank.data(), on_label.data(), new_total.data()},
-                        count, -2);
+    auto scores = before, emission = logit;
+    std::vector<int32_t> sources(count + kPadding), labels = sources;
+    const float best = kernels.normalize(emission.data(), count, kFrame);
+    EXPECT_EQ(best, *std::max_element(&logit[0], &logit[count]) - 1.5f);
+    const float lowest = kernels.advance(
+        {inflow.data(), logit.data(), total.data(), on_blank.data(),
+         on_label.data(), new_total.data()},
+        count, kFrame, -2, {scores.data(), sources.data(), labels.data()});
     for (int i = 0; i < count; ++i) {
+      EXPECT_EQ(emission[i], logit[i] - 1.5f);
       const double expected = LogAdd(before[i], inflow[i]) + emission[i];
       EXPECT_TRUE(Close(on_label[i], expected));
       EXPECT_EQ(on_blank[i], total[i] - 2);
       EXPECT_TRUE(Close(new_total[i], LogAdd(expected, total[i] - 2)));
+      EXPECT_TRUE(scores[i] == new_total[i] && sources[i] == i &&
+                  labels[i] == kUnextended);
     }
     EXPECT_EQ(lowest, *std::min_element(&new_total[0], &new_total[count]));
+  });
+}
+
+TEST(KernelsTest, RebasesOnlyABeamThatIsSortedAndPossible) {
+  ForEachSetAndSize([](const Kernels& kernels, int count) {
+    std::vector<float> new_total(count + kPadding, 9), total = new_total;
+    auto new_on_blank = total, on_blank = total, on_label = total;
+    for (int i = 0; i < count; ++i) new_total[i] = -1 - i / 2;
+    const auto rebase = [&] {
+      return kernels.rebase_if_sorted(
+          {nullptr, nullptr, total.data(), new_on_blank.data(), on_label.data(),
+           new_total.data()},
+          count, on_blank.data());
+    };
+    for (const float last : {-kInfinity, count > 1 ? 0 : -kInfinity}) {
+      const float right = std::exchange(new_total[count - 1], last);
+      EXPECT_FALSE(rebase());
+      new_total[count - 1] = right;
+    }
+    EXPECT_TRUE(rebase());
+    for (int i = 0; i < count; ++i) {
+      EXPECT_TRUE(total[i] == -(i / 2) && on_blank[i] == 10 &&
+                  on_label[i] == 10);
+    }
+  });
+}
+
+TEST(KernelsTest, BisectsWithoutLeavingTooFew) {
+  ForEachSetAndSize([](const Kernels& kernels, int count) {
+    std::vector<float> scores = RandomScores(count, count);
+    const int wanted = 1 + count / 3, slack = count % 3;
+    const auto above = [&](float threshold) -> int {
+      return std::count_if(&scores[0], &scores[count],
+                           [&](float score) { return score > threshold; });
+    };
+    // The fewest that any threshold leaves, if enough.
+    int fewest = above(-30);
+    for (int i = 0; i < count; ++i) {
+      if (above(scores[i]) >= wanted)
+        fewest = std::min(fewest, above(scores[i]));
+    }
+    const Cut cut = kernels.bisect(scores.data(), count, -30, 1, wanted, slack);
+    EXPECT_EQ(cut.above, above(cut.threshold));
+    EXPECT_TRUE(cut.above >= fewest &&
+                cut.above <= std::max(fewest, wanted + slack));
   });
 }
 
@@ -176,6 +249,11 @@ TEST(KernelsTest, CountsAndFilters) {
     std::vector<float> kept = scores;
     labels.resize(kernels.select(scores.data(), count, -1, threshold + 0.01f,
                                  labels.data(), kept.data()));
+    EXPECT_TRUE(labels == expected);
+
+    labels = sources;
+    labels.resize(kernels.list_reaching(scores.data(), count, threshold + 0.01f,
+                                        labels.data()));
     EXPECT_TRUE(labels == expected);
 
     labels = sources;
