@@ -95,49 +95,32 @@ REGISTER_OP("CTCDecoderSerialize")
 // [phrases] for all items, and then [batch, phrases] padded with empty strings.
 // An `nbest` of 0 gives the best result, with no axis for it. The splits have a
 // row for each element of `text`. `warning` is empty unless something is amiss.
-REGISTER_OP("CTCDecoderDecode")
-    .Input("handle: resource")
-    .Input("emissions: T")
-    .Input("lengths: Tlengths")
-    .Input("hotwords: num_hotword_lists * string")
-    .Attr("nbest: int >= 0 = 0")
-    .Attr("T: {float, half, bfloat16, double}")
-    .Attr("Tlengths: list({int32, int64}) >= 0")
-    .Attr("num_hotword_lists: int >= 0")
-    .Output("text: string")
-    .Output("score: float")
-    .Output("labels: int32")
-    .Output("label_splits: int64")
-    .Output("words: string")
-    .Output("word_start: int32")
-    .Output("word_end: int32")
-    .Output("word_confidence: float")
-    .Output("word_splits: int64")
-    .Output("warning: string")
-    .SetShapeFn(DecodeShapes);
+#define REGISTER_DECODE_OP(name)                     \
+  REGISTER_OP(name)                                  \
+      .Input("handle: resource")                     \
+      .Input("emissions: T")                         \
+      .Input("lengths: Tlengths")                    \
+      .Input("hotwords: num_hotword_lists * string") \
+      .Attr("nbest: int >= 0 = 0")                   \
+      .Attr("T: {float, half, bfloat16, double}")    \
+      .Attr("Tlengths: list({int32, int64}) >= 0")   \
+      .Attr("num_hotword_lists: int >= 0")           \
+      .Output("text: string")                        \
+      .Output("score: float")                        \
+      .Output("labels: int32")                       \
+      .Output("label_splits: int64")                 \
+      .Output("words: string")                       \
+      .Output("word_start: int32")                   \
+      .Output("word_end: int32")                     \
+      .Output("word_confidence: float")              \
+      .Output("word_splits: int64")                  \
+      .Output("warning: string")                     \
+      .SetShapeFn(DecodeShapes)
+
+REGISTER_DECODE_OP("CTCDecoderDecode");
 
 // The same for a TopK, whose log-probabilities are the `emissions`.
-REGISTER_OP("CTCDecoderDecodeTopK")
-    .Input("handle: resource")
-    .Input("emissions: T")
-    .Input("lengths: Tlengths")
-    .Input("hotwords: num_hotword_lists * string")
-    .Input("classes: int32")
-    .Attr("nbest: int >= 0 = 0")
-    .Attr("T: {float, half, bfloat16, double}")
-    .Attr("Tlengths: list({int32, int64}) >= 0")
-    .Attr("num_hotword_lists: int >= 0")
-    .Output("text: string")
-    .Output("score: float")
-    .Output("labels: int32")
-    .Output("label_splits: int64")
-    .Output("words: string")
-    .Output("word_start: int32")
-    .Output("word_end: int32")
-    .Output("word_confidence: float")
-    .Output("word_splits: int64")
-    .Output("warning: string")
-    .SetShapeFn(DecodeShapes);
+REGISTER_DECODE_OP("CTCDecoderDecodeTopK").Input("classes: int32");
 
 // A table of open streams, which is owned and named as a decoder's resource is.
 // The timeout is in seconds. A `flush_after` of 0 never flushes.
