@@ -1,5 +1,7 @@
 """Adds the op of ctc_op.cc to a model."""
 
+import warnings
+
 import numpy as np
 import onnx
 from onnx import TensorProto, helper
@@ -10,6 +12,7 @@ from tensorflow_addons_like.onnx import _choice
 from tensorflow_addons_like.onnx._graph import Editor, Value
 
 _DOMAIN = "tfal"
+_MOST_FILE_BYTES = 2**31 - 1  # Protobuf's limit.
 # Each with its type and rank, in the op's order.
 _INPUTS = {
     "lengths": (TensorProto.INT32, 1),
@@ -177,4 +180,11 @@ def append_decoder(
             "CTCDecoder", inputs, outputs, name, None, _DOMAIN, nbest=nbest
         )
     )
+    if (size := editor.constant_bytes()) > _MOST_FILE_BYTES:
+        # onnx.save would only say that it failed to serialize.
+        warnings.warn(
+            f"with the decoder the model has {size:,} bytes, more than a .onnx file "
+            "holds. Save it with onnx.save(..., save_as_external_data=True)",
+            stacklevel=2,
+        )
     return editor.model

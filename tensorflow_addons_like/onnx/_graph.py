@@ -1,6 +1,7 @@
 """Reads and extends an ONNX graph. It knows nothing of decoders."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -112,6 +113,14 @@ class Editor:
         if self.model.ir_version < 4:  # Until then, each had to be listed as an input.
             self.graph.input.append(helper.make_tensor_value_info(name, kind, [count]))
         return name
+
+    def constant_bytes(self) -> int:
+        """About what the initializers would take in the model's own file."""
+        return sum(
+            math.prod(x.dims) * helper.tensor_dtype_to_np_dtype(x.data_type).itemsize
+            for x in self.graph.initializer
+            if x.data_location != onnx.TensorProto.EXTERNAL
+        )
 
     def add_op(self, op: str, *inputs: str, **attributes: Any) -> str:
         """Appends a standard op, and returns the name of its output."""

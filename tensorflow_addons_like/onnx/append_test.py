@@ -200,6 +200,19 @@ def test_external_data(tmp_path, is_loaded):
     assert onnx_models.session(path).run(["text"], {"x": LOGITS})[0].tolist() == TEXTS
 
 
+def test_a_model_that_outgrows_one_file_is_told_how_to_be_saved(recwarn):
+    model = network(logits=BATCH)
+    # Only its declared size counts, which is just short of the limit.
+    weights = model.graph.initializer.add(
+        name="weights", data_type=TensorProto.FLOAT, dims=[2**29 - 1]
+    )
+    with pytest.warns(UserWarning, match="save_as_external_data=True"):
+        append_decoder(model, DECODER)
+    weights.data_location = TensorProto.EXTERNAL
+    append_decoder(model, DECODER)
+    assert not recwarn
+
+
 def test_survives_the_runtimes_own_optimiser(tmp_path):
     path = str(tmp_path / "optimised.onnx")
     model = append_decoder(network(logits=BATCH), DECODER)
