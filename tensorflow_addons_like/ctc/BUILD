@@ -26,7 +26,6 @@ py_library(
 
 filegroup(
     name = "kenlm_files",
-    testonly = True,
     srcs = glob(["testdata/kenlm/*"]),
     visibility = ["//visibility:public"],
 )

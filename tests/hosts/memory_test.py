@@ -27,7 +27,7 @@ def test_the_soak_sees_a_leak():
 
         def module(self, *arguments):
             call = super().module(*arguments)
-            return lambda *inputs: self.kept.append(call(*inputs)) or self.kept[-1]
+            return lambda *x, **y: self.kept.append(call(*x, **y)) or self.kept[-1]
 
     assert not soak.is_flat(soak.soak(Leaky(), 1000, True), Leaky(), True)
 

@@ -12,7 +12,12 @@ package(default_visibility = [
 # Depend on the frameworks' packages beside this, as needed.
 py_library(
     name = "hosts",
-    srcs = ["soak.py"],
+    srcs = [
+        "decoders.py",
+        "soak.py",
+        "soak_calls.py",
+    ],
+    data = ["//tensorflow_addons_like/ctc:kenlm_files"],
     deps = ["//tests/support"],
 )
 
@@ -35,8 +40,6 @@ py_library(
 
 py_binary(
     name = "freeze_files",
-    testonly = True,
     srcs = ["freeze_files.py"],
-    data = ["//tensorflow_addons_like/ctc:kenlm_files"],
-    deps = ["//tests/support"],
+    deps = [":hosts"],
 )
