@@ -18,6 +18,7 @@ from tensorflow_addons_like import ctc
 
 _FRAMES_AN_HOUR = 50 * 3600
 _CHUNK_FRAMES = 10
+_READ_FRAMES = 15_000
 
 Call = Callable[[], object]
 
@@ -114,7 +115,9 @@ class _Jobs:
 
     def read_lattice(self, frames: int) -> Call:
         """All that is done in Python, with a scorer that costs nothing."""
-        stored = pickle.dumps(self._decoder.lattice(self._repeated(frames)))
+        # Ten times the same stretch, since some have more doubts than others.
+        emissions = np.tile(self._emissions[:_READ_FRAMES], (frames // _READ_FRAMES, 1))
+        stored = pickle.dumps(self._decoder.lattice(emissions))
 
         def read() -> None:
             lattice = pickle.loads(stored)
@@ -162,15 +165,28 @@ _SIZES = {
     "Pattern states: compiling": (_Jobs.compile_pattern, 5_000),
     "Pattern states: decoding": (_Jobs.pattern, 5_000),
     "Lattice frames: making": (_Jobs.make_lattice, 50_000),
-    "Lattice frames: reading": (_Jobs.read_lattice, 15_000),
+    "Lattice frames: reading": (_Jobs.read_lattice, _READ_FRAMES),
     "Phrases to find": (_Jobs.find, 10_000),
 }
 
 
-def _growth_rows(jobs: _Jobs) -> Iterator[list[object]]:
+def _added_megabytes(
+    folder: pathlib.Path, scratch: pathlib.Path, name: str, size: int
+) -> float:
+    """For a new process, since Python reuses unseen what earlier jobs have freed."""
+    jobs = _Jobs(folder, scratch)
+    jobs.frames(100_000)()  # Maps the model's pages in.
+    return measure.added_megabytes(_SIZES[name][0](jobs, size))
+
+
+def _growth_rows(folder: pathlib.Path, scratch: pathlib.Path) -> Iterator[list[object]]:
+    jobs = _Jobs(folder, scratch)
     for name, (prepare, size) in _SIZES.items():
         calls = [prepare(jobs, size), prepare(jobs, 10 * size)]
-        memory = [measure.added_megabytes(call) for call in calls]
+        memory = [
+            measure.in_new_process(_added_megabytes, folder, scratch, name, count)
+            for count in (size, 10 * size)
+        ]
         small, large = measure.best_times(calls, rounds=2)
         yield [
             name,
@@ -189,16 +205,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model = ctc.LanguageModel.load(data.model_path(folder))
         model.save(pathlib.Path(scratch, "model.lm"))
-        jobs = _Jobs(folder, pathlib.Path(scratch))
         measure.print_table(
             f"A ten-hour stream, in chunks of {_CHUNK_FRAMES} frames",
             ["The first hour, s", "The tenth, s", "Added memory, MB"],
-            jobs.stream_rows(),
+            _Jobs(folder, pathlib.Path(scratch)).stream_rows(),
         )
         measure.print_table(
             "Ten times the job",
             ["", "Size", "ms", "At 10x", "Growth", "Added MB", "At 10x"],
-            _growth_rows(jobs),
+            _growth_rows(folder, pathlib.Path(scratch)),
         )
 
 
