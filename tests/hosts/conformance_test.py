@@ -1,7 +1,6 @@
 """The same cases in every host, against known answers and the NumPy interface."""
 
 import concurrent.futures
-import pathlib
 from contextlib import nullcontext
 
 import numpy as np
@@ -57,7 +56,7 @@ def test_known_answer(host):
 
 
 def test_a_mixture_with_a_kenlm_file(host):
-    path = pathlib.Path(ctc.__file__).parent / "testdata/kenlm/probing.bin"
+    path = "tensorflow_addons_like/ctc/testdata/kenlm/probing.bin"
     mixture = ctc.LanguageModel.mix([ctc.LanguageModel.load(path), toy.model()])
     decoder = toy.decoder(lm=mixture)
     assert conform(host, LOGITS, LENGTHS, decoder=decoder)["text"] == TEXTS

@@ -14,9 +14,9 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 class Shell:
     """Runs commands in a folder, with a new virtual environment active."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, python=sys.executable):
         self.folder = folder
-        subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
+        subprocess.run([python, "-m", "venv", folder / "env"], check=True)
         self.env = {
             **os.environ,
             "CHECKOUT": str(CHECKOUT),

@@ -1,5 +1,6 @@
 """The wheels of //:portable_wheels, on a machine that has no compiler."""
 
+import contextlib
 import subprocess
 import sys
 from pathlib import Path
@@ -21,16 +22,28 @@ def wheels(tmp_path_factory):
     return folder
 
 
+@contextlib.contextmanager
+def bare(folder, wheels, version, extras=""):
+    """An environment with the wheel. Only its own programs are on its PATH."""
+    code = "from tools.release.portable_wheels import interpreter as i; print(i({!r}))"
+    ask = [sys.executable, "-c", code.format(version)]
+    python = subprocess.check_output(ask, cwd=CHECKOUT, text=True)
+    with Shell(folder, python.strip()) as shell:
+        # No tensorflow_addons_like/__init__.py is copied, so the wheel's is imported.
+        shell(f"""
+            ln -s "$(command -v bash)" env/bin; cd "$CHECKOUT"
+            cp -r --parents tests tensorflow_addons_like/ctc/testdata '{folder}'
+        """)
+        shell.env.update(PATH=f"{folder}/env/bin", ORT_DISABLE_TELEMETRY="1")
+        shell("command -v cc gcc g++ c++", fails=True)
+        (wheel,) = wheels.glob(f"*-cp{version.replace('.', '')}-*.whl")
+        shell(f"pip install --only-binary :all: '{wheel}{extras}' pytest")
+        yield shell
+
+
 @pytest.fixture(scope="module")
 def shell(wheels, tmp_path_factory):
-    """Only the environment's own programs are on its PATH."""
-    with Shell(tmp_path_factory.mktemp("bare")) as shell:
-        shell('ln -s "$(command -v bash)" env/bin; cp -r "$CHECKOUT/tests" .')
-        shell.env.update(PATH=f"{shell.folder}/env/bin", ORT_DISABLE_TELEMETRY="1")
-        shell("command -v cc gcc g++ c++", fails=True)
-        tag = f"cp3{sys.version_info.minor}"
-        (wheel,) = wheels.glob(f"*-{tag}-{tag}-*.whl")
-        shell(f"pip install --only-binary :all: '{wheel}[onnx]' pytest pillow")
+    with bare(tmp_path_factory.mktemp("bare"), wheels, "3.11", "[onnx]") as shell:
         yield shell
 
 
@@ -47,8 +60,12 @@ def test_libraries_name_no_folder_of_the_build(shell):
         assert "PATH)" not in section and "libstdc++" not in section
 
 
-def test_the_command_decodes(shell):
-    assert "\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n" in shell(DECODE)
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+def test_each_decodes_in_its_python(wheels, tmp_path, version):
+    with bare(tmp_path, wheels, version) as shell:
+        assert shell("python --version").startswith(f"Python {version}.")
+        assert "\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n" in shell(DECODE)
+        shell(f"HOSTS=numpy {PYTEST} tests/hosts/conformance_test.py")
 
 
 def test_errors_threads_and_exit_work_with_its_own_cxx_library(shell):
@@ -75,8 +92,6 @@ def test_the_dates_example(shell):
     "releases", ["onnxruntime==1.17.0 numpy==1.26.4", "onnxruntime==1.20.1"]
 )
 def test_the_op_runs_in_an_older_onnx_runtime(shell, releases):
-    if "1.17" in releases and sys.version_info >= (3, 13):
-        pytest.skip("that release has no wheel for this Python")
     version = releases.split()[0].partition("==")[2]
     shell(f"""
         pip install --no-deps --target {version} {releases} ml-dtypes==0.5.1

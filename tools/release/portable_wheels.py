@@ -47,8 +47,11 @@ def _with_python(version: str) -> list[str]:
     return [pin for pin in pins if "python==" not in pin] + _PYTHONS[version]
 
 
+def interpreter(version: str) -> Path:
+    return _set_up("conda", "python", *sorted(_with_python(version))) / "bin/python3"
+
+
 def _build(version: str, tools: Path, scratch: Path) -> Path:
-    python = _set_up("conda", "python", *sorted(_with_python(version)))
     compiler, specs = tools / "bin" / _COMPILER, scratch / "specs"
     # Its built-in settings, since conda's would put this folder in each run path.
     specs.write_bytes(subprocess.check_output([compiler, "-dumpspecs"]))
@@ -68,7 +71,7 @@ def _build(version: str, tools: Path, scratch: Path) -> Path:
         # unwinder stays shared: Python ends a thread through the system's own.
         BAZEL_LINKLIBS="-l%:libstdc++.a:-lm",
         BAZEL_LINKOPTS=f"-shared-libgcc:-fuse-ld=bfd:-specs={specs}",
-        TFAL_PYTHON=str(python / "bin/python3"),
+        TFAL_PYTHON=str(interpreter(version)),
         TFAL_BUILD_PATH=str(_set_up("wheel-tools", "nanobind")),
         # An adapter shares C++ objects with its framework, and fits one release.
         TFAL_FRAMEWORKS="none",
