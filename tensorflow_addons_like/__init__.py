@@ -6,7 +6,14 @@ or `.ctc`, imports no framework.
 
 from pathlib import Path as _Path
 
-from tensorflow_addons_like._version import VERSION as _VERSION
+try:
+    from tensorflow_addons_like._version import VERSION as _VERSION
+except ModuleNotFoundError:  # The build writes it.
+    raise ImportError(
+        f"{_Path(__file__).parent} is the source folder, which has no compiled "
+        "libraries. To import the installed package, start `python -P` or work in "
+        "another folder. `pip install .` in the clone installs it."
+    ) from None
 
 __all__ = ["__version__", "library_path"]
 
