@@ -9,6 +9,15 @@ exports_files([
     "pyproject.toml",
 ])
 
+filegroup(
+    name = "manual",
+    srcs = glob([
+        "*.md",
+        "docs/*.md",
+    ]),
+    visibility = ["//tests/docs:__pkg__"],
+)
+
 alias(
     name = "tfal",
     actual = "//tensorflow_addons_like/cli:tfal",
