@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -54,10 +53,10 @@ class ByteTrie {
       }
     }
     draft_.emplace_back();
-    draft_.shrink_to_fit();
-    const auto done = std::make_shared<std::vector<Cell>>(std::move(draft_));
-    Use(Bytes({done, reinterpret_cast<const char*>(done->data())},
-              done->size() * sizeof(Cell)));
+    // A copy, which has no room to spare and lies in large pages.
+    const std::vector<Cell> done = std::move(draft_);
+    Use(Bytes::Copy({reinterpret_cast<const char*>(done.data()),
+                     done.size() * sizeof(Cell)}));
     return ends;
   }
 

@@ -5,8 +5,11 @@ load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
 cc_library(
     name = "kernels",
     srcs = [
+        "arithmetic.inc",
         "avx2.cc",
         "avx512.cc",
+        "beam_kernels.inc",
+        "frame_kernels.inc",
         "kernels.cc",
         "kernels.inc",
         "portable.cc",
