@@ -281,3 +281,9 @@ def test_other_mistakes():
         ctc.Decoder(SIGNS, pattern="a", vocabulary=["a"])
     with pytest.raises(TypeError, match="pattern must be a string"):
         ctc.Decoder(SIGNS, pattern=b"a")
+
+
+def test_a_match_is_found_among_labels_masked_with_the_lowest_float():
+    logits = np.full((4, 4), np.finfo(np.float32).min)
+    logits[:, 0] = 0
+    assert ctc.Decoder(["", *"abc"], pattern="abc").decode(logits).text == "abc"

@@ -89,6 +89,12 @@ def test_blurred_spikes_come_out_far_better_than_greedily():
     assert error_rate(ctc.Decoder(["", *"ACGT"]).decode(logits).labels) < 0.03
 
 
+def test_a_full_beam_still_scores_the_best_label():
+    steps = [{"a": 0.6, "b": 0.4}, *" ca", {"": 0.55, "t": 0.45}, "s"]
+    decoder = ctc.Decoder(oracle.LETTERS, beam_width=1, hotwords={"cats": 10})
+    assert decoder.decode(oracle.speak(steps, oracle.LETTERS)).text == "a cats"
+
+
 @pytest.mark.parametrize("labels", [["", "a", "b", " "], ["", "▁a", "b", "▁ab"]])
 def test_certain_frames_give_what_weighing_every_class_does(labels):
     rng = np.random.default_rng(0)

@@ -36,6 +36,12 @@ class ComposedScorer final : public Scorer {
 
   int Ways(int32_t label) const override { return readings_.Ways(label); }
 
+  bool MayLift(int32_t label) const override {
+    return !traits_.is_flat &&
+           (Ways(label) > 1 ||
+            (part<Parts>().MayLift(readings_.Of(label)) || ...));
+  }
+
   void Extend(Move move, const std::byte* contexts, const uint32_t* parents,
               uint32_t count, std::byte* children) const override {
     const Reading& reading = readings_.Of(move);

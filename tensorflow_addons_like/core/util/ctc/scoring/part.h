@@ -41,8 +41,7 @@ struct Ingredients {
 //   static bool IsNeeded(const Ingredients&);
 //   explicit Part(const Ingredients&);
 //   // `next` is a Reading, or one that is Shaped. Returns the part's whole
-//   share
-//   // of the bias, not the change in it.
+//   // share of the bias, not the change in it.
 //   template <typename Next> double Extend(State&, const Next& next) const;
 //   // Mixes in all of the state that can affect later scores.
 //   uint64_t Future(const State&, uint64_t hash) const;
@@ -52,6 +51,8 @@ struct ScorerPart {
   void Describe(Scorer::Traits& traits) const { traits.is_flat = false; }
   template <typename State>
   void Start(State&) const {}
+  // False if the reading never raises the part's share.
+  bool MayLift(const Reading&) const { return true; }
   // Turns a label into what Extend takes, once for a whole beam.
   template <typename Next>
   const Next& Prepare(const Next& next) const {

@@ -137,6 +137,8 @@ class Scorer {
                              double /*room*/) const {
     return {0, Ways(label)};
   }
+  // False if the label never raises a bias.
+  virtual bool MayLift(int32_t /*label*/) const { return true; }
   // Writes the child of each context at `contexts + parents[i]`, one after the
   // other. One call serves a whole beam, so no child pays for a dispatch.
   virtual void Extend(Move move, const std::byte* contexts,

@@ -56,6 +56,14 @@ class WordModel : public ScorerPart {
     traits.is_flat &= weights_.lm_weight == 0 && weights_.word_bonus == 0;
   }
   void Start(State& state) const { state.history = tokens_.start(); }
+  // Letters only lower the look-ahead, but the first earns the word's bonus.
+  bool MayLift(const Reading& next) const {
+    if (next.shape != Reading::kLetter && next.shape != Reading::kPiece)
+      return true;
+    Word begun = {};
+    Spell(next.strokes[0].key, begun);
+    return weights_.word_bonus + weights_.lm_weight * LookAhead(begun) > 0;
+  }
 
   template <typename Next>
   [[gnu::always_inline]] void Prefetch(const State& state,
@@ -103,10 +111,10 @@ class WordModel : public ScorerPart {
   uint64_t Future(const State& state, uint64_t hash) const {
     // A model without weight must not change what is merged.
     if (weights_.lm_weight == 0) return hash;
-    return MixHash(0,
-                   TokenScorer::Hash(state.history) << 32 | state.word.prefix) ^
-           hash ^ uint64_t{state.word.spelling_history} << 32 ^
-           uint64_t { state.word.space_due } << 48;
+    const Word& word = state.word;
+    return MixHash(MixHash(hash, uint64_t{word.spelling_history} << 32 |
+                                     uint64_t{word.space_due} << 48),
+                   TokenScorer::Hash(state.history) << 32 | word.prefix);
   }
 
   double End(State& state, TextScores& scores) const {

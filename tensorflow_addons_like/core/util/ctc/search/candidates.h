@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/base/branch_free.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
 
@@ -150,8 +151,16 @@ inline void Candidates::ApplyWidth() {
 
 inline uint32_t Candidates::ListSurvivors() {
   int32_t* const list = survivors_.data();
-  uint32_t count =
-      kernels_.list_reaching(gaps_.data(), size_, threshold_, list);
+  uint32_t count = 0;
+  if (resting_ > 0) {
+    count = kernels_.list_reaching(gaps_.data(), size_, threshold_, list);
+  } else {
+    // A constraint may leave only what has fallen out of a float's range.
+    for (uint32_t i = 0; i < size_; ++i) {
+      AppendIf<int32_t>(entries_[i].rank - reference_ >= threshold_, i, list,
+                        count);
+    }
+  }
   if (count > width_) count = CutToWidth(count);
   // Rounding can put even the best under a margin of 0.
   if (count == 0) list[count++] = BestPlace();

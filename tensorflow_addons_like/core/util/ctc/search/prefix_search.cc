@@ -168,15 +168,15 @@ void PrefixSearch::ListCandidates(const ScannedFrame& frame, Pacer& pacer) {
   for (int i = 0; i < frame.count; ++i) {
     labels_[frame.labels[i]] = {frame.selected[i], -1};
   }
-  KeepPrefixes(frame);
+  const double least_gap = KeepPrefixes(frame);
   if (scorer_->traits().constrains) KeepLifeline();
   candidates_.ApplyMargin();
-  TryLabels(frame, pacer);
+  TryLabels(frame, least_gap, pacer);
 }
 
 // Makes a candidate of each prefix in the beam, with the mass that reaches it
-// from its parent.
-inline void PrefixSearch::KeepPrefixes(const ScannedFrame& frame) {
+// from its parent. Returns a gap that all of them reach.
+inline double PrefixSearch::KeepPrefixes(const ScannedFrame& frame) {
   const uint32_t size = size_;
   const double blank_score = double{frame.blank_logit} - frame.peak;
   const double reference = leading_rank_;
@@ -235,7 +235,7 @@ inline void PrefixSearch::KeepPrefixes(const ScannedFrame& frame) {
     best = std::max(best, rank);
   }
   candidates_.Resize(rests ? size + repeats : size, best);
-  if (rests) candidates_.ApplyWidth(size, least_gap + blank_score);
+  return least_gap + blank_score;
 }
 
 // Under a constraint, the leaders may be stuck in a word that was never spoken.

@@ -121,18 +121,17 @@ class PrefixSearch {
   void WeighLabels(ScannedFrame& frame, Pacer& pacer);
   void ListCandidates(const ScannedFrame& frame, Pacer& pacer);
   double BestAllowedScore() const;
-  void KeepPrefixes(const ScannedFrame& frame);
+  double KeepPrefixes(const ScannedFrame& frame);
   void KeepLifeline();
   void AdoptCandidates(const ScannedFrame& frame);
   void ReserveBeam(uint32_t size);
   void CompactContexts(bool keeps_candidates);
 
   // prefix_search_children.cc: the candidates that are new.
-  void TryLabels(const ScannedFrame& frame, Pacer& pacer);
+  void TryLabels(const ScannedFrame& frame, double least_gap, Pacer& pacer);
   void ReplaceWithChildren(int32_t label);
-  void TryLabel(int32_t label, double score);
+  void TryLabel(int32_t label, double score, double floor);
   const float* GapsBefore(Move move);
-  uint32_t ListParents(const float* gaps, double score);
   int CountWays(int32_t label, double score);
   uint32_t ListParentsWithWay(const float* gaps, Move move);
   uint32_t ListParentsUnderPattern(const float* gaps, Move move, double score);

@@ -1,6 +1,8 @@
 // Which prefixes a frame's labels extend, and the children that come of it.
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <string>
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"
@@ -10,15 +12,25 @@ namespace tfal::ctc {
 
 // Takes the labels best first, so that the threshold rises early, and each of
 // them after all prefixes in one loop, whose branches then follow the label.
-void PrefixSearch::TryLabels(const ScannedFrame& frame, Pacer& pacer) {
+void PrefixSearch::TryLabels(const ScannedFrame& frame, double least_gap,
+                             Pacer& pacer) {
   const uint32_t kept = candidates_.size();
+  // A child whose acoustic score alone puts it under the floor is never built
+  // or scored. A full beam's worst is no floor for the best label if the scorer
+  // may lift that.
+  double floor = candidates_.threshold();
+  if (!is_constrained_) candidates_.ApplyWidth(size_, least_gap);
+  if (candidates_.threshold() > floor && !scorer_->MayLift(frame.labels[0])) {
+    floor = candidates_.threshold();
+  }
   for (int choice = 0; choice < frame.count; ++choice) {
     pacer.Advance(candidates_.size());
     const double score = double{frame.selected[choice]} - frame.peak;
-    if (score < candidates_.threshold()) break;
-    TryLabel(frame.labels[choice], score);
+    if (score < floor) break;
+    TryLabel(frame.labels[choice], score, floor - score);
     candidates_.ApplyMargin();
     candidates_.ApplyWidth();
+    floor = candidates_.threshold();
     // Bounds the memory of a frame with many labels.
     if (contexts_.HoldsMoreThan(8 * width_ + 2 * kSpareContexts)) {
       if (has_pattern_) guide_.Prune(candidates_, contexts_);
@@ -39,8 +51,9 @@ void PrefixSearch::ReplaceWithChildren(int32_t label) {
   candidates_.ApplyMargin();
 }
 
-// Adds the children with this label that are not in the beam yet.
-inline void PrefixSearch::TryLabel(int32_t label, double score) {
+// Adds the children with this label that are not in the beam yet, of the
+// parents whose gaps reach `floor`.
+inline void PrefixSearch::TryLabel(int32_t label, double score, double floor) {
   const bool ways_vary = scorer_->traits().has_lexicon;
   const int ways = ways_vary ? CountWays(label, score) : scorer_->Ways(label);
   const int32_t first_repeat = labels_[label].first_repeat;
@@ -57,9 +70,11 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
     const Move move = MoveOf(label, way);
     const float* const gaps =
         first_repeat < 0 ? gaps_.data() : GapsBefore(move);
-    uint32_t parents = has_pattern_ ? ListParentsUnderPattern(gaps, move, score)
-                       : ways_vary  ? ListParentsWithWay(gaps, move)
-                                    : ListParents(gaps, score);
+    uint32_t parents =
+        has_pattern_ ? ListParentsUnderPattern(gaps, move, score)
+        : ways_vary
+            ? ListParentsWithWay(gaps, move)
+            : kernels_.list_reaching(gaps, size_, floor, parent_places_.data());
     if (pruning_.recombining == Recombining::kAll &&
         scorer_->traits().is_flat && parents > 0 && !has_pattern_) {
       parents = DropOutranked(gaps, move, score, parents);
@@ -69,8 +84,9 @@ inline void PrefixSearch::TryLabel(int32_t label, double score) {
 }
 
 // How far each prefix's alignments that may go on with the move are under the
-// leader. A prefix whose child is in the beam already has none.
+// leader. It is NaN for a prefix whose child is in the beam already.
 inline const float* PrefixSearch::GapsBefore(Move move) {
+  constexpr float kCovered = std::numeric_limits<float>::quiet_NaN();
   float* const gaps = gaps_before_.data();
   std::copy_n(gaps_.data(), size_, gaps);
   const int32_t label = LabelOf(move);
@@ -79,17 +95,10 @@ inline const float* PrefixSearch::GapsBefore(Move move) {
     const Entry& repeated = beam_[repeat.place];
     gaps[repeat.place] += repeated.on_blank.sum - repeated.total;
     if (repeated.last_move != move) continue;
-    gaps[repeat.parent_place] = kNotSelected;
-    if (label == separator_) gaps[repeat.place] = kNotSelected;
+    gaps[repeat.parent_place] = kCovered;
+    if (label == separator_) gaps[repeat.place] = kCovered;
   }
   return gaps;
-}
-
-// A child whose acoustic score alone puts it under the threshold is never built
-// or scored.
-inline uint32_t PrefixSearch::ListParents(const float* gaps, double score) {
-  return kernels_.list_reaching(gaps, size_, candidates_.threshold() - score,
-                                parent_places_.data());
 }
 
 // Returns the most that a prefix has whose children might stay.
@@ -114,7 +123,7 @@ uint32_t PrefixSearch::ListParentsWithWay(const float* gaps, Move move) {
   uint32_t parents = 0;
   for (const auto& [place, ways] : ways_) {
     AppendIf<int32_t>(
-        (way >= ways.begin) & (way < ways.end) & (gaps[place] > kNotSelected),
+        (way >= ways.begin) & (way < ways.end) & !std::isnan(gaps[place]),
         place, parent_places_.data(), parents);
   }
   return parents;
@@ -126,7 +135,7 @@ uint32_t PrefixSearch::ListParentsUnderPattern(const float* gaps, Move move,
   uint32_t parents = 0;
   guide_.ForEachParent(LabelOf(move), [&](uint32_t place) {
     AppendIf<int32_t>((beam_[place].Before(LabelOf(move)).best >= floor) &
-                          (gaps[place] > kNotSelected),
+                          !std::isnan(gaps[place]),
                       place, parent_places_.data(), parents);
   });
   return parents;
