@@ -14,6 +14,8 @@ from tools.hosts.decoders import of_every_kind
 
 # At most, in a host that keeps something of each failure.
 BAD_SHARE = 2 / 11
+# A decoder remembers so many lists of hotwords. Filling that up is no leak.
+_CACHED_LISTS = 512
 
 _Call = Callable[[], object]
 _Turns = Iterator[list[_Call]]
@@ -53,7 +55,8 @@ def _batches(host: hosts.Host, with_bad: bool) -> _Turns:
     ]
     kinds = []
     for other, said in of_every_kind().values():
-        batch, counts = toy.batch([said] * 2)
+        # One item, or each decoder would add a thread's search at no fixed time.
+        batch, counts = toy.batch([said])
         inputs = host.tensor(batch), host.tensor(counts)
         kinds.append((host.module(other), other.decode(batch[0]).text, *inputs))
 
@@ -68,7 +71,9 @@ def _batches(host: hosts.Host, with_bad: bool) -> _Turns:
 
     refuse = functools.partial(_refuse, host.bad_value)
     coat = functools.partial(expect, best, "the coat sails", emissions, None)
-    for turn in itertools.count():
+    for turn in range(_CACHED_LISTS):
+        coat(["coat", _new_word(turn)])
+    for turn in itertools.count(_CACHED_LISTS):
         hotwords = ["coat", _new_word(turn)]
         bad = (best, nbest)[turn % 2], *bad_inputs[turn % len(bad_inputs)]
         yield [
@@ -99,7 +104,9 @@ def _streams_and_top_k(host: hosts.Host, with_bad: bool) -> _Turns:
         if turn % 2:  # The others are abandoned.
             _expect(stream.finish().text, "the boat")
 
-    for turn in itertools.count():
+    for turn in range(_CACHED_LISTS):
+        listen(turn)
+    for turn in itertools.count(_CACHED_LISTS):
         yield [
             functools.partial(listen, turn),
             lambda: _expect(host.plain(module(top_k))["text"], ["the boat"]),
