@@ -29,7 +29,7 @@ def test_the_soak_sees_a_leak():
             call = super().module(*arguments)
             return lambda *x, **y: self.kept.append(call(*x, **y)) or self.kept[-1]
 
-    assert not soak.is_flat(soak.soak(Leaky(), 1000, True), Leaky(), True)
+    assert not soak.is_flat(soak.soak(Leaky(), 4000, True), Leaky(), True)
 
 
 @contextlib.contextmanager
