@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/ctc/search/lattice_builder.h"
 
 namespace tfal::ctc {
 namespace {

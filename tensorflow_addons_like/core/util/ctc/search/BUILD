@@ -13,8 +13,11 @@ cc_library(
 cc_library(
     name = "prefix_search",
     srcs = [
+        "arc_bounds.h",
+        "arc_writer.h",
         "candidates.cc",
         "lattice.cc",
+        "lattice_builder.cc",
         "lattice_recorder.cc",
         "pattern_guide.cc",
         "prefix_search.cc",
@@ -22,6 +25,7 @@ cc_library(
         "prefix_search_lattice.cc",
         "prefix_search_results.cc",
         "recombination.cc",
+        "sweep.h",
         "trace.cc",
     ],
     hdrs = [
@@ -30,6 +34,7 @@ cc_library(
         "entry.h",
         "hope.h",
         "lattice.h",
+        "lattice_builder.h",
         "lattice_recorder.h",
         "log_add.h",
         "pattern_guide.h",

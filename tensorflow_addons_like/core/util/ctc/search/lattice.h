@@ -6,11 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotword_forms.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/lexicon_tables.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/search/lattice_recorder.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::ctc {
@@ -50,20 +47,6 @@ struct Lattice {
   std::vector<Arc> arcs;  // By rising target.
   std::vector<LinkedToken> tokens;
 };
-
-struct LatticeOptions {
-  const LexiconTables* lexicon;  // May be null.
-  double lm_weight;              // The scorer's.
-  double margin;                 // How far a path may lag.
-  size_t width;  // Of the histories, and of a word's spellings, at one place.
-};
-
-// Scores the graph's paths anew, so each has its own text's scores even where
-// it joins one with another history. No arc ends within what `respeller` may
-// rewrite.
-Lattice BuildLattice(const TokenGraph& graph, const Scorer& scorer,
-                     const Respeller& respeller, const LatticeOptions& options,
-                     Pacer& pacer);
 
 }  // namespace tfal::ctc
 

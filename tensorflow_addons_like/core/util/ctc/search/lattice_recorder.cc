@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "tensorflow_addons_like/core/util/ctc/search/sweep.h"
+
 namespace tfal::ctc {
 namespace {
 
@@ -224,18 +226,8 @@ void LatticeRecorder::AfterRenaming(const Beam& beam) {
 void LatticeRecorder::FreeDeadSteps(const Beam& beam) {
   BeforeRenaming(beam);
   MarkLiveSteps();
-  const StepId first = first_new_step_, end = steps_.size();
-  const auto rename = [&](StepId& step) {
-    if (step >= first) step = new_names_[step - first];
-  };
-  StepId kept = first;
-  for (StepId id = first; id < end; ++id) {
-    rename(steps_[id].previous);
-    steps_[kept] = steps_[id];
-    kept += std::exchange(new_names_[id - first], kept);
-  }
-  new_names_.back() = kept;
-  steps_.resize(kept);
+  const auto rename = Sweep(steps_, first_new_step_, new_names_);
+  new_names_.back() = steps_.size();
   for (size_t id = first_new_link_; id < links_.size(); ++id) {
     rename(links_[id].source);
     rename(links_[id].steps_before);
@@ -244,7 +236,7 @@ void LatticeRecorder::FreeDeadSteps(const Beam& beam) {
   for (StepId& step : renaming_) rename(step);
   AfterRenaming(beam);
   old_ends_ = renaming_;
-  first_new_step_ = kept;
+  first_new_step_ = steps_.size();
   first_new_link_ = links_.size();
 }
 

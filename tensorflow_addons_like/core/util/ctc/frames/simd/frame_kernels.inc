@@ -63,14 +63,25 @@ struct Selector {
     count += CountLanes(lanes);
   }
 
-  // In a wide frame most stretches hold nothing, so one test skips them.
-  TFAL_SIMD void OfferStretch(const float* row, int first, Floats floor) {
-    const float* at = row + first;
-    const Floats high = Max(Max(Load(at), Load(at + kLanes)),
-                            Max(Load(at + 2 * kLanes), Load(at + 3 * kLanes)));
-    if (__builtin_expect(AtLeast(high, floor) == 0, 1)) return;
-    for (int i = 0; i < kStretch; i += kLanes) {
-      Offer(Load(at + i), first + i, floor);
+  // In a wide frame most stretches hold nothing, so one test skips them. It
+  // reads `highs`, if SurveyWide has left them.
+  [[gnu::always_inline]] TFAL_SIMD void OfferFrame(
+      const float* row, int classes, Floats floor,
+      const float* highs = nullptr) {
+    int i = 0;
+    for (int high = 0; i <= classes - kStretch; i += kStretch, high += kLanes) {
+      const float* at = row + i;
+      const Floats best =
+          highs != nullptr
+              ? Load(highs + high)
+              : Max(Max(Load(at), Load(at + kLanes)),
+                    Max(Load(at + 2 * kLanes), Load(at + 3 * kLanes)));
+      if (__builtin_expect(AtLeast(best, floor) == 0, 1)) continue;
+      for (int j = 0; j < kStretch; j += kLanes)
+        Offer(Load(at + j), i + j, floor);
+    }
+    for (; i < classes; i += kLanes) {
+      Offer(LoadFirst(row + i, LanesLeft(classes - i), -kInfinity), i, floor);
     }
   }
 };
@@ -78,15 +89,7 @@ struct Selector {
 TFAL_SIMD int Select(const float* logits, int classes, int blank, float floor,
                      int32_t* labels, float* selected) {
   Selector selector{blank, labels, selected};
-  const Floats floors = FiniteFloor(floor);
-  int i = 0;
-  for (; i + kStretch <= classes; i += kStretch) {
-    selector.OfferStretch(logits, i, floors);
-  }
-  for (; i < classes; i += kLanes) {
-    selector.Offer(LoadFirst(logits + i, LanesLeft(classes - i), -kInfinity), i,
-                   floors);
-  }
+  selector.OfferFrame(logits, classes, FiniteFloor(floor));
   return selector.count;
 }
 
@@ -207,18 +210,7 @@ TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
                                ? FloorForBest<1>(&lane_peaks, request.wanted)
                                : FloorForBest<kUnroll>(peaks, request.wanted)));
     }
-    int i = 0;
-    for (const float* high = highs; i <= classes - kStretch;
-         i += kStretch, high += kLanes) {
-      if (__builtin_expect(AtLeast(Load(high), floor) == 0, 1)) continue;
-      for (int at = i; at < i + kStretch; at += kLanes) {
-        selector.Offer(Load(row + at), at, floor);
-      }
-    }
-    for (; i < classes; i += kLanes) {
-      selector.Offer(LoadFirst(row + i, LanesLeft(classes - i), -kInfinity), i,
-                     floor);
-    }
+    selector.OfferFrame(row, classes, floor, highs);
     result.end[frame] = selector.count;
   }
 }
