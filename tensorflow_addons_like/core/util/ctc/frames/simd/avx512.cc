@@ -7,6 +7,7 @@
 #endif
 #include <immintrin.h>
 
+#include <array>
 #include <limits>
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"
@@ -47,6 +48,12 @@ TFAL_SIMD int CountLanes(Lanes lanes) { return __builtin_popcount(lanes); }
 TFAL_SIMD Ints Compress(Ints v, Lanes lanes) {
   // Merging into `v` avoids a false dependency of the zeroing form on Zen.
   return Ints(_mm512_mask_compress_epi32(__m512i(v), lanes, __m512i(v)));
+}
+template <typename Table>
+TFAL_SIMD Ints LookUp(const Table& table, Ints places) {
+  return Ints(_mm512_permutex2var_epi32(__m512i(Load(&table[0])),
+                                        __m512i(places),
+                                        __m512i(Load(&table[kLanes]))));
 }
 
 #include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.inc"

@@ -149,40 +149,50 @@ TFAL_SIMD void ScanNarrow(const ScanRequest request, const ScanResult result) {
 
 // What one pass leaves of a wide frame.
 struct Survey {
-  float sum;  // Of exp(logit - shift).
-  // Each lane is the largest of its own share of the frame.
-  Floats peaks[kUnroll];
+  float sum;     // Of exp(logit - shift).
+  Floats peaks;  // Each lane is the largest of its own share of the frame.
 };
 
 // `highs` gets each stretch's largest logit in every lane.
 [[gnu::always_inline]] TFAL_SIMD Survey SurveyWide(const float* row,
                                                    int classes, float shift,
                                                    float* highs) {
-  constexpr int kFloatsAhead = 1024;
+  constexpr int kFloatsAhead = 2048;
   Survey survey;
   Floats sums[kUnroll] = {};
-  for (Floats& lanes : survey.peaks) lanes = Splat(-kInfinity);
+  survey.peaks = Splat(-kInfinity);
   int i = 0;
   for (; i + kStretch <= classes; i += kStretch, highs += kLanes) {
     for (int line = 0; line < kStretch; line += kFloatsPerLine) {
       Prefetch(row, kFloatsAhead + i + line);
     }
     Floats v[kUnroll];
-    for (int u = 0; u < kUnroll; ++u) {
-      v[u] = Load(row + i + u * kLanes);
-      survey.peaks[u] = Max(v[u], survey.peaks[u]);
-    }
-    Store(Max(Max(v[0], v[1]), Max(v[2], v[3])), highs);
+    for (int u = 0; u < kUnroll; ++u) v[u] = Load(row + i + u * kLanes);
+    const Floats high = Max(Max(v[0], v[1]), Max(v[2], v[3]));
+    Store(high, highs);
+    survey.peaks = Max(high, survey.peaks);
     for (Floats& lanes : v) lanes -= shift;
     AddExps<kUnroll>(v, sums);
   }
   for (; i < classes; i += kLanes) {
     const Floats v = LoadFirst(row + i, LanesLeft(classes - i), -kInfinity);
-    survey.peaks[0] = Max(v, survey.peaks[0]);
+    survey.peaks = Max(v, survey.peaks);
     sums[0] += Exp(v - shift);
   }
   survey.sum = ReduceSum((sums[0] + sums[1]) + (sums[2] + sums[3]));
   return survey;
+}
+
+// As FloorForBest, for more logits than one vector of peaks can bound.
+TFAL_SIMD float FloorForMany(const float* highs, int stretches, int wanted) {
+  Floats peaks[kUnroll];
+  for (int u = 0; u < kUnroll; ++u) {
+    peaks[u] = Splat(-kInfinity);
+    for (int i = u; i < stretches; i += kUnroll) {
+      peaks[u] = Max(Load(highs + i * kLanes), peaks[u]);
+    }
+  }
+  return FloorForBest<kUnroll>(peaks, wanted);
 }
 
 // A wide frame is read once, and then only where it has something to select.
@@ -193,22 +203,19 @@ TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
     const Survey survey = SurveyWide(row, classes, 0, highs);
-    const Floats* const peaks = survey.peaks;
-    const Floats lane_peaks =
-        Max(Max(peaks[0], peaks[1]), Max(peaks[2], peaks[3]));
-    const float peak = result.peak[frame] = ReduceMax(lane_peaks);
+    const float peak = result.peak[frame] = ReduceMax(survey.peaks);
     result.log_sum[frame] = survey.sum;
 
     Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
-    int reaching = 0;
-    for (const Floats lanes : survey.peaks) {
-      reaching += CountLanes(AtLeast(lanes, floor));
-    }
-    if (request.wanted > 0 && reaching > request.wanted + 1) {
-      floor =
-          Max(floor, Splat(request.wanted < kLanes / 2
-                               ? FloorForBest<1>(&lane_peaks, request.wanted)
-                               : FloorForBest<kUnroll>(peaks, request.wanted)));
+    const int wanted = request.wanted;
+    const int reaching = CountLanes(AtLeast(survey.peaks, floor));
+    if (wanted >= kLanes / 2) {
+      if (kUnroll * reaching > wanted + 1) {
+        floor =
+            Max(floor, Splat(FloorForMany(highs, classes / kStretch, wanted)));
+      }
+    } else if (wanted > 0 && reaching > wanted + 1) {
+      floor = Max(floor, Splat(FloorForBest<1>(&survey.peaks, wanted)));
     }
     selector.OfferFrame(row, classes, floor, highs);
     result.end[frame] = selector.count;

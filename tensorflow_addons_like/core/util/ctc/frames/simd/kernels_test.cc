@@ -56,7 +56,7 @@ TEST(KernelsTest, ScanNormalisesAndSelects) {
     for (float& logit : row) logit += kShifts[classes % 7];
     const int blank = classes * 7 / 11;
     const float margin = classes % 3 == 0 ? kInfinity : 9;
-    const int wanted = classes % 11;
+    const int wanted = classes % 2 == 0 ? classes % 11 : classes % 41;
     float peak[1 + kPadding], log_sum[1 + kPadding];
     int32_t end;
     std::vector<int32_t> labels(classes + kPadding);

@@ -1,6 +1,7 @@
 // The compiler turns these four-lane vectors into whatever every processor of
 // the architecture has.
 
+#include <array>
 #include <limits>
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"

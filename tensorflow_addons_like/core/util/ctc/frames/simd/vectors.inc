@@ -52,3 +52,6 @@ TFAL_SIMD Ints CountIfAbove(Ints counts, Floats a, Floats b);
 TFAL_SIMD int CountLanes(Lanes lanes);
 // Moves the chosen lanes to the front; the rest are unspecified.
 TFAL_SIMD Ints Compress(Ints v, Lanes lanes);
+// Reads a table of 32 by each lane's low bits. Only needed with 16 lanes.
+template <typename Table>
+TFAL_SIMD Ints LookUp(const Table& table, Ints places);
