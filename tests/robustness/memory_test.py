@@ -2,6 +2,7 @@
 
 import pathlib
 import pickle
+import resource
 
 import numpy as np
 import pytest
@@ -108,6 +109,13 @@ def test_running_out_of_memory_at_any_point(name):
     assert last == outcome(CALLS[name])
     assert last.startswith("returned")
     assert failures
+
+
+def test_a_worker_thread_whose_stack_takes_the_last_memory():
+    stack = max(resource.getrlimit(resource.RLIMIT_STACK)[0], 2 * MIB)
+    call = CALLS["worker threads"]
+    reports = {outcome(call, stack + more) for more in range(0, 300 << 10, 4 << 10)}
+    assert reports <= {"MemoryError", outcome(call)}
 
 
 def test_a_decoder_outlasts_a_failure_in_its_worker_threads():

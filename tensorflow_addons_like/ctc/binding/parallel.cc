@@ -1,11 +1,18 @@
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <exception>
 #include <future>
-#include <vector>
+#include <list>
+#include <memory>
+#include <system_error>
+#include <thread>
+#include <utility>
 
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
@@ -14,6 +21,40 @@ namespace tfal::python {
 namespace {
 
 struct Stopped {};
+
+// A new thread aborts the process if it has no memory for PrepareToThrow, and
+// its stack or the other threads may take the last. So some is kept for it.
+constexpr size_t kReserveBytes = 256 << 10;
+
+struct Unmap {
+  void operator()(void* pages) const { munmap(pages, kReserveBytes); }
+};
+
+// As std::async, which would allocate before the reserve could be released.
+class Helper {
+ public:
+  // Throws std::system_error if no thread can start.
+  explicit Helper(std::packaged_task<void()> task) : done_(task.get_future()) {
+    // What malloc frees, another thread may not get.
+    void* const pages = mmap(nullptr, kReserveBytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+      throw std::system_error(errno, std::generic_category());
+    thread_ = std::thread([reserve = std::unique_ptr<void, Unmap>(pages),
+                           task = std::move(task)]() mutable {
+      reserve.reset();
+      PrepareToThrow();
+      task();
+    });
+  }
+  ~Helper() { thread_.join(); }
+
+  std::future<void>& done() { return done_; }
+
+ private:
+  std::future<void> done_;
+  std::thread thread_;
+};
 
 }  // namespace
 
@@ -41,21 +82,22 @@ void RunInParallel(int64_t items, int64_t threads,
     });
   };
 
-  std::vector<std::future<void>> helpers;
+  std::list<Helper> helpers;
   try {
     for (int64_t i = 1; i < std::min(threads, items); ++i) {
-      helpers.push_back(std::async(std::launch::async, drain, false));
+      helpers.emplace_back(
+          std::packaged_task<void()>([&drain] { drain(false); }));
     }
   } catch (const std::system_error&) {
     // The threads that did start can do it all.
   }
   drain(true);
-  for (std::future<void>& helper : helpers) {
-    while (helper.wait_for(std::chrono::milliseconds(50)) !=
+  for (Helper& helper : helpers) {
+    while (helper.done().wait_for(std::chrono::milliseconds(50)) !=
            std::future_status::ready) {
       look_for_interruption();
     }
-    helper.get();
+    helper.done().get();
   }
   if (interruption) std::rethrow_exception(interruption);
   queue.RethrowFailure();
