@@ -205,15 +205,19 @@ def test_two_modules_in_one_export(tmp_path):
 
 
 def test_a_dropped_module_frees_its_streams(export):
+    # Made first, since TensorFlow's allocator may keep a large tensor's memory.
+    chunk = tf.constant(np.tile(LOGITS, (10_000, 1)))
     for make in (
         lambda: tfal_tf.CTCDecoder(DECODER),
         lambda: tf.saved_model.load(export),
     ):
+        make().feed(0, THE)  # Fills TensorFlow's caches.
+        start = soak.bytes_in_use()
         held = [make()]
         held[0].feed(0, THE)
         before = soak.bytes_in_use()
-        held[0].feed(0, np.tile(LOGITS, (10_000, 1)))
+        held[0].feed(0, chunk)
         used = soak.bytes_in_use() - before
         held.clear()
         assert used > 2e6
-        assert soak.bytes_in_use() - before < 0.3 * used
+        assert soak.bytes_in_use() - start < 0.3 * used
