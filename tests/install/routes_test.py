@@ -190,7 +190,7 @@ def test_bazelw_survives_interruptions_and_then_needs_no_network(shell):
     shell(CLONE)
     shell.env.update(TFAL_CACHE=str(shell.folder / "cache"), PYTHONUNBUFFERED="1")
     for sign in (
-        "installing the conda-forge client",
+        "installing py-rattler",
         "bazelw: fetching",
         "creating a Python environment",
         "Installing collected packages",
