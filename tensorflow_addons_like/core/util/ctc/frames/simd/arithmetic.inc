@@ -1,7 +1,5 @@
 // Exponentials and logarithms of whole vectors.
 
-using Bits = uint32_t __attribute__((vector_size(sizeof(Floats))));
-
 // An exponential is 2^(n / kSteps) * 2^fraction. Where one shuffle can read a
 // table of 32 steps, the fraction is so small that a short series will do.
 constexpr int kStepBits = kLanes == 16 ? 5 : 0;
@@ -49,6 +47,7 @@ template <int kCount>
       power[u] = MulAdd(power[u], fraction[u], Splat(kExpSeries[term]));
     }
   }
+  using Bits = uint32_t __attribute__((vector_size(sizeof(Floats))));
   for (int u = 0; u < kCount; ++u) {
     Bits step = Bits(rounded[u]) << kStepShift;
     if constexpr (kSteps == 32) {

@@ -48,45 +48,49 @@ void ForEachSetAndSize(Check check) {
   }
 }
 
+void CheckScan(const Kernels& kernels, int classes, float margin, int wanted) {
+  std::vector<float> row = RandomScores(classes, classes, 0);
+  // On both sides of where a wide frame's exponentials are made again.
+  constexpr float kShifts[] = {0, -29, -31, 59, 61, -1e4, 1e4};
+  for (float& logit : row) logit += kShifts[classes % 7];
+  const int blank = classes * 7 / 11;
+  float peak[1 + kPadding], log_sum[1 + kPadding];
+  int32_t end;
+  std::vector<int32_t> labels(classes + kPadding);
+  std::vector<float> logits(classes + kPadding), scratch(classes / 4);
+  kernels.scan(
+      {row.data(), classes, 1, classes, blank, margin, wanted},
+      {peak, log_sum, &end, labels.data(), logits.data(), scratch.data()});
+  labels.resize(end);
+
+  EXPECT_EQ(peak[0], *std::max_element(row.begin(), row.end()));
+  double sum = 0;
+  for (const float logit : row) sum += std::exp(double{logit} - peak[0]);
+  // Without a fused multiply-add, a logit is rounded once more.
+  const double rounding = 6e-8 * std::min(std::abs(peak[0]), 60.f);
+  EXPECT_NEAR(log_sum[0], std::log(sum), 5e-7 * (1 + std::log(sum)) + rounding);
+  EXPECT_TRUE(std::is_sorted(labels.begin(), labels.end()));
+  for (int i = 0; i < end; ++i) EXPECT_EQ(logits[i], row[labels[i]]);
+  for (int label = 0; label < classes; ++label) {
+    int better = 0;
+    for (int i = 0; i < classes; ++i) {
+      better += i != blank && row[i] > row[label];
+    }
+    const bool allowed = label != blank && row[label] > -kInfinity &&
+                         row[label] >= peak[0] - margin;
+    if (!allowed || wanted == 0 || better < wanted) {
+      EXPECT_EQ(std::binary_search(labels.begin(), labels.end(), label),
+                allowed);
+    }
+  }
+}
+
 TEST(KernelsTest, ScanNormalisesAndSelects) {
   ForEachSetAndSize([](const Kernels& kernels, int classes) {
-    std::vector<float> row = RandomScores(classes, classes, 0);
-    // On both sides of where a wide frame's exponentials are made again.
-    constexpr float kShifts[] = {0, -29, -31, 59, 61, -1e4, 1e4};
-    for (float& logit : row) logit += kShifts[classes % 7];
-    const int blank = classes * 7 / 11;
     const float margin = classes % 3 == 0 ? kInfinity : 9;
-    const int wanted = classes % 2 == 0 ? classes % 11 : classes % 41;
-    float peak[1 + kPadding], log_sum[1 + kPadding];
-    int32_t end;
-    std::vector<int32_t> labels(classes + kPadding);
-    std::vector<float> logits(classes + kPadding), scratch(classes / 4);
-    kernels.scan(
-        {row.data(), classes, 1, classes, blank, margin, wanted},
-        {peak, log_sum, &end, labels.data(), logits.data(), scratch.data()});
-    labels.resize(end);
-
-    EXPECT_EQ(peak[0], *std::max_element(row.begin(), row.end()));
-    double sum = 0;
-    for (const float logit : row) sum += std::exp(double{logit} - peak[0]);
-    // Without a fused multiply-add, a logit is rounded once more.
-    const double rounding = 6e-8 * std::min(std::abs(peak[0]), 60.f);
-    EXPECT_NEAR(log_sum[0], std::log(sum),
-                5e-7 * (1 + std::log(sum)) + rounding);
-    EXPECT_TRUE(std::is_sorted(labels.begin(), labels.end()));
-    for (int i = 0; i < end; ++i) EXPECT_EQ(logits[i], row[labels[i]]);
-    for (int label = 0; label < classes; ++label) {
-      int better = 0;
-      for (int i = 0; i < classes; ++i) {
-        better += i != blank && row[i] > row[label];
-      }
-      const bool allowed = label != blank && row[label] > -kInfinity &&
-                           row[label] >= peak[0] - margin;
-      if (!allowed || wanted == 0 || better < wanted) {
-        EXPECT_EQ(std::binary_search(labels.begin(), labels.end(), label),
-                  allowed);
-      }
-    }
+    CheckScan(kernels, classes, margin, classes % 11);
+    CheckScan(kernels, classes, margin, classes % 41);
+    CheckScan(kernels, classes, 7, 32);  // The decoder's defaults.
   });
 }
 
