@@ -8,3 +8,14 @@ pytest_test(
         "//tensorflow_addons_like/cli:tfal",
     ],
 )
+
+pytest_test(
+    name = "exit_test",
+    env = {"OMP_NUM_THREADS": "1"},
+    deps = [
+        "//tensorflow_addons_like/cli",
+        "//tests/support",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)

@@ -120,8 +120,9 @@ def test_the_command_decodes(unpacked):
     target = info(unpacked, "entry_points.txt").split("tfal = ")[1].strip()
     result = run_python(
         unpacked,
-        f"import pkgutil; sys.exit(pkgutil.resolve_name({target!r})(['decode', "
-        "'examples/sample/emissions.npz', '--labels', 'examples/sample/labels.json']))",
+        "import pkgutil; sys.argv += ['decode', 'examples/sample/emissions.npz', "
+        "'--labels', 'examples/sample/labels.json']; "
+        f"sys.exit(pkgutil.resolve_name({target!r})())",
     )
     assert result.returncode == 0, result.stderr
     assert result.stdout.startswith("ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR")
