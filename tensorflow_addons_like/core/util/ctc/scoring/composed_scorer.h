@@ -141,8 +141,11 @@ class ComposedScorer final : public Scorer {
     for (uint32_t i = 1; i < count; ++i) {
       (part<Parts>().Prefetch(StateOf<Parts>(parent(i)), next), ...);
     }
+    // Apart, since copying a parent just after a write to it stalls.
     for (uint32_t i = 0; i < count; ++i) {
       (part<Parts>().Foresee(StateOf<Parts>(parent(i)), next), ...);
+    }
+    for (uint32_t i = 0; i < count; ++i) {
       ExtendInPlace(*new (children + i) Whole(parent(i)), next, prepared...);
     }
   }

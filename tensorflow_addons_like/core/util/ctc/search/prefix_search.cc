@@ -275,16 +275,22 @@ inline void PrefixSearch::AdoptCandidates(const ScannedFrame& frame) {
   all_on_blank_ = i == size;
   traces_.Reserve(size);
   for (; i < size; ++i) {
-    Entry& entry = beam[i] = candidates_[survivors[i]];
-    if (entry.node < 0) {
+    // Read before the copy, so that nothing waits for its writes.
+    const Entry& candidate = candidates_[survivors[i]];
+    NodeId node = candidate.node;
+    const Move move = candidate.last_move;
+    const TraceId trace = candidate.on_label.trace;
+    const float logit = labels_[LabelOf(move)].logit;
+    Entry& entry = beam[i] = candidate;
+    if (node < 0) {
       bool added;
-      entry.node = tree_.Child(~entry.node, entry.last_move, &added);
+      node = tree_.Child(~node, move, &added);
     }
-    tree_[entry.node].payload = i;
+    entry.node = node;
+    tree_[node].payload = i;
     // Impossible alignments get a step too, which is cheaper than a branch.
     entry.on_label.trace =
-        traces_.Add(entry.on_label.trace, frame_, entry.last_move,
-                    frame.LogProbability(labels_[entry.last_label()].logit));
+        traces_.Add(trace, frame_, move, frame.LogProbability(logit));
   }
   leading_rank_ = candidates_.best_rank();
 }
