@@ -12,6 +12,7 @@ package_group(
         "//benchmarks/...",
         "//tensorflow_addons_like/core/kernels",
         "//tensorflow_addons_like/core/util/ctc",
+        "//tensorflow_addons_like/core/util/ctc/hosting",
         "//tensorflow_addons_like/ctc/...",
         "//tensorflow_addons_like/onnx",
         "//tensorflow_addons_like/torch/...",

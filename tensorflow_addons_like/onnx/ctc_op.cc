@@ -17,8 +17,8 @@
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
-#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 #include "tensorflow_addons_like/onnx/tensors.h"
 
 namespace tfal::onnx {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "onnxruntime_cxx_api.h"
-#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::onnx {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "ATen/core/Tensor.h"
-#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 
 namespace tfal {
 

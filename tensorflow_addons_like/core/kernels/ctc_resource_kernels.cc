@@ -13,8 +13,8 @@
 #include "tensorflow_addons_like/core/kernels/resource_handles.h"
 #include "tensorflow_addons_like/core/kernels/tensors.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
-#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
-#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal {

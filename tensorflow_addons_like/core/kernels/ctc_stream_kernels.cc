@@ -9,8 +9,8 @@
 #include "tensorflow_addons_like/core/kernels/decoder_resource.h"
 #include "tensorflow_addons_like/core/kernels/resource_handles.h"
 #include "tensorflow_addons_like/core/kernels/tensors.h"
-#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
-#include "tensorflow_addons_like/core/util/ctc/stream_table.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/stream_table.h"
 
 namespace tfal {
 

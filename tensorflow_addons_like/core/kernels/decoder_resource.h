@@ -10,7 +10,7 @@
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow/core/framework/resource_base.h"
 #include "tensorflow_addons_like/core/kernels/resource_handles.h"
-#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 
 namespace tfal {
 

@@ -7,7 +7,7 @@
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/hosted_decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 
 namespace tfal {
 

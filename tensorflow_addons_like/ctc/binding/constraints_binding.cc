@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/ctc/scoring/pattern_tables.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/regex.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pattern/pattern_tables.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pattern/regex.h"
 #include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
 #include "tensorflow_addons_like/core/util/ctc/text/phones.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"

@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/ctc/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
 
 namespace tfal::python {

@@ -10,7 +10,7 @@
 #include <variant>
 
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"

@@ -5,7 +5,7 @@
 
 #include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
-#include "tensorflow_addons_like/core/util/ctc/search/lattice.h"
+#include "tensorflow_addons_like/core/util/ctc/lattice/lattice.h"
 #include "tensorflow_addons_like/ctc/binding/decoder_binding.h"
 
 namespace tfal::python {

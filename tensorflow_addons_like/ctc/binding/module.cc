@@ -1,4 +1,4 @@
-#include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
+#include "tensorflow_addons_like/core/util/simd/kernels.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
 
 NB_MODULE(_native, module) {

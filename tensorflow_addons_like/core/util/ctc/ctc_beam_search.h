@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
-#include "tensorflow_addons_like/core/util/ctc/candidate_pool.h"
+#include "tensorflow_addons_like/core/util/ctc/ctc_beam_search_candidates.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"

@@ -9,7 +9,7 @@
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotword_weight.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
 
 namespace tfal::ctc {
 namespace {

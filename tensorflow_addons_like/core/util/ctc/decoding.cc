@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/ctc/search/lattice_builder.h"
+#include "tensorflow_addons_like/core/util/ctc/lattice/lattice_builder.h"
 
 namespace tfal::ctc {
 namespace {
@@ -62,8 +62,8 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
   using Recombining = PrefixSearch::Recombining;
   pruning.recombining = !has_margin            ? Recombining::kNone
                         : goal != Goal::kNbest ? Recombining::kAll
-                        : scorer_->traits().has_readings
-                            ? Recombining::kReadingsOfOneText
+                        : scorer_->traits().has_segmentations
+                            ? Recombining::kSegmentationsOfOneText
                             : Recombining::kNone;
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;

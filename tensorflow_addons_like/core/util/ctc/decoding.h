@@ -12,8 +12,8 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/kept_frames.h"
+#include "tensorflow_addons_like/core/util/ctc/lattice/lattice.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/search/lattice.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_search.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 

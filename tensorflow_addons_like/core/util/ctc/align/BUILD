@@ -34,8 +34,8 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/ctc/scoring:hotwords",
-        "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/lattice:lattice",
+        "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
         "//tensorflow_addons_like/core/util/ctc/text:spelling",
     ],
 )

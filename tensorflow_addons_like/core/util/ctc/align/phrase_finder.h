@@ -10,8 +10,8 @@
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
-#include "tensorflow_addons_like/core/util/ctc/search/lattice.h"
+#include "tensorflow_addons_like/core/util/ctc/lattice/lattice.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
 
 namespace tfal::ctc {
 

@@ -3,7 +3,7 @@
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
     "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
-    "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
     "//tensorflow_addons_like/core/util/ctc/text:__pkg__",
 ])
 
@@ -33,7 +33,7 @@ cc_library(
         ":emissions",
         ":scanned_frame",
         "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
+        "//tensorflow_addons_like/core/util/simd:kernels",
     ],
 )
 

@@ -10,7 +10,7 @@
 
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
-#include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
+#include "tensorflow_addons_like/core/util/simd/kernels.h"
 
 namespace tfal::ctc {
 

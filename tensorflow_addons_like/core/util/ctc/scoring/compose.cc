@@ -1,13 +1,13 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/composed_scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotword_reward.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/label_model.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/pattern.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/pronunciations.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/vocabulary.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/word_count.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/word_model.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_reward.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/lexicon/lexicon_scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pattern/pattern.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/label_model.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/vocabulary.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/word_count.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/word_model.h"
 
 namespace tfal::ctc {
 namespace {
@@ -43,7 +43,7 @@ std::unique_ptr<const Scorer> Compose(const Ingredients& in,
 }  // namespace
 
 std::unique_ptr<const Scorer> ComposeScorer(const Ingredients& ingredients) {
-  if (ingredients.lexicon != nullptr) return ScorePronunciations(ingredients);
+  if (ingredients.lexicon != nullptr) return MakeLexiconScorer(ingredients);
   return Compose(ingredients, Chosen<>(),                      //
                  FirstOf<LabelModel, WordModel, WordCount>(),  //
                  FirstOf<Pattern, Vocabulary>(),               //

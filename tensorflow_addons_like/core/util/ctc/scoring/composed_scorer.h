@@ -7,8 +7,9 @@
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/prefix_text.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/segmentations.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/word_tables.h"
 
 namespace tfal::ctc {
 
@@ -18,11 +19,11 @@ class ComposedScorer final : public Scorer {
  public:
   explicit ComposedScorer(const Ingredients& in)
       : Scorer(in.labels, in.model),
-        readings_(in.words.readings()),
-        text_(in.labels, readings_),
+        segmentations_(in.words.segmentations()),
+        text_(in.labels, segmentations_),
         parts_(Parts(WithWalker(in))...) {
     traits_.context_size = sizeof(Whole);
-    traits_.has_readings = readings_.has_choices();
+    traits_.has_segmentations = segmentations_.has_choices();
     traits_.is_flat = true;
     (part<Parts>().Describe(traits_), ...);
   }
@@ -31,34 +32,34 @@ class ComposedScorer final : public Scorer {
     Whole& whole = *new (context) Whole{};
     text_.Start(whole);
     (part<Parts>().Start(StateOf<Parts>(whole)), ...);
-    whole.future = Future(whole, labels_.blank());
+    whole.recombination_key = RecombinationKey(whole, labels_.blank());
   }
 
-  int Ways(int32_t label) const override { return readings_.Ways(label); }
+  int Ways(int32_t label) const override { return segmentations_.Ways(label); }
 
   bool MayLift(int32_t label) const override {
     return !traits_.is_flat &&
            (Ways(label) > 1 ||
-            (part<Parts>().MayLift(readings_.Of(label)) || ...));
+            (part<Parts>().MayLift(segmentations_.Of(label)) || ...));
   }
 
   void Extend(Move move, const std::byte* contexts, const uint32_t* parents,
               uint32_t count, std::byte* children) const override {
-    const Reading& reading = readings_.Of(move);
+    const Segmentation& segmentation = segmentations_.Of(move);
     const auto extend = [&](const auto& next) {
       ExtendAll(next, contexts, parents, count, children);
     };
-    switch (reading.shape) {
-      case Reading::kLetter:
-        return extend(Letter(reading));
-      case Reading::kPiece:
-        return extend(Piece<false>(reading));
-      case Reading::kOpeningPiece:
-        return extend(Piece<true>(reading));
-      case Reading::kSpace:
-        return extend(Space(reading));
-      case Reading::kOther:
-        return extend(reading);
+    switch (segmentation.shape) {
+      case Segmentation::kLetter:
+        return extend(Letter(segmentation));
+      case Segmentation::kPiece:
+        return extend(Piece<false>(segmentation));
+      case Segmentation::kOpeningPiece:
+        return extend(Piece<true>(segmentation));
+      case Segmentation::kSpace:
+        return extend(Space(segmentation));
+      case Segmentation::kOther:
+        return extend(segmentation);
     }
   }
 
@@ -113,10 +114,10 @@ class ComposedScorer final : public Scorer {
     return std::get<Part>(parts_);
   }
 
-  uint64_t Future(const Whole& whole, int32_t label) const {
-    uint64_t future = text_.Future(whole, label);
-    ((future = part<Parts>().Future(StateOf<Parts>(whole), future)), ...);
-    return future;
+  uint64_t RecombinationKey(const Whole& whole, int32_t label) const {
+    uint64_t key = text_.RecombinationKey(whole, label);
+    ((key = part<Parts>().RecombinationKey(StateOf<Parts>(whole), key)), ...);
+    return key;
   }
 
   template <typename Next>
@@ -155,10 +156,10 @@ class ComposedScorer final : public Scorer {
     double bias = text_.Extend(whole, next);
     ((bias += part<Parts>().Extend(StateOf<Parts>(whole), prepared)), ...);
     whole.bias = bias;
-    whole.future = Future(whole, next.label);
+    whole.recombination_key = RecombinationKey(whole, next.label);
   }
 
-  const Readings& readings_;
+  const Segmentations& segmentations_;
   const PrefixText text_;
   const std::tuple<Parts...> parts_;
 };

@@ -4,16 +4,17 @@
 
 #include <cstdint>
 
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/word_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
 
 namespace tfal::ctc {
 
+class Hotwords;
 class LexiconTables;
+class WordTables;
+enum class LmUnit : uint8_t;
+struct Segmentation;
 
 struct Weights {
   double lm_weight = 0;
@@ -40,19 +41,20 @@ struct Ingredients {
 //   struct State;  // Plain data, which is all zeros before Start.
 //   static bool IsNeeded(const Ingredients&);
 //   explicit Part(const Ingredients&);
-//   // `next` is a Reading, or one that is Shaped. Returns the part's whole
+//   // `next` is a Segmentation, or one that is Shaped. Returns the part's
+//   whole
 //   // share of the bias, not the change in it.
 //   template <typename Next> double Extend(State&, const Next& next) const;
 //   // Mixes in all of the state that can affect later scores.
-//   uint64_t Future(const State&, uint64_t hash) const;
+//   uint64_t RecombinationKey(const State&, uint64_t hash) const;
 //   // Returns the final share, and adds its unweighted score to `scores`.
 //   double End(State&, TextScores& scores) const;
 struct ScorerPart {
   void Describe(Scorer::Traits& traits) const { traits.is_flat = false; }
   template <typename State>
   void Start(State&) const {}
-  // False if the reading never raises the part's share.
-  bool MayLift(const Reading&) const { return true; }
+  // False if the segmentation never raises the part's share.
+  bool MayLift(const Segmentation&) const { return true; }
   // Turns a label into what Extend takes, once for a whole beam.
   template <typename Next>
   const Next& Prepare(const Next& next) const {

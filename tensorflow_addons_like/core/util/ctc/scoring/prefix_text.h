@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/ctc/scoring/readings.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/segmentations.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
 namespace tfal::ctc {
@@ -15,14 +15,14 @@ namespace tfal::ctc {
 // and where it cuts that into words.
 class PrefixText {
  public:
-  PrefixText(const Labels& labels, const Readings& readings)
+  PrefixText(const Labels& labels, const Segmentations& segmentations)
       : collapses_spaces_(labels.has_boundary()),
-        has_choices_(readings.has_choices()),
+        has_choices_(segmentations.has_choices()),
         joiner_(labels.joiner()) {}
 
   void Start(Context& context) const { context.text_hash = kEmptyTextHash; }
 
-  // These return 0, or kImpossible for a reading that does not fit here.
+  // These return 0, or kImpossible for a segmentation that does not fit here.
   double Extend(Context& context, const Letter& next) const {
     context.text_hash = TextHashStep(next.text).After(context.text_hash);
     context.after_text = true;
@@ -44,7 +44,7 @@ class PrefixText {
     context.open_word = OpenWord::kNone;
     return 0;
   }
-  double Extend(Context& context, const Reading& next) const {
+  double Extend(Context& context, const Segmentation& next) const {
     if (!joiner_.empty() && context.after_text && !next.text.empty() &&
         !(collapses_spaces_ && next.text[0] == ' ')) {
       Write(joiner_, context);
@@ -52,7 +52,7 @@ class PrefixText {
     Write(next.text, context);
     bool fits = true;
     for (const Stroke& stroke : next.strokes) {
-      // Otherwise the same reading would be there twice.
+      // Otherwise the same segmentation would be there twice.
       if (stroke.kind == Stroke::kCut) {
         fits &= context.open_word != OpenWord::kNone;
       } else if (stroke.kind == Stroke::kCutAfterUnspaced ||
@@ -64,7 +64,7 @@ class PrefixText {
     return fits ? 0 : kImpossible;
   }
 
-  uint64_t Future(const Context& context, int32_t label) const {
+  uint64_t RecombinationKey(const Context& context, int32_t label) const {
     const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
     return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
            uint64_t{static_cast<uint8_t>(open)} << 58 | label;
@@ -93,7 +93,7 @@ class PrefixText {
     }
   }
 
-  // Bytes only count on, so all labels for one reading give one hash.
+  // Bytes only count on, so all labels for one segmentation give one hash.
   void NoteCuts(const Stroke& stroke, Context& context) const {
     // The text tells where its spaces are, unless a joiner looks the same.
     const bool is_hidden =

@@ -71,9 +71,9 @@ struct Context {
   // unfinished word or phrase. kImpossible if one forbids the prefix.
   double bias;
   // A hash of all that can affect later scores.
-  uint64_t future;
+  uint64_t recombination_key;
   uint64_t text_hash;
-  // Tells apart the readings of one text, by where they end its words.
+  // Tells apart the segmentations of one text, by where they end its words.
   uint32_t cuts_hash;
   bool after_text;  // And not after a space.
   OpenWord open_word;
@@ -109,8 +109,8 @@ class Scorer {
     bool has_lexicon;
     // Null unless the text must match one.
     const PatternTables* pattern;
-    // Whether a text may have several readings, of which the best counts.
-    bool has_readings;
+    // Whether a text may have several segmentations, of which the best counts.
+    bool has_segmentations;
     // Whether it gives all texts one score.
     bool is_flat;
     // Whether one text's spellings may have one bias, but other `lm_score`s.

@@ -3,6 +3,8 @@
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
     "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/lattice:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
 ])
 
 cc_library(
@@ -13,11 +15,7 @@ cc_library(
 cc_library(
     name = "prefix_search",
     srcs = [
-        "arc_bounds.h",
-        "arc_writer.h",
         "candidates.cc",
-        "lattice.cc",
-        "lattice_builder.cc",
         "lattice_recorder.cc",
         "pattern_guide.cc",
         "prefix_search.cc",
@@ -25,7 +23,6 @@ cc_library(
         "prefix_search_lattice.cc",
         "prefix_search_results.cc",
         "recombination.cc",
-        "sweep.h",
         "trace.cc",
     ],
     hdrs = [
@@ -33,13 +30,12 @@ cc_library(
         "context_arena.h",
         "entry.h",
         "hope.h",
-        "lattice.h",
-        "lattice_builder.h",
         "lattice_recorder.h",
         "log_add.h",
         "pattern_guide.h",
         "prefix_search.h",
         "stamped_table.h",
+        "sweep.h",
         "trace.h",
     ],
     deps = [
@@ -47,14 +43,11 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:large_allocator",
-        "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
-        "//tensorflow_addons_like/core/util/ctc/frames/simd:kernels",
-        "//tensorflow_addons_like/core/util/ctc/scoring:hotwords",
-        "//tensorflow_addons_like/core/util/ctc/scoring:lexicon_tables",
-        "//tensorflow_addons_like/core/util/ctc/scoring:pattern_tables",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
+        "//tensorflow_addons_like/core/util/ctc/scoring/pattern:pattern",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
+        "//tensorflow_addons_like/core/util/simd:kernels",
     ],
 )

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"
-#include "tensorflow_addons_like/core/util/ctc/frames/simd/kernels.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
+#include "tensorflow_addons_like/core/util/simd/kernels.h"
 
 namespace tfal::ctc {
 

@@ -76,15 +76,17 @@ void LatticeRecorder::LinkRivals(const Beam& beam, const ScannedFrame& frame,
   for (uint32_t i = 0; i < beam.size; ++i) {
     const Entry& entry = beam.entries[i];
     if (entry.on_label.sum == kImpossible) continue;
-    uint32_t& best = winners_.FindOrAdd(beam.contexts[entry.context].future, i);
+    uint32_t& best =
+        winners_.FindOrAdd(beam.contexts[entry.context].recombination_key, i);
     if (entry.rank > beam.entries[best].rank) best = i;
   }
   const LinkId first_link = links_.size();
   for (Rival& rival : rivals_) {
-    const uint32_t place = winners_.FindOrAdd(rival.future, beam.size, false);
+    const uint32_t place =
+        winners_.FindOrAdd(rival.recombination_key, beam.size, false);
     if (place == beam.size) continue;
     const Entry& winner = beam.entries[place];
-    // Of a text's readings only the best counts.
+    // Of a text's segmentations only the best counts.
     if (beam.contexts[winner.context].text_hash == rival.text_hash) continue;
     const float log_posterior =
         steps_[step_of_trace_[winner.on_label.trace]].log_posterior;
@@ -175,7 +177,8 @@ void LatticeRecorder::AddDropped(const std::vector<Entry>& dropped,
   if (dropped.empty()) return;
   const auto keys = [&beam](const Entry& entry) {
     return std::array<uint64_t, 3>{
-        beam.contexts[entry.context].future, uint64_t(entry.last_label()),
+        beam.contexts[entry.context].recombination_key,
+        uint64_t(entry.last_label()),
         entry.on_label.sum == kImpossible ? ~uint64_t{0}
                                           : uint64_t(entry.last_label())};
   };

@@ -70,8 +70,8 @@ class LatticeRecorder {
   // While it is: `rival` is dropped for another with its future.
   void NoteRival(const Entry& rival, const Context& context) {
     rivals_.push_back({rival.on_blank, rival.on_label, rival.last_move,
-                       context.bias, context.text_hash, context.future, kNone,
-                       kNone});
+                       context.bias, context.text_hash,
+                       context.recombination_key, kNone, kNone});
   }
   // After each frame that is searched.
   void AddFrame(const Beam& beam, const Traces& traces,
@@ -83,8 +83,8 @@ class LatticeRecorder {
   void BeforeRenaming(const Beam& beam);
   void AfterRenaming(const Beam& beam);
 
-  // A reading of a text with which the input may end. The best comes first.
-  // `acoustic_score` is the frames' alone.
+  // A segmentation of a text with which the input may end. The best comes
+  // first. `acoustic_score` is the frames' alone.
   void AddEnding(TraceId trace, uint64_t text_hash, double acoustic_score,
                  double score);
   // Leaves out the paths that lag by more than `margin`. Only Begin may follow.
@@ -123,11 +123,11 @@ class LatticeRecorder {
     Move move;
     double bias;
     uint64_t text_hash;
-    uint64_t future;
+    uint64_t recombination_key;
     StepId step;
     LinkId link;  // The first of its two.
 
-    uint64_t key() const { return MixHash(text_hash, future); }
+    uint64_t key() const { return MixHash(text_hash, recombination_key); }
   };
   // A place between tokens: after `step`, with the links up to `link`.
   struct Junction {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/pattern_tables.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/pattern/pattern_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/candidates.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"

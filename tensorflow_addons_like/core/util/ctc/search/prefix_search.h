@@ -32,7 +32,7 @@ namespace tfal::ctc {
 class PrefixSearch {
  public:
   // Which hypotheses give way to a better one with the same future.
-  enum class Recombining { kNone, kReadingsOfOneText, kAll };
+  enum class Recombining { kNone, kSegmentationsOfOneText, kAll };
   // What is pruned, besides labels and by the beam's width and margin.
   struct Pruning {
     Recombining recombining;
@@ -143,8 +143,8 @@ class PrefixSearch {
   // Candidates with one key compete.
   uint64_t RivalKey(const Context& context) const {
     return pruning_.recombining == Recombining::kAll
-               ? context.future
-               : MixHash(context.future, context.text_hash);
+               ? context.recombination_key
+               : MixHash(context.recombination_key, context.text_hash);
   }
   void EnlistRepeat(uint32_t place);
   bool Recombine(uint32_t& champion, uint32_t place);
@@ -153,7 +153,7 @@ class PrefixSearch {
   bool IsInBeam(NodeId node) const {
     return beam_[std::min(tree_[node].payload, size_ - 1)].node == node;
   }
-  bool IsSameReading(const Entry& a, const Entry& b) const;
+  bool IsSameSegmentation(const Entry& a, const Entry& b) const;
   void Absorb(uint32_t place, Entry other);
 
   // prefix_search_lattice.cc: only with a recorder.
@@ -211,7 +211,7 @@ class PrefixSearch {
   std::vector<ContextId> parent_contexts_;
   // Under a lexicon, the places in the beam that one label can follow.
   std::vector<std::pair<uint32_t, Scorer::WayRange>> ways_;
-  StampedTable futures_;
+  StampedTable keys_;
 };
 
 inline void PrefixSearch::Advance(ScannedFrame& frame, Pacer& pacer) {

@@ -46,7 +46,7 @@ void PrefixSearch::ReplaceWithChildren(int32_t label) {
   candidates_.Begin(leading_rank_, /*resting=*/0);
   const bool recombines =
       pruning_.recombining != Recombining::kNone && size_ > 1;
-  if (recombines) futures_.Reset(2 * size_);
+  if (recombines) keys_.Reset(2 * size_);
   AddChildren(label, 0, size_, recombines);
   candidates_.ApplyMargin();
 }
@@ -61,7 +61,7 @@ inline void PrefixSearch::TryLabel(int32_t label, double score, double floor) {
   const bool recombines = pruning_.recombining != Recombining::kNone &&
                           (size_ > 1 || ways > 1 || first_repeat >= 0);
   if (recombines) {
-    futures_.Reset(2 * (1 + ways) * size_);
+    keys_.Reset(2 * (1 + ways) * size_);
     for (int32_t i = first_repeat; i >= 0; i = repeats_[i].next) {
       EnlistRepeat(repeats_[i].candidate);
     }
@@ -209,7 +209,7 @@ inline void PrefixSearch::AddChildren(Move move, double score, uint32_t parents,
   }
   for (uint32_t place = first; place < end && recombines; ++place) {
     uint32_t& champion =
-        futures_.FindOrAdd(RivalKey(ContextOf(entries[place])), place);
+        keys_.FindOrAdd(RivalKey(ContextOf(entries[place])), place);
     if (champion != place && !Recombine(champion, place))
       candidates_.Drop(place);
   }

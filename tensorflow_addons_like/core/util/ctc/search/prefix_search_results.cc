@@ -15,14 +15,14 @@ namespace {
 
 constexpr int64_t kMinNodesToCompact = 2048;
 
-// Adds a label sequence to `readings`, which have a `best_score` and a `total`.
-// Of those with one key the best stays, with the mass of all.
+// Adds a label sequence to `segmentations`, which have a `best_score` and a
+// `total`. Of those with one key the best stays, with the mass of all.
 template <typename Spelling>
 void AddSpelling(Spelling spelling, uint64_t key, StampedTable& keys,
-                 std::vector<Spelling>& readings) {
-  const size_t at = keys.FindOrAdd(key, readings.size());
-  if (at == readings.size()) return readings.push_back(spelling);
-  Spelling& kept = readings[at];
+                 std::vector<Spelling>& segmentations) {
+  const size_t at = keys.FindOrAdd(key, segmentations.size());
+  if (at == segmentations.size()) return segmentations.push_back(spelling);
+  Spelling& kept = segmentations[at];
   if (spelling.best_score > kept.best_score) std::swap(spelling, kept);
   kept.total = LogAdder::Get()(kept.total, spelling.total);
 }
@@ -124,19 +124,19 @@ bool PrefixSearch::Flush() {
   if (has_failed_ || (has_pattern_ && !scorer_->CanEnd(ContextOf(Best())))) {
     return false;
   }
-  // One for each reading of a text, with the mass of all its spellings.
+  // One for each segmentation of a text, with the mass of all its spellings.
   struct Ended : Entry {
     double best_score;
   };
   std::vector<Ended> ended;
-  futures_.Reset(size_);
+  keys_.Reset(size_);
   for (uint32_t i = 0; i < size_; ++i) {
     Entry entry = beam_[i];
     if (!scorer_->CanEnd(ContextOf(entry))) continue;
     entry.context = contexts_.EndWord(*scorer_, entry.context);
     const Context& context = ContextOf(entry);
     AddSpelling({entry, entry.leading().best + context.bias},
-                MixHash(context.text_hash, context.cuts_hash), futures_, ended);
+                MixHash(context.text_hash, context.cuts_hash), keys_, ended);
   }
   if (ended.empty()) return false;
   for (Entry& entry : ended) entry.rank = entry.total + ContextOf(entry).bias;
@@ -171,7 +171,7 @@ std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
 }
 
 std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
-  // All the label sequences of one reading of a text.
+  // All the label sequences of one segmentation of a text.
   struct Ending {
     TextScores scores;  // Of the one that scores best,
     TraceId trace;      // and its alignment.
@@ -182,7 +182,7 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
   };
   std::vector<Ending> endings;
   endings.reserve(size_);
-  futures_.Reset(size_);
+  keys_.Reset(size_);
   for (uint32_t i = 0; i < size_; ++i) {
     const Entry& entry = beam_[i];
     const TextScores scores = scorer_->End(ContextOf(entry));
@@ -191,7 +191,7 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
         {scores, entry.leading().trace,
          entry.leading().best + scores.pronunciation_score + scores.bias,
          entry.total + scores.pronunciation_score},
-        MixHash(scores.text_hash, scores.cuts_hash), futures_, endings);
+        MixHash(scores.text_hash, scores.cuts_hash), keys_, endings);
   }
   if (has_failed_ || endings.empty()) {
     Hypothesis nothing;
@@ -216,10 +216,10 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
 
   const Labels& labels = scorer_->labels();
   std::vector<Hypothesis> results;
-  // A text comes again for each reading, and for other malformed bytes.
+  // A text comes again for each segmentation, and for other malformed bytes.
   const bool may_repeat =
       !scorer_->traits().has_lexicon &&
-      (labels.has_bytes() || scorer_->traits().has_readings);
+      (labels.has_bytes() || scorer_->traits().has_segmentations);
   std::unordered_set<std::string> seen;
   for (const Ending& ending : endings) {
     Hypothesis result;

@@ -12,8 +12,9 @@ namespace tfal::ctc {
 namespace {
 
 // A candidate that is not its future's champion is found under this key.
-uint64_t ReadingKey(const Context& context) {
-  return MixHash(context.future, context.text_hash) + context.cuts_hash + 1;
+uint64_t SegmentationKey(const Context& context) {
+  return MixHash(context.recombination_key, context.text_hash) +
+         context.cuts_hash + 1;
 }
 
 }  // namespace
@@ -22,18 +23,18 @@ uint64_t ReadingKey(const Context& context) {
 // that end in the label, as all of a new child's do.
 void PrefixSearch::EnlistRepeat(uint32_t place) {
   const uint64_t key = RivalKey(ContextOf(candidates_[place]));
-  uint32_t& champion = futures_.FindOrAdd(key, place);
+  uint32_t& champion = keys_.FindOrAdd(key, place);
   if (champion == place) return;
   if (RankOnLabel(candidates_[place]) > RankOnLabel(candidates_[champion])) {
     std::swap(champion, place);
   }
   Entry& loser = candidates_[place];
-  if (!IsSameReading(candidates_[champion], loser) &&
+  if (!IsSameSegmentation(candidates_[champion], loser) &&
       Outranks(candidates_[champion], loser)) {
     if (recorder_) RecordRival(loser);
     candidates_.Drop(place);
   } else {
-    futures_.FindOrAdd(ReadingKey(ContextOf(loser)), place);
+    keys_.FindOrAdd(SegmentationKey(ContextOf(loser)), place);
   }
 }
 
@@ -41,7 +42,7 @@ void PrefixSearch::EnlistRepeat(uint32_t place) {
 bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
   const Entry& child = candidates_[place];
   Entry& rival = candidates_[champion];
-  if (IsSameReading(rival, child)) {
+  if (IsSameSegmentation(rival, child)) {
     Absorb(champion, child);
     return false;
   }
@@ -50,8 +51,8 @@ bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
     return false;
   }
   const uint32_t twin =
-      futures_.FindOrAdd(ReadingKey(ContextOf(child)), place, /*add=*/false);
-  if (twin != place && IsSameReading(candidates_[twin], child)) {
+      keys_.FindOrAdd(SegmentationKey(ContextOf(child)), place, /*add=*/false);
+  if (twin != place && IsSameSegmentation(candidates_[twin], child)) {
     Absorb(twin, child);
     return false;
   }
@@ -62,7 +63,7 @@ bool PrefixSearch::Recombine(uint32_t& champion, uint32_t place) {
     return false;
   }
   if (child.rank > RankOnLabel(rival)) std::swap(champion, place);
-  futures_.FindOrAdd(ReadingKey(ContextOf(candidates_[place])), place);
+  keys_.FindOrAdd(SegmentationKey(ContextOf(candidates_[place])), place);
   return true;
 }
 
@@ -93,10 +94,10 @@ inline bool PrefixSearch::MayGather(const Entry& loser,
     own = tree_[own].parent;
     other = tree_[other].parent;
   }
-  return false;  // They are two readings of the same labels.
+  return false;  // They are two segmentations of the same labels.
 }
 
-bool PrefixSearch::IsSameReading(const Entry& a, const Entry& b) const {
+bool PrefixSearch::IsSameSegmentation(const Entry& a, const Entry& b) const {
   return ContextOf(a).text_hash == ContextOf(b).text_hash &&
          ContextOf(a).cuts_hash == ContextOf(b).cuts_hash;
 }

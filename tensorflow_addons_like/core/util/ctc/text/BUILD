@@ -3,8 +3,9 @@
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
     "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
-    "//tensorflow_addons_like/core/util/ctc/scoring:__pkg__",
-    "//tensorflow_addons_like/core/util/ctc/search:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/lattice:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/scoring:__subpackages__",
+    "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
 ])
 
 cc_library(

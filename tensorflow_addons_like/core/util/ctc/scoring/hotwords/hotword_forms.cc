@@ -1,0 +1,180 @@
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_forms.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+
+namespace tfal::ctc {
+namespace {
+
+// Writes `text` over the frames of `tokens`, each character over its share.
+void Spread(std::string_view text, const std::vector<Token>& tokens,
+            WordSplitter& out, std::vector<Word>& words) {
+  const std::u32string characters = DecodeUtf8(text);
+  for (size_t i = 0; i < characters.size(); ++i) {
+    const size_t first = i * tokens.size() / characters.size();
+    const size_t end = (i + 1) * tokens.size() / characters.size();
+    Token share = tokens[first];
+    for (size_t next = first + 1; next < end; ++next) {
+      share.end = tokens[next].end;
+      share.log_confidence += tokens[next].log_confidence;
+    }
+    out.Write(EncodeUtf8(characters.substr(i, 1)), share, words);
+  }
+}
+
+}  // namespace
+
+WrittenForms::WrittenForms(const std::vector<Entry>& entries) {
+  std::vector<std::string_view> keys;
+  for (const Entry& entry : entries) keys.push_back(entry.key);
+  const std::vector<Trie::Node> ends = trie_.Build(keys);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const bool goes_on =
+        i + 1 < keys.size() && keys[i + 1].substr(0, keys[i].size()) == keys[i];
+    trie_[ends[i]] = {static_cast<int32_t>(i), !goes_on};
+    texts_.push_back(CollapseSpaces(entries[i].text));
+  }
+}
+
+size_t WrittenForms::bytes() const {
+  size_t bytes = trie_.bytes();
+  for (const std::string& text : texts_) bytes += sizeof(text) + text.size();
+  return bytes;
+}
+
+void Respeller::Add(const Token& token, WordSplitter& out,
+                    std::vector<Word>& words) {
+  if (!has_forms()) return out.Add(token, words);
+  const std::string& spelling = keys_->labels().spelling(token.label);
+  for (size_t i = 0; i < spelling.size(); ++i) {
+    Hold({spelling[i], token, i == 0, i + 1 == spelling.size(), ""});
+  }
+  Release(false, out, words);
+}
+
+void Respeller::EndWord(WordSplitter& out, std::vector<Word>& words) {
+  if (!has_forms()) return out.EndWord(words);
+  if (held_.empty() || held_.back().value != ' ') {
+    Hold({' ', Token(), false, false, ""});
+  }
+  Release(false, out, words);
+}
+
+void Respeller::Flush(WordSplitter& out, std::vector<Word>& words) {
+  character_.clear();
+  Release(true, out, words);
+  after_edge_ = true;
+}
+
+void Respeller::Respell(Hypothesis& hypothesis) && {
+  if (!has_forms()) return;
+  WordSplitter splitter(keys_->labels());
+  std::vector<Word>& words = hypothesis.words.emplace();
+  for (const Token& token : hypothesis.tokens) Add(token, splitter, words);
+  Flush(splitter, words);
+  splitter.EndWord(words);
+  hypothesis.text = FinishDraft(keys_->labels(), splitter.draft());
+}
+
+void Respeller::Hold(Byte byte) {
+  character_.push_back(byte.value);
+  if (!EndsMidCharacter(character_)) {
+    byte.key = keys_->OfText(std::exchange(character_, ""));
+    if (byte.ends_label && !keys_->labels().has_boundary()) byte.key += ' ';
+  }
+  held_.push_back(std::move(byte));
+}
+
+// The longest that begins with the first held character.
+Respeller::Match Respeller::FindMatch(const WrittenForms& forms,
+                                      bool at_end) const {
+  using Trie = WrittenForms::Trie;
+  Match match;
+  Trie::Node node = forms.trie().Child(Trie::kRoot, ' ');
+  bool after_space = true;
+  size_t size = 0;  // Up to the last character that is no space.
+  for (size_t i = 0; i < held_.size() + at_end; ++i) {
+    for (const char byte :
+         i < held_.size() ? held_[i].key : std::string_view(" ")) {
+      if (std::exchange(after_space, byte == ' ') && byte == ' ') continue;
+      node = forms.trie().Child(node, byte);
+      if (node == Trie::kRoot) return match;
+      if (byte != ' ') size = i + 1;
+      const WrittenForms::Node& reached = forms.trie()[node];
+      if (reached.text >= 0) match = {size, &forms.text(reached.text), false};
+      if (reached.is_leaf) return match;
+    }
+  }
+  match.may_grow = !at_end;
+  return match;
+}
+
+void Respeller::Release(bool at_end, WordSplitter& out,
+                        std::vector<Word>& words) {
+  while (held_.size() > character_.size()) {
+    // The first character's bytes, or those of a malformed one at the end.
+    size_t size = 1;
+    while (size < held_.size() && held_[size - 1].key.empty()) ++size;
+    const std::string& key = held_[size - 1].key;
+    Match best;
+    if (key.find_first_not_of(' ') != key.npos &&
+        (after_edge_ || key[0] == ' ')) {
+      for (const WrittenForms* forms : forms_) {
+        const Match match = FindMatch(*forms, at_end);
+        if (match.may_grow) return;
+        if (match.size > best.size) best = match;
+      }
+    }
+    if (best.size > 0) {
+      size = best.size;
+      WriteMatch(best, out, words);
+    }
+    for (size_t i = 0; i < size && best.size == 0; ++i) {
+      const Byte& byte = held_[i];
+      if (byte.begins_label) out.BeginLabel(byte.token.label);
+      out.Write({&byte.value, 1}, byte.token, words);
+      if (byte.ends_label) out.EndLabel(words);
+    }
+    const std::string& last = held_[size - 1].key;
+    after_edge_ = !last.empty() && last.back() == ' ';
+    held_.erase(held_.begin(), held_.begin() + size);
+  }
+}
+
+// Word for word if the counts agree, so that each keeps its own times.
+void Respeller::WriteMatch(const Match& match, WordSplitter& out,
+                           std::vector<Word>& words) const {
+  const bool has_boundary = keys_->labels().has_boundary();
+  std::vector<std::vector<Token>> spoken(1);
+  std::vector<Token> all;
+  for (size_t i = 0; i < match.size; ++i) {
+    const Byte& byte = held_[i];
+    if (byte.value == ' ' && has_boundary) {
+      if (!spoken.back().empty()) spoken.emplace_back();
+      continue;
+    }
+    for (std::vector<Token>* tokens : {&spoken.back(), &all}) {
+      if (tokens->empty() || tokens->back().start != byte.token.start) {
+        tokens->push_back(byte.token);
+      }
+    }
+  }
+  if (held_[0].begins_label) out.BeginLabel(held_[0].token.label);
+  std::string_view text = *match.text;
+  const size_t spaces = std::count(text.begin(), text.end(), ' ');
+  if (spoken.size() != spaces + 1) spoken = {all};
+  for (const std::vector<Token>& tokens : spoken) {
+    const size_t size =
+        &tokens == &spoken.back() ? text.size() : text.find(' ');
+    Spread(text.substr(0, size), tokens, out, words);
+    if (size == text.size()) break;
+    out.EndWord(words);
+    text.remove_prefix(size + 1);
+  }
+  if (held_[match.size - 1].ends_label) out.EndLabel(words);
+}
+
+}  // namespace tfal::ctc

@@ -1,0 +1,93 @@
+// Writes hotwords as they were given: "koober netties." becomes "Kubernetes.".
+// It works on a search's result, and changes no score.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_FORMS_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_FORMS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/base/byte_trie.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
+
+namespace tfal::ctc {
+
+// What to write for each key. Immutable.
+class WrittenForms {
+ public:
+  struct Entry {
+    std::string key;  // From HotwordKeys::OfSpelling.
+    std::string text;
+  };
+  struct Node {
+    int32_t text = -1;     // Its index, if a key ends here.
+    bool is_leaf = false;  // Whether no key goes on.
+  };
+  using Trie = ByteTrie<Node>;
+
+  // The keys are sorted and distinct.
+  explicit WrittenForms(const std::vector<Entry>& entries);
+
+  const Trie& trie() const { return trie_; }
+  const std::string& text(int32_t index) const { return texts_[index]; }
+  size_t bytes() const;
+
+ private:
+  Trie trie_;
+  std::vector<std::string> texts_;
+};
+
+// Stands between tokens and a WordSplitter, and holds back the characters that
+// may yet turn out to be a hotword. The match that begins first wins, and then
+// the longest. It is cheap to copy.
+class Respeller {
+ public:
+  Respeller() = default;  // It changes nothing.
+  // Of equal matches, that of the earlier `forms` wins. All must outlive it.
+  Respeller(const HotwordKeys& keys, std::vector<const WrittenForms*> forms)
+      : keys_(&keys), forms_(std::move(forms)) {}
+
+  bool has_forms() const { return !forms_.empty(); }
+  bool is_holding() const { return !held_.empty(); }
+
+  // As the splitter's own methods.
+  void Add(const Token& token, WordSplitter& out, std::vector<Word>& words);
+  void EndWord(WordSplitter& out, std::vector<Word>& words);
+  // Holds back nothing, as at the end of the text.
+  void Flush(WordSplitter& out, std::vector<Word>& words);
+
+  // Sets the text and the words of a finished search's result.
+  void Respell(Hypothesis& hypothesis) &&;
+
+ private:
+  // A label's byte. The one that completes a character has that one's key.
+  struct Byte {
+    char value;
+    Token token;
+    bool begins_label;
+    bool ends_label;
+    std::string key;
+  };
+  struct Match {
+    size_t size = 0;  // In held bytes.
+    const std::string* text = nullptr;
+    bool may_grow = false;
+  };
+
+  void Hold(Byte byte);
+  Match FindMatch(const WrittenForms& forms, bool at_end) const;
+  void Release(bool at_end, WordSplitter& out, std::vector<Word>& words);
+  void WriteMatch(const Match& match, WordSplitter& out,
+                  std::vector<Word>& words) const;
+
+  const HotwordKeys* keys_ = nullptr;
+  std::vector<const WrittenForms*> forms_;
+  std::vector<Byte> held_;
+  std::string character_;   // The last held bytes, until they form one.
+  bool after_edge_ = true;  // Whether the released keys end in a space.
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_FORMS_H_

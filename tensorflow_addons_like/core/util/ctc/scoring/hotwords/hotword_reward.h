@@ -1,0 +1,94 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_REWARD_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_REWARD_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/segmentations.h"
+
+namespace tfal::ctc {
+
+// Pays for the hotwords of the decoder, the call and the item.
+class HotwordReward : public ScorerPart {
+ public:
+  struct State {
+    double reward;
+    Hotwords::State matches[Hotwords::kMaxDepth];
+    HotwordKeys::Pending pending;
+  };
+
+  static bool IsNeeded(const Ingredients& in) { return in.hotwords != nullptr; }
+  explicit HotwordReward(const Ingredients& in)
+      : keys_(&in.hotwords->keys()), has_bytes_(in.labels.has_bytes()) {
+    for (const Hotwords* set = in.hotwords; set != nullptr; set = set->base()) {
+      sets_[set_count_++] = set;
+    }
+  }
+
+  void Start(State& state) const {
+    for (int set = 0; set < set_count_; ++set) {
+      state.matches[set] = sets_[set]->start();
+    }
+  }
+
+  template <typename Next>
+  double Extend(State& state, const Next& next) const {
+    return has_bytes_ ? ExtendByBytes(state, next.label)
+                      : Advance(keys_->OfLabel(next.label), state);
+  }
+
+  double Extend(State& state, const Pause&) const {
+    state.pending = 0;
+    return Advance(" ", state);
+  }
+
+  // For a label that is a whole word, which need not wait for a break.
+  double ExtendByWord(State& state, int32_t label) const {
+    Advance(keys_->OfLabel(label), state);
+    return Advance(" ", state);
+  }
+
+  uint64_t RecombinationKey(const State& state, uint64_t hash) const {
+    static_assert(Hotwords::kMaxDepth == 3);
+    return MixHash(
+        MixHash(hash, uint64_t{state.pending} << 32 | state.matches[2]),
+        uint64_t{state.matches[0]} << 32 | state.matches[1]);
+  }
+
+  double End(State& state, TextScores& scores) const {
+    Advance(" ", state);
+    scores.hotword_score += state.reward;
+    return state.reward;
+  }
+
+ private:
+  // Returns the reward so far, with the look-ahead.
+  double Advance(std::string_view key, State& state) const {
+    double look_ahead = 0;
+    for (int set = 0; set < set_count_; ++set) {
+      Hotwords::State match = state.matches[set];
+      state.reward += sets_[set]->Advance(key, match);
+      state.matches[set] = match;
+      look_ahead += sets_[set]->LookAhead(match);
+    }
+    return state.reward + look_ahead;
+  }
+
+  [[gnu::noinline]] double ExtendByBytes(State& state, int32_t label) const {
+    if (state.pending == 0 && keys_->IsWhole(label)) {
+      return Advance(keys_->OfLabel(label), state);
+    }
+    return Advance(keys_->OfLabel(label, state.pending), state);
+  }
+
+  const HotwordKeys* keys_;
+  bool has_bytes_;
+  const Hotwords* sets_[Hotwords::kMaxDepth] = {};
+  int set_count_ = 0;
+};
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_REWARD_H_

@@ -1,0 +1,19 @@
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_WEIGHT_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_WEIGHT_H_
+
+#include <string_view>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_keys.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+
+namespace tfal::ctc {
+
+// The weight that "auto" gives a spelling. It pays back what the model charges,
+// and adds more for a longer phrase, which chance is less likely to spell.
+// `scorer` has no hotwords, and is null without a model.
+double AutoWeight(std::string_view spelling, const HotwordKeys& keys,
+                  const Scorer* scorer, double lm_weight);
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_WEIGHT_H_

@@ -1,0 +1,196 @@
+#include "tensorflow_addons_like/core/util/ctc/scoring/lexicon/lexicon_tables.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/model_index.h"
+
+namespace tfal::ctc {
+namespace {
+
+constexpr float kNoScore = -std::numeric_limits<float>::infinity();
+
+// Finds a word among a model's as it is spelled, or else in any case and form.
+class ModelWords {
+ public:
+  explicit ModelWords(const lm::Model& model) : model_(model) {
+    for (lm::WordId word = lm::kFirstOrdinaryWord;
+         word < model.vocabulary_size(); ++word) {
+      exact_.emplace(model.Spelling(word), word);
+    }
+  }
+
+  lm::WordId Find(const std::string& word) {
+    if (const auto found = exact_.find(word); found != exact_.end()) {
+      return found->second;
+    }
+    if (!folded_) folded_.emplace(model_, Fold);
+    const ModelIndex::Entry* const entry = folded_->Find(word);
+    return entry != nullptr ? entry->word : lm::kUnknownWord;
+  }
+
+ private:
+  static Keys::Word Fold(std::string_view word) {
+    std::u32string folded;
+    for (const char32_t code : Nfd(DecodeUtf8(word))) folded += FoldCase(code);
+    return {EncodeUtf8(folded), true, ""};
+  }
+
+  const lm::Model& model_;
+  std::unordered_map<std::string_view, lm::WordId> exact_;
+  std::optional<ModelIndex> folded_;
+};
+
+}  // namespace
+
+struct LexiconTables::Entry {
+  std::vector<int32_t> phones;
+  Word word;
+};
+
+LexiconTables::LexiconTables(const Lexicon& lexicon, const Labels& labels,
+                             const lm::Model* model)
+    : phones_(lexicon, labels),
+      word_labels_(std::make_shared<Labels>(
+          Labels::OfWords(lexicon.words(), labels.case_map()))),
+      after_word_(phones_.has_separator()) {
+  if (!phones_.warning().empty()) warnings_.push_back(phones_.warning());
+  BuildTrie(ListEntries(lexicon, model));
+}
+
+std::vector<LexiconTables::Entry> LexiconTables::ListEntries(
+    const Lexicon& lexicon, const lm::Model* model) {
+  const std::vector<std::string>& words = lexicon.words();
+  tokens_.assign(words.size() + 1, lm::kUnknownWord);
+  if (model != nullptr) {
+    ModelWords known(*model);
+    for (size_t i = 0; i < words.size(); ++i)
+      tokens_[i + 1] = known.Find(words[i]);
+  }
+  std::vector<Entry> entries;
+  std::vector<bool> is_listed(words.size());
+  int64_t listed = 0;
+  for (const Lexicon::Entry& given : lexicon.entries()) {
+    std::vector<int32_t> phones = phones_.LabelsOf(given);
+    if (phones.empty()) continue;
+    const lm::WordId token = tokens_[given.word + 1];
+    const bool is_known = token != lm::kUnknownWord;
+    if (!is_listed[given.word]) {
+      is_listed[given.word] = true;
+      ++listed;
+      unknown_count_ += !is_known;
+    }
+    entries.push_back({std::move(phones),
+                       {static_cast<int32_t>(given.word + 1), token,
+                        static_cast<float>(std::log(given.probability)),
+                        is_known ? model->UnigramScore(token) : kNoScore}});
+  }
+  if (model != nullptr) {
+    const int64_t known = listed - unknown_count_;
+    const int64_t fewer = std::min<int64_t>(
+        listed, model->vocabulary_size() - lm::kFirstOrdinaryWord);
+    if (known < kMinShareMatched * fewer) {
+      warnings_.push_back(
+          Concat("the language model has almost none of the lexicon's words (",
+                 known, " of ", listed, "); check that they belong together"));
+    }
+  }
+  return entries;
+}
+
+// Goes level by level. Sorted entries that share a node are neighbours, and
+// those that end there come first, the likeliest in front.
+void LexiconTables::BuildTrie(std::vector<Entry> entries) {
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](const Entry& a, const Entry& b) {
+                     if (a.phones != b.phones) return a.phones < b.phones;
+                     return std::tie(a.word.unigram, a.word.log_probability) >
+                            std::tie(b.word.unigram, b.word.log_probability);
+                   });
+  struct Branch {
+    size_t begin, end, depth;
+  };
+  std::vector<Branch> branches(after_word_ + 1, {0, 0, 0});
+  branches[kBetweenWords].end = entries.size();
+  parents_.resize(branches.size());
+  int64_t surplus = 0;
+  for (Node node = 0; node < branches.size(); ++node) {
+    auto [at, end, depth] = branches[node];
+    Prefix prefix = {static_cast<uint32_t>(words_.size()), kNoScore};
+    // Pronunciations that differ only in their stress are one.
+    std::unordered_set<int32_t> homophones;
+    for (; at < end && entries[at].phones.size() == depth; ++at) {
+      if (!homophones.insert(entries[at].word.label).second) continue;
+      if (homophones.size() < kMaxWays) {
+        words_.push_back(entries[at].word);
+        ends_.emplace_back(words_.back().label, node, depth);
+      } else {
+        ++surplus;
+      }
+    }
+    std::vector<SparseAutomaton::Arc> arcs;
+    while (at < end) {
+      const size_t begin = at;
+      const int32_t phone = entries[at].phones[depth];
+      for (; at < end && entries[at].phones[depth] == phone; ++at) {
+        prefix.look_ahead =
+            std::max(prefix.look_ahead, entries[at].word.unigram);
+      }
+      arcs.push_back({static_cast<uint32_t>(phone), Node(branches.size())});
+      branches.push_back({begin, at, depth + 1});
+      parents_.push_back(node);
+    }
+    if (!IsInWord(node)) {
+      for (const uint32_t pause : phones_.pauses()) {
+        arcs.push_back({pause, kBetweenWords});
+      }
+      std::sort(arcs.begin(), arcs.end(),
+                [](auto a, auto b) { return a.symbol < b.symbol; });
+    }
+    trie_.AddState(!IsInWord(node));
+    for (const SparseAutomaton::Arc arc : arcs) {
+      trie_.AddArc(arc);
+      prefix.followers |= Bit(arc.symbol);
+    }
+    prefixes_.push_back(prefix);
+  }
+  prefixes_.push_back({static_cast<uint32_t>(words_.size()), kNoScore});
+  std::sort(ends_.begin(), ends_.end());
+  if (surplus > 0) {
+    warnings_.push_back(Concat("of the words that sound alike only the ",
+                               kMaxWays - 1, " likeliest can come out, so ",
+                               surplus, " of the lexicon's never do"));
+  }
+}
+
+std::optional<Token> WordReader::Add(const Token& phone) {
+  const LexiconTables::Node next = tables_->Follow(node_, phone.label);
+  // A separator within a word has come twice.
+  if (next == LexiconTables::kNowhere) return std::nullopt;
+  if (!tables_->IsInWord(node_)) word_ = {0, phone.start, 0, 0};
+  word_.log_confidence += phone.log_confidence;
+  node_ = next;
+  if (phone.way == 0) return std::nullopt;
+  word_.label = tables_->WordAt(node_, phone.way).label;
+  word_.end = phone.end;
+  node_ = tables_->after_word();
+  return word_;
+}
+
+std::vector<Token> WordReader::ReadAll(const std::vector<Token>& phones) && {
+  std::vector<Token> words;
+  for (const Token& phone : phones) {
+    if (const std::optional<Token> word = Add(phone)) words.push_back(*word);
+  }
+  return words;
+}
+
+}  // namespace tfal::ctc

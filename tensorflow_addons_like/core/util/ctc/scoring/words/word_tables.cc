@@ -1,0 +1,162 @@
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/word_tables.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+
+namespace tfal::ctc {
+namespace {
+
+using Entries = std::vector<ModelIndex::Entry>;
+
+// Fewer take under a millisecond to list.
+constexpr size_t kFewestWordsSaved = 1000;
+
+bool IsDigit(char32_t code) { return KindOf(code) == CharacterKind::kDigit; }
+
+bool IsNumber(std::string_view key) {
+  const std::u32string codes = DecodeUtf8(key);
+  return std::all_of(codes.begin(), codes.end(), IsDigit);
+}
+
+// As a spelling checker would, this lets "dear" be "Dear" and "DEAR", but
+// "Paris" not be "paris". A list all in capitals says nothing about case,
+// unless an entry is a code such as AB12.
+std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
+  std::u32string usual = DecodeUtf8(word), upper = usual;
+  if (!CasesIn(word).lower &&
+      std::any_of(usual.begin(), usual.end(), IsDigit)) {
+    return {word};
+  }
+  for (char32_t& code : upper) code = ToUpper(code);
+  for (char32_t& code : usual) code = is_shouted ? ToLower(code) : code;
+  std::vector<std::string> cases = {EncodeUtf8(usual), EncodeUtf8(upper)};
+  if (CasesIn(cases[0]).upper) return cases;
+  usual[0] = upper[0];
+  cases.push_back(EncodeUtf8(usual));
+  for (size_t i = 1; i < usual.size(); ++i) {  // Jean-Paul, O'Brien.
+    if (KindOf(usual[i - 1]) == CharacterKind::kPunctuation)
+      usual[i] = upper[i];
+  }
+  cases.push_back(EncodeUtf8(usual));
+  return cases;
+}
+
+Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
+                          const Keys& keys, bool folds,
+                          const ModelIndex* model) {
+  const bool is_shouted = std::none_of(
+      vocabulary.begin(), vocabulary.end(),
+      [&](const std::string& word) { return CasesIn(word).lower; });
+  Entries entries;
+  for (const std::string& given : vocabulary) {
+    const std::string word = CollapseSpaces(given);
+    if (word.empty()) continue;
+    if (word.find(' ') != word.npos) {
+      throw InvalidArgument(Concat("the vocabulary's entry \"",
+                                   RepairUtf8(word),
+                                   "\" holds a space; list its words apart"));
+    }
+    const ModelIndex::Entry* const as_given =
+        model ? model->Find(word) : nullptr;
+    for (const std::string& form :
+         folds ? std::vector{word} : CasesOf(word, is_shouted)) {
+      const ModelIndex::Entry* known = model ? model->Find(form) : nullptr;
+      if (known == nullptr) known = as_given;
+      const auto [key, exact, other_key] = keys.OfWord(form);
+      for (const std::string* text : {&key, &other_key}) {
+        if (text->empty()) continue;
+        entries.push_back({*text, known ? known->word : lm::kUnknownWord,
+                           known ? known->score : WordList::kNoScore, exact});
+      }
+    }
+  }
+  if (entries.empty()) {
+    throw InvalidArgument(Concat("the labels spell none of the vocabulary's ",
+                                 vocabulary.size(), " words"));
+  }
+  return entries;
+}
+
+}  // namespace
+
+WordTables::WordTables(
+    const Labels& labels, const lm::Model* model, LmUnit unit,
+    const std::optional<std::vector<std::string>>& vocabulary,
+    VocabularyAllows allows, const ContainerReader* saved)
+    : is_closed_(vocabulary.has_value()), allows_(allows) {
+  const lm::Model* const word_model = unit == LmUnit::kWord ? model : nullptr;
+  if (model != word_model) label_tokens_.emplace(labels, *model, warnings_);
+  if (!is_closed_ && word_model == nullptr) {
+    segmentations_.emplace(labels);
+    return;
+  }
+  if (saved != nullptr && Read(*saved, labels, word_model)) return;
+
+  std::optional<Keys> model_keys;
+  std::optional<ModelIndex> index;
+  if (word_model != nullptr) {
+    const Keys& keys = model_keys.emplace(labels, FoldsCase(labels, *model));
+    index.emplace(*model, [&](auto word) { return keys.OfWord(word); });
+    CheckFit(labels, *model, *index);
+    std::vector<std::string_view> known;
+    for (const auto& entry : index->entries()) known.push_back(entry.key);
+    spelling_model_.emplace(known);
+  }
+
+  const ModelIndex* const words = index ? &*index : nullptr;
+  if (is_closed_) {
+    // A list without capitals says nothing about case, but a model may. A
+    // letter that comes byte by byte cannot be folded.
+    const bool folds =
+        !labels.has_both_cases() ||
+        (!labels.has_bytes() &&
+         std::none_of(vocabulary->begin(), vocabulary->end(),
+                      [](const auto& word) { return CasesIn(word).upper; }) &&
+         (!index || FoldsCase(labels, *model)));
+    const Keys keys(labels, folds);
+    Entries entries = VocabularyEntries(*vocabulary, keys, folds, words);
+    if (allows.numbers && index) {
+      std::copy_if(index->entries().begin(), index->entries().end(),
+                   std::back_inserter(entries),
+                   [](const auto& entry) { return IsNumber(entry.key); });
+    }
+    SortAndKeepBest(entries);
+    ListWords(keys, entries, words);
+  } else {
+    ListWords(*model_keys, index->entries(), words);
+  }
+}
+
+void WordTables::ListWords(const Keys& keys, const Entries& words,
+                           const ModelIndex* model) {
+  list_.emplace(words);
+  const WordSurvey survey = WordSurvey::Of(keys, words, model);
+  segmentations_.emplace(keys, *list_, survey, is_closed_, marks_pass());
+  if (words.size() >= kFewestWordsSaved) WriteSurvey(keys, survey);
+}
+
+void WordTables::CheckFit(const Labels& labels, const lm::Model& model,
+                          const ModelIndex& index) {
+  const size_t words = model.vocabulary_size() - lm::kFirstOrdinaryWord;
+  if (index.entries().size() < words && MayBeFromNemo(labels, model)) {
+    warnings_.push_back(
+        "the language model's words are single characters, like NeMo's names "
+        "for pieces, so lm_unit should probably be \"label\"");
+  } else if (index.entries().size() < kMinShareMatched * words) {
+    warnings_.push_back(
+        Concat("the labels spell almost none of the language model's words (",
+               index.entries().size(), " of ", words,
+               "); check that they belong together"));
+  } else if (labels.has_boundary() &&
+             model.Find("<space>") != lm::kUnknownWord) {
+    warnings_.push_back(
+        "the language model has the token <space>, so lm_unit should probably "
+        "be \"label\"");
+  }
+}
+
+}  // namespace tfal::ctc

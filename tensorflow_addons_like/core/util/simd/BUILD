@@ -1,0 +1,30 @@
+# The vectorised loops, built for each instruction set and chosen at run time.
+
+load("//tensorflow_addons_like:build_defs.bzl", "cc_unit_test")
+
+cc_library(
+    name = "kernels",
+    srcs = [
+        "arithmetic.inc",
+        "avx2.cc",
+        "avx512.cc",
+        "beam_kernels.inc",
+        "frame_kernels.inc",
+        "kernels.cc",
+        "kernels.inc",
+        "portable.cc",
+        "vectors.inc",
+    ],
+    hdrs = ["kernels.h"],
+    visibility = [
+        "//tensorflow_addons_like:core_users",
+        "//tensorflow_addons_like/core/util/ctc/frames:__pkg__",
+        "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
+    ],
+    deps = ["//tensorflow_addons_like/core/util/base:branch_free"],
+)
+
+cc_unit_test(
+    name = "kernels_test",
+    deps = [":kernels"],
+)
