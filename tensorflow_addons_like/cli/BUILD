@@ -50,7 +50,7 @@ py_library(
     srcs = ["conftest.py"],
     data = [
         "//examples/sample",
-        "//tensorflow_addons_like/ctc:kenlm_files",
+        "//tensorflow_addons_like/ctc/lm:kenlm_files",
     ],
     deps = [
         ":cli",

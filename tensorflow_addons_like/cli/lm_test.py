@@ -9,7 +9,7 @@ import pytest
 from tensorflow_addons_like import ctc
 
 SENTENCES = ["the boat sails", "it's a boat"]
-KENLM = Path(ctc.__file__).absolute().parent / "testdata/kenlm"
+KENLM = Path(ctc.__file__).absolute().parent / "lm/testdata/kenlm"
 
 
 @pytest.mark.parametrize("unit", ["word", "label"])

@@ -12,7 +12,7 @@ py_library(
 
 pytest_test(
     name = "pyctcdecode_test",
-    data = glob(["testdata/**"]) + ["//tensorflow_addons_like/ctc:kenlm_files"],
+    data = glob(["testdata/**"]) + ["//tensorflow_addons_like/ctc/lm:kenlm_files"],
     deps = [":compat"],
 )
 

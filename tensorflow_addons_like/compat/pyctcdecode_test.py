@@ -203,7 +203,7 @@ def test_reads_and_writes_its_folder(tmp_path):
 
 @pytest.mark.parametrize("name", ["probing.bin", "trie-no-words.bin"])
 def test_a_kenlm_binary_travels_unchanged(tmp_path, name):
-    files = Path(ctc.__file__).parent / "testdata/kenlm"
+    files = Path(ctc.__file__).parent / "lm/testdata/kenlm"
     words = language_model.load_unigram_set_from_arpa(files / "model.arpa")
     labels = ["<pad>", " ", *sorted(set("".join(words)))]
     decoder = pyctcdecode.build_ctcdecoder(labels, files / name, words)

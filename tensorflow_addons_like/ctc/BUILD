@@ -1,4 +1,5 @@
-# The NumPy interface.
+# The NumPy interface. Each of these uses only what stands before it:
+# base, then lm, lattice and align, then io, decoder, tuning and ctc.
 
 load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension", "pytest_test")
 
@@ -7,98 +8,64 @@ nanobind_extension(
     deps = ["//tensorflow_addons_like/ctc/binding"],
 )
 
+DECODER = [
+    "_decoder.py",
+    "_hosts.py",
+    "_lexicon.py",
+    "_options.py",
+    "_pattern.py",
+    "_stream.py",
+    "_top_k.py",
+]
+
+# Arguments, results, text and files: what every folder may use.
 py_library(
-    name = "ctc",
+    name = "base",
     srcs = glob(
-        [
-            "*.py",
-            "io/*.py",
-        ],
-        exclude = ["**/*_test.py"],
+        ["_*.py"],
+        exclude = DECODER + ["__init__.py"],
     ),
     data = ["_native.pyi"],
-    visibility = ["//visibility:public"],
+    visibility = [":__subpackages__"],
     deps = [
         ":_native",
         "//tensorflow_addons_like",
     ],
 )
 
-filegroup(
-    name = "kenlm_files",
-    srcs = glob(["testdata/kenlm/*"]),
+py_library(
+    name = "decoder",
+    srcs = DECODER,
+    visibility = ["//tensorflow_addons_like/ctc/tuning:__pkg__"],
+    deps = [
+        ":base",
+        "//tensorflow_addons_like/ctc/align",
+        "//tensorflow_addons_like/ctc/io",
+        "//tensorflow_addons_like/ctc/lattice",
+        "//tensorflow_addons_like/ctc/lm",
+    ],
+)
+
+py_library(
+    name = "ctc",
+    srcs = ["__init__.py"],
     visibility = ["//visibility:public"],
-)
-
-pytest_test(
-    name = "kenlm_test",
-    data = [":kenlm_files"],
-    deps = [":ctc"],
-)
-
-pytest_test(
-    name = "mixture_test",
-    data = [
-        "testdata/mixture_v2.lm",
-        "testdata/mixture_v2.pickle",
-        "testdata/tea.arpa",
-        ":kenlm_files",
-    ],
-    deps = [":ctc"],
-)
-
-pytest_test(
-    name = "language_model_test",
-    deps = [":ctc"],
-)
-
-pytest_test(
-    name = "language_model_files_test",
-    data = glob([
-        "testdata/sums*",
-        "testdata/tea*",
-    ]),
-    deps = [":ctc"],
-)
-
-pytest_test(
-    name = "io_test",
-    srcs = [
-        "io/pretrained_test.py",
-        "io/readers_test.py",
-    ],
     deps = [
-        ":ctc",
-        "//tests/support",
+        ":base",
+        ":decoder",
+        "//tensorflow_addons_like/ctc/io",
+        "//tensorflow_addons_like/ctc/lattice",
+        "//tensorflow_addons_like/ctc/lm",
+        "//tensorflow_addons_like/ctc/tuning",
     ],
 )
 
 pytest_test(
-    name = "model_files_test",
-    srcs = ["io/model_files_test.py"],
-    deps = [
-        ":ctc",
-        "//third_party:huggingface",
-        "//third_party:onnx",
-    ],
-)
-
-pytest_test(
-    name = "error_rates_test",
-    deps = [":ctc"],
-)
-
-pytest_test(
-    name = "tuning_test",
+    name = "imports_test",
     deps = [":ctc"],
 )
 
 pytest_test(
     name = "text_test",
-    deps = [":ctc"],
-)
-
-pytest_test(
-    name = "alignment_test",
     deps = [":ctc"],
 )

@@ -5,14 +5,18 @@ from typing import TYPE_CHECKING
 
 from tensorflow_addons_like.ctc._arrays import TopK
 from tensorflow_addons_like.ctc._decoder import Decoder
-from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors, error_rates
 from tensorflow_addons_like.ctc._hotword import Hotword
-from tensorflow_addons_like.ctc._language_model import LanguageModel
-from tensorflow_addons_like.ctc._lattice import Lattice
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc._stream import Partial, Stream
-from tensorflow_addons_like.ctc._tuning import Tuning, tune
+from tensorflow_addons_like.ctc.lattice._lattice import Lattice
+from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
+from tensorflow_addons_like.ctc.tuning._error_rates import (
+    ErrorRates,
+    Errors,
+    error_rates,
+)
+from tensorflow_addons_like.ctc.tuning._tuning import Tuning, tune
 
 __all__ = [
     "Decoder",

@@ -7,26 +7,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 from tensorflow_addons_like.ctc import (
-    _alignment,
     _arrays,
-    _finding,
+    _checks,
+    _hotword,
     _native,
     _options,
     _results,
     _top_k,
 )
 from tensorflow_addons_like.ctc._hotword import Hotwords
-from tensorflow_addons_like.ctc._language_model import LanguageModel
-from tensorflow_addons_like.ctc._lattice import Lattice
 from tensorflow_addons_like.ctc._lexicon import Pronunciations
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc._stream import Stream
+from tensorflow_addons_like.ctc.align import _alignment, _finding
+from tensorflow_addons_like.ctc.lattice._lattice import Lattice
+from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
 
 def _thread_count(num_threads: int | None) -> int:
     if num_threads is None:
         return len(os.sched_getaffinity(0))
-    count = _options.integer("num_threads", num_threads)
+    count = _checks.integer("num_threads", num_threads)
     if count < 1:
         raise ValueError(
             f"num_threads is {count}, but must be at least 1, or None for all cores"
@@ -150,7 +151,7 @@ class Decoder:
     def _compile(self, hotwords: Hotwords | None) -> _native.Hotwords | None:
         if hotwords is None:
             return None
-        compiled = self._core.compile_hotwords(_options.hotword_rows(hotwords))
+        compiled = self._core.compile_hotwords(_hotword.hotword_rows(hotwords))
         if compiled is not None and compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
         return compiled
@@ -166,7 +167,7 @@ class Decoder:
             k: None takes as many as this decoder can ever need. With fewer, a call
                 warns if the classes that were left out could change its result.
         """
-        count = self._core.covering_k() if k is None else _options.integer("k", k)
+        count = self._core.covering_k() if k is None else _checks.integer("k", k)
         if count < 1:
             raise ValueError(f"k is {count}, but must be at least 1")
         spec, classes = self._core.spec(), self._classes
@@ -188,7 +189,7 @@ class Decoder:
     ) -> list[Hypothesis]:
         """Returns up to `n` distinct texts from the final beam, best first."""
         matrix = _arrays.as_matrix(emissions, self._classes)
-        count = _options.integer("n", n)
+        count = _checks.integer("n", n)
         results = self._core.decode_nbest(matrix, count, self._compile(hotwords))
         return list(map(_results.adopt, results))
 
@@ -250,7 +251,7 @@ class Decoder:
         item_hotwords: Iterable[Hotwords | None] | None = None,
     ) -> list[list[Hypothesis]]:
         """Returns each item's `decode_nbest`. The arguments are `decode_batch`'s."""
-        count = _options.integer("n", n)
+        count = _checks.integer("n", n)
         results = self._decode_items(
             batch, lengths, count, hotwords, item_hotwords, num_threads
         )
@@ -267,10 +268,10 @@ class Decoder:
     ) -> list[list[_native.Result]]:
         by_item = None
         if item_hotwords is not None:
-            lists = _options.item_hotword_lists(item_hotwords)
-            by_item = list(map(_options.hotword_rows, lists))
+            lists = _hotword.item_hotword_lists(item_hotwords)
+            by_item = list(map(_hotword.hotword_rows, lists))
         compiled = self._core.compile_for_batch(
-            _options.hotword_rows(hotwords), by_item
+            _hotword.hotword_rows(hotwords), by_item
         )
         if compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
@@ -328,7 +329,7 @@ class Decoder:
             flush_after: So many frames of silence make all the text final.
         """
         if flush_after is not None:
-            flush_after = _options.integer("flush_after", flush_after)
+            flush_after = _checks.integer("flush_after", flush_after)
         stream = _native.Stream(self._core, self._compile(hotwords), flush_after)
         return Stream(stream, self._classes)
 

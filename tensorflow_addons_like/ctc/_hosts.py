@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tensorflow_addons_like.ctc import _options
+from tensorflow_addons_like.ctc import _checks, _hotword
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc._hotword import Hotword
 
@@ -18,7 +18,7 @@ def checked_nbest(nbest: int | None) -> int | None:
     """Refuses a size under 1 now, in the core's words."""
     if nbest is None:
         return None
-    count = _options.integer("nbest", nbest)
+    count = _checks.integer("nbest", nbest)
     Decoder([""]).decode_batch_nbest([], count)
     return count
 
@@ -27,7 +27,7 @@ def spelled_out(hotword: Any) -> Any:
     """Turns a Hotword into the string that stands for it. The rest passes."""
     if not isinstance(hotword, Hotword):
         return hotword
-    rows: Any = _options.hotword_rows([hotword])
+    rows: Any = _hotword.hotword_rows([hotword])
     ((phrase, weight, alikes),) = rows
     if not phrase.strip():
         raise ValueError("a hotword's written form is empty")

@@ -4,23 +4,17 @@ Their values are checked in the core.
 """
 
 import functools
-import itertools
-import numbers
-import operator
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping, Set, Sized
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from tensorflow_addons_like.ctc import _lexicon, _native, _pattern
-from tensorflow_addons_like.ctc._hotword import Hotword, Hotwords
-from tensorflow_addons_like.ctc._language_model import LanguageModel
-
-# As the core takes a hotword.
-HotwordRow = str | tuple[str, float | None, list[str] | None]
+from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native, _pattern
+from tensorflow_addons_like.ctc._hotword import Hotword
+from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
 _REALS = (
     "lm_weight",
@@ -50,89 +44,9 @@ NAMES = _LABEL_OPTIONS.union(
 _ALLOWANCES = ("punctuation", "numbers")
 
 
-def _wrong_type(name: str, expected: str, value: object) -> TypeError:
-    return TypeError(f"{name} must be {expected}, not {type(value).__name__}")
-
-
-def integer(name: str, value: Any) -> int:
-    """Returns `value`, held to 64 bits so that the core can check it."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise _wrong_type(name, "an integer", value)
-    return max(-(2**63), min(operator.index(value), 2**63 - 1))
-
-
-def _real(name: str, value: Any) -> float:
-    is_scalar = isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
-    if isinstance(value, bool) or not is_scalar:
-        raise _wrong_type(name, "a number", value)
-    return float(value)
-
-
-def _string(name: str, value: Any) -> str:
-    if not isinstance(value, str):
-        raise _wrong_type(name, "a string", value)
-    try:
-        value.encode()
-    except UnicodeEncodeError:
-        raise ValueError(f"{name} is {value!r}, which is not valid Unicode") from None
-    return str(value)
-
-
-def listed(name: str, values: Any, limit: int | None = None) -> list[Any]:
-    """The core checks `limit` too, but only once it has a copy of them all."""
-    if isinstance(values, str | bytes | os.PathLike) or not isinstance(
-        values, Iterable
-    ):
-        raise _wrong_type(name, "a list of strings", values)
-    taken = list(itertools.islice(values, None if limit is None else limit + 1))
-    if limit is not None and len(taken) > limit:
-        count = len(values) if isinstance(values, Sized) else "too many"
-        raise ValueError(f"there are {count} {name}, past the limit of {limit}")
-    return taken
-
-
-def strings(name: str, values: Any, limit: int | None = None) -> list[str]:
-    each = f"each of {name}"
-    return [_string(each, value) for value in listed(name, values, limit)]
-
-
-def _hotword_row(hotword: Any, weight: Any) -> HotwordRow:
-    alikes = None
-    if isinstance(hotword, Hotword):
-        weight = hotword.weight if weight is None else weight
-        hotword, alikes = hotword.phrase, strings("sounds_like", hotword.sounds_like)
-    weight = None if weight is None else _real("a hotword's weight", weight)
-    return _string("each of hotwords", hotword), weight, alikes
-
-
-def hotword_rows(hotwords: Hotwords | None) -> list[HotwordRow]:
-    if hotwords is None:
-        return []
-    given = listed("hotwords", hotwords, _native.MAX_HOTWORDS)
-    if isinstance(hotwords, Mapping):
-        return list(map(_hotword_row, given, hotwords.values()))
-    try:  # A server passes long lists of plain phrases on every call.
-        "".join(given).encode()
-    except (TypeError, UnicodeEncodeError):
-        return [_hotword_row(hotword, None) for hotword in given]
-    return given
-
-
-def item_hotword_lists(item_hotwords: Any) -> list[Any]:
-    """Returns each item's hotwords, which are yet to be checked."""
-    is_list = not isinstance(item_hotwords, str | bytes | Mapping | Set)
-    if not is_list or not isinstance(item_hotwords, Iterable):
-        raise _wrong_type("item_hotwords", "a list for each item", item_hotwords)
-    lists = list(item_hotwords)
-    for own in lists:
-        if isinstance(own, str | bytes) or not isinstance(own, Iterable | None):
-            raise _wrong_type("each of item_hotwords", "a list or None", own)
-    return lists
-
-
 def _hotword_weight(value: Any) -> float | None:
     if not isinstance(value, str):
-        return _real("hotword_weight", value)
+        return _checks.real("hotword_weight", value)
     if value != "auto":
         raise TypeError(f'hotword_weight must be a number or "auto", not {value!r}')
     return None
@@ -153,9 +67,9 @@ def _label_names(labels: Any) -> list[str]:
             )
         labels = sorted(labels, key=labels.__getitem__)
     elif isinstance(labels, set | frozenset):
-        raise _wrong_type("labels", "in the order of the classes", labels)
+        raise _checks.wrong_type("labels", "in the order of the classes", labels)
     names = list(labels) if isinstance(labels, str) else labels
-    return strings("labels", names, _native.MAX_CLASSES)
+    return _checks.strings("labels", names, _native.MAX_CLASSES)
 
 
 @functools.cache
@@ -176,7 +90,7 @@ def _case_pairs() -> list[tuple[int, int]]:
 
 def _choice(name: str, value: Any) -> Any:
     members = _CHOICES[name].__members__
-    if _string(name, value) not in members:
+    if _checks.string(name, value) not in members:
         raise ValueError(
             f"{name} must be one of {', '.join(map(repr, members))}, not {value!r}"
         )
@@ -187,16 +101,16 @@ def _make_labels(options: Mapping[str, Any]) -> _native.Labels:
     blank, boundary = options["blank"], options["word_boundary"]
     return _native.Labels(
         _label_names(options["labels"]),
-        None if blank is None else integer("blank", blank),
-        None if boundary is None else _string("word_boundary", boundary),
+        None if blank is None else _checks.integer("blank", blank),
+        None if boundary is None else _checks.string("word_boundary", boundary),
         _case_pairs(),
-        _string("joiner", options["joiner"]),
+        _checks.string("joiner", options["joiner"]),
     )
 
 
 def _set_allowances(value: Any, spec: _native.DecoderSpec) -> None:
     name = "vocabulary_allows"
-    given = [value] if isinstance(value, str) else strings(name, value or ())
+    given = [value] if isinstance(value, str) else _checks.strings(name, value or ())
     if unknown := set(given).difference(_ALLOWANCES):
         raise ValueError(
             f'{name} may hold "punctuation" and "numbers", not {min(unknown)!r}'
@@ -210,16 +124,16 @@ def _compile_pattern(value: Any, labels: _native.Labels) -> _native.Regex | None
         value = _pattern.source_of(value)
     if value is None:
         return None
-    return _pattern.compile_for(labels, _string("pattern", value))
+    return _pattern.compile_for(labels, _checks.string("pattern", value))
 
 
 def _make_lexicon(value: Any, labels: _native.Labels) -> _native.Lexicon | None:
     if isinstance(value, str | os.PathLike):
-        from tensorflow_addons_like.ctc import io  # It is slow to import.
+        from tensorflow_addons_like.ctc import io  # Slow to import, and seldom needed.
 
         value = io.read_lexicon(value, labels=labels.names)
     if value is not None and not isinstance(value, Mapping):
-        raise _wrong_type("lexicon", "a mapping or a path", value)
+        raise _checks.wrong_type("lexicon", "a mapping or a path", value)
     return None if value is None else _lexicon.to_core(value)
 
 
@@ -231,13 +145,13 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             options = {"pattern": spec.pattern.source, **options}
     for name, value in options.items():
         if name in _INTEGERS:
-            setattr(spec, name, integer(name, value))
+            setattr(spec, name, _checks.integer(name, value))
         elif name in _CHOICES:
             setattr(spec, name, _choice(name, value))
         elif name in _REALS and (name, value) != ("word_bonus", None):
-            setattr(spec, name, _real(name, value))
+            setattr(spec, name, _checks.real(name, value))
         elif name == "vocabulary":
-            spec.vocabulary = None if value is None else strings(name, value)
+            spec.vocabulary = None if value is None else _checks.strings(name, value)
         elif name == "vocabulary_allows":
             _set_allowances(value, spec)
         elif name == "pattern":
@@ -245,12 +159,12 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
         elif name == "lexicon":
             spec.lexicon = _make_lexicon(value, spec.labels)
         elif name == "hotwords":
-            spec.hotwords = hotword_rows(value)
+            spec.hotwords = _hotword.hotword_rows(value)
         elif name == "hotword_weight":
             spec.hotword_weight = _hotword_weight(value)
         elif name == "lm":
             if value is not None and not isinstance(value, LanguageModel):
-                raise _wrong_type(
+                raise _checks.wrong_type(
                     name, "a LanguageModel, as from LanguageModel.load", value
                 )
             spec.lm = None if value is None else value._model

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _hosts, _options
+from tensorflow_addons_like.ctc import _checks, _hosts
 from tensorflow_addons_like.tensorflow import (
     _batch,
     _export,
@@ -52,9 +52,9 @@ class CTCDecoder(tf.Module):  # type: ignore[misc]
         if flush_after is not None:
             decoder.stream(flush_after=flush_after)  # Refuses a bad one now.
         self._streams = _streams.StreamsResource(
-            _options.integer("max_streams", max_streams),
+            _checks.integer("max_streams", max_streams),
             stream_timeout,
-            _options.integer("flush_after", flush_after or 0),
+            _checks.integer("flush_after", flush_after or 0),
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _hosts, _options, _top_k
+from tensorflow_addons_like.ctc import _hosts, _hotword, _top_k
 
 FLOATS = (tf.float32, tf.float16, tf.bfloat16, tf.float64)
 _INTEGERS = (tf.int32, tf.int64)
@@ -109,7 +109,7 @@ def as_item_hotwords(value: Any) -> Any:
         return as_hotwords(value.to_tensor())
     if tf.is_tensor(value):
         return as_hotwords(value)
-    lists = _options.item_hotword_lists(value)
+    lists = _hotword.item_hotword_lists(value)
     rows = [as_hotwords([] if own is None else own) for own in lists]
     if not rows:
         return tf.zeros([0, 0], tf.string)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import torch
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _hosts, _native, _options
+from tensorflow_addons_like.ctc import _checks, _hosts, _hotword, _native
 
 
 class CTCDecoderOutput(NamedTuple):
@@ -63,13 +63,13 @@ def as_emissions(
 def as_phrases(hotwords: list[str]) -> list[str]:
     if isinstance(hotwords, dict):  # Its weights would be lost.
         raise TypeError("hotwords must be a list of strings, not dict")
-    listed = _options.listed("hotwords", hotwords, _native.MAX_HOTWORDS)
-    return _options.strings("hotwords", map(_hosts.spelled_out, listed))
+    listed = _checks.listed("hotwords", hotwords, _native.MAX_HOTWORDS)
+    return _checks.strings("hotwords", map(_hosts.spelled_out, listed))
 
 
 @torch.jit.unused
 def as_item_phrases(item_hotwords: list[list[str] | None]) -> list[list[str] | None]:
-    lists = _options.item_hotword_lists(item_hotwords)
+    lists = _hotword.item_hotword_lists(item_hotwords)
     return [None if own is None else as_phrases(own) for own in lists]
 
 

@@ -93,3 +93,34 @@ def test_a_top_k_decodes():
     found = toy.decoder().decode(item.emissions)
     assert found.text == "the boat"
     assert found.score == pytest.approx(expected.score, abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def others():
+    return pickle.loads((FOLDER / "others.pickle").read_bytes())
+
+
+def test_a_tuning_has_its_decoder_and_its_errors(others):
+    tuning = others["tuning"]
+    assert isinstance(tuning, ctc.Tuning)
+    assert (tuning.before.words.rate, tuning.after.words.rate) == (0.5, 0)
+    assert tuning.decoder.options["lm_weight"] == tuning.weights["lm_weight"] > 0
+    assert tuning.decoder.decode(toy.speak("the ?oat")).text == "the boat"
+    assert others["error_rates"] == ctc.error_rates("the boat", "the coat")
+
+
+def test_what_the_readers_returned_is_whole(others):
+    assert others["references"]["calls/a.wav"] == "the boat"
+    assert others["patterns"]["calls/a.wav"] == "the boat"
+    assert others["item_hotwords"]["calls/a.wav"] == {"the boat": None}
+    (item,) = others["items"]
+    assert (item.id, toy.decoder().decode(item.emissions).text) == ("a", "the boat")
+
+
+def test_hits_alignments_hotwords_and_errors_are_whole(others):
+    assert [(x.text, x.start, x.end) for x in others["hits"]] == [("the", 0, 5)]
+    words = others["alignment"].words
+    assert [x[:3] for x in words] == [("The", 0, 5), ("boat!", 8, 15)]
+    assert others["hotword"] == ctc.Hotword("Café™", 2.0, ["kafe"])
+    assert isinstance(others["error"], ctc.FormatError)
+    assert str(others["error"]) == "damaged"

@@ -8,7 +8,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
         srcs = [suite + "_test.py"],
         data = [
             "conftest.py",
-            "//tensorflow_addons_like/ctc:kenlm_files",
+            "//tensorflow_addons_like/ctc/lm:kenlm_files",
         ],
         env = {"HOSTS": hosts},
         deps = [

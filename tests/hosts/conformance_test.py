@@ -56,7 +56,7 @@ def test_known_answer(host):
 
 
 def test_a_mixture_with_a_kenlm_file(host):
-    path = "tensorflow_addons_like/ctc/testdata/kenlm/probing.bin"
+    path = "tensorflow_addons_like/ctc/lm/testdata/kenlm/probing.bin"
     mixture = ctc.LanguageModel.mix([ctc.LanguageModel.load(path), toy.model()])
     decoder = toy.decoder(lm=mixture)
     assert conform(host, LOGITS, LENGTHS, decoder=decoder)["text"] == TEXTS

@@ -32,7 +32,7 @@ def bare(folder, wheels, version, extras=""):
         # No tensorflow_addons_like/__init__.py is copied, so the wheel's is imported.
         shell(f"""
             ln -s "$(command -v bash)" env/bin; cd "$CHECKOUT"
-            cp -r --parents tests tensorflow_addons_like/ctc/testdata '{folder}'
+            cp -r --parents tests tensorflow_addons_like/ctc/lm/testdata '{folder}'
         """)
         shell.env.update(PATH=f"{folder}/env/bin", ORT_DISABLE_TELEMETRY="1")
         shell("command -v cc gcc g++ c++", fails=True)

@@ -11,7 +11,7 @@ py_library(
 [
     pytest_test(
         name = source.removesuffix(".py"),
-        data = ["//tensorflow_addons_like/ctc:kenlm_files"],
+        data = ["//tensorflow_addons_like/ctc/lm:kenlm_files"],
         deps = [
             ":child",
             "//tensorflow_addons_like/ctc",

@@ -22,7 +22,7 @@ CODES = [word[::-1] for word in WORDS[:2000]]
 PATTERN = "|".join(code[:8] for code in CODES[:500])
 LEXICON = {f"word-{code}": [list(code[:5])] for code in CODES}
 FORMS = [ctc.Hotword(f"No. {code}", sounds_like=[code]) for code in CODES]
-KENLM = pathlib.Path("tensorflow_addons_like/ctc/testdata/kenlm")
+KENLM = pathlib.Path("tensorflow_addons_like/ctc/lm/testdata/kenlm")
 MODEL = ctc.LanguageModel.build(WORDS)
 MIXTURE = ctc.LanguageModel.mix([MODEL, ctc.LanguageModel.build(CODES)])
 # Each digit is likely, and a second is possible.

@@ -109,7 +109,7 @@ fuzz_target(
 
 fuzz_target(
     name = "kenlm",
-    data = ["//tensorflow_addons_like/ctc:kenlm_files"],
+    data = ["//tensorflow_addons_like/ctc/lm:kenlm_files"],
     runs = 5000,
     deps = [
         ":models",

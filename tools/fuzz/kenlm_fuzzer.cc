@@ -74,7 +74,7 @@ bool Run(std::string_view input) {
 std::vector<std::string> Seeds() {
   std::vector<std::string> seeds;
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(
-           "tensorflow_addons_like/ctc/testdata/kenlm")) {
+           "tensorflow_addons_like/ctc/lm/testdata/kenlm")) {
     if (path.extension() != ".bin") continue;
     seeds.emplace_back(Bytes::FromFile(path).view());
   }

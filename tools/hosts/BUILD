@@ -17,7 +17,7 @@ py_library(
         "soak.py",
         "soak_calls.py",
     ],
-    data = ["//tensorflow_addons_like/ctc:kenlm_files"],
+    data = ["//tensorflow_addons_like/ctc/lm:kenlm_files"],
     deps = ["//tests/support"],
 )
 

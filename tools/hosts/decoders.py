@@ -6,7 +6,7 @@ from pathlib import Path
 from tensorflow_addons_like import ctc
 from tests.support import toy
 
-_KENLM = Path("tensorflow_addons_like/ctc/testdata/kenlm")
+_KENLM = Path("tensorflow_addons_like/ctc/lm/testdata/kenlm")
 
 
 def of_every_kind() -> dict[str, tuple[ctc.Decoder, str]]:

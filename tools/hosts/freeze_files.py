@@ -7,11 +7,36 @@ import argparse
 import gzip
 import os
 import pickle
+import tempfile
 from pathlib import Path
 
 from tensorflow_addons_like import ctc
 from tests.support import toy
 from tools.hosts.decoders import of_every_kind
+
+
+def other_objects() -> dict[str, object]:
+    """What the public functions return, besides decoders, results and lattices."""
+    decoder, emissions = toy.decoder(lm_weight=0.0), toy.speak("the ?oat")
+    with tempfile.TemporaryDirectory() as folder:
+        table, archive = Path(folder, "table.tsv"), Path(folder, "top.npz")
+        table.write_text("a\tthe boat\n")
+        with ctc.io.write_emissions(archive) as add:
+            add("a", decoder.top_k(emissions))
+        read = {
+            "items": list(ctc.io.read_emissions(archive)),
+            "references": ctc.io.read_references(table),
+            "item_hotwords": ctc.io.read_item_hotwords(table),
+            "patterns": ctc.io.read_patterns(table),
+        }
+    return read | {
+        "tuning": ctc.tune(decoder, [emissions] * 8, ["the boat"] * 8),
+        "error_rates": ctc.error_rates("the boat", "the coat"),
+        "hotword": ctc.Hotword("Café™", 2.0, ["kafe"]),
+        "hits": decoder.find(emissions, ["the"]),
+        "alignment": decoder.align(emissions, "The boat!"),
+        "error": ctc.FormatError("damaged"),
+    }
 
 
 def main() -> None:
@@ -36,6 +61,7 @@ def main() -> None:
     (folder / "lattice.pickle").write_bytes(pickle.dumps(decoder.lattice(emissions)))
     with ctc.io.write_emissions(folder / "top_k.npz") as add:
         add("boat", top)
+    (folder / "others.pickle").write_bytes(pickle.dumps(other_objects()))
 
 
 if __name__ == "__main__":

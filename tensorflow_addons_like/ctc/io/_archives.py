@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.ctc import _arrays, _files, _options
+from tensorflow_addons_like.ctc import _arrays, _checks, _files
 
 
 class _Sink(io.RawIOBase):
@@ -42,7 +42,7 @@ def write_emissions(path: _files.Path) -> Iterator[Callable[[str, Any], None]]:
     ):
 
         def add(id: str, emissions: Any) -> None:
-            if _options._string("id", id) in ids:
+            if _checks.string("id", id) in ids:
                 raise ValueError(f"an earlier item is {id!r} too")
             matrix = _arrays.as_matrix(emissions, 0)
             ids.add(id)

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from tensorflow_addons_like.ctc import _files, _native, _progress
-from tensorflow_addons_like.ctc._language_model import LanguageModel
 from tensorflow_addons_like.ctc.io import _labels, _lines, _toolkits
 from tensorflow_addons_like.ctc.io._labels import Reading as Reading
+from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
 _Decoder = TypeVar("_Decoder")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _weight_search
+from tensorflow_addons_like.ctc.tuning import _weight_search
 
 pytestmark = pytest.mark.filterwarnings("ignore:weights tuned on")
 

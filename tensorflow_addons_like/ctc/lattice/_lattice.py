@@ -6,19 +6,13 @@ import types
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tensorflow_addons_like.ctc import (
-    _files,
-    _options,
-    _progress,
-    _rescoring,
-    _slf,
-    _word_graph,
-)
-from tensorflow_addons_like.ctc._alternatives import Places
+from tensorflow_addons_like.ctc import _checks, _files, _progress
 from tensorflow_addons_like.ctc._lazy import Lazy
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
-from tensorflow_addons_like.ctc._word_graph import Arc, Path, WordGraph
+from tensorflow_addons_like.ctc.lattice import _rescoring, _slf, _word_graph
+from tensorflow_addons_like.ctc.lattice._alternatives import Places
+from tensorflow_addons_like.ctc.lattice._word_graph import Arc, Path, WordGraph
 
 _PICKLE_VERSION = 1
 
@@ -33,13 +27,13 @@ class Contents(NamedTuple):
 
 
 def _count(name: str, value: int) -> int:
-    if (count := _options.integer(name, value)) < 1:
+    if (count := _checks.integer(name, value)) < 1:
         raise ValueError(f"{name} is {count}, but must be at least 1")
     return count
 
 
 def _weight(name: str, value: float) -> float:
-    if not 0 <= (weight := _options._real(name, value)) < math.inf:
+    if not 0 <= (weight := _checks.real(name, value)) < math.inf:
         raise ValueError(f"{name} is {weight}, but must be finite and not negative")
     return weight
 
@@ -169,7 +163,7 @@ class Lattice:
             path: A name that ends in .gz gets a compressed file.
             frame_rate: The model's frames a second, since the format has seconds.
         """
-        if not 0 < (rate := _options._real("frame_rate", frame_rate)) < math.inf:
+        if not 0 < (rate := _checks.real("frame_rate", frame_rate)) < math.inf:
             raise ValueError(f"frame_rate is {rate}, but must be above 0")
         weights = self._contents.lm_weight, self._contents.word_bonus
         with _files.write_atomically(path) as write:

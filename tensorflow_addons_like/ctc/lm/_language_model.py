@@ -9,7 +9,8 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, Self
 
-from tensorflow_addons_like.ctc import _files, _model_files, _native, _progress
+from tensorflow_addons_like.ctc import _files, _native, _progress
+from tensorflow_addons_like.ctc.lm import _model_files
 
 _SPACE = "<space>"
 _LONG_SECONDS = 10

@@ -17,7 +17,7 @@ import pytest
 import tqdm
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _language_model
+from tensorflow_addons_like.ctc.lm import _language_model
 
 FOLDER = pathlib.Path(__file__).parent / "testdata/kenlm"
 with open(FOLDER / "scores.tsv", encoding="utf-8") as file:

@@ -5,9 +5,10 @@ import dataclasses
 import itertools
 import math
 
-from tensorflow_addons_like.ctc import _arrays, _native, _options, _passages, _text
-from tensorflow_addons_like.ctc._pronouncing import Pronouncer
+from tensorflow_addons_like.ctc import _arrays, _checks, _native, _text
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
+from tensorflow_addons_like.ctc.align import _passages
+from tensorflow_addons_like.ctc.align._pronouncing import Pronouncer
 
 # The label, its frames, its confidence, and the positions of its letters.
 _Token = tuple[int, int, int, float, int, int]
@@ -200,7 +201,7 @@ class Aligner:
         self, matrix: _arrays.Input, text: str, strict: bool, free_ends: bool
     ) -> tuple[Hypothesis, list[str]]:
         """Returns the alignment and its warnings."""
-        text = " ".join(_options._string("text", text).removeprefix("\ufeff").split())
+        text = " ".join(_checks.string("text", text).removeprefix("\ufeff").split())
         words = [
             _Word(form, spaced=i == 0)
             for word in text.split()

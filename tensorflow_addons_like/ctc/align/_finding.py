@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tensorflow_addons_like.ctc import _arrays, _native, _options
+from tensorflow_addons_like.ctc import _arrays, _checks, _hotword, _native
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._results import Span
 
@@ -59,7 +59,7 @@ class Finder:
     def find(
         self, matrix: _arrays.Input, threshold: float
     ) -> tuple[_native.Result, list[Span]]:
-        least = _options._real("threshold", threshold)
+        least = _checks.real("threshold", threshold)
         lag = (
             _SPARE_LAG - math.log(min(least, _LOW_THRESHOLD)) if least > 0 else math.inf
         )
@@ -71,6 +71,6 @@ class Finder:
 
 def finder_for(core: _native.Decoder, phrases: Hotwords, last: Finder | None) -> Finder:
     """A folder is searched for one list, so the last is not prepared again."""
-    given = _options.listed("phrases", phrases, _native.MAX_HOTWORDS)
-    rows = _options.hotword_rows(phrases if isinstance(phrases, Mapping) else given)
+    given = _checks.listed("phrases", phrases, _native.MAX_HOTWORDS)
+    rows = _hotword.hotword_rows(phrases if isinstance(phrases, Mapping) else given)
     return last if last is not None and last.rows == rows else Finder(core, rows)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from tensorflow_addons_like.ctc._word_graph import Path, WordGraph, text_of
+from tensorflow_addons_like.ctc.lattice._word_graph import Path, WordGraph, text_of
 
 Scorer = Callable[[str, list[str]], Iterable[Any]]
 

@@ -9,18 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tensorflow_addons_like.ctc import (
-    _arrays,
-    _error_rates,
-    _folding,
-    _progress,
-    _rescoring,
-    _text,
-    _weight_search,
-)
+from tensorflow_addons_like.ctc import _arrays, _folding, _progress, _text
 from tensorflow_addons_like.ctc._decoder import Decoder
-from tensorflow_addons_like.ctc._error_rates import ErrorRates, Errors
-from tensorflow_addons_like.ctc._language_model import LanguageModel
+from tensorflow_addons_like.ctc.lattice import _rescoring
+from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
+from tensorflow_addons_like.ctc.tuning import _error_rates, _weight_search
+from tensorflow_addons_like.ctc.tuning._error_rates import ErrorRates, Errors
 
 Metric = Literal["word", "character"]
 

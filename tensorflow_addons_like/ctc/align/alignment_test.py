@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _alignment, _native
+from tensorflow_addons_like.ctc import _native
+from tensorflow_addons_like.ctc.align import _alignment
 
 pytestmark = pytest.mark.filterwarnings("error")
 

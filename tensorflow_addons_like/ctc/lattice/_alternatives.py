@@ -12,7 +12,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tensorflow_addons_like.ctc._results import Span
-from tensorflow_addons_like.ctc._word_graph import Arc, Word, WordGraph
+from tensorflow_addons_like.ctc.lattice._word_graph import Arc, Word, WordGraph
 
 _LEAST_PROBABILITY = 1e-9
 # Of the texts that are followed from a node. A place may cover a long noise.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tensorflow_addons_like.ctc._word_graph import WordGraph
+from tensorflow_addons_like.ctc.lattice._word_graph import WordGraph
 
 _NO_WORD = "!NULL"
 

@@ -1,0 +1,13 @@
+load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
+
+py_library(
+    name = "align",
+    srcs = glob(["_*.py"]),
+    visibility = ["//tensorflow_addons_like/ctc:__pkg__"],
+    deps = ["//tensorflow_addons_like/ctc:base"],
+)
+
+pytest_test(
+    name = "alignment_test",
+    deps = ["//tensorflow_addons_like/ctc"],
+)

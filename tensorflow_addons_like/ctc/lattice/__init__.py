@@ -1,0 +1,1 @@
+"""Lattices: their best paths, alternatives and rescoring."""

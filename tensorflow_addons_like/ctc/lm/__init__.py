@@ -1,0 +1,1 @@
+"""The n-gram language model, and its files."""

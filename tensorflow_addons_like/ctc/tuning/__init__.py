@@ -1,0 +1,1 @@
+"""Error rates, and the search for the weights that lower them."""
