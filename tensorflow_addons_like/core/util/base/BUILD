@@ -102,8 +102,9 @@ py_binary(
 
 genrule(
     name = "unicode_tables",
+    srcs = ["//third_party:utf8proc"],
     outs = ["unicode_tables.inc"],
-    cmd = "$(execpath :make_unicode_tables) > $@",
+    cmd = "$(execpath :make_unicode_tables) $< > $@",
     tools = [":make_unicode_tables"],
     visibility = ["//visibility:private"],
 )

@@ -1,5 +1,9 @@
-"""Prints the tables that unicode_data.cc includes, from Python's Unicode data."""
+"""make_unicode_tables.py LIBUTF8PROC: prints the tables that unicode_data.cc includes.
 
+They come from that pinned library, as each Python has a Unicode version of its own.
+"""
+
+import ctypes
 import itertools
 import sys
 import unicodedata
@@ -17,21 +21,53 @@ _KINDS = {
     "Cf": "kOther",
     "C": "kLetter",
 }
+_SPACING_CONTROLS = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85"
 _ALL = "".join(map(chr, range(sys.maxunicode + 1)))
-# Hangul syllables come apart by arithmetic.
-_LISTED = [
-    c
-    for c in _ALL
-    if unicodedata.category(c) not in ("Cn", "Co", "Cs") and not "가" <= c <= "힣"
-]
+# utf8proc.h's options.
+_COMPAT, _DECOMPOSE, _CASEFOLD = 1 << 2, 1 << 4, 1 << 10
 
 
-def _kind(character: str) -> str:
-    category = "Z" if character.isspace() else unicodedata.category(character)
-    return _KINDS.get(category) or _KINDS[category[0]]
+class _Utf8proc:
+    def __init__(self, path: str) -> None:
+        self._c = ctypes.CDLL(path)
+        for name in ("unicode_version", "category_string", "NFC"):
+            getattr(self._c, f"utf8proc_{name}").restype = ctypes.c_char_p
+        self._c.utf8proc_get_property.restype = ctypes.POINTER(ctypes.c_int16)
+        self.version: str = self._c.utf8proc_unicode_version().decode()
+
+    def category(self, character: str) -> str:
+        return str(self._c.utf8proc_category_string(ord(character)), "ascii")
+
+    def combining_class(self, character: str) -> int:
+        return int(self._c.utf8proc_get_property(ord(character))[1])
+
+    def expand(self, character: str, options: int) -> str:
+        codes = (ctypes.c_int32 * 32)()
+        size = self._c.utf8proc_decompose_char(
+            ord(character), codes, ctypes.c_ssize_t(len(codes)), options, None
+        )
+        return "".join(map(chr, codes[:size]))
+
+    def nfc(self, text: str) -> str:
+        return str(self._c.utf8proc_NFC(text.encode()), "utf-8")
+
+    def lower(self, character: str) -> str:
+        return chr(self._c.utf8proc_tolower(ord(character)))
+
+    def upper(self, character: str) -> str:
+        """A letter whose capital is several, as ß's is SS, stays as it is."""
+        if len(self.expand(character, _CASEFOLD)) > 1:
+            return character
+        return chr(self._c.utf8proc_toupper(ord(character)))
+
+
+def _kind(character: str, category: str) -> str:
+    category = "Z" if character in _SPACING_CONTROLS else category
+    return f"CharacterKind::{_KINDS.get(category) or _KINDS[category[0]]}"
 
 
 def _jamo_letter(character: str) -> str:
+    """utf8proc has no names, but Unicode never changes those that Python has."""
     match unicodedata.name(character, "").split():
         case ["HANGUL", "CHOSEONG" | "JUNGSEONG" | "JONGSEONG", sound]:
             try:
@@ -54,23 +90,30 @@ def _runs(declaration: str, value_of: Callable[[str], object]) -> None:
 
 
 def main() -> None:
-    print(f"// Unicode {unicodedata.unidata_version}")
-    _runs("Run<CharacterKind> kKinds", lambda c: f"CharacterKind::{_kind(c)}")
-    _runs("Run<uint8_t> kCombiningClasses", unicodedata.combining)
-    _runs("Run<bool> kSigns", lambda c: int(unicodedata.category(c) in ("Sc", "Sm")))
+    data = _Utf8proc(sys.argv[1])
+    print(f"// Unicode {data.version}")
+    _runs("Run<CharacterKind> kKinds", lambda c: _kind(c, data.category(c)))
+    _runs("Run<uint8_t> kCombiningClasses", data.combining_class)
+    _runs("Run<bool> kSigns", lambda c: int(data.category(c) in ("Sc", "Sm")))
 
+    # Hangul syllables come apart by arithmetic.
+    listed = [
+        c
+        for c in _ALL
+        if data.category(c) not in ("Cn", "Co", "Cs") and not "가" <= c <= "힣"
+    ]
     pool: list[str] = []
     mappings: dict[str, Callable[[str], str]] = {
-        "kCanonical": lambda c: unicodedata.normalize("NFD", c),
-        "kCompatible": lambda c: unicodedata.normalize("NFKD", c),
-        "kFolded": str.casefold,
-        "kLower": lambda c: c.lower()[0],
-        "kUpper": lambda c: c.upper() if len(c.upper()) == 1 else c,
+        "kCanonical": lambda c: data.expand(c, _DECOMPOSE),
+        "kCompatible": lambda c: data.expand(c, _DECOMPOSE | _COMPAT),
+        "kFolded": lambda c: data.expand(c, _CASEFOLD),
+        "kLower": data.lower,
+        "kUpper": data.upper,
         "kJamoLetters": _jamo_letter,
     }
     for name, convert in mappings.items():
         rows = []
-        for character in _LISTED:
+        for character in listed:
             if (text := convert(character)) != character:
                 rows.append((ord(character), len(pool), len(text)))
                 pool += text
@@ -78,11 +121,10 @@ def main() -> None:
     print(f"constexpr char32_t kPool[] = {{{', '.join(str(ord(c)) for c in pool)}}};")
 
     pairs = []
-    for character in _LISTED:
-        parts = unicodedata.decomposition(character).split()
-        is_pair = len(parts) == 2 and not parts[0].startswith("<")
-        if is_pair and unicodedata.is_normalized("NFC", character):
-            pairs.append((int(parts[0], 16), int(parts[1], 16), ord(character)))
+    for character in listed:
+        parts = data.expand(character, _DECOMPOSE)
+        if len(parts) > 1 and data.nfc(character) == character:
+            pairs.append((ord(data.nfc(parts[:-1])), ord(parts[-1]), ord(character)))
     _table("Composition kCompositions", sorted(pairs))
 
 
