@@ -1,4 +1,4 @@
-"""Finds the alphabet that the argument `fold_to` stands for."""
+"""Finds the normaliser that the argument `fold_to` stands for."""
 
 import weakref
 from typing import Protocol
@@ -12,28 +12,28 @@ class HasLabels(Protocol):
     _core: _native.Decoder
 
 
-_alphabets: "weakref.WeakKeyDictionary[HasLabels, _text.Alphabet]" = (
+_normalisers: "weakref.WeakKeyDictionary[HasLabels, _text.Normaliser]" = (
     weakref.WeakKeyDictionary()
 )
 
 
-def alphabet(decoder: HasLabels) -> _text.Alphabet:
+def normaliser(decoder: HasLabels) -> _text.Normaliser:
     if not hasattr(decoder, "_core"):
         raise TypeError(f"fold_to must be a ctc.Decoder, not {type(decoder).__name__}")
-    if decoder not in _alphabets:
+    if decoder not in _normalisers:
         spec = decoder._core.spec()
-        _alphabets[decoder] = (
-            _text.Alphabet(spec.labels)
+        _normalisers[decoder] = (
+            _text.Normaliser(spec.labels)
             if spec.lexicon is None
-            else _alphabet_of(spec.lexicon.words())
+            else _normaliser_of(spec.lexicon.words())
         )
-    return _alphabets[decoder]
+    return _normalisers[decoder]
 
 
-def _alphabet_of(words: list[str]) -> _text.Alphabet:
+def _normaliser_of(words: list[str]) -> _text.Normaliser:
     """A lexicon cannot punctuate, though a few of its words may have marks."""
     plain = [word for word in words if word[0] not in "<[!"] or words
     characters = {c for c in set("".join(plain)) if _text.is_spoken(c) or c == "'"}
     if 2 * sum(_text.is_unspaced(word[0]) for word in plain) <= len(plain):
         characters.add(" ")
-    return _text.Alphabet.from_names(sorted(characters), None)
+    return _text.Normaliser.from_names(sorted(characters), None)

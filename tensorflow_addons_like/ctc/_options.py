@@ -3,14 +3,10 @@
 Their values are checked in the core.
 """
 
-import functools
 import os
 import re
-import sys
 from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native, _pattern
 from tensorflow_addons_like.ctc._hotword import Hotword
@@ -72,22 +68,6 @@ def _label_names(labels: Any) -> list[str]:
     return _checks.strings("labels", names, _native.MAX_CLASSES)
 
 
-@functools.cache
-def _case_pairs() -> list[tuple[int, int]]:
-    """Each capital's code with its small letter's."""
-    # No plane past the second has cases, and most blocks can be skipped whole.
-    codes = np.r_[0x80:0xD800, 0xE000:0x20000].astype(np.uint32)
-    text = codes.tobytes().decode(
-        "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
-    )
-    pairs = [(ord("ς"), ord("σ"))]
-    for start in range(0, len(text), 128):
-        block = text[start : start + 128]
-        if block != block.lower():
-            pairs += [(ord(c), ord(c.lower()[0])) for c in block if c != c.lower()]
-    return pairs
-
-
 def _choice(name: str, value: Any) -> Any:
     members = _CHOICES[name].__members__
     if _checks.string(name, value) not in members:
@@ -103,7 +83,6 @@ def _make_labels(options: Mapping[str, Any]) -> _native.Labels:
         _label_names(options["labels"]),
         None if blank is None else _checks.integer("blank", blank),
         None if boundary is None else _checks.string("word_boundary", boundary),
-        _case_pairs(),
         _checks.string("joiner", options["joiner"]),
     )
 

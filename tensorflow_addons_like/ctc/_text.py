@@ -3,7 +3,6 @@
 import functools
 import itertools
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -12,10 +11,11 @@ from tensorflow_addons_like.ctc import _native
 # In lower case. The first that is present is the blank.
 BLANK_NAMES = _native.BLANK_NAMES
 
-_SINGLE_QUOTES = re.compile(r"(?<!\w)‘([^‘]*?)’(?!\w)")
-_TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
+# What `_kind` gives for each of the core's kinds.
+_KINDS = {"mark": "^", "other": "^", "punctuation": ".", "symbol": ".", "space": " "}
 _SPECIAL_WORD = re.compile(r"<.+>|\[.+\]")
 # These match a text's kinds, as `_kind` writes them.
+_SINGLE_QUOTES = re.compile(r"(?<![au])‘[^‘]*?’(?![au])")
 _SPACED_WORD = r"a(?:\^|\.?a)*"
 _TOKEN = re.compile(rf"{_SPACED_WORD}|u[u^]*|.\^*")
 _TOKEN_OF_UNSEGMENTED = re.compile(rf"{_SPACED_WORD}|.\^*")
@@ -34,23 +34,29 @@ def is_spoken(word: str) -> bool:
     return _native.is_spoken(word)
 
 
+def is_punctuation(character: str) -> bool:
+    return _native.kind_of(ord(character)) is _native.CharacterKind.punctuation
+
+
 @functools.cache
 def _kind(character: str) -> str:
     """Gives "u" for an unspaced letter, "a" for another or a digit, and "^" for an
     accent. Punctuation and symbols give "."; a space is itself.
     """
-    category = unicodedata.category(character)
-    if category[0] == "M" or category == "Cf":
-        return "^"
-    if category[0] in "PS":
-        return "."
-    if character.isspace():
-        return " "
-    return "u" if category[0] == "L" and is_unspaced(character) else "a"
+    kind = _native.kind_of(ord(character)).name
+    return "u" if kind == "letter" and is_unspaced(character) else _KINDS.get(kind, "a")
 
 
 def _kinds(text: str) -> str:
     return "".join(map(_kind, text))
+
+
+def _unquoted(text: str) -> str:
+    """Drops pairs of single quotes, of which the second would be an apostrophe."""
+    kinds = "".join(c if c in "‘’" else _kind(c) for c in text)
+    pairs = _SINGLE_QUOTES.finditer(kinds)
+    quotes = {at for pair in pairs for at in (pair.start(), pair.end() - 1)}
+    return "".join(c for at, c in enumerate(text) if at not in quotes)
 
 
 def is_clause(word: str) -> bool:
@@ -74,7 +80,7 @@ def unsegmented(text: str) -> str:
     )
 
 
-class Form(NamedTuple):
+class Spelling(NamedTuple):
     """How labels spell a word, or a character of a script without spaces."""
 
     text: str  # As written.
@@ -83,30 +89,34 @@ class Form(NamedTuple):
     has_break: bool = True  # Whether the labels can spell the space beside it.
 
 
-class Alphabet:
-    """What one set of labels can write.
-
-    Attributes:
-        keys: The core's, which tell the cases apart.
-        spellings: The bytes that each label adds to a text. A space is a word break.
-        specials: Whether each label is the blank or a name such as <unk> or [NOISE].
-        characters: Those of the labels that are not special.
-    """
+class Speller:
+    """Spells the words of a text that is to be aligned."""
 
     def __init__(self, labels: _native.Labels) -> None:
         self.keys = _native.Keys(labels, False)
-        self.spellings = self.keys.spellings()
-        self.specials = self.keys.specials()
-        texts = [spelling.decode(errors="ignore") for spelling in self.spellings]
-        kinds = list(zip(texts, self.specials, strict=True))
+        self.spell = functools.lru_cache(maxsize=1 << 16)(self._spell_anew)
+
+    def _spell_anew(self, word: str) -> list[Spelling]:
+        return [Spelling(*part) for part in self.keys.spell_word(word)]
+
+
+class Normaliser:
+    """Puts references and corpora into the form that one set of labels writes.
+
+    Attributes:
+        characters: Those of the labels, but the blank and names such as [NOISE].
+    """
+
+    def __init__(self, labels: _native.Labels) -> None:
+        keys = _native.Keys(labels, False)
+        texts = [spelling.decode(errors="ignore") for spelling in keys.spellings()]
+        kinds = zip(texts, keys.specials(), strict=True)
         self.characters = frozenset("".join(t for t, special in kinds if not special))
-        self._special_words = {t.strip().lower() for t, special in kinds if special}
-        self._whole_labels = {text.strip().lower() for text in texts}
+        self._whole_labels = {_native.caseless(text.strip()) for text in texts}
         # Where they are the only marks, these belong to words, as in "dogs'".
         self._has_punctuation = "." in _kinds("".join(self.characters - set("'’-")))
         self._writes_spaces = any(" " in text for text in texts) or bool(labels.joiner)
-        self.spell = functools.lru_cache(maxsize=1 << 16)(self._spell_anew)
-        self._fold_word = functools.lru_cache(maxsize=1 << 16)(self._fold_word_anew)
+        self._fold_word = functools.lru_cache(maxsize=1 << 16)(keys.fold_word)
 
     @classmethod
     def from_names(
@@ -115,7 +125,7 @@ class Alphabet:
         """For labels without a decoder, which need not have a blank."""
         if blank is None and not any(name.lower() in BLANK_NAMES for name in names):
             names = [*names, ""]
-        return cls(_native.Labels(list(names), blank, boundary, []))
+        return cls(_native.Labels(list(names), blank, boundary))
 
     def fold(self, text: str, *, keep_breaks: bool = False) -> str:
         """Drops the case, accents and punctuation that the labels cannot write.
@@ -128,8 +138,8 @@ class Alphabet:
             keep_breaks: Keeps the breaks between words that the labels would not
                 write, as a language model needs them.
         """
-        if "‘" not in self.characters:
-            text = _SINGLE_QUOTES.sub(r"\1", text)
+        if "‘" in text and "‘" not in self.characters:
+            text = _unquoted(text)
         words: list[str] = []
         for word in map(self._fold_word, text.split()):
             parts = word.split()
@@ -158,28 +168,10 @@ class Alphabet:
             kinds = _kinds(word)
             if not self._has_punctuation:
                 kinds = kinds.replace(".", "a")
-            if word.lower() in self._whole_labels or _SPECIAL_WORD.fullmatch(word):
-                tokens.append(word)
-            else:
-                tokens += (word[slice(*x.span())] for x in token.finditer(kinds))
+            parts = [word[slice(*x.span())] for x in token.finditer(kinds)]
+            is_whole = len(parts) > 1 and (
+                _native.caseless(word) in self._whole_labels
+                or _SPECIAL_WORD.fullmatch(word)
+            )
+            tokens += [word] if is_whole else parts
         return tokens
-
-    def _spell_anew(self, word: str) -> list[Form]:
-        return [Form(*form) for form in self.keys.spell_word(word)]
-
-    def _fold_word_anew(self, word: str) -> str:
-        if word.lower() not in self._special_words:
-            word = self.keys.write("".join(map(self._fold_mark, word)), True)[0]
-        if not self.keys.has_both_cases:
-            word = word.translate(_TURKIC_CAPITALS if self.keys.is_turkic else {})
-            word = word.lower()
-        return unicodedata.normalize("NFC", word)
-
-    def _fold_mark(self, character: str) -> str:
-        kind = unicodedata.category(character)
-        is_apostrophe = _native.is_apostrophe(ord(character))
-        if not (is_apostrophe or kind[0] == "P" or kind == "Cf"):
-            return character
-        # Byte pieces spell any mark, whatever the model was taught to write.
-        written, fits = self.keys.write(character, False)
-        return written if fits else "" if is_apostrophe else " "

@@ -2,6 +2,7 @@
 
 import random
 import string
+import sys
 import unicodedata
 
 import pytest
@@ -17,7 +18,7 @@ BYTE_FALLBACK = ["▁tea", "▁", "'", *(f"<0x{byte:02X}>" for byte in range(256
 
 
 def keys_for(names, fold_case=True):
-    return _native.Keys(_native.Labels(["", *names], 0, "auto", []), fold_case)
+    return _native.Keys(_native.Labels(["", *names], 0, "auto"), fold_case)
 
 
 def key_of_labels(keys, names, written):
@@ -112,7 +113,7 @@ def test_any_form_of_a_word_is_written_in_the_labels_form(form):
         expected = unicodedata.normalize(form, word)
         keys = keys_for([" ", *set(expected)], fold_case=False)
         for given in ("NFC", "NFD"):
-            written, fits = keys.write(unicodedata.normalize(given, word), False)
+            written, fits = keys.write(unicodedata.normalize(given, word))
             assert (written, fits) == (expected, True)
 
 
@@ -131,15 +132,17 @@ def test_any_form_of_a_word_is_written_in_the_labels_form(form):
         (EVERY_BYTE, "Café", "café"),
         ([*EVERY_BYTE, "ĠAu"], "Café", "Café"),
         (BYTE_FALLBACK, "Tea’, É!", "tea' é"),
+        (BYTE_FALLBACK, "tea - tea !", "tea tea"),
+        ([*" ΛΟΓΣ"], "Λόγος你, σ", "λογος你 σ"),
         ([*" a", "[NOISE]"], "A [noise]", "a [noise]"),
         ([*"你好世界|"], "你好，世界。", "你好世界"),
         ([*"你好世界"], "你好 世界", "你好世界"),
     ],
 )
 def test_a_reference_keeps_what_the_labels_can_write(names, reference, folded):
-    alphabet = _text.Alphabet.from_names(names, None)
-    assert alphabet.fold(reference) == folded
-    assert alphabet.fold(folded) == folded
+    normaliser = _text.Normaliser.from_names(names, None)
+    assert normaliser.fold(reference) == folded
+    assert normaliser.fold(folded) == folded
 
 
 @pytest.mark.parametrize(
@@ -164,6 +167,34 @@ def test_the_spellings_of_a_phrase(names, phrase, spellings):
     assert keys_for(names).spell_phrase(phrase) == spellings
 
 
+@pytest.mark.parametrize(
+    ("word", "folded"),
+    [("STRAẞE’S", "strasse's"), ("CAFE\u0301", "café"), ("Λόγος", "λόγοσ")],
+)
+def test_words_are_compared_without_case_or_form(word, folded):
+    assert _native.caseless(word) == folded
+
+
+def test_the_tables_are_of_unicode_14_under_any_python():
+    melting_face, wireless = 0x1FAE0, 0x1F6DC  # New in 14 and in 15.
+    assert _native.kind_of(melting_face).name == "symbol"
+    assert _native.kind_of(wireless).name == "letter"  # As all that is unassigned.
+
+
+@pytest.mark.skipif(unicodedata.unidata_version != "14.0.0", reason="other tables")
+def test_the_tables_agree_with_a_python_of_that_version():
+    kinds = {"M": "mark", "N": "digit", "P": "punctuation", "S": "symbol"}
+    for character in map(chr, range(sys.maxunicode + 1)):
+        category = unicodedata.category(character)
+        if category in ("Cn", "Co", "Cs") or character == "’":
+            continue
+        kind = "other" if category[0] == "C" else kinds.get(category[0], "letter")
+        kind = "space" if character.isspace() else kind
+        assert _native.kind_of(ord(character)).name == kind
+        folded = unicodedata.normalize("NFD", character).casefold()
+        assert _native.caseless(character) == unicodedata.normalize("NFC", folded)
+
+
 def test_a_corpus_keeps_its_breaks():
-    alphabet = _text.Alphabet.from_names([*"你好世界"], None)
-    assert alphabet.fold("你 好，世界。", keep_breaks=True) == "你 好 世界"
+    normaliser = _text.Normaliser.from_names([*"你好世界"], None)
+    assert normaliser.fold("你 好，世界。", keep_breaks=True) == "你 好 世界"

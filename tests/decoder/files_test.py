@@ -99,3 +99,29 @@ def test_files_of_format_1_still_open():
         assert best.hotword_score == stored_result.hotword_score == 5
         assert best.score == pytest.approx(stored_result.score, 1e-5)
         assert [w[:3] for w in best.words] == [w[:3] for w in stored_result.words]
+
+
+@pytest.mark.parametrize(
+    ("name", "bonus_without_model"),
+    [
+        ("cats_v1.ctc", 0.25),
+        ("v2/kenlm.ctc", 0.6),  # Given, though the default is the same.
+        ("v2/default_bonus.ctc", 0),
+        ("v2/default_bonus_unspaced.ctc", 0),  # This default is 1.1.
+    ],
+)
+def test_an_old_file_tells_whether_its_bonus_follows_the_model(
+    name, bonus_without_model, tmp_path
+):
+    old = ctc.Decoder.load(TESTDATA / name)
+    new = through_file(old, tmp_path)
+    assert options_without_model(new) == options_without_model(old)
+    for decoder in (old, new):
+        bonus = decoder.with_options(lm=None).options["word_bonus"]
+        assert bonus == bonus_without_model
+
+
+def test_every_file_has_the_newest_version(tmp_path):
+    ctc.Decoder(LETTERS).save(tmp_path / "a.ctc")
+    oracle.word_model().save(tmp_path / "a.lm")
+    assert [path.read_bytes()[8] for path in tmp_path.iterdir()] == [3, 3]

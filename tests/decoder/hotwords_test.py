@@ -233,17 +233,16 @@ def test_bad_options():
 
 
 @pytest.mark.parametrize(
-    ("options", "version"),
+    "options",
     [
-        ({"hotwords": {"Wi-Fi": 2}, "joiner": ""}, 1),
-        ({"hotwords": {KUBERNETES: 3, "a": None}}, 2),
-        ({"hotwords": ["koober"], "hotword_weight": "auto"}, 2),
-        ({"joiner": "-"}, 2),
+        {"hotwords": {"Wi-Fi": 2}, "joiner": ""},
+        {"hotwords": {KUBERNETES: 3, "a": None}},
+        {"hotwords": ["koober"], "hotword_weight": "auto"},
+        {"joiner": "-"},
     ],
 )
-def test_only_what_is_new_needs_version_2(options, version):
+def test_a_copy_has_the_same_hotwords(options):
     decoder = ctc.Decoder(LETTERS, **options)
-    assert decoder.__getstate__()[8] == version
     emissions = speak("a koober netties")
     for copy in (
         pickle.loads(pickle.dumps(decoder)),

@@ -187,6 +187,16 @@ def test_words_match_the_models_in_any_case():
     assert best.text == "A RED BOOK"
 
 
+def test_words_match_the_models_with_either_apostrophe():
+    lm = ctc.LanguageModel.build(["a book's red"])
+    straight, curly = (
+        reader(lexicon={word: ["B UH K Z"], "bud": ["B AH D"]}, lm=lm)
+        for word in ("book's", "book’s")
+    )
+    emissions = say("B UH K Z")
+    assert curly.decode(emissions).lm_score == straight.decode(emissions).lm_score
+
+
 def test_words_that_the_model_lacks_can_come_out():
     decoder = reader(lexicon={"redd": [["R", "EH", "D"]], "bud": ["B AH D"]} | WORDS)
     assert decoder.decode(say("AH | R EH D | B AH D")).text == "a red bud"

@@ -234,10 +234,6 @@ def test_the_pattern_follows_other_options():
     assert decoder.with_options(pattern=None).decode(emissions).text == "O"
     other = decoder.with_options(labels=["", "x", "٣"])
     assert other.decode(np.log([[0.1, 0.8, 0.1]])).text == "٣"
-    versions = [
-        x.__getstate__()[8] for x in (decoder, other.with_options(pattern=None))
-    ]
-    assert versions == [2, 1]
 
 
 @pytest.mark.parametrize(

@@ -102,17 +102,3 @@ def test_a_forged_trie_is_refused_unless_it_is_out_of_date(offset, value):
 def test_a_step_never_leaves_the_trie():
     decoder = forged(DECODERS["model"](), ("w.trie", 0, b"\0\0\0\x70"))
     assert decoder.decode(np.eye(len(LETTERS))[[2, 3, 4]]).text == "abc"
-
-
-@pytest.mark.parametrize(
-    ("labels", "vocabulary", "version"),
-    [
-        (LETTERS, WORDS, 1),
-        (LETTERS, ["CAB", "càb"], 1),
-        (LETTERS, ["càb"], 2),
-        (["", *"北京"], ["北", "北京"], 1),
-        (["", *"北京"], ["北京"], 2),
-    ],
-)
-def test_the_version_is_the_lowest_that_reads_a_vocabulary(labels, vocabulary, version):
-    assert ctc.Decoder(labels, vocabulary=vocabulary).__getstate__()[8] == version

@@ -301,11 +301,3 @@ def test_a_model_that_cannot_apply_gets_one_warning():
 def test_a_word_model_that_is_taken_for_a_label_model_gets_a_warning():
     with pytest.warns(UserWarning, match='lm_unit should probably be "word"'):
         ctc.Decoder(LETTERS, lm=oracle.word_model(), lm_unit="label")
-
-
-def test_only_what_is_new_raises_the_files_version():
-    def version(**options):
-        return ctc.Decoder(MARKED, vocabulary=["a"], **options).__getstate__()[8]
-
-    assert version(lm=model("a"), word_bonus=0.6, hotwords=["a"]) == 1
-    assert version(vocabulary_allows=["numbers"]) == 2

@@ -61,7 +61,7 @@ cc_library(
         ":target",
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc:stream",
-        "//tensorflow_addons_like/core/util/ctc/text:keys",
+        "//tensorflow_addons_like/core/util/ctc/text:normalise",
     ],
 )
 

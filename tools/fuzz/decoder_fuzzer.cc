@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "tensorflow_addons_like/core/util/base/limits.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 #include "tensorflow_addons_like/core/util/lm/mixture.h"
 #include "tools/fuzz/choices.h"
 #include "tools/fuzz/decoding_checks.h"
@@ -66,7 +67,7 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
   if (choices.OneIn(8)) boundary.reset();
   return std::make_shared<ctc::Labels>(
       names, choices.OneIn(4) ? std::nullopt : std::optional<int64_t>(blank),
-      boundary, CaseMap({{U'É', U'é'}}), choices.OneIn(16) ? "+" : "");
+      boundary, choices.OneIn(16) ? "+" : "");
 }
 
 double ChooseWeight(Choices& choices) {

@@ -7,7 +7,8 @@
 #include <tuple>
 
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 #include "tools/fuzz/frames.h"
 #include "tools/fuzz/lattice_checks.h"
 #include "tools/fuzz/target.h"

@@ -115,8 +115,7 @@ std::vector<ContainerWriter> SampleFiles() {
   std::vector<ContainerWriter> files;
   ctc::DecoderSpec spec;
   spec.labels = std::make_shared<ctc::Labels>(
-      std::vector<std::string>{"", "a", "B", "É", "|", "<0xE8>"}, 0, "|",
-      CaseMap({{U'É', U'é'}}));
+      std::vector<std::string>{"", "a", "B", "É", "|", "<0xE8>"}, 0, "|");
   spec.weights = {0.5, 1, 2};
   spec.search = {4, 10, {3, 7}};
   spec.hotwords = {{"ab a", 2}, {"é", std::nullopt}};
@@ -134,8 +133,8 @@ std::vector<ContainerWriter> SampleFiles() {
   constrained.model = SampleModels()[0];
   files.push_back(ctc::Decoder(constrained).ToFile());
   ctc::DecoderSpec newer = spec;
-  newer.labels = std::make_shared<ctc::Labels>(spec.labels->names(), 0, "|",
-                                               CaseMap(), "+");
+  newer.labels =
+      std::make_shared<ctc::Labels>(spec.labels->names(), 0, "|", "+");
   newer.hotwords.push_back({"Ab!", std::nullopt, true, {"b a"}});
   newer.hotword_weight.reset();
   files.push_back(ctc::Decoder(newer).ToFile());

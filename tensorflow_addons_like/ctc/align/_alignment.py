@@ -27,7 +27,7 @@ _NO_CONFIDENCE = 1e-3
 
 @dataclasses.dataclass(slots=True)
 class _Word:
-    form: _text.Form
+    spelling: _text.Spelling
     spaced: bool  # Whether white space stands before it.
     after_gap: bool = False  # Whether speech that the text lacks may precede it.
     # Its positions in the latest script.
@@ -36,12 +36,12 @@ class _Word:
 
     @property
     def text(self) -> str:
-        return self.form.text
+        return self.spelling.text
 
     @property
     def is_lost(self) -> bool:
         """Whether it takes time, but has no labels."""
-        return not self.form.key and _text.is_spoken(self.text)
+        return not self.spelling.key and _text.is_spoken(self.text)
 
 
 @dataclasses.dataclass
@@ -70,7 +70,7 @@ def _allow_for(
     last = bisect.bisect_right(words, end_position, key=lambda word: word.end)
     if unspoken:
         for word in words[first:last]:
-            word.form = _text.Form(word.text)
+            word.spelling = _text.Spelling(word.text)
         return (
             f"the audio lacks most of words {first} to {last - 1} of the text "
             f"({_quote(words[first:last])}), near frame {start}"
@@ -100,16 +100,16 @@ def _tokens_by_word(words: list[_Word], tokens: list[_Token]) -> list[list[_Toke
 
 def _allow_for_replaced(words: list[_Word], tokens: list[list[_Token]]) -> list[str]:
     """Takes the labels from passages that were not said. Returns what to say."""
-    placed = [i for i, word in enumerate(words) if word.form.key]
+    placed = [i for i, word in enumerate(words) if word.spelling.key]
     fits = [
-        _passages.fit_of(len(words[i].form.key), [token[3] for token in tokens[i]])
+        _passages.fit_of(len(words[i].spelling.key), [token[3] for token in tokens[i]])
         for i in placed
     ]
     notes = []
     for passage in _passages.find_replaced(fits):
         first, last = placed[passage[0]], placed[passage[-1]]
         for word in words[first : last + 1]:
-            word.form = _text.Form(word.text)
+            word.spelling = _text.Spelling(word.text)
         notes.append(
             f"words {first} to {last} of the text ({_quote(words[first : last + 1])}) "
             f"are not what frames {tokens[first][0][1]} to {tokens[last][-1][2]} hold"
@@ -125,7 +125,7 @@ def _place_words(
     spans: list[Span] = []
     waiting: list[str] = []
     for word, own in zip(words, tokens, strict=True):
-        if not word.form.key:
+        if not word.spelling.key:
             waiting.append(word.text)
             continue
         if waiting:
@@ -181,18 +181,18 @@ class Aligner:
         lexicon: _native.Lexicon | None = None,
     ) -> None:
         self._names = labels.names
-        self._alphabet: _text.Alphabet | Pronouncer
+        self._speller: _text.Speller | Pronouncer
         if lexicon is None:
-            self._alphabet, self._lack = (
-                _text.Alphabet(labels),
+            self._speller, self._lack = (
+                _text.Speller(labels),
                 "the labels cannot spell",
             )
         else:
-            self._alphabet, self._lack = (
+            self._speller, self._lack = (
                 Pronouncer(lexicon, labels),
                 "the lexicon lacks",
             )
-            labels = self._alphabet.labels
+            labels = self._speller.labels
         self._has_boundary = labels.boundary is not None
         self._spaces_are_joiners = labels.joiner.isspace()
         self._input_type = input_type
@@ -203,15 +203,15 @@ class Aligner:
         """Returns the alignment and its warnings."""
         text = " ".join(_checks.string("text", text).removeprefix("\ufeff").split())
         words = [
-            _Word(form, spaced=i == 0)
+            _Word(spelling, spaced=i == 0)
             for word in text.split()
-            for i, form in enumerate(self._alphabet.spell(word))
+            for i, spelling in enumerate(self._speller.spell(word))
         ]
         for i, word in enumerate(words if strict else ()):
             if word.is_lost:
                 raise ValueError(f"{self._lack} {word.text!r}, word {i}")
 
-        keys, audio = self._alphabet.keys, (matrix, self._input_type)
+        keys, audio = self._speller.keys, (matrix, self._input_type)
         script = self._make_script(words, free_ends)
         mismatches = _native.find_mismatches(keys, script, *audio)
         notes = [
@@ -264,30 +264,30 @@ class Aligner:
         return Hypothesis(result), notes
 
     def _make_script(self, words: list[_Word], free_ends: bool) -> _native.Script:
-        keys = self._alphabet.keys
+        keys = self._speller.keys
         text = bytearray()
         optional: list[int] = []
         gaps, breaks = [], []
         gap_due, space_due = free_ends, False
         last = None
         for word in words:
-            form = word.form
+            spelling = word.spelling
             gap_due |= word.after_gap or word.is_lost
             space_due |= word.spaced
-            if form.key:
+            if spelling.key:
                 if gap_due and keys.has_pieces:  # A piece takes its space along.
                     gaps.append(len(text))
                 if last and space_due:
-                    if not self._needs_break(last, form):
+                    if not self._needs_break(last, spelling):
                         optional.append(len(text))
                     text += b" "
                 if gap_due:
                     gaps.append(len(text))
                 breaks.append(len(text))
-                optional += [len(text) + offset for offset in form.optional]
-                gap_due, space_due, last = False, False, form
+                optional += [len(text) + offset for offset in spelling.optional]
+                gap_due, space_due, last = False, False, spelling
             word.begin = len(text)
-            text += form.key
+            text += spelling.key
             word.end = len(text)
         if text and self._has_boundary:
             optional.append(len(text))
@@ -296,9 +296,9 @@ class Aligner:
             gaps.append(len(text))
         return _native.Script(bytes(text), optional, gaps, breaks)
 
-    def _needs_break(self, before: _text.Form, after: _text.Form) -> bool:
+    def _needs_break(self, before: _text.Spelling, after: _text.Spelling) -> bool:
         """Whether the labels must spell a space that the text has."""
         neighbours = before.text[-1] + after.text[0]
         if self._spaces_are_joiners or any(map(_text.is_unspaced, neighbours)):
             return False
-        return (before if self._alphabet.keys.break_follows else after).has_break
+        return (before if self._speller.keys.break_follows else after).has_break

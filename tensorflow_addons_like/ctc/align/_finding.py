@@ -18,7 +18,7 @@ _SPARE_LAG, _LOW_THRESHOLD = 3.5, 0.1
 
 def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[str]:
     """The phrase with a written form in it put back to what the model spells."""
-    words = phrase.casefold().split()
+    words = _native.caseless(phrase).split()
     for first, end in itertools.combinations(range(len(words) + 1), 2):
         for alike in alikes.get(" ".join(words[first:end]), ()):
             yield " ".join([*words[:first], alike, *words[end:]])
@@ -26,17 +26,14 @@ def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[st
 
 def _with_alikes(rows: list[_Row], hotwords: list[Any]) -> Iterator[_Row]:
     """What the decoder would write as a phrase is that phrase."""
-    alikes = {" ".join(x.casefold().split()): said for x, _, said in hotwords if said}
+    alikes = {
+        " ".join(_native.caseless(phrase).split()): said
+        for phrase, _, said in hotwords
+        if said
+    }
     for phrase, weight, own in rows:
         more = list(_said_otherwise(phrase, alikes)) if alikes else []
         yield phrase, weight, [*(own or ()), *more] if more else own
-
-
-def _in_case_of(model: str, text: str) -> str:
-    """A vocabulary in one case admits more than one in both."""
-    return (
-        text.lower() if model.islower() else text.upper() if model.isupper() else text
-    )
 
 
 class Finder:
@@ -50,7 +47,8 @@ class Finder:
         spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
         if (vocabulary := spec.vocabulary) is not None:
             texts = (text for row in full for text in (row[0], *(row[2] or ())))
-            words = _in_case_of("".join(vocabulary), " ".join(texts)).split()
+            # A vocabulary in one case admits more than one in both.
+            words = _native.in_case_of("".join(vocabulary), " ".join(texts)).split()
             spec.vocabulary = [*vocabulary, *words]
         self._core = _native.Decoder(spec, core)
         self._finder = _native.Finder(self._core, [*full])

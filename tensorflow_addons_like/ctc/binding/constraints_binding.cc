@@ -6,8 +6,8 @@
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/pattern/pattern_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/pattern/regex.h"
-#include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
-#include "tensorflow_addons_like/core/util/ctc/text/phones.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/phones.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
 
 namespace tfal::python {

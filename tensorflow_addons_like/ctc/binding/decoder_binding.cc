@@ -182,14 +182,11 @@ void BindSpec(nb::module_& module) {
           "__init__",
           [](ctc::Labels* self, const nb::list& names,
              std::optional<int64_t> blank, std::optional<std::string> boundary,
-             const std::vector<std::pair<uint32_t, uint32_t>>& cases,
              const std::string& joiner) {
-            new (self) ctc::Labels(
-                VectorOf<std::string>(names, Utf8Of), blank, boundary,
-                CaseMap({cases.begin(), cases.end()}), joiner);
+            new (self) ctc::Labels(VectorOf<std::string>(names, Utf8Of), blank,
+                                   boundary, joiner);
           },
-          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
-          nb::arg() = "")
+          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg() = "")
       .def("__len__", &ctc::Labels::size)
       .def_prop_ro("names", &ctc::Labels::names)
       .def_prop_ro("blank", &ctc::Labels::blank)

@@ -6,8 +6,10 @@
 #include <tuple>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
-#include "tensorflow_addons_like/core/util/ctc/text/spelling.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/words.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
 
 namespace tfal::python {
@@ -31,18 +33,26 @@ auto ForEachLabel(Of of) {
   };
 }
 
-std::tuple<std::string, bool> Write(const Keys& keys, std::string_view text,
-                                    bool use_bytes) {
+std::tuple<std::string, bool> Write(const Keys& keys, std::string_view text) {
   const ctc::Alphabet& alphabet = keys.alphabet();
   std::u32string written;
-  const ctc::Alphabet::Fit fit = alphabet.Write(
-      DecodeUtf8(text), {alphabet.is_turkic(), false, use_bytes}, written);
+  const auto fit =
+      alphabet.Write(DecodeUtf8(text), {alphabet.is_turkic()}, written);
   return {EncodeUtf8(written), fit != ctc::Alphabet::Fit::kNone};
+}
+
+// Leaves `text` as it is unless `sample` has one case only.
+std::string InCaseOf(std::string_view sample, std::string_view text) {
+  const auto [upper, lower] = CasesIn(sample);
+  std::u32string codes = DecodeUtf8(text);
+  if (lower && !upper) codes = ctc::InLowerCase(codes, /*turkic=*/false);
+  for (char32_t& code : codes) code = upper && !lower ? ToUpper(code) : code;
+  return EncodeUtf8(codes);
 }
 
 nb::list SpellWord(const Keys& keys, std::string_view word) {
   nb::list forms;
-  for (const ctc::Form& form : ctc::SpellWord(keys, word)) {
+  for (const ctc::Spelling& form : ctc::SpellWord(keys, word)) {
     nb::list optional;
     for (const int32_t offset : form.optional) optional.append(offset);
     forms.append(nb::make_tuple(form.text, BytesOf(form.key),
@@ -69,21 +79,25 @@ void BindText(nb::module_& module) {
   module.attr("BLANK_NAMES") = nb::tuple(blank_names);
   module.def("is_unspaced", [](uint32_t code) { return IsUnspaced(code); });
   module.def("is_spoken", &ctc::IsSpoken);
-  module.def("is_apostrophe",
-             [](uint32_t code) { return ctc::IsApostrophe(code); });
+  module.def("caseless", &ctc::Caseless);
+  module.def("in_case_of", &InCaseOf);
+  nb::enum_<CharacterKind>(module, "CharacterKind")
+      .value("letter", CharacterKind::kLetter)
+      .value("mark", CharacterKind::kMark)
+      .value("digit", CharacterKind::kDigit)
+      .value("punctuation", CharacterKind::kPunctuation)
+      .value("symbol", CharacterKind::kSymbol)
+      .value("space", CharacterKind::kSpace)
+      .value("other", CharacterKind::kOther);
+  module.def("kind_of", [](uint32_t code) { return KindOf(code); });
 
   nb::class_<Keys>(module, "Keys")
       .def(nb::init<const ctc::Labels&, bool>(), nb::keep_alive<1, 2>())
-      .def_prop_ro(
-          "has_both_cases",
-          [](const Keys& self) { return self.labels().has_both_cases(); })
       .def_prop_ro("has_pieces",
                    [](const Keys& self) { return self.labels().has_pieces(); })
       .def_prop_ro(
           "break_follows",
           [](const Keys& self) { return self.labels().break_follows(); })
-      .def_prop_ro("is_turkic",
-                   [](const Keys& self) { return self.alphabet().is_turkic(); })
       .def("spellings", ForEachLabel([](const Keys& self, int label) {
              return BytesOf(self.labels().spelling(label));
            }))
@@ -100,6 +114,7 @@ void BindText(nb::module_& module) {
                                     BytesOf(word.other_key));
            })
       .def("write", &Write)
+      .def("fold_word", &Keys::FoldWord)
       .def("spell_word", &SpellWord)
       .def("spell_phrase", &SpellPhrase);
 }

@@ -86,14 +86,14 @@ def read_sentences(
     """
     if fold_to is not None and unit not in ("word", "label"):
         raise ValueError(f'with fold_to, unit must be "word" or "label", not {unit!r}')
-    alphabet = None if fold_to is None else _folding.alphabet(fold_to)
+    normaliser = None if fold_to is None else _folding.normaliser(fold_to)
     for line in read_lines(os.fsdecode(path), progress=progress):
-        if alphabet is None:
+        if normaliser is None:
             words = line.split()
         elif unit == "word":
-            words = alphabet.tokens(line)
+            words = normaliser.tokens(line)
         else:
-            words = alphabet.fold(line).split()
+            words = normaliser.fold(line).split()
         if sentence := " ".join(words):
             yield sentence
 

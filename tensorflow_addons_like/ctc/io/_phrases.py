@@ -4,11 +4,10 @@ import itertools
 import math
 import os
 import re
-import unicodedata
 import warnings
 from collections.abc import Sequence
 
-from tensorflow_addons_like.ctc import _files, _text
+from tensorflow_addons_like.ctc import _files, _native, _text
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc.io import _lines, _references
 
@@ -141,7 +140,7 @@ class _HotwordParser:
     def __init__(self, path: str, labels: Sequence[str]) -> None:
         self._path = path
         characters = (
-            _text.Alphabet.from_names(labels, None).characters if labels else "0"
+            _text.Normaliser.from_names(labels, None).characters if labels else "0"
         )
         self._spells_digits = any(map(str.isdecimal, characters))
         self._doubts: list[_Line] = []
@@ -266,8 +265,8 @@ def read_item_hotwords(
 
 def _is_spelling(word: str, rest: list[str]) -> bool:
     """Whether a lexicon's line gives the word's own letters or pieces."""
-    word, spelled = (re.sub(r"[\W_Ġ]", "", x).casefold() for x in (word, "".join(rest)))
-    return word == spelled
+    word, spelled = (re.sub(r"[\W_Ġ]", "", x) for x in (word, "".join(rest)))
+    return _native.caseless(word) == _native.caseless(spelled)
 
 
 def read_vocabulary(path: _files.Path) -> list[str]:
@@ -321,5 +320,4 @@ def _is_clause(entry: str) -> bool:
 
 
 def _without_marks(word: str) -> str:
-    marks = {c for c in word if unicodedata.category(c).startswith("P")}
-    return word.strip("".join(marks))
+    return word.strip("".join(filter(_text.is_punctuation, word)))

@@ -171,7 +171,6 @@ def test_it_is_saved_and_pickled_with_its_models(tmp_path):
     decoder = ctc.Decoder(LABELS, lm=mixture)
     mixture.save(tmp_path / "lm")
     decoder.save(tmp_path / "ctc")
-    assert (tmp_path / "lm").read_bytes()[8] == 2
     for copy in (
         ctc.LanguageModel.load(tmp_path / "lm"),
         ctc.LanguageModel.load(tmp_path / "ctc"),

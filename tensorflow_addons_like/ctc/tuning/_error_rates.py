@@ -117,7 +117,7 @@ def error_rates(
             accents that its labels cannot write. Spaces with which a reference in
             Chinese or Thai is segmented do not count as characters.
     """
-    fold = str if fold_to is None else _folding.alphabet(fold_to).fold
+    fold = str if fold_to is None else _folding.normaliser(fold_to).fold
     total = ErrorRates()
     for _, reference, text in with_references(references, texts, "texts"):
         pair = fold(reference), fold(_as_text(text, "texts"))

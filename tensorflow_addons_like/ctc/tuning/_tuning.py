@@ -63,7 +63,7 @@ class _Judge:
         self, decoder: Decoder, examples: list[_Example], num_threads: int | None
     ) -> None:
         self._decoder = decoder
-        self._fold = _folding.alphabet(decoder).fold
+        self._fold = _folding.normaliser(decoder).fold
         self._references = [self._fold(example.reference) for example in examples]
         self._batch = [example.emissions for example in examples]
         self._num_threads = num_threads

@@ -117,7 +117,6 @@ cc_library(
         "unicode_tables.inc",
     ],
     hdrs = ["unicode.h"],
-    deps = [":errors"],
 )
 
 cc_library(

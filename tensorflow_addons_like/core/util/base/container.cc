@@ -1,6 +1,5 @@
 #include "tensorflow_addons_like/core/util/base/container.h"
 
-#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -47,13 +46,11 @@ uint64_t ContainerSizeBound(std::string_view start) {
   return LoadLittleEndian<uint64_t>(&start[kFileSizeOffset]);
 }
 
-void ContainerWriter::Add(std::string_view tag, Bytes contents,
-                          uint32_t version) {
+void ContainerWriter::Add(std::string_view tag, Bytes contents) {
   bool usable = !tag.empty() && tag.size() <= kTagBytes;
   for (const TaggedSection& section : sections_) usable &= section.tag != tag;
   if (!usable) throw std::logic_error(Concat("bad section tag '", tag, "'"));
   sections_.push_back({std::string(tag), std::move(contents)});
-  version_ = std::max(version_, version);
 }
 
 size_t ContainerWriter::size() const {
@@ -68,7 +65,7 @@ void ContainerWriter::WriteTo(
     const std::function<void(std::string_view)>& sink) const {
   std::string head(TableEnd(sections_.size()), '\0');
   kContainerMagic.copy(head.data(), kContainerMagic.size());
-  StoreLittleEndian<uint32_t>(version_, &head[kVersionOffset]);
+  StoreLittleEndian<uint32_t>(kContainerVersion, &head[kVersionOffset]);
   StoreLittleEndian<uint32_t>(sections_.size(), &head[kSectionCountOffset]);
   StoreLittleEndian<uint64_t>(size(), &head[kFileSizeOffset]);
   size_t end = head.size();
@@ -119,6 +116,7 @@ ContainerReader::ContainerReader(const Bytes& file, std::string name,
                                  const Heartbeat& heartbeat)
     : name_(std::move(name)) {
   CheckHeaderAndChecksum(file.view(), heartbeat);
+  version_ = LoadLittleEndian<uint32_t>(file.data() + kVersionOffset);
   constexpr std::string_view kBadTable = "the table of sections is damaged";
   const size_t count =
       LoadLittleEndian<uint32_t>(file.data() + kSectionCountOffset);

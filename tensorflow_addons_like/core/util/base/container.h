@@ -18,8 +18,8 @@ namespace tfal {
 
 // The high bit and the line ends expose a transfer in text mode.
 inline constexpr std::string_view kContainerMagic = "\x89TFAL\r\n\x1a";
-// The newest that this release reads.
-inline constexpr uint32_t kContainerVersion = 2;
+// What this release writes. It reads every earlier one too.
+inline constexpr uint32_t kContainerVersion = 3;
 
 // A file that begins with `start` and has more bytes than this will be refused,
 // so the rest of a stream, which may be endless, need not be read.
@@ -33,9 +33,7 @@ struct TaggedSection {
 class ContainerWriter {
  public:
   // `tag` is 1 to 8 characters, and new to this file. Copies no contents.
-  // Readers skip sections that they do not know, so `version` is the first
-  // whose readers do right by this one. The file gets the highest of them.
-  void Add(std::string_view tag, Bytes contents, uint32_t version = 1);
+  void Add(std::string_view tag, Bytes contents);
 
   // Of the whole file, in bytes.
   size_t size() const;
@@ -47,7 +45,6 @@ class ContainerWriter {
 
  private:
   std::vector<TaggedSection> sections_;
-  uint32_t version_ = 1;
 };
 
 // A file whose every byte has been checked. Sections share the file's bytes and
@@ -62,6 +59,7 @@ class ContainerReader {
                               const Heartbeat& heartbeat = {});
 
   const std::string& name() const { return name_; }
+  uint32_t version() const { return version_; }
   bool Has(std::string_view tag) const { return Find(tag) != nullptr; }
   // Both throw FormatError if there is no such section.
   const Bytes& Contents(std::string_view tag) const;
@@ -76,6 +74,7 @@ class ContainerReader {
   [[noreturn]] void Fail(std::string_view cause) const;
 
   std::string name_;
+  uint32_t version_;
   std::vector<TaggedSection> sections_;
 };
 

@@ -114,18 +114,5 @@ TEST(Section, NeverReadsPastItsEnd) {
   EXPECT_THROW_WITH(section().ExpectEnd(), FormatError, "6 bytes too many");
 }
 
-TEST(Container, HasTheLowestVersionThatReadsAllItsSections) {
-  ContainerWriter writer;
-  const auto version = [&writer] {
-    return LoadLittleEndian<uint32_t>(&writer.ToString()[8]);
-  };
-  writer.Add("old", Bytes::Copy("a"));
-  EXPECT_EQ(version(), 1u);
-  writer.Add("new", Bytes::Copy("b"), 2);
-  writer.Add("older", Bytes::Copy("c"));
-  EXPECT_EQ(version(), 2u);
-  EXPECT_TRUE(ContainerReader(Bytes::Copy(writer.ToString()), "f").Has("new"));
-}
-
 }  // namespace
 }  // namespace tfal

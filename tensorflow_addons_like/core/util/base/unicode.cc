@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
-
-#include "tensorflow_addons_like/core/util/base/errors.h"
+#include <utility>
 
 namespace tfal {
 namespace {
 
 constexpr char32_t kAsciiEnd = 0x80;
-
-bool IsScalarValue(char32_t code) {
-  return code < 0xd800 || (code > 0xdfff && code <= 0x10ffff);
-}
 
 }  // namespace
 
@@ -93,32 +88,7 @@ bool IsUnspaced(char32_t code) {
                      });
 }
 
-CaseMap::CaseMap(std::vector<Pair> pairs) : pairs_(std::move(pairs)) {
-  std::sort(pairs_.begin(), pairs_.end());
-  for (const auto& [from, to] : pairs_) {
-    if (!IsScalarValue(from) || !IsScalarValue(to) || to <= ' ' ||
-        from == kReplacementCharacter) {
-      throw InvalidArgument("the case map holds a code that is no letter's");
-    }
-  }
-}
-
-std::string InLowerCase(std::string_view text) {
-  std::string lower;
-  while (!text.empty()) {
-    const Character character = TakeCharacter(text);
-    if (character.code == kReplacementCharacter) {
-      lower += character.bytes;
-    } else {
-      AppendCharacter(character.code == U'ς' ? U'σ' : ToLower(character.code),
-                      lower);
-    }
-  }
-  return lower;
-}
-
-Cases CasesIn(std::string_view text) {
-  Cases cases;
+Cases CasesIn(std::string_view text, Cases cases) {
   while (!text.empty()) {
     const char32_t code = TakeCharacter(text).code;
     cases.upper |= ToLower(code) != code;

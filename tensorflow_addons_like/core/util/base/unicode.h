@@ -1,13 +1,11 @@
-// What the decoder must know about Unicode text. The tables are those of the
-// Python that ran the build.
+// What the decoder must know about Unicode text. The tables are those of
+// Unicode 14, whatever ran the build.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_UNICODE_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_UNICODE_H_
 
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 namespace tfal {
 
@@ -71,24 +69,8 @@ struct Cases {
   bool lower = false;
 };
 
-// Of UTF-8 text. Malformed bytes pass through, and ς gives σ.
-Cases CasesIn(std::string_view text);
-std::string InLowerCase(std::string_view text);
-
-// The capitals past ASCII with their small letters, which a decoder file stores
-// for readers of its first version, as those have no tables.
-class CaseMap {
- public:
-  using Pair = std::pair<char32_t, char32_t>;  // From, to.
-
-  // Throws InvalidArgument for what is no letter's code.
-  explicit CaseMap(std::vector<Pair> pairs = {});
-
-  const std::vector<Pair>& pairs() const { return pairs_; }
-
- private:
-  std::vector<Pair> pairs_;  // Sorted.
-};
+// Those of UTF-8 text, added to `cases`.
+Cases CasesIn(std::string_view text, Cases cases = {});
 
 }  // namespace tfal
 

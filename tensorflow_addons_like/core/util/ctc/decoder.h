@@ -23,7 +23,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/model_fit.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/word_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
-#include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/lexicon.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
 

@@ -2,12 +2,11 @@
 // which never changes within a format version.
 
 #include <algorithm>
-#include <initializer_list>
-#include <set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/section.h"
+#include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 #include "tensorflow_addons_like/core/util/lm/model_file.h"
 
@@ -21,11 +20,17 @@ constexpr std::string_view kPatternTag = "pattern";
 constexpr std::string_view kLexiconTag = "lexicon";
 constexpr std::string_view kHotwordsTag = "hotwords";
 constexpr std::string_view kAllowsTag = "allows";
-constexpr std::string_view kBonusTag = "bonus";
-// Since version 2.
 constexpr std::string_view kJoinerTag = "joiner";
 constexpr std::string_view kAutoWeightTag = "hw.auto";
-constexpr std::string_view kWrittenFormsTag = "hw.forms";
+constexpr std::string_view kFormsTag = "hw.forms";
+// Versions 1 and 2 end the labels with a case map, which is ignored, and have
+// the options' last flag in a section of its own, unless the value tells it.
+constexpr uint32_t kLastOldVersion = 2;
+constexpr std::string_view kOldBonusTag = "bonus";
+
+void WriteText(std::string_view text, SectionWriter& out) {
+  out.WriteString(text);
+}
 
 void WriteStrings(const std::vector<std::string>& strings, SectionWriter& out) {
   out.Write<uint32_t>(strings.size());
@@ -52,44 +57,24 @@ Enum ReadChoice(SectionReader& in, Enum last) {
   return static_cast<Enum>(value);
 }
 
-Bytes WriteLabels(const Labels& labels) {
-  SectionWriter out;
+void WriteLabels(const Labels& labels, SectionWriter& out) {
   WriteStrings(labels.names(), out);
   out.Write<uint32_t>(labels.blank());
   out.Write<uint8_t>(labels.has_boundary());
   if (labels.has_boundary()) out.WriteString(*labels.boundary());
-  out.Write<uint32_t>(labels.case_map().pairs().size());
-  for (const auto& [from, to] : labels.case_map().pairs()) {
-    out.Write<uint32_t>(from);
-    out.Write<uint32_t>(to);
-  }
-  return out.Finish();
 }
 
-std::shared_ptr<const Labels> ReadLabels(const ContainerReader& file) {
-  SectionReader in = file.Section(kLabelsTag);
+std::shared_ptr<const Labels> ReadLabels(SectionReader& in, bool is_old,
+                                         const std::string& joiner) {
   std::vector<std::string> names = ReadStrings(in);
   const int64_t blank = in.Read<uint32_t>();
   std::optional<std::string> boundary;
   if (ReadChoice(in, true)) boundary = ReadText(in);
-  std::vector<CaseMap::Pair> pairs(in.ReadCount(2 * sizeof(uint32_t)));
-  for (auto& [from, to] : pairs) {
-    from = in.Read<uint32_t>();
-    to = in.Read<uint32_t>();
-  }
-  in.ExpectEnd();
-  std::string joiner;
-  if (file.Has(kJoinerTag)) {
-    SectionReader joiner_in = file.Section(kJoinerTag);
-    joiner = ReadText(joiner_in);
-    joiner_in.ExpectEnd();
-  }
-  return std::make_shared<Labels>(std::move(names), blank, boundary,
-                                  CaseMap(std::move(pairs)), joiner);
+  if (is_old) in.ReadBytes(uint64_t{8} * in.Read<uint32_t>());
+  return std::make_shared<Labels>(std::move(names), blank, boundary, joiner);
 }
 
-Bytes WriteOptions(const DecoderSpec& spec) {
-  SectionWriter out;
+void WriteOptions(const DecoderSpec& spec, SectionWriter& out) {
   out.Write<double>(spec.weights.lm_weight);
   out.Write<double>(spec.weights.word_bonus);
   out.Write<double>(spec.weights.unknown_penalty);
@@ -100,10 +85,10 @@ Bytes WriteOptions(const DecoderSpec& spec) {
   out.Write<int64_t>(spec.search.selection.size);
   out.Write<uint8_t>(static_cast<uint8_t>(spec.lm_unit));
   out.Write<uint8_t>(static_cast<uint8_t>(spec.search.input_type));
-  return out.Finish();
+  out.Write<uint8_t>(spec.word_bonus_is_default);
 }
 
-void ReadOptions(SectionReader in, DecoderSpec& spec) {
+void ReadOptions(SectionReader& in, bool is_old, DecoderSpec& spec) {
   spec.weights.lm_weight = in.Read<double>();
   spec.weights.word_bonus = in.Read<double>();
   spec.weights.unknown_penalty = in.Read<double>();
@@ -114,32 +99,30 @@ void ReadOptions(SectionReader in, DecoderSpec& spec) {
   spec.search.selection.size = in.Read<int64_t>();
   spec.lm_unit = ReadChoice(in, LmUnit::kLabel);
   spec.search.input_type = ReadChoice(in, InputType::kProbabilities);
-  in.ExpectEnd();
+  spec.word_bonus_is_default =
+      is_old ? spec.weights.word_bonus == (spec.model ? 0.6 : 0)
+             : ReadChoice(in, true);
 }
 
-Bytes WriteHotwords(const std::vector<Hotword>& hotwords) {
-  SectionWriter out;
+void WriteHotwords(const std::vector<Hotword>& hotwords, SectionWriter& out) {
   out.Write<uint32_t>(hotwords.size());
   for (const Hotword& hotword : hotwords) {
     out.WriteString(hotword.phrase);
     out.Write<uint8_t>(hotword.weight.has_value());
     if (hotword.weight) out.Write<double>(*hotword.weight);
   }
-  return out.Finish();
 }
 
-std::vector<Hotword> ReadHotwords(SectionReader in) {
+std::vector<Hotword> ReadHotwords(SectionReader& in) {
   std::vector<Hotword> hotwords(in.ReadCount(sizeof(uint32_t) + 1));
   for (Hotword& hotword : hotwords) {
     hotword.phrase = ReadText(in);
     if (ReadChoice(in, true)) hotword.weight = in.Read<double>();
   }
-  in.ExpectEnd();
   return hotwords;
 }
 
-Bytes WriteLexicon(const Lexicon& lexicon) {
-  SectionWriter out;
+void WriteLexicon(const Lexicon& lexicon, SectionWriter& out) {
   WriteStrings(lexicon.words(), out);
   WriteStrings(lexicon.phones(), out);
   out.Write<uint32_t>(lexicon.entries().size());
@@ -149,10 +132,9 @@ Bytes WriteLexicon(const Lexicon& lexicon) {
     out.Write<uint32_t>(entry.phones.size());
     for (const uint32_t phone : entry.phones) out.Write<uint32_t>(phone);
   }
-  return out.Finish();
 }
 
-std::shared_ptr<const Lexicon> ReadLexicon(SectionReader in) {
+std::shared_ptr<const Lexicon> ReadLexicon(SectionReader& in) {
   std::vector<std::string> words = ReadStrings(in);
   std::vector<std::string> phones = ReadStrings(in);
   std::vector<Lexicon::Entry> entries(
@@ -163,151 +145,98 @@ std::shared_ptr<const Lexicon> ReadLexicon(SectionReader in) {
     entry.phones.resize(in.ReadCount(sizeof(uint32_t)));
     for (uint32_t& phone : entry.phones) phone = in.Read<uint32_t>();
   }
-  in.ExpectEnd();
   return std::make_shared<Lexicon>(std::move(words), std::move(phones),
                                    std::move(entries));
 }
 
-Bytes WriteFlags(std::initializer_list<bool> flags) {
-  SectionWriter out;
-  for (const bool flag : flags) out.Write<uint8_t>(flag);
-  return out.Finish();
-}
-
-void ReadFlags(SectionReader in, std::initializer_list<bool*> flags) {
-  for (bool* flag : flags) *flag = ReadChoice(in, true);
-  in.ExpectEnd();
-}
-
-// What a file without the section means: version 1's defaults.
-bool BonusLooksDefault(const DecoderSpec& spec) {
-  return spec.weights.word_bonus == (spec.model ? 0.6 : 0);
-}
-
-// Version 1's readers refuse a vocabulary of which they spell no word. They
-// fold nothing but case, and without a boundary a word must be one label.
-uint32_t VersionOf(const std::vector<std::string>& vocabulary,
-                   const Labels& labels) {
-  std::set<std::string> whole_labels;
-  std::set<char32_t> characters;
-  for (int label = 0; label < labels.size(); ++label) {
-    const std::string folded = InLowerCase(labels.spelling(label));
-    whole_labels.insert(folded);
-    for (const char32_t code : DecodeUtf8(folded)) characters.insert(code);
-  }
-  const auto is_written = [&](char32_t code) {
-    return characters.count(code) || (labels.has_bytes() && code > 0x7f);
-  };
-  for (const std::string& given : vocabulary) {
-    const std::string word = InLowerCase(CollapseSpaces(given));
-    const std::u32string codes = DecodeUtf8(word);
-    if (word.empty()) continue;
-    if (labels.has_boundary()
-            ? std::all_of(codes.begin(), codes.end(), is_written)
-            : whole_labels.count(word) > 0) {
-      return 1;
-    }
-  }
-  return 2;
-}
-
-void AddWrittenForms(const std::vector<Hotword>& hotwords,
-                     ContainerWriter& file) {
-  const auto is_written = [](const Hotword& word) { return word.as_written; };
-  if (std::none_of(hotwords.begin(), hotwords.end(), is_written)) return;
-  SectionWriter out;
+void WriteForms(const std::vector<Hotword>& hotwords, SectionWriter& out) {
   for (const Hotword& hotword : hotwords) {
     out.Write<uint8_t>(hotword.as_written);
     if (hotword.as_written) WriteStrings(hotword.sounds_like, out);
   }
-  file.Add(kWrittenFormsTag, out.Finish(), /*version=*/2);
 }
 
-void ReadWrittenForms(SectionReader in, std::vector<Hotword>& hotwords) {
+void ReadForms(SectionReader& in, std::vector<Hotword>& hotwords) {
   for (Hotword& hotword : hotwords) {
     hotword.as_written = ReadChoice(in, true);
     if (hotword.as_written) hotword.sounds_like = ReadStrings(in);
   }
-  in.ExpectEnd();
+}
+
+DecoderSpec ReadSpec(const ContainerReader& file) {
+  const auto read = [&file](std::string_view tag, auto read_contents) {
+    SectionReader in = file.Section(tag);
+    read_contents(in);
+    in.ExpectEnd();
+  };
+  const auto read_if_there = [&](std::string_view tag, auto read_contents) {
+    if (file.Has(tag)) read(tag, read_contents);
+  };
+  const bool is_old = file.version() <= kLastOldVersion;
+  DecoderSpec spec;
+  std::string joiner;
+  read_if_there(kJoinerTag, [&](auto& in) { joiner = ReadText(in); });
+  read(kLabelsTag,
+       [&](auto& in) { spec.labels = ReadLabels(in, is_old, joiner); });
+  if (lm::HasModel(file)) spec.model = lm::ReadModel(file);
+  read(kOptionsTag, [&](auto& in) { ReadOptions(in, is_old, spec); });
+  read_if_there(kOldBonusTag, [&](auto& in) {
+    spec.word_bonus_is_default = ReadChoice(in, true);
+  });
+  read(kHotwordsTag, [&](auto& in) { spec.hotwords = ReadHotwords(in); });
+  read_if_there(kFormsTag, [&](auto& in) { ReadForms(in, spec.hotwords); });
+  read_if_there(kAutoWeightTag, [&](auto&) { spec.hotword_weight.reset(); });
+  read_if_there(kVocabularyTag,
+                [&](auto& in) { spec.vocabulary = ReadStrings(in); });
+  read_if_there(kAllowsTag, [&](auto& in) {
+    spec.vocabulary_allows.punctuation = ReadChoice(in, true);
+    spec.vocabulary_allows.numbers = ReadChoice(in, true);
+  });
+  read_if_there(kLexiconTag, [&](auto& in) { spec.lexicon = ReadLexicon(in); });
+  if (file.Has(kPatternTag)) {
+    spec.pattern =
+        std::make_shared<Regex>(Regex::Read(file.Section(kPatternTag)));
+  }
+  return spec;
 }
 
 }  // namespace
 
 ContainerWriter Decoder::ToFile() const {
   ContainerWriter file;
-  file.Add(kLabelsTag, WriteLabels(labels()));
-  file.Add(kOptionsTag, WriteOptions(spec_));
-  file.Add(kHotwordsTag, WriteHotwords(spec_.hotwords));
-  AddWrittenForms(spec_.hotwords, file);
-  if (!spec_.hotword_weight) {
-    file.Add(kAutoWeightTag, SectionWriter().Finish(), /*version=*/2);
-  }
-  if (!labels().joiner().empty()) {
+  const auto add = [&file](std::string_view tag, auto write, const auto& what) {
     SectionWriter out;
-    out.WriteString(labels().joiner());
-    file.Add(kJoinerTag, out.Finish(), /*version=*/2);
+    write(what, out);
+    file.Add(tag, out.Finish());
+  };
+  add(kLabelsTag, WriteLabels, labels());
+  add(kOptionsTag, WriteOptions, spec_);
+  add(kHotwordsTag, WriteHotwords, spec_.hotwords);
+  if (std::any_of(spec_.hotwords.begin(), spec_.hotwords.end(),
+                  [](const Hotword& hotword) { return hotword.as_written; })) {
+    add(kFormsTag, WriteForms, spec_.hotwords);
   }
-  if (spec_.vocabulary) {
-    SectionWriter out;
-    WriteStrings(*spec_.vocabulary, out);
-    file.Add(kVocabularyTag, out.Finish(),
-             VersionOf(*spec_.vocabulary, labels()));
-  }
+  if (!spec_.hotword_weight) file.Add(kAutoWeightTag, SectionWriter().Finish());
+  if (!labels().joiner().empty()) add(kJoinerTag, WriteText, labels().joiner());
+  if (spec_.vocabulary) add(kVocabularyTag, WriteStrings, *spec_.vocabulary);
   if (const auto [marks, numbers] = spec_.vocabulary_allows; marks || numbers) {
-    file.Add(kAllowsTag, WriteFlags({marks, numbers}), 2);
+    file.Add(kAllowsTag, Bytes::Copy(std::string{marks, numbers}));
   }
-  if (spec_.word_bonus_is_default != BonusLooksDefault(spec_)) {
-    file.Add(kBonusTag, WriteFlags({spec_.word_bonus_is_default}));
-  }
-  if (spec_.lexicon) file.Add(kLexiconTag, WriteLexicon(*spec_.lexicon), 2);
-  if (spec_.pattern) file.Add(kPatternTag, spec_.pattern->ToSection(), 2);
+  if (spec_.lexicon) add(kLexiconTag, WriteLexicon, *spec_.lexicon);
+  if (spec_.pattern) file.Add(kPatternTag, spec_.pattern->ToSection());
   if (spec_.model) spec_.model->AddTo(file);
   words_->AddTo(file);
   return file;
 }
 
 std::shared_ptr<const Decoder> Decoder::Read(const ContainerReader& file) {
-  const bool has_model = lm::HasModel(file);
-  if (has_model && !file.Has(kLabelsTag)) {
+  if (lm::HasModel(file) && !file.Has(kLabelsTag)) {
     throw FormatError(
         Concat(file.name(),
                ": this is a language model, not a decoder; load it as one"));
   }
   try {
-    DecoderSpec spec;
-    spec.labels = ReadLabels(file);
-    ReadOptions(file.Section(kOptionsTag), spec);
-    spec.hotwords = ReadHotwords(file.Section(kHotwordsTag));
-    if (file.Has(kWrittenFormsTag)) {
-      ReadWrittenForms(file.Section(kWrittenFormsTag), spec.hotwords);
-    }
-    if (file.Has(kAutoWeightTag)) {
-      file.Section(kAutoWeightTag).ExpectEnd();
-      spec.hotword_weight.reset();
-    }
-    if (file.Has(kVocabularyTag)) {
-      SectionReader in = file.Section(kVocabularyTag);
-      spec.vocabulary = ReadStrings(in);
-      in.ExpectEnd();
-    }
-    if (file.Has(kLexiconTag)) {
-      spec.lexicon = ReadLexicon(file.Section(kLexiconTag));
-    }
-    if (file.Has(kPatternTag)) {
-      spec.pattern =
-          std::make_shared<Regex>(Regex::Read(file.Section(kPatternTag)));
-    }
-    if (has_model) spec.model = lm::ReadModel(file);
-    if (file.Has(kAllowsTag)) {
-      VocabularyAllows& allows = spec.vocabulary_allows;
-      ReadFlags(file.Section(kAllowsTag),
-                {&allows.punctuation, &allows.numbers});
-    }
-    spec.word_bonus_is_default = BonusLooksDefault(spec);
-    if (file.Has(kBonusTag)) {
-      ReadFlags(file.Section(kBonusTag), {&spec.word_bonus_is_default});
-    }
-    return std::make_shared<Decoder>(std::move(spec), nullptr, &file);
+    return std::make_shared<Decoder>(ReadSpec(file), nullptr, &file);
   } catch (const InvalidArgument& error) {
     throw FormatError(Concat(file.name(), ": damaged decoder: ", error.what()));
   }

@@ -42,8 +42,7 @@ struct Logits {
 
 DecoderSpec SpecOf(std::vector<std::string> labels) {
   DecoderSpec spec;
-  spec.labels =
-      std::make_shared<Labels>(std::move(labels), 0, "auto", CaseMap());
+  spec.labels = std::make_shared<Labels>(std::move(labels), 0, "auto");
   spec.search.beam_width = 8;
   spec.search.beam_margin = 10;
   return spec;

@@ -138,7 +138,7 @@ void Mixture::AddSections(ContainerWriter& file,
   SectionWriter section;
   section.Write<uint32_t>(shares_.size());
   for (const double share : shares_) section.Write<double>(share);
-  file.Add(Concat(prefix, kSharesTag), section.Finish(), kVersionOfOtherModels);
+  file.Add(Concat(prefix, kSharesTag), section.Finish());
   for (size_t i = 0; i < models_.size(); ++i) {
     models_[i]->AddSections(file, PrefixOfPart(i));
   }

@@ -36,9 +36,6 @@ struct Transition {
 // Starts the tags of a saved model's sections, unless it is part of a mixture.
 inline constexpr std::string_view kModelPrefix = "lm.";
 
-// The format version that brought KenLM's files and mixtures.
-inline constexpr uint32_t kVersionOfOtherModels = 2;
-
 // Immutable, and safe to share between threads. Scores are natural logs, and
 // always finite. A word past the vocabulary is kUnknownWord.
 class Model {

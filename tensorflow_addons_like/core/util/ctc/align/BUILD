@@ -21,7 +21,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
-        "//tensorflow_addons_like/core/util/ctc/text:keys",
+        "//tensorflow_addons_like/core/util/ctc/text:normalise",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )
@@ -36,6 +36,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/ctc/lattice:lattice",
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
-        "//tensorflow_addons_like/core/util/ctc/text:spelling",
+        "//tensorflow_addons_like/core/util/ctc/text:normalise",
+        "//tensorflow_addons_like/core/util/ctc/text:spell",
     ],
 )

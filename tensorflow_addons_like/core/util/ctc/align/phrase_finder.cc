@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/ctc/text/spelling.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 
 namespace tfal::ctc {
 namespace {

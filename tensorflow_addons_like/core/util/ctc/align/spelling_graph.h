@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 
 namespace tfal::ctc {
 

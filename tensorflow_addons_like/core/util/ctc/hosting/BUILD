@@ -26,6 +26,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc:decoder",
+        "//tensorflow_addons_like/core/util/ctc/text:normalise",
     ],
 )
 

@@ -10,6 +10,7 @@
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 
 namespace tfal::ctc {
 namespace {

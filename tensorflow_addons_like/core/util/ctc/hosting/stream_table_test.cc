@@ -25,7 +25,7 @@ constexpr bool kLast = true;
 std::shared_ptr<const Decoder> MakeDecoder() {
   DecoderSpec spec;
   spec.labels = std::make_shared<Labels>(
-      std::vector<std::string>{"", " ", "a", "b"}, 0, "auto", CaseMap());
+      std::vector<std::string>{"", " ", "a", "b"}, 0, "auto");
   spec.search.beam_width = 8;
   spec.search.beam_margin = 10;
   spec.search.input_type = InputType::kLogits;

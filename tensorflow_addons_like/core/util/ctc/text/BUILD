@@ -1,8 +1,16 @@
-# What a label spells, how texts are compared, and what counts as one word.
+# `labels` says what each class writes. A text reaches the labels through three
+# stages, each of which uses only those before it. On the labels a to z:
+#
+#   normalise   which characters are the same   "Café" is "cafe"
+#   segment     where words begin and end       "Café Wi-Fi!" is "Café", "Wi-Fi!"
+#   spell       which labels say a word         "Wi-Fi!" is "wi fi" or "wifi"
+#
+# `transcript` is the way back, from a search's labels to text and words.
 
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
     "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
+    "//tensorflow_addons_like/core/util/ctc/hosting:__pkg__",
     "//tensorflow_addons_like/core/util/ctc/lattice:__pkg__",
     "//tensorflow_addons_like/core/util/ctc/scoring:__subpackages__",
     "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
@@ -20,21 +28,18 @@ cc_library(
 )
 
 cc_library(
-    name = "alphabet",
-    srcs = ["alphabet.cc"],
-    hdrs = ["alphabet.h"],
-    deps = [
-        ":labels",
-        "//tensorflow_addons_like/core/util/base:unicode",
+    name = "normalise",
+    srcs = [
+        "normalise/alphabet.cc",
+        "normalise/fold.cc",
+        "normalise/keys.cc",
     ],
-)
-
-cc_library(
-    name = "keys",
-    srcs = ["keys.cc"],
-    hdrs = ["keys.h"],
+    hdrs = [
+        "normalise/alphabet.h",
+        "normalise/fold.h",
+        "normalise/keys.h",
+    ],
     deps = [
-        ":alphabet",
         ":labels",
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:unicode",
@@ -42,27 +47,38 @@ cc_library(
 )
 
 cc_library(
-    name = "spelling",
-    srcs = ["spelling.cc"],
-    hdrs = ["spelling.h"],
+    name = "segment",
+    srcs = [
+        "segment/hotword_keys.cc",
+        "segment/words.cc",
+    ],
+    hdrs = [
+        "segment/hotword_keys.h",
+        "segment/words.h",
+    ],
     deps = [
-        ":keys",
+        ":labels",
+        ":normalise",
         "//tensorflow_addons_like/core/util/base:unicode",
     ],
 )
 
 cc_library(
-    name = "lexicon",
+    name = "spell",
     srcs = [
-        "lexicon.cc",
-        "phones.cc",
+        "spell/lexicon.cc",
+        "spell/phones.cc",
+        "spell/spelling.cc",
     ],
     hdrs = [
-        "lexicon.h",
-        "phones.h",
+        "spell/lexicon.h",
+        "spell/phones.h",
+        "spell/spelling.h",
     ],
     deps = [
         ":labels",
+        ":normalise",
+        ":segment",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:limits",
         "//tensorflow_addons_like/core/util/base:unicode",

@@ -27,10 +27,7 @@ bool IsOneOf(std::string_view name,
   return std::any_of(specials.begin(), specials.end(), [name](auto special) {
     return std::equal(
         name.begin(), name.end(), special.begin(), special.end(),
-        [](char given, char lower) {
-          return given == lower ||
-                 (given >= 'A' && given <= 'Z' && given + ('a' - 'A') == lower);
-        });
+        [](uint8_t given, uint8_t lower) { return ToLower(given) == lower; });
   });
 }
 
@@ -80,11 +77,8 @@ std::string MarkerToSpace(std::string_view name, std::string_view marker) {
 }  // namespace
 
 Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
-               const std::optional<std::string>& boundary, CaseMap case_map,
-               std::string joiner)
-    : names_(std::move(names)),
-      case_map_(std::move(case_map)),
-      joiner_(std::move(joiner)) {
+               const std::optional<std::string>& boundary, std::string joiner)
+    : names_(std::move(names)), joiner_(std::move(joiner)) {
   CheckClassCount(names_.size());
   for (size_t i = 0; i < names_.size(); ++i) {
     if (RepairUtf8(names_[i]) != names_[i]) {
@@ -110,9 +104,8 @@ Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
   FindCases();
 }
 
-Labels Labels::OfWords(const std::vector<std::string>& words,
-                       CaseMap case_map) {
-  Labels labels(std::move(case_map));
+Labels Labels::OfWords(const std::vector<std::string>& words) {
+  Labels labels;
   labels.boundary_ = kSentencePiece;
   labels.are_words_ = labels.has_pieces_ = true;
   labels.names_.emplace_back();
@@ -232,8 +225,7 @@ void Labels::FindCases() {
     if (spelling.size() == 1)
       single_bytes.set(static_cast<uint8_t>(spelling[0]));
     Cases& own = spelling.size() == 1 ? cases : of_pieces;
-    const auto [upper, lower] = CasesIn(spelling);
-    own = {own.upper || upper, own.lower || lower};
+    own = CasesIn(spelling, own);
   }
   if (has_bytes_ && single_bytes['a'] && single_bytes['A'] &&
       of_pieces.upper != of_pieces.lower) {
@@ -261,20 +253,6 @@ void Labels::CheckClasses(int64_t classes, int64_t frames) const {
   throw InvalidArgument(Concat("the emissions have ", classes,
                                " classes, but there are ", size(), " labels; ",
                                cause));
-}
-
-std::string CollapseSpaces(std::string_view text) {
-  std::string collapsed;
-  bool space_due = false;
-  for (const char byte : text) {
-    if (byte == ' ' || (byte >= '\t' && byte <= '\r')) {
-      space_due = !collapsed.empty();
-      continue;
-    }
-    if (std::exchange(space_due, false)) collapsed.push_back(' ');
-    collapsed.push_back(byte);
-  }
-  return collapsed;
 }
 
 }  // namespace tfal::ctc

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
@@ -26,13 +25,11 @@ class Labels {
   // piece marker or kAutoBoundary; without it each label is a word. `joiner`
   // is written between labels that no break parts. Throws InvalidArgument.
   Labels(std::vector<std::string> names, std::optional<int64_t> blank,
-         const std::optional<std::string>& boundary, CaseMap case_map,
-         std::string joiner = "");
+         const std::optional<std::string>& boundary, std::string joiner = "");
 
   // A blank and then a label for each word, which is written whole, and after a
   // space unless its script has none.
-  static Labels OfWords(const std::vector<std::string>& words,
-                        CaseMap case_map);
+  static Labels OfWords(const std::vector<std::string>& words);
 
   int size() const { return static_cast<int>(names_.size()); }
   int blank() const { return blank_; }
@@ -59,7 +56,6 @@ class Labels {
   bool has_bytes() const { return has_bytes_; }
   // Whether the labels have both capitals and small letters.
   bool has_both_cases() const { return has_both_cases_; }
-  const CaseMap& case_map() const { return case_map_; }
 
   // Empty for the blank and for marks such as <s>. "▁the" gives " the".
   const std::string& spelling(int label) const { return spellings_[label]; }
@@ -76,7 +72,7 @@ class Labels {
   void CheckClasses(int64_t classes, int64_t frames) const;
 
  private:
-  explicit Labels(CaseMap case_map) : case_map_(std::move(case_map)) {}
+  Labels() = default;
 
   int FindBlank() const;
   int Find(std::string_view name) const;
@@ -86,7 +82,6 @@ class Labels {
   void FindCases();
 
   std::vector<std::string> names_;
-  CaseMap case_map_;
   std::string joiner_;
   int blank_ = 0;
   std::optional<std::string> boundary_;
@@ -99,10 +94,6 @@ class Labels {
   Cases spare_cases_;
   std::vector<std::string> spellings_;
 };
-
-// `text` without leading, trailing or doubled spaces. Any ASCII white space
-// counts as a space.
-std::string CollapseSpaces(std::string_view text);
 
 }  // namespace tfal::ctc
 

@@ -14,31 +14,22 @@ bool NeedsJoiner(const Labels& labels, std::string_view draft, int label) {
          !EndsMidCharacter(draft);
 }
 
-void ExtendWithJoiner(const Labels& labels, const std::vector<Token>& tokens,
-                      std::string& draft) {
-  for (const Token& token : tokens) {
-    if (NeedsJoiner(labels, draft, token.label)) draft += labels.joiner();
-    for (const char byte : labels.spelling(token.label)) {
-      const bool doubled =
-          byte == ' ' && (draft.empty() || draft.back() == ' ');
-      if (!doubled || !labels.has_boundary()) draft.push_back(byte);
-    }
-  }
-}
-
 }  // namespace
 
 void ExtendDraft(const Labels& labels, const std::vector<Token>& tokens,
                  std::string& draft) {
-  if (!labels.joiner().empty()) return ExtendWithJoiner(labels, tokens, draft);
   const bool collapse = labels.has_boundary();
+  const std::string& joiner = labels.joiner();
   size_t size = draft.size();
-  size_t room = size;
+  size_t room = size + tokens.size() * joiner.size();
   for (const Token& token : tokens) room += labels.spelling(token.label).size();
   draft.resize(room);
   char* const bytes = draft.data();
   char last = size == 0 ? ' ' : bytes[size - 1];
   for (const Token& token : tokens) {
+    if (!joiner.empty() && NeedsJoiner(labels, {bytes, size}, token.label)) {
+      size += joiner.copy(bytes + size, joiner.size());
+    }
     for (const char byte : labels.spelling(token.label)) {
       bytes[size] = byte;
       size += !(collapse & (byte == ' ') & (last == ' '));

@@ -52,7 +52,7 @@ std::shared_ptr<const KenlmModel> KenlmModel::Read(const ContainerReader& file,
 
 void KenlmModel::AddSections(ContainerWriter& file,
                              std::string_view prefix) const {
-  file.Add(Concat(prefix, kFileTag), file_.bytes(), kVersionOfOtherModels);
+  file.Add(Concat(prefix, kFileTag), file_.bytes());
   if (!file_.header().has_words) {
     file.Add(Concat(prefix, kGivenWordsTag), words_.Given());
   }

@@ -15,14 +15,12 @@ cc_library(
     srcs = [
         "hotword_cache.cc",
         "hotword_forms.cc",
-        "hotword_keys.cc",
         "hotword_weight.cc",
         "hotwords.cc",
     ],
     hdrs = [
         "hotword_cache.h",
         "hotword_forms.h",
-        "hotword_keys.h",
         "hotword_reward.h",
         "hotword_weight.h",
         "hotwords.h",
@@ -34,9 +32,9 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/scoring/words:words",
-        "//tensorflow_addons_like/core/util/ctc/text:keys",
-        "//tensorflow_addons_like/core/util/ctc/text:labels",
-        "//tensorflow_addons_like/core/util/ctc/text:spelling",
+        "//tensorflow_addons_like/core/util/ctc/text:normalise",
+        "//tensorflow_addons_like/core/util/ctc/text:segment",
+        "//tensorflow_addons_like/core/util/ctc/text:spell",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )

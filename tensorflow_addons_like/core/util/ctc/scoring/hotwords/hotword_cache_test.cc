@@ -12,7 +12,7 @@ namespace {
 // Returns the phrases that had to be compiled, each by its first letter.
 std::string Compiled(HotwordCache::Limits limits,
                      const std::vector<std::string>& phrases) {
-  const Labels labels({"", " ", "a", "b", "c"}, 0, " ", CaseMap());
+  const Labels labels({"", " ", "a", "b", "c"}, 0, " ");
   const auto keys = std::make_shared<HotwordKeys>(labels);
   HotwordCache cache(limits);
   std::string compiled;

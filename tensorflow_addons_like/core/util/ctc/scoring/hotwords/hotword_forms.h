@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/hotword_keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::ctc {

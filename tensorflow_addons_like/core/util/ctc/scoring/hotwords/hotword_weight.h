@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_keys.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/hotword_keys.h"
 
 namespace tfal::ctc {
 

@@ -7,7 +7,8 @@
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
-#include "tensorflow_addons_like/core/util/ctc/text/spelling.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 
 namespace tfal::ctc {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_forms.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/hotword_keys.h"
 
 namespace tfal::ctc {
 

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/model_index.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 
 namespace tfal::ctc {
 namespace {
@@ -32,18 +32,15 @@ class ModelWords {
     if (const auto found = exact_.find(word); found != exact_.end()) {
       return found->second;
     }
-    if (!folded_) folded_.emplace(model_, Fold);
+    const auto fold = [](auto of) {
+      return Keys::Word{Caseless(of), true, ""};
+    };
+    if (!folded_) folded_.emplace(model_, fold);
     const ModelIndex::Entry* const entry = folded_->Find(word);
     return entry != nullptr ? entry->word : lm::kUnknownWord;
   }
 
  private:
-  static Keys::Word Fold(std::string_view word) {
-    std::u32string folded;
-    for (const char32_t code : Nfd(DecodeUtf8(word))) folded += FoldCase(code);
-    return {EncodeUtf8(folded), true, ""};
-  }
-
   const lm::Model& model_;
   std::unordered_map<std::string_view, lm::WordId> exact_;
   std::optional<ModelIndex> folded_;
@@ -59,8 +56,7 @@ struct LexiconTables::Entry {
 LexiconTables::LexiconTables(const Lexicon& lexicon, const Labels& labels,
                              const lm::Model* model)
     : phones_(lexicon, labels),
-      word_labels_(std::make_shared<Labels>(
-          Labels::OfWords(lexicon.words(), labels.case_map()))),
+      word_labels_(std::make_shared<Labels>(Labels::OfWords(lexicon.words()))),
       after_word_(phones_.has_separator()) {
   if (!phones_.warning().empty()) warnings_.push_back(phones_.warning());
   BuildTrie(ListEntries(lexicon, model));

@@ -11,8 +11,8 @@
 
 #include "tensorflow_addons_like/core/util/base/sparse_automaton.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
-#include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
-#include "tensorflow_addons_like/core/util/ctc/text/phones.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/phones.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
 

@@ -6,6 +6,7 @@
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/model_index.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 
 namespace tfal::ctc {
 namespace {
@@ -70,8 +71,7 @@ LabelTokens::LabelTokens(const Labels& labels, const lm::Model& model,
                          std::vector<std::string>& warnings) {
   const bool folds = FoldsCase(labels, model);
   const ModelIndex index(model, [&](std::string_view token) {
-    const std::string key = EncodeUtf8(Nfc(DecodeUtf8(token)));
-    return Keys::Word{folds ? InLowerCase(key) : key, true, ""};
+    return Keys::Word{Composed(token, folds), true, ""};
   });
   tokens_ = TokensByName(labels, index);
   if (MayBeFromNemo(labels, model)) {

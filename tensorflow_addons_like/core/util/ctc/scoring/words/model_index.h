@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
 
 namespace tfal::ctc {

@@ -18,8 +18,8 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/model_index.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/word_list.h"
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 
 namespace tfal::ctc {
 

@@ -5,7 +5,8 @@
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 
 namespace tfal::ctc {
 namespace {

@@ -1,10 +1,11 @@
-#include "tensorflow_addons_like/core/util/ctc/text/phones.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/phones.h"
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 
 namespace tfal::ctc {
 namespace {
@@ -12,11 +13,8 @@ namespace {
 // torchaudio's lexicons end each word with it.
 constexpr std::string_view kWordEnd = "|";
 
-std::string Composed(std::string_view name) {
-  return EncodeUtf8(Nfc(DecodeUtf8(name)));
-}
-
-bool NamesSilence(std::string_view folded) {
+bool NamesSilence(std::string_view name) {
+  const std::string folded = Composed(name, /*fold_case=*/true);
   return folded == "sil" || folded == "sp" || folded == "<sil>" ||
          folded == "[sil]";
 }
@@ -34,23 +32,19 @@ void Phones::FindLabels(const Lexicon& lexicon, const Labels& labels) {
   // Case may tell phones apart, so it is folded only if each side has but one.
   Cases cases;
   for (const std::string& phone : lexicon.phones()) {
-    if (NamesSilence(InLowerCase(phone))) continue;
-    const auto [upper, lower] = CasesIn(phone);
-    cases = {cases.upper || upper, cases.lower || lower};
+    if (!NamesSilence(phone)) cases = CasesIn(phone, cases);
   }
   const bool folds = !labels.has_both_cases() && cases.upper != cases.lower;
-  const auto key = [&](std::string_view name) {
-    return folds ? InLowerCase(Composed(name)) : Composed(name);
-  };
   std::unordered_map<std::string, int32_t> by_key;
   for (int32_t label = 0; label < labels.size(); ++label) {
     first_alike_.push_back(
         label == labels.blank()
             ? label
-            : by_key.emplace(key(labels.names()[label]), label).first->second);
+            : by_key.emplace(Composed(labels.names()[label], folds), label)
+                  .first->second);
   }
   const auto find = [&](std::string_view name) {
-    const auto found = by_key.find(key(name));
+    const auto found = by_key.find(Composed(name, folds));
     return found != by_key.end() ? found->second : kUnknown;
   };
   for (const std::string_view phone : lexicon.phones()) {
@@ -60,7 +54,7 @@ void Phones::FindLabels(const Lexicon& lexicon, const Labels& labels) {
     } else if (label == kUnknown && phone.size() > 1 && phone.back() >= '0' &&
                phone.back() <= '2') {
       label = find(phone.substr(0, phone.size() - 1));
-    } else if (label == kUnknown && NamesSilence(InLowerCase(phone))) {
+    } else if (label == kUnknown && NamesSilence(phone)) {
       label = kUnwritten;
     }
     labels_.push_back(label);
@@ -80,7 +74,7 @@ void Phones::FindPauses(const Lexicon& lexicon, const Labels& labels) {
   for (int32_t label = 0; label < labels.size(); ++label) {
     if (label == labels.blank() || first_alike_[label] != label) continue;
     const bool is_pause =
-        NamesSilence(InLowerCase(labels.names()[label]))
+        NamesSilence(labels.names()[label])
             ? longest_use[label] <= 1
             : labels.IsSpecial(label) && longest_use[label] == 0;
     const bool separates =

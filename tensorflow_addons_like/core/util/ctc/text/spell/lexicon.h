@@ -1,5 +1,6 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_LEXICON_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_LEXICON_H_
+// Spell: words that a list spells in phones, as "read" in R IY D or R EH D.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SPELL_LEXICON_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SPELL_LEXICON_H_
 
 #include <cstdint>
 #include <string>
@@ -33,4 +34,4 @@ class Lexicon {
 
 }  // namespace tfal::ctc
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_LEXICON_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SPELL_LEXICON_H_

@@ -1,43 +1,9 @@
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/hotword_keys.h"
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 
 namespace tfal::ctc {
-namespace {
-
-// As Keys::CanSpell, but it says how. A space that no label spells is passed
-// over if `spaces_are_free`.
-std::vector<int32_t> SplitIntoLabels(const Keys& keys, std::string_view key,
-                                     bool spaces_are_free) {
-  struct Step {
-    size_t size = 0;  // 0 if the rest cannot be spelled.
-    int32_t label = Keys::kNoLabel;
-  };
-  std::vector<Step> steps(key.size() + 1);
-  steps.back().size = 1;
-  for (size_t from = key.size(); from-- > 0;) {
-    if (spaces_are_free && key[from] == ' ' && steps[from + 1].size != 0) {
-      steps[from].size = 1;
-    }
-    Keys::Trie::Node node = Keys::Trie::kRoot;
-    for (size_t at = from; at < key.size(); ++at) {
-      node = keys.trie().Child(node, key[at]);
-      if (node == Keys::Trie::kRoot) break;
-      const int32_t label = keys.trie()[node].label;
-      if (label != Keys::kNoLabel && steps[at + 1].size != 0) {
-        steps[from] = {at + 1 - from, label};
-      }
-    }
-  }
-  std::vector<int32_t> labels;
-  for (size_t at = 0; at < key.size() && steps[0].size != 0;
-       at += steps[at].size) {
-    if (steps[at].label != Keys::kNoLabel) labels.push_back(steps[at].label);
-  }
-  return labels;
-}
-
-}  // namespace
 
 HotwordKeys::HotwordKeys(const Labels& labels)
     : cased_(labels, /*fold_case=*/false), folded_(labels, /*fold_case=*/true) {
@@ -96,7 +62,7 @@ std::string HotwordKeys::OfSpelling(std::string_view spelling) const {
   } else {
     Pending pending = 0;
     for (const int32_t label :
-         SplitIntoLabels(folded_, folded_.OfWritten(spelling), true)) {
+         folded_.Split(folded_.OfWritten(spelling), true)) {
       key += OfLabel(label, pending);
     }
   }
@@ -106,13 +72,12 @@ std::string HotwordKeys::OfSpelling(std::string_view spelling) const {
 
 std::vector<int32_t> HotwordKeys::LabelsOf(std::string_view spelling) const {
   const std::string text(spelling);
-  return SplitIntoLabels(
-      cased_, labels().break_follows() ? text + " " : " " + text, true);
+  return cased_.Split(labels().break_follows() ? text + " " : " " + text, true);
 }
 
 std::vector<int32_t> HotwordKeys::WordLabelsOf(
     std::string_view spelling) const {
-  return SplitIntoLabels(folded_, ' ' + folded_.OfWritten(spelling), true);
+  return folded_.Split(' ' + folded_.OfWritten(spelling), true);
 }
 
 }  // namespace tfal::ctc

@@ -1,4 +1,4 @@
-#include "tensorflow_addons_like/core/util/ctc/text/alphabet.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/alphabet.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,10 +1,11 @@
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 
 namespace tfal::ctc {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using Fit = Alphabet::Fit;
 
 std::string SpecialName(std::string_view text) {
-  return InLowerCase(CollapseSpaces(text));
+  return Composed(CollapseSpaces(text), /*fold_case=*/true);
 }
 
 }  // namespace
@@ -98,30 +99,66 @@ std::string Keys::OfSpecial(std::string_view word) const {
   return found == specials_.end() ? "" : CollapseSpaces(OfLabel(found->second));
 }
 
-bool Keys::CanSpell(std::string_view key) const {
-  // Most alphabets have a label for each character.
-  size_t reached = 0;
-  Trie::Node node = Trie::kRoot;
-  for (size_t at = 0; at < key.size(); ++at) {
-    node = trie_.Child(node, key[at]);
-    if (node == Trie::kRoot) break;
-    if (trie_[node].label == kNoLabel) continue;
-    node = Trie::kRoot;
-    reached = at + 1;
+std::string Keys::FoldWord(std::string_view word) const {
+  const bool turkic = alphabet_.is_turkic();
+  std::u32string folded = DecodeUtf8(word), marked;
+  if (OfSpecial(word).empty()) {
+    // Byte pieces spell any mark, whatever the model was taught to write.
+    const Alphabet::Context without_bytes = {turkic, false, false};
+    for (const char32_t code : std::exchange(folded, {})) {
+      const CharacterKind kind = KindOf(code);
+      if (kind != CharacterKind::kPunctuation &&
+          kind != CharacterKind::kOther && !IsApostrophe(code)) {
+        marked.push_back(code);
+      } else if (alphabet_.WriteCluster({&code, 1}, without_bytes, marked) ==
+                     Fit::kNone &&
+                 !IsApostrophe(code)) {
+        marked.push_back(' ');
+      }
+    }
+    alphabet_.Write(marked, {turkic}, folded);
   }
-  if (reached == key.size()) return true;
+  if (!labels_.has_both_cases()) folded = InLowerCase(folded, turkic);
+  return EncodeUtf8(Nfc(folded));
+}
 
-  std::vector<bool> ends(key.size() + 1);
-  ends[0] = true;
-  for (size_t from = 0; from < key.size(); ++from) {
-    node = Trie::kRoot;
-    for (size_t at = from; ends[from] && at < key.size(); ++at) {
+std::vector<int32_t> Keys::Split(std::string_view key,
+                                 bool spaces_are_free) const {
+  struct Step {
+    size_t size = 0;  // 0 if the rest cannot be spelled.
+    int32_t label = kNoLabel;
+  };
+  std::vector<Step> steps(key.size() + 1);
+  steps.back().size = 1;
+  for (size_t from = key.size(); from-- > 0;) {
+    steps[from].size =
+        spaces_are_free && key[from] == ' ' && steps[from + 1].size != 0;
+    Trie::Node node = Trie::kRoot;
+    for (size_t at = from; at < key.size(); ++at) {
       node = trie_.Child(node, key[at]);
       if (node == Trie::kRoot) break;
-      if (trie_[node].label != kNoLabel) ends[at + 1] = true;
+      if (trie_[node].label != kNoLabel && steps[at + 1].size != 0) {
+        steps[from] = {at + 1 - from, trie_[node].label};
+      }
     }
   }
-  return ends.back();
+  std::vector<int32_t> labels;
+  if (steps[0].size == 0) return labels;
+  for (size_t at = 0; at < key.size(); at += steps[at].size) {
+    if (steps[at].label != kNoLabel) labels.push_back(steps[at].label);
+  }
+  return labels;
+}
+
+bool Keys::CanSpell(std::string_view key) const {
+  // Most alphabets have a label for each character, which needs no search.
+  Trie::Node node = Trie::kRoot;
+  for (const char byte : key) {
+    node = trie_.Child(node, byte);
+    if (node == Trie::kRoot) return !Split(key, false).empty();
+    if (trie_[node].label != kNoLabel) node = Trie::kRoot;
+  }
+  return node == Trie::kRoot || !Split(key, false).empty();
 }
 
 Keys::Word Keys::Convert(std::string_view word, bool turkic) const {

@@ -1,5 +1,6 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_KEYS_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_KEYS_H_
+// Normalise: labels and words as bytes that can be compared.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_NORMALISE_KEYS_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_NORMALISE_KEYS_H_
 
 #include <array>
 #include <cstdint>
@@ -9,8 +10,8 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
-#include "tensorflow_addons_like/core/util/ctc/text/alphabet.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/alphabet.h"
 
 namespace tfal::ctc {
 
@@ -27,7 +28,7 @@ class Keys {
     // False if something was lost, as an accent or, without `fold_case`, a
     // capital. Of two words with one key, an exact one should win.
     bool exact = false;
-    // Nearly always empty, and never exact. It is a second reading, as "ibm"
+    // Nearly always empty, and never exact. It is a second key, as "ibm"
     // beside "ıbm" for "IBM" on Turkish labels.
     std::string other_key;
   };
@@ -57,7 +58,14 @@ class Keys {
   // case. Empty if there is none.
   std::string OfSpecial(std::string_view word) const;
 
-  // Whether some labels' keys add up to `key`.
+  // A word of a reference or a corpus, without the case, accents and marks that
+  // the labels cannot write. On A to Z, "Café-bar" gives "cafe bar". Letters,
+  // digits and symbols that they lack stay.
+  std::string FoldWord(std::string_view word) const;
+
+  // The labels whose keys add up to `key`, each the longest that lets the rest
+  // be spelled, or none. If `spaces_are_free`, a space needs no label.
+  std::vector<int32_t> Split(std::string_view key, bool spaces_are_free) const;
   bool CanSpell(std::string_view key) const;
 
   // The labels by their keys.
@@ -86,4 +94,4 @@ class Keys {
 
 }  // namespace tfal::ctc
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_KEYS_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_NORMALISE_KEYS_H_

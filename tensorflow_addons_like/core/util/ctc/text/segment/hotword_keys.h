@@ -1,13 +1,14 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_KEYS_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_KEYS_H_
+// Segment: where a phrase may begin and end in what the labels write.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SEGMENT_HOTWORD_KEYS_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SEGMENT_HOTWORD_KEYS_H_
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/ctc/text/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 
 namespace tfal::ctc {
 
@@ -40,8 +41,7 @@ class HotwordKeys {
   // if no labels add up to it.
   std::string OfSpelling(std::string_view spelling) const;
 
-  // The labels that write a spelling, each the longest that lets the rest be
-  // written. None if there are no such.
+  // The labels that write a spelling, as Keys::Split finds them.
   std::vector<int32_t> LabelsOf(std::string_view spelling) const;
   // The same in any case, for labels that are words.
   std::vector<int32_t> WordLabelsOf(std::string_view spelling) const;
@@ -55,4 +55,4 @@ class HotwordKeys {
 
 }  // namespace tfal::ctc
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_KEYS_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SEGMENT_HOTWORD_KEYS_H_

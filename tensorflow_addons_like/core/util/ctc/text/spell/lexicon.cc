@@ -1,4 +1,4 @@
-#include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/lexicon.h"
 
 #include <string_view>
 #include <unordered_set>

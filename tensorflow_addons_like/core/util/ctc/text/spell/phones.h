@@ -1,12 +1,13 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_PHONES_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_PHONES_H_
+// Spell: a lexicon's pronunciations in one set of labels.
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SPELL_PHONES_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SPELL_PHONES_H_
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
-#include "tensorflow_addons_like/core/util/ctc/text/lexicon.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/lexicon.h"
 
 namespace tfal::ctc {
 
@@ -48,4 +49,4 @@ class Phones {
 
 }  // namespace tfal::ctc
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_PHONES_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SPELL_PHONES_H_
