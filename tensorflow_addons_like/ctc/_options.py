@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native, _pattern
+from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
@@ -99,10 +99,13 @@ def _set_allowances(value: Any, spec: _native.DecoderSpec) -> None:
 
 
 def _compile_pattern(value: Any, labels: _native.Labels) -> _native.Regex | None:
-    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
-        value = _pattern.source_of(value)
     if value is None:
         return None
+    # It uses private parts of `re`, which a later Python may move.
+    from tensorflow_addons_like.ctc import _pattern
+
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        value = _pattern.source_of(value)
     return _pattern.compile_for(labels, _checks.string("pattern", value))
 
 

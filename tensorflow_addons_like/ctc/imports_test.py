@@ -2,6 +2,9 @@
 
 import ast
 import graphlib
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,3 +70,22 @@ def test_a_cycle_would_be_found(module, imported, node_of):
     sources[f"{ctc.__name__}.{module}"] += f"\ndef later():\n    {line}\n"
     with pytest.raises(graphlib.CycleError):
         in_order(sources, node_of)
+
+
+def test_only_compiling_a_pattern_needs_the_private_modules_of_re(tmp_path):
+    ctc.Decoder(["", "a", "b"], pattern="b").save(tmp_path / "b.ctc")
+    code = """
+import re, sys, numpy as np, pytest
+del re._parser  # As a later Python may.
+sys.modules["re._parser"] = None
+from tensorflow_addons_like import ctc
+import tensorflow_addons_like.ctc.io
+decoder, emissions = ctc.Decoder(["", "a", "b"]), [[0.1, 0.6, 0.3]]
+saved = ctc.Decoder.load("b.ctc").with_options(beam_width=4)
+print(decoder.decode(emissions).text, saved.decode(emissions).text)
+with pytest.raises(ImportError, match="_parser"):
+    decoder.with_options(pattern="b")
+"""
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-c", code]
+    assert subprocess.check_output(command, cwd=tmp_path, env=env) == b"a b\n"

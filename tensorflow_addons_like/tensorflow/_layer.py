@@ -1,12 +1,12 @@
 """The decoder as a Keras layer."""
 
 import dataclasses
+import functools
 import warnings
 from typing import Any, Self
 
 import keras
 import tensorflow as tf
-from keras.src.backend.common import global_state
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import _hosts
@@ -21,6 +21,16 @@ def _lengths_of(mask: Any) -> Any:
     message = "the mask hides frames before an item's end; pad at the end only"
     with tf.control_dependencies([tf.debugging.Assert(is_padding_last, [message])]):
         return tf.reduce_sum(tf.cast(mask, tf.int32), axis=1)
+
+
+@functools.cache
+def _plain_model() -> Any:
+    return keras.Sequential([keras.layers.Identity(name="plain")], name="plain_model")
+
+
+def _is_saving_h5() -> bool:
+    """Keras leaves the module out of any layer's config then, and at no other time."""
+    return "module" not in _plain_model().get_config()["layers"][0]
 
 
 @keras.saving.register_keras_serializable(package="tensorflow_addons_like")
@@ -115,23 +125,19 @@ class CTCDecoderLayer(keras.layers.Layer):  # type: ignore[misc]
 
     def get_config(self) -> dict[str, Any]:
         """Names the decoder by its digest. Its contents are an asset."""
-        # Keras sets this while it writes or reads the HDF5 format, and no other.
-        if global_state.get_global_attribute("use_legacy_config"):
+        if _is_saving_h5():
             warnings.warn(
                 f"an .h5 file cannot hold the decoder of {self.name}, so the model "
                 "will not run in another process. Save it as a .keras file.",
                 stacklevel=2,
             )
-        config: dict[str, Any] = {
+        return {
+            **super().get_config(),
             "decoder": self._resource.digest,
             "nbest": self._nbest,
+            "padded": self._padded,
+            "selection": self._selection and dataclasses.asdict(self._selection),
         }
-        # Left out where they can be, so that the first release opens the file.
-        if self._padded:
-            config["padded"] = True
-        if self._selection is not None:
-            config["selection"] = dataclasses.asdict(self._selection)
-        return {**super().get_config(), **config}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:

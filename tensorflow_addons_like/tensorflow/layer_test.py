@@ -1,6 +1,8 @@
 import copy
 import gc
 import pickle
+import re
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -185,10 +187,18 @@ def test_sequential(tmp_path):
     assert texts(keras.saving.load_model(tmp_path / "m.keras")(LOGITS).text) == TEXTS
 
 
+def test_no_private_module_of_keras_is_imported():
+    sources = [x.read_text() for x in Path(tfal_tf.__file__).parent.glob("_*.py")]
+    imports = re.findall(r"^ *(?:from|import) keras\b.*", "\n".join(sources), re.M)
+    assert set(imports) == {"import keras"}
+
+
 def test_only_the_h5_format_warns(tmp_path, recwarn):
     inputs = emissions()
     model = keras.Model(inputs, layer()(inputs).text)
     model.save(tmp_path / "m.keras")
+    model.to_json()
+    keras.models.clone_model(model)
     assert not [one for one in recwarn if ".keras" in str(one.message)]
     with pytest.warns(UserWarning, match=r"cannot hold the decoder.*\.keras"):
         model.save(tmp_path / "m.h5")

@@ -95,12 +95,6 @@ def test_a_keras_file_keeps_its_options(tmp_path):
         assert tf.TensorShape(symbolic.shape).is_compatible_with(output[name].shape)
 
 
-def test_the_options_are_left_out_of_a_plain_config():
-    assert not {"padded", "selection"} & set(
-        tfal_tf.CTCDecoderLayer(DECODER).get_config()
-    )
-
-
 def test_a_functional_model_takes_a_top_k():
     inputs = [keras.Input((None, None), dtype=dtype) for dtype in ("float32", "int32")]
     model = keras.Model(
