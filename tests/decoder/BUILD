@@ -6,7 +6,10 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
     pytest_test(
         name = source.removesuffix(".py"),
         data = glob(["testdata/**"]),
-        deps = ["//tests/support"],
+        deps = [
+            "//tensorflow_addons_like/compat",
+            "//tests/support",
+        ],
     )
     for source in glob(["*_test.py"])
 ]

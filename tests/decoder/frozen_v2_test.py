@@ -124,3 +124,10 @@ def test_hits_alignments_hotwords_and_errors_are_whole(others):
     assert others["hotword"] == ctc.Hotword("Café™", 2.0, ["kafe"])
     assert isinstance(others["error"], ctc.FormatError)
     assert str(others["error"]) == "damaged"
+
+
+def test_a_decoder_with_pyctcdecodes_interface_has_its_model():
+    decoder = pickle.loads((FOLDER / "pyctcdecode.pickle").read_bytes())
+    assert decoder.decode(toy.speak("the ?oat")) == "the boat"
+    decoder.reset_params(alpha=0.0)
+    assert decoder.decode(toy.speak("the ?oat")) == "the coat"

@@ -1,5 +1,7 @@
 """Every later release must open frozen/tensorflow_v*. Never write them again."""
 
+import pickle
+
 import keras
 import numpy as np
 import pytest
@@ -72,3 +74,18 @@ def test_second_keras_file():
     output = model([tf.constant(LOGITS), tf.constant(LENGTHS)])
     check_padded(output)
     assert output["nbest"].numpy()[0].tolist() == [b"the boat", b"the coat"]
+
+
+def test_keras_file_of_the_drop_in_search():
+    model = keras.saving.load_model(f"{SECOND}/ctc_decode.keras")
+    paths, _ = model([tf.constant(LOGITS), tf.constant(LENGTHS)])
+    texts = ["".join(toy.LABELS[i] for i in path if i >= 0) for path in paths[:, 0]]
+    assert texts == ["the|coat", "the|boat"]
+
+
+def test_pickled_module():
+    with open(f"{SECOND}/module.pickle", "rb") as file:
+        module = pickle.load(file)
+    check_padded(module(LOGITS, LENGTHS)._asdict())
+    module.feed("a", LOGITS[0, :6])
+    assert module.feed("a", np.tile(LOGITS[0, 5], (3, 1))).stable == b"the"

@@ -67,3 +67,10 @@ def test_version_2_flushes(second):
     assert (partial.stable, partial.silent_frames) == ("a Café", 5)
     stream.feed(LOGITS[0, :6])
     assert stream.flush().stable == "a Café the"
+
+
+def test_modules_from_torch_save():
+    eager = torch.load("tests/hosts/frozen/torch_v2/eager.pt", weights_only=False)
+    assert eager["best"](LOGITS, LENGTHS).text == ["the boat", "a Café"]
+    assert eager["nbest"](LOGITS).text[0][0] == "the coat"
+    assert eager["labels"](LOGITS, LENGTHS).label_lengths.tolist() == [8, 6]

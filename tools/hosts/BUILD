@@ -41,5 +41,8 @@ py_library(
 py_binary(
     name = "freeze_files",
     srcs = ["freeze_files.py"],
-    deps = [":hosts"],
+    deps = [
+        ":hosts",
+        "//tensorflow_addons_like/compat",
+    ],
 )

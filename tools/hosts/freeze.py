@@ -6,6 +6,7 @@ Run it into a new folder when a release adds to what a saved model can hold.
 import argparse
 import io
 import os
+import pickle
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,11 @@ def _freeze_tensorflow(folder: Path) -> None:
     outputs = {**best._asdict(), "nbest": nbest.text}
     keras.Model([emissions, lengths], outputs).save(folder / "model.keras")
 
+    paths = tfal_tf.ctc_decode(emissions, lengths, "beam_search", top_paths=2)
+    keras.Model([emissions, lengths], paths).save(folder / "ctc_decode.keras")
+    selecting = tfal_tf.CTCDecoder(decoder, padded=True, top_k=True, flush_after=4)
+    (folder / "module.pickle").write_bytes(pickle.dumps(selecting))
+
 
 def _save_without_sources(module: Any, path: Path) -> None:
     """Leaves out the debugging records, which hold the paths of the source files."""
@@ -60,6 +66,7 @@ def _freeze_torch(folder: Path) -> None:
             self.labels = tfal_torch.CTCLabelDecoder(toy.decoder())
 
     _save_without_sources(torch.jit.script(Decoders()), folder / "module.pt")
+    torch.save(dict(Decoders().named_children()), folder / "eager.pt")
 
 
 def _freeze_onnx(folder: Path) -> None:

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from tensorflow_addons_like import ctc
+from tensorflow_addons_like.compat import pyctcdecode
 from tests.support import toy
 from tools.hosts.decoders import of_every_kind
 
@@ -62,6 +63,12 @@ def main() -> None:
     with ctc.io.write_emissions(folder / "top_k.npz") as add:
         add("boat", top)
     (folder / "others.pickle").write_bytes(pickle.dumps(other_objects()))
+
+    with tempfile.NamedTemporaryFile(suffix=".arpa") as arpa:
+        toy.model().save_arpa(arpa.name)
+        labels = ["", *toy.LABELS[1:]]
+        theirs = pyctcdecode.build_ctcdecoder(labels, arpa.name, alpha=0.7)
+    (folder / "pyctcdecode.pickle").write_bytes(pickle.dumps(theirs))
 
 
 if __name__ == "__main__":
