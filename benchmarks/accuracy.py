@@ -41,7 +41,7 @@ def _runs(
     dataset: data.DataSet, model: pathlib.Path | None, scratch: pathlib.Path | None
 ) -> Iterator[tuple[str, list[str]]]:
     """Yields each way to decode the set, with its texts. Peers need `scratch`."""
-    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK)
+    decoder = ctc.Decoder(dataset.labels)
     yield "Greedy", contenders.best_path(dataset, decoder)
     yield "No model", _texts(dataset, decoder)
     if model is None:
@@ -56,7 +56,8 @@ def _runs(
     yield title, _texts(dataset, tuning.decoder)
     # The peer finds words only between spaces.
     if scratch and any(" " in text for text in dataset.references):
-        files = _model_files(data.unpacked(model, scratch), tuple(dataset.labels))
+        labels = tuple(dataset.labels_with_empty_blank())
+        files = _model_files(data.unpacked(model, scratch), labels)
         run = contenders.pyctcdecode_like(_PEER, dataset, files, _BEAM)
         alpha, beta = contenders.peer_weights(dataset)
         yield f"ctc-beam-decoder at {alpha:g}, {beta:g}", run()
@@ -145,7 +146,7 @@ def _speech_rows(sets: list[data.DataSet], decoder: ctc.Decoder) -> Iterator[lis
 
 def _blurred_rows(with_peers: bool) -> Iterator[list[str]]:
     dataset = data.blurred_spikes()
-    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK)
+    decoder = ctc.Decoder(dataset.labels)
     runs = {
         "Greedy": contenders.greedy(dataset),
         "This decoder, with the defaults": contenders.ours(dataset, decoder),
@@ -181,9 +182,9 @@ def main() -> None:
         ["Decoding", "Errors, %", "k frames/s"],
         _blurred_rows(not args.no_peers),
     )
-    if speech := [dataset for dataset in sets if dataset.is_speech]:
+    if speech := [dataset for dataset in sets if dataset.name in data.SPEECH]:
         model = _load_model(data.model_path(folder))
-        decoder = ctc.Decoder(speech[0].labels, blank=data.BLANK, lm=model)
+        decoder = ctc.Decoder(speech[0].labels, lm=model)
         hotwords = data.hotwords(folder)
         measure.print_table(
             f"The model and {len(hotwords):,} hotwords",

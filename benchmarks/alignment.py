@@ -34,7 +34,7 @@ def _row(speech: data.DataSet, minutes: int) -> list[object]:
     parts = [speech.emissions[index] for index in order]
     texts = [speech.references[index] for index in order]
     emissions = np.concatenate(parts)
-    decoder = ctc.Decoder(speech.labels, blank=data.BLANK)
+    decoder = ctc.Decoder(speech.labels)
     words: list[ctc.Span] = []
     start = time.perf_counter()
     added = measure.added_megabytes(

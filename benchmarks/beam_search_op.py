@@ -5,7 +5,6 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 import tensorflow_addons_like.tensorflow as tfal_tf
@@ -16,8 +15,8 @@ _SELECTIONS = [(0, -1.0), (0, 10.0), (0, 5.0), (5, -1.0), (2, 5.0)]
 
 def _inputs(dataset: data.DataSet) -> tuple[tf.Tensor, tf.Tensor]:
     """Time first and the blank last, as TensorFlow needs."""
-    batch, lengths = dataset.padded()
-    return tf.constant(np.roll(batch, -1, axis=2).swapaxes(0, 1)), tf.constant(lengths)
+    batch, lengths = dataset.with_blank_at(-1).padded()
+    return tf.constant(batch.swapaxes(0, 1)), tf.constant(lengths)
 
 
 def _paths(result: Any) -> list[list[int]]:
@@ -66,11 +65,9 @@ def _selection_rows(dataset: data.DataSet, beam: int) -> Iterator[list[object]]:
     ]
     times = measure.best_times(calls, rounds=3)
     results = [call() for call in calls]
+    labels = dataset.with_blank_at(-1).labels
     for selection, seconds, result in zip(_SELECTIONS, times, results, strict=True):
-        texts = [
-            "".join(dataset.labels[label + 1] for label in path)
-            for path in _paths(result)
-        ]
+        texts = ["".join(labels[label] for label in path) for path in _paths(result)]
         error = dataset.word_error_rate([text.replace("|", " ") for text in texts])
         yield [
             dataset.name,

@@ -22,7 +22,7 @@ def _field_rows(folder: pathlib.Path) -> Iterator[list[object]]:
     by_kind = ctc.io.read_patterns(folder / "patterns.tsv")
     ids = ctc.io.read_references(folder / "refs.tsv")
     patterns = [by_kind[id.split("-")[0]] for id in ids]
-    plain = ctc.Decoder(fields.labels, blank=data.BLANK)
+    plain = ctc.Decoder(fields.labels)
     compiled = {x: plain.with_options(pattern=x) for x in by_kind.values()}
     decoders = [compiled[pattern] for pattern in patterns]
 
@@ -58,7 +58,7 @@ def _field_rows(folder: pathlib.Path) -> Iterator[list[object]]:
 
 
 def _compile_rows(folder: pathlib.Path) -> Iterator[list[object]]:
-    decoder = ctc.Decoder(ctc.io.read_labels(folder / "labels.json"), blank=data.BLANK)
+    decoder = ctc.Decoder(ctc.io.read_labels(folder / "labels.json"))
     signs, rng = string.ascii_uppercase + string.digits, random.Random(0)
     patterns = {
         **ctc.io.read_patterns(folder / "patterns.tsv"),
@@ -104,7 +104,7 @@ def _flashlight(
             beam, 10, 25, *weights, -math.inf, 0, False, flashlight.CriterionType.CTC
         )
         decoder = flashlight.LexiconDecoder(
-            options, trie, model, index["|"], data.BLANK, 0, [], False
+            options, trie, model, index["|"], phones.blank, 0, [], False
         )
         return lambda: [
             contenders.flashlight_words(decoder, words, item)
@@ -120,7 +120,7 @@ def _phone_rows(folder: pathlib.Path, peer_beams: list[int]) -> Iterator[list[ob
         arpa = data.plain_model(folder, pathlib.Path(scratch))
         model = ctc.LanguageModel.load(arpa, progress=False)
         peer = _flashlight(phones, lexicon, arpa)
-    plain = ctc.Decoder(phones.labels, blank=data.BLANK, lexicon=lexicon, lm=model)
+    plain = ctc.Decoder(phones.labels, lexicon=lexicon, lm=model)
     tuning = ctc.tune(plain, phones.emissions, phones.references, progress=False)
     weights = ", ".join(f"{name} {value:g}" for name, value in tuning.weights.items())
     runs = {

@@ -27,7 +27,7 @@ def ours(dataset: data.DataSet, decoder: ctc.Decoder, **options: Any) -> Run:
 def _spelled(dataset: data.DataSet) -> list[str]:
     """What each label adds to the text."""
     names = {_SEPARATOR: " ", "<s>": "", "</s>": ""} if dataset.is_speech else {}
-    return ["", *(names.get(label, label) for label in dataset.labels[1:])]
+    return [names.get(label, label) for label in dataset.labels_with_empty_blank()]
 
 
 def _collapse(path: Any, spelled: list[str]) -> str:
@@ -52,6 +52,7 @@ def best_path(dataset: data.DataSet, decoder: ctc.Decoder) -> list[str]:
 
 def fast_ctc_decode(dataset: data.DataSet, beam: int) -> Run:
     search = importlib.import_module("fast_ctc_decode").beam_search
+    dataset = dataset.with_blank_at(0)
     probabilities = [np.exp(item) for item in dataset.emissions]
     alphabet = _spelled(dataset)
     return lambda: [search(item, alphabet, beam, 0.03)[0] for item in probabilities]
@@ -62,7 +63,7 @@ class ModelFiles:
 
     def __init__(self, arpa: pathlib.Path, labels: list[str]) -> None:
         self.arpa = str(arpa)
-        self.labels = labels
+        self.labels = labels  # The blank is "".
         self.words = []
         with open(arpa, encoding="utf-8") as lines:
             for line in lines:
@@ -92,7 +93,7 @@ class ModelFiles:
 @functools.cache
 def _pyctcdecode_like(module: str, files: ModelFiles, alpha: float, beta: float) -> Any:
     separator = None if " " in files.labels else _SEPARATOR
-    labels = ["", *(" " if x == separator else x for x in files.labels[1:])]
+    labels = [" " if label == separator else label for label in files.labels]
     return importlib.import_module(module).build_ctcdecoder(
         labels, files.arpa, files.words, alpha=alpha, beta=beta
     )
@@ -135,7 +136,7 @@ def flashlight_lexicon_free(
         beam, labels, margin, 0, 0, False, flashlight.CriterionType.CTC
     )
     decoder = flashlight.LexiconFreeDecoder(
-        options, flashlight.ZeroLM(), data.BLANK, data.BLANK, []
+        options, flashlight.ZeroLM(), dataset.blank, dataset.blank, []
     )
     spelled = _spelled(dataset)
     return lambda: [
@@ -153,7 +154,7 @@ def flashlight_lexicon(dataset: data.DataSet, files: ModelFiles, beam: int) -> R
     )
     separator = dataset.labels.index(_SEPARATOR)
     decoder = flashlight.LexiconDecoder(
-        options, trie, model, separator, data.BLANK, 0, [], False
+        options, trie, model, separator, dataset.blank, 0, [], False
     )
     return lambda: [
         flashlight_words(decoder, words, item) for item in dataset.emissions

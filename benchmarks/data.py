@@ -1,6 +1,7 @@
 """Reads a benchmark data folder. docs/benchmarks.md gives its layout."""
 
 import dataclasses
+import functools
 import gzip
 import os
 import pathlib
@@ -12,7 +13,11 @@ from numpy.typing import NDArray
 
 from tensorflow_addons_like import ctc
 
-BLANK = 0
+# The sets that the timed benchmarks take: of letters, and of word pieces.
+SPEECH = ("speech-clean", "speech-noisy")
+PIECES = ("parakeet-books", "parakeet-earnings")
+# Frames a second, by the first part of a spoken set's name.
+_FRAME_RATES = {"speech": 50.0, "parakeet": 12.5}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,9 +31,32 @@ class DataSet:
     def frames(self) -> int:
         return sum(map(len, self.emissions))
 
+    @functools.cached_property
+    def blank(self) -> int:
+        return int(ctc.Decoder(self.labels).options["blank"])
+
+    @property
+    def frame_rate(self) -> float | None:
+        """None if the set is not of spoken words."""
+        return _FRAME_RATES.get(self.name.partition("-")[0])
+
     @property
     def is_speech(self) -> bool:
+        """Whether it is spoken, and its labels are letters and `|`."""
         return self.name.startswith("speech")
+
+    def with_blank_at(self, index: int) -> "DataSet":
+        """The same set with its classes rotated, for a peer that fixes the blank."""
+        shift = index - self.blank
+        order = np.roll(np.arange(len(self.labels)), shift)
+        return dataclasses.replace(
+            self,
+            labels=[self.labels[i] for i in order],
+            emissions=[np.roll(item, shift, axis=1) for item in self.emissions],
+        )
+
+    def labels_with_empty_blank(self) -> list[str]:
+        return [x * (i != self.blank) for i, x in enumerate(self.labels)]
 
     def padded(self) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Returns `[batch, time, classes]` and the lengths."""
@@ -67,10 +95,14 @@ def load_sets(folder: pathlib.Path) -> list[DataSet]:
     return sorted(sets, key=lambda data: not data.is_speech)
 
 
+def load_present(folder: pathlib.Path, names: Sequence[str]) -> list[DataSet]:
+    """Returns those of the named sets that the folder has."""
+    return [load_set(folder / name) for name in names if (folder / name).is_dir()]
+
+
 def load_speech_sets(folder: pathlib.Path) -> list[DataSet]:
-    sets = [dataset for dataset in load_sets(folder) if dataset.is_speech]
-    if not sets:
-        raise SystemExit(f"{folder}: no set whose name starts with 'speech'")
+    if not (sets := load_present(folder, SPEECH)):
+        raise SystemExit(f"{folder}: there is neither {' nor '.join(SPEECH)}")
     return sets
 
 
@@ -86,7 +118,7 @@ def model_for(dataset: DataSet, folder: pathlib.Path) -> pathlib.Path | None:
     """Returns the set's own ARPA file, or for running English the folder's."""
     if own := sorted((folder / dataset.name).glob("*.arpa*")):
         return own[0]
-    is_english = dataset.name.startswith(("speech", "pieces", "ocr-english"))
+    is_english = dataset.frame_rate or dataset.name.startswith("ocr-english")
     return model_path(folder) if is_english else None
 
 
@@ -117,7 +149,7 @@ def blurred_spikes(reads: int = 40, bases: int = 400) -> DataSet:
         frames = np.zeros((peaks[-1] + 3, len(labels)))
         for peak, label in zip(peaks, classes, strict=True):
             frames[peak - 2 : peak + 3, label] += 1.1 * spread / spread.sum()
-        frames[:, BLANK] = np.maximum(1 - frames.sum(axis=1), 0.02)
+        frames[:, 0] = np.maximum(1 - frames.sum(axis=1), 0.02)
         frames = (frames + 0.01) * rng.lognormal(0, 0.3, frames.shape)
         frames /= frames.sum(axis=1, keepdims=True)
         emissions.append(np.log(frames).astype(np.float32))

@@ -41,7 +41,7 @@ def main() -> None:
     folder = parser.parse_args().folder
     sets = data.load_speech_sets(folder)
     model = ctc.LanguageModel.load(data.model_path(folder))
-    decoder = ctc.Decoder(sets[0].labels, blank=data.BLANK, lm=model)
+    decoder = ctc.Decoder(sets[0].labels, lm=model)
     measure.print_table(
         "One option changed at a time",
         ["Option", "Values", *(x for s in sets for x in (f"{s.name}, %", "Time"))],

@@ -45,7 +45,7 @@ def _rows(
     labels: list[str] = []
     for name in names:
         dataset = data.load_set(folder / name)
-        if labels != (labels := ["", *dataset.labels[1:]]):
+        if labels != (labels := dataset.labels_with_empty_blank()):
             decoders = [
                 x.build_ctcdecoder(labels, str(arpa)) for x in (pyctcdecode, real)
             ]
@@ -56,7 +56,7 @@ def _rows(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=data.user_path)
-    parser.add_argument("sets", nargs="*", default=["speech-clean", "pieces-clean"])
+    parser.add_argument("sets", nargs="*", default=[data.SPEECH[0], data.PIECES[0]])
     args = parser.parse_args()
     peer_environment.activate()
     with tempfile.TemporaryDirectory() as scratch:

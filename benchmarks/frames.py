@@ -57,7 +57,7 @@ def _top_k_rows(folder: pathlib.Path, scratch: pathlib.Path) -> Iterator[list[ob
     for dataset in data.load_sets(folder):
         if (path := data.model_for(dataset, folder)) and path not in models:
             models[path] = ctc.LanguageModel.load(path, progress=False)
-        decoder = ctc.Decoder(dataset.labels, blank=data.BLANK, lm=models[path])
+        decoder = ctc.Decoder(dataset.labels, lm=models[path])
         tops = list(map(decoder.top_k, dataset.emissions))
         pairs = [
             (decoder.decode(dense), decoder.decode(top))
@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("folder", type=data.user_path)
     folder = parser.parse_args().folder
     ocr = data.load_set(folder / "ocr")
-    decoder = ctc.Decoder(ocr.labels, blank=data.BLANK)
+    decoder = ctc.Decoder(ocr.labels)
     measure.print_table(
         f"{len(ocr.labels):,} classes",
         [

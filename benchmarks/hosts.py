@@ -125,7 +125,7 @@ def main() -> None:
             for dataset in data.load_speech_sets(arguments.folder)
         ]
         for job in jobs:
-            decoder = ctc.Decoder(job.dataset.labels, blank=data.BLANK, lm=lm)
+            decoder = ctc.Decoder(job.dataset.labels, lm=lm)
             decoder.save(job.decoder_file)
         measure.print_table(
             f"Batches of {_BATCH}, with the model and the default options",

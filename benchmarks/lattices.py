@@ -214,7 +214,7 @@ def main() -> None:
     apart = data.load_speech_sets(args.data)
     sets = [form for speech in apart for form in (speech, _joined(speech))]
     model = ctc.LanguageModel.load(data.model_path(args.data))
-    decoder = ctc.Decoder(apart[0].labels, blank=data.BLANK, lm=model)
+    decoder = ctc.Decoder(apart[0].labels, lm=model)
     if args.rescore:
         scorer = _cached_scorer(args.rescore, args.cache)
         rows = (_rescoring_row(decoder, speech, scorer) for speech in sets)

@@ -21,7 +21,7 @@ def _row(folder: pathlib.Path, count: int) -> list[str]:
 
     dataset = data.load_speech_sets(folder)[0]
     lm = ctc.LanguageModel.load(data.model_path(folder))
-    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK, lm=lm)
+    decoder = ctc.Decoder(dataset.labels, lm=lm)
     frames = _CHUNKS * _CHUNK_FRAMES
     items = [item[:frames] for item in dataset.emissions if len(item) >= frames]
     whole = [decoder.decode(item).text.encode() for item in items]

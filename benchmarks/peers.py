@@ -80,7 +80,7 @@ def _rows(points: list[Point], with_errors: bool = True) -> Iterator[list[object
 def _with_model(
     dataset: data.DataSet, files: ModelFiles, model: ctc.LanguageModel, beam: int
 ) -> dict[str, Run]:
-    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK, lm=model)
+    decoder = ctc.Decoder(dataset.labels, lm=model)
     like = contenders.pyctcdecode_like
     return {
         _OURS: contenders.ours(dataset, decoder, beam_width=beam, **_MODEL_PRUNING),
@@ -95,8 +95,8 @@ def _equal_weight_rows(
 ) -> Iterator[list[object]]:
     """Both decoders get our default weights, and then both the peer's best."""
     for dataset in sets:
-        files = ModelFiles(arpa, dataset.labels)
-        decoder = ctc.Decoder(dataset.labels, blank=data.BLANK, lm=model)
+        files = ModelFiles(arpa, dataset.labels_with_empty_blank())
+        decoder = ctc.Decoder(dataset.labels, lm=model)
         defaults = decoder.options["lm_weight"], decoder.options["word_bonus"]
         for weights, beam in itertools.product(
             (defaults, contenders.peer_weights(dataset)), (10, 100)
@@ -114,7 +114,7 @@ def _equal_weight_rows(
 
 
 def _without_model(dataset: data.DataSet, beam: int) -> dict[str, Run]:
-    decoder = ctc.Decoder(dataset.labels, blank=data.BLANK, beam_width=beam)
+    decoder = ctc.Decoder(dataset.labels, beam_width=beam)
     return {
         f"{_OURS}, no model": contenders.ours(dataset, decoder, **_PLAIN_PRUNING),
         "fast-ctc-decode": contenders.fast_ctc_decode(dataset, beam),
@@ -122,9 +122,7 @@ def _without_model(dataset: data.DataSet, beam: int) -> dict[str, Run]:
 
 
 def _large_alphabet_rows(dataset: data.DataSet, rounds: int) -> Iterator[list[object]]:
-    decoder = ctc.Decoder(
-        dataset.labels, blank=data.BLANK, beam_width=10, beam_margin=5
-    )
+    decoder = ctc.Decoder(dataset.labels, beam_width=10, beam_margin=5)
     runs = {
         _OURS: contenders.ours(
             dataset, decoder, label_selection_size=5, label_selection_margin=-1
@@ -215,7 +213,7 @@ def _report(
     folder: pathlib.Path, beams: list[int], rounds: int, scratch: pathlib.Path
 ) -> list[Point]:
     sets = data.load_sets(folder)
-    speech = [dataset for dataset in sets if dataset.is_speech]
+    speech = [dataset for dataset in sets if dataset.name in data.SPEECH]
     points: list[Point] = []
 
     def speech_rows(make: Callable[..., dict[str, Run]]) -> Iterator[list[object]]:
@@ -232,7 +230,7 @@ def _report(
         (
             row
             for s in sets
-            if len(s.labels) > 1000
+            if len(s.labels) > 1000 and s.frame_rate is None
             for row in _large_alphabet_rows(s, rounds)
         ),
     )
@@ -242,10 +240,12 @@ def _report(
     ctc.LanguageModel.load(arpa).save(compiled)
     model = ctc.LanguageModel.load(compiled)
     with_model = functools.partial(
-        _with_model, files=ModelFiles(arpa, speech[0].labels), model=model
+        _with_model,
+        files=ModelFiles(arpa, speech[0].labels_with_empty_blank()),
+        model=model,
     )
     measure.print_table("Speech with the model", _HEADER, speech_rows(with_model))
-    spoken = [s for s in sets if s.name.startswith(("speech", "pieces"))]
+    spoken = [s for s in sets if s.name in data.SPEECH + data.PIECES]
     measure.print_table(
         "Equal weights", _HEADER, _equal_weight_rows(spoken, arpa, model, rounds)
     )

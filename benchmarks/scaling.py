@@ -24,7 +24,7 @@ Call = Callable[[], object]
 
 
 def _speech(folder: pathlib.Path) -> tuple[list[str], NDArray[np.float32]]:
-    """The last speech set, joined into one input."""
+    """The noisy speech set, or the only one, joined into one input."""
     dataset = data.load_speech_sets(folder)[-1]
     return dataset.labels, np.concatenate(dataset.emissions)
 
@@ -44,7 +44,7 @@ class _Jobs:
     @functools.cached_property
     def _decoder(self) -> ctc.Decoder:
         model = ctc.LanguageModel.load(self._scratch / "model.lm")
-        return ctc.Decoder(self._labels, blank=data.BLANK, lm=model)
+        return ctc.Decoder(self._labels, lm=model)
 
     def _repeated(self, frames: int) -> NDArray[np.float32]:
         return np.resize(self._emissions, (frames, len(self._labels)))
@@ -84,15 +84,13 @@ class _Jobs:
 
     def ngrams(self, count: int) -> Call:
         model = ctc.LanguageModel.load(self._arpa(count))
-        decoder = ctc.Decoder(self._labels, blank=data.BLANK, lm=model)
+        decoder = ctc.Decoder(self._labels, lm=model)
         return functools.partial(decoder.decode, self._emissions)
 
     def compile_lexicon(self, count: int) -> Call:
         """Random words, each spelled by its letters."""
         lexicon = {word: [list(word)] for word in _random_words(count)}
-        return functools.partial(
-            ctc.Decoder, self._labels, blank=data.BLANK, lexicon=lexicon
-        )
+        return functools.partial(ctc.Decoder, self._labels, lexicon=lexicon)
 
     def lexicon(self, count: int) -> Call:
         decoder: Any = self.compile_lexicon(count)()
@@ -101,9 +99,7 @@ class _Jobs:
     def compile_pattern(self, states: int) -> Call:
         """A choice among random words, of which each adds about five states."""
         pattern = "|".join(_random_words(states // 5))
-        return functools.partial(
-            ctc.Decoder, self._labels, blank=data.BLANK, pattern=pattern
-        )
+        return functools.partial(ctc.Decoder, self._labels, pattern=pattern)
 
     def pattern(self, states: int) -> Call:
         decoder: Any = self.compile_pattern(states)()
