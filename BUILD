@@ -15,7 +15,7 @@ filegroup(
         "*.md",
         "docs/*.md",
     ]),
-    visibility = ["//tests/docs:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 alias(
@@ -27,11 +27,13 @@ alias(
 alias(
     name = "tfal_audio",
     actual = "//tensorflow_addons_like/cli:tfal_audio",
+    visibility = ["//tests:__subpackages__"],
 )
 
 alias(
     name = "portable_wheels",
     actual = "//tools/release:portable_wheels",
+    visibility = ["//tests:__subpackages__"],
 )
 
 wheel_builder(

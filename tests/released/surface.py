@@ -10,7 +10,6 @@ import contextlib
 import importlib
 import inspect
 import io
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,13 @@ Surface = dict[str, Members]
 PACKAGE = "tensorflow_addons_like"
 # The one trait that a member may lose, and may not gain.
 REQUIRED = "required"
-_SPECIAL_METHODS = ("__init__", "__call__", "__contains__", "__len__", "__eq__")
+_BASES = ("Layer", "Module", "OSError", "ValueError")
+_SPECIAL_METHODS = ("__init__", "__call__", "__contains__", "__add__", "__eq__")
+
+
+def by_position(traits: list[str]) -> str:
+    """The key of an argument whose name is not promised."""
+    return " ".join(["argument", *(x for x in traits if x.startswith("at "))])
 
 
 def breaks(released: Surface, current: Surface) -> list[str]:
@@ -32,15 +37,19 @@ def breaks(released: Surface, current: Surface) -> list[str]:
         if name not in current:
             found.append(f"{name} is gone")
             continue
+        now = {
+            by_position(traits) if by_position(traits) in members else member: traits
+            for member, traits in current[name].items()
+        }
         for member, traits in members.items():
-            if member not in current[name]:
+            if member not in now:
                 found.append(f"{name}: {member} is gone")
                 continue
-            lost = set(traits) - {REQUIRED} - set(current[name][member])
-            if member != "returns" and "Any" in current[name][member]:
+            lost = set(traits) - {REQUIRED} - set(now[member])
+            if member != "returns" and "Any" in now[member]:
                 lost.discard("Tensor")  # In a schema, it takes tensors too.
             found += [f"{name}: {member} lost '{trait}'" for trait in sorted(lost)]
-        for member, traits in current[name].items():
+        for member, traits in now.items():
             if REQUIRED in traits and REQUIRED not in members.get(member, []):
                 found.append(f"{name}: {member} is newly required")
     return found
@@ -91,15 +100,18 @@ def _class(name: str, cls: type) -> Iterator[tuple[str, Members]]:
     members: Members = {
         f"is a {base.__name__}": []
         for base in cls.__mro__[:-1]
-        if base not in ours and base.__name__ in ("Layer", "Module", "ValueError")
+        if base not in ours and base.__name__ in _BASES
     }
     fields = getattr(cls, "_fields", ())
     if fields:  # One more would break a program that unpacks the tuple.
         members["tuple of " + ", ".join(fields)] = []
     yield name, members
-    for key in sorted({key for base in ours for key in vars(base)} - set(fields)):
+    keys = {
+        key for base in ours for key in [*vars(base), *inspect.get_annotations(base)]
+    }
+    for key in sorted(keys):
         if not key.startswith("_") or key in _SPECIAL_METHODS:
-            value = getattr(cls, key)
+            value = getattr(cls, key, None)
             is_method = inspect.isfunction(value) or inspect.ismethod(value)
             yield f"{name}.{key}", parameters(value) if is_method else {}
 
@@ -229,20 +241,19 @@ def _schema(schema: Any) -> Members:
 
 
 def current(part: str) -> Surface:
-    """Today's surface of "numpy", "tensorflow" or "torch"."""
+    """Today's surface of "numpy", "onnx", "tensorflow" or "torch"."""
     if part == "numpy":
         package = Path(str(importlib.import_module(PACKAGE).__file__)).parent
         return (
             python(PACKAGE)
             | python(f"{PACKAGE}.ctc")
-            | python(f"{PACKAGE}.cli")
+            | python(f"{PACKAGE}.ctc.io")
+            | python(f"{PACKAGE}.compat.pyctcdecode")
+            | python(f"{PACKAGE}.huggingface")
             | command()
             | rules(package / "build_defs.bzl")
             | rules(package.parent / "third_party/workspace.bzl")
         )
     names = python(f"{PACKAGE}.{part}")
-    return names | (tensorflow_ops() if part == "tensorflow" else torch_schemas())
-
-
-if __name__ == "__main__":
-    print(to_text(current(sys.argv[1])), end="")
+    stored = {"tensorflow": tensorflow_ops, "torch": torch_schemas}
+    return names | (stored[part]() if part in stored else {})

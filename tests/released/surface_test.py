@@ -5,24 +5,22 @@ import pkgutil
 
 import pytest
 
-from tests.released import surface
+from tests.released import manual, surface
 
 PART = os.environ.get("PART", "numpy")
-# What the release's pickles, .keras files and torch.save files ask to import.
+# What pickles, .keras files and torch.save files import, besides the listings' names.
 PICKLED = {
     "numpy": [
-        "ctc:Decoder",
-        "ctc:FormatError",
-        "ctc:Hypothesis",
-        "ctc:LanguageModel",
-        "ctc:Partial",
-        "ctc:Span",
+        "compat.pyctcdecode.alphabet:Alphabet",
+        "compat.pyctcdecode.decoder:BeamSearchDecoderCTC",
+        "compat.pyctcdecode.language_model:LanguageModel",
+        "ctc.io._references:ById",
     ],
     "tensorflow": [
-        "tensorflow:CTCDecoder",
-        "tensorflow:CTCDecoderLayer",
-        "tensorflow:CTCDecoderOutput",
+        "tensorflow._inputs:Selection",
+        "tensorflow._keras_decode:CTCBeamSearch",
         "tensorflow._resource:from_contents",
+        "tensorflow._streams:StreamsResource",
     ],
     "torch": [
         "torch._decoder:CTCDecoder",
@@ -36,13 +34,15 @@ PICKLED = {
 
 def test_released_surface_is_kept():
     released = surface.listing(PART)
-    assert len(released) > 10
+    assert released
     assert surface.breaks(released, surface.current(PART)) == []
 
 
-@pytest.mark.parametrize("name", PICKLED[PART])
-def test_pickled_name_imports(name):
-    assert callable(pkgutil.resolve_name(f"{surface.PACKAGE}.{name}"))
+if PART in PICKLED:
+
+    @pytest.mark.parametrize("name", PICKLED[PART])
+    def test_pickled_name_imports(name):
+        assert callable(pkgutil.resolve_name(f"{surface.PACKAGE}.{name}"))
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,21 @@ def test_only_additions_pass(changed, expected):
     current = {"f": surface.parameters(changed), "new": {"x": [surface.REQUIRED]}}
     assert surface.breaks(surface.from_text(text), current) == expected
     assert surface.breaks(surface.from_text(text), {}) == ["f is gone"]
+
+
+def test_only_what_the_manual_shows_is_pinned(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "README.md").write_text("Call `f(1, size=2)`, but not g. A `Box`.")
+    (tmp_path / "docs/other.md").write_text("`depth`")
+    (tmp_path / "docs/architecture.md").write_text("`g`")
+    arguments = surface.parameters(lambda first, size=1, depth=2: 0)
+    whole = dict.fromkeys(["f", "g", "Box.__init__"], arguments)
+    pinned = manual.shown(whole, manual.read_pages(tmp_path))
+    assert list(pinned) == ["f"]
+
+    def breaks(changed):
+        return surface.breaks(pinned, {"f": surface.parameters(changed)})
+
+    assert breaks(lambda renamed, size=1: 0) == []
+    assert breaks(lambda first: 0) == ["f: size is gone"]
+    assert "f: argument at 0 is gone" in breaks(lambda *, first, size=1: 0)
