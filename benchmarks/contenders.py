@@ -55,7 +55,8 @@ def fast_ctc_decode(dataset: data.DataSet, beam: int) -> Run:
     dataset = dataset.with_blank_at(0)
     probabilities = [np.exp(item) for item in dataset.emissions]
     alphabet = _spelled(dataset)
-    return lambda: [search(item, alphabet, beam, 0.03)[0] for item in probabilities]
+    cut = min(0.03, 0.99 / len(alphabet))  # It refuses one over 1 / classes.
+    return lambda: [search(item, alphabet, beam, cut)[0] for item in probabilities]
 
 
 class ModelFiles:
