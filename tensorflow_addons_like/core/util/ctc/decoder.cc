@@ -319,13 +319,12 @@ std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
     }
     Keep(std::move(deeper));
   }
-  // The search ignores a model without weight, but each path needs its score.
   Ingredients ingredients = IngredientsWith(hotwords);
-  double& lm_weight = ingredients.weights.lm_weight;
-  lm_weight = std::max(lm_weight, 1e-30);
-  Lattice lattice =
-      decoding->FinishLattice(*ComposeScorer(ingredients), lexicon(), lm_weight,
-                              RespellerWith(hotwords), most_lag, heartbeat);
+  // Each path has its own lm_score for rescoring, whatever the model's weight.
+  ingredients.keys_have_history = true;
+  Lattice lattice = decoding->FinishLattice(
+      *ComposeScorer(ingredients), lexicon(), spec_.weights.lm_weight,
+      RespellerWith(hotwords), most_lag, heartbeat);
   Keep(std::move(decoding));
   return {std::move(best), std::move(lattice)};
 }

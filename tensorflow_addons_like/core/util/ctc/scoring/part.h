@@ -34,6 +34,9 @@ struct Ingredients {
   const LexiconTables* lexicon = nullptr;
   // The way into the model for a TokenScorer. The scorer adds its own.
   lm::Walker* walker = nullptr;
+  // Whether recombination keys include the model's history. A model without
+  // weight must not change what a search merges.
+  bool keys_have_history = weights.lm_weight != 0;
 };
 
 // The defaults for a part, which hides those that it needs to change. It adds:

@@ -26,6 +26,7 @@ class LexiconScorer final : public Scorer {
       : Scorer(in.labels, in.model),
         tables_(*in.lexicon),
         weights_(in.weights),
+        key_has_history_(in.model && in.keys_have_history),
         reads_words_(in.labels.are_words()) {
     traits_.context_size = sizeof(Whole);
     traits_.constrains = traits_.has_lexicon = true;
@@ -199,15 +200,13 @@ class LexiconScorer final : public Scorer {
   uint64_t RecombinationKey(const Whole& whole, int32_t label) const {
     uint64_t key =
         MixHash(uint64_t{1} << 62 | label, uint64_t{whole.node} << 24);
-    // A model without weight must not change what is merged.
-    if (tokens_ && weights_.lm_weight != 0) {
-      key = MixHash(key, TokenScorer::Hash(whole.history));
-    }
+    if (key_has_history_) key = MixHash(key, TokenScorer::Hash(whole.history));
     return hotwords_ ? hotwords_->RecombinationKey(whole.hotwords, key) : key;
   }
 
   const LexiconTables& tables_;
   const Weights weights_;
+  const bool key_has_history_;
   const bool reads_words_;
   std::optional<TokenScorer> tokens_;
   std::optional<HotwordReward> hotwords_;

@@ -28,7 +28,9 @@ class LabelModel : public ScorerPart {
     return in.unit == LmUnit::kLabel;
   }
   explicit LabelModel(const Ingredients& in)
-      : labels_(&in.labels), weights_(in.weights) {
+      : labels_(&in.labels),
+        weights_(in.weights),
+        key_has_history_(in.model && in.keys_have_history) {
     if (in.model == nullptr) return;
     label_tokens_ = &in.words.label_tokens();
     tokens_.emplace(*in.walker, kLowestUnknownScore, weights_.unknown_penalty);
@@ -60,8 +62,8 @@ class LabelModel : public ScorerPart {
 
   uint64_t RecombinationKey(const State& state, uint64_t hash) const {
     hash = MixHash(hash, uint64_t{state.space_due} << 32);
-    // A model without weight must not change what is merged.
-    return HasWeight() ? MixHash(hash, TokenScorer::Hash(state.history)) : hash;
+    return key_has_history_ ? MixHash(hash, TokenScorer::Hash(state.history))
+                            : hash;
   }
 
   double End(State& state, TextScores& scores) const {
@@ -97,6 +99,7 @@ class LabelModel : public ScorerPart {
   const LabelTokens* label_tokens_ = nullptr;
   std::optional<TokenScorer> tokens_;
   Weights weights_;
+  bool key_has_history_;
 };
 
 }  // namespace tfal::ctc

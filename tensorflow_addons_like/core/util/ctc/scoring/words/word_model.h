@@ -50,6 +50,7 @@ class WordModel : public ScorerPart {
         spelling_(&in.words.spelling_model()),
         tokens_(*in.walker, kLowestUnknownScore, in.weights.unknown_penalty),
         weights_(in.weights),
+        key_has_history_(in.keys_have_history),
         unknown_look_ahead_(tokens_.unknown_score()),
         unspaced_score_(-std::log(in.labels.size())) {}
 
@@ -111,8 +112,7 @@ class WordModel : public ScorerPart {
   double Extend(State& state, const Segmentation& next) const;
 
   uint64_t RecombinationKey(const State& state, uint64_t hash) const {
-    // A model without weight must not change what is merged.
-    if (weights_.lm_weight == 0) return hash;
+    if (!key_has_history_) return hash;
     const Word& word = state.word;
     return MixHash(MixHash(hash, uint64_t{word.spelling_history} << 32 |
                                      uint64_t{word.space_due} << 48),
@@ -213,6 +213,7 @@ class WordModel : public ScorerPart {
   const SpellingModel* spelling_;
   TokenScorer tokens_;
   Weights weights_;
+  bool key_has_history_;
   float unknown_look_ahead_;
   // Of each character of an unknown word that no space will end: a blind guess
   // among the labels. Any cheaper, and one unknown word would swallow a line.
