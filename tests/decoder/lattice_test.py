@@ -190,6 +190,15 @@ def test_freeing_the_past_loses_no_path(options):
     ]
 
 
+def test_a_spell_of_noise_takes_no_rival_from_the_speech_around_it():
+    speech = speak([*" the ", *CAT_OR_COT, *" sat "] * 3)
+    noise = np.random.default_rng(0).normal(size=(3000, len(LETTERS)))
+    emissions = np.concatenate([speech, oracle.log_softmax(noise), speech])
+    places = [*map(chances, ctc.Decoder(LETTERS).lattice(emissions).alternatives())]
+    doubt = pytest.approx({"cat": 0.6, "cot": 0.4}, abs=1e-3)
+    assert places[1:9:3] + places[-8::3] == [doubt] * 6
+
+
 def test_a_label_that_is_spread_over_frames_keeps_its_rivals_odds():
     emissions = speak([*CAT_OR_COT, *"s is a new car"])
     for start in range(4, 14, 2):

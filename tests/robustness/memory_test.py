@@ -140,6 +140,42 @@ def test_a_lattice_frees_what_it_drops_as_it_goes():
     assert outcome(lambda: bool(NARROW.lattice(emissions)), 64 * MIB) == "returned True"
 
 
+LETTERS = ["", " ", *"abcdefghijklmnopqrstuvwxyz"]
+PIECES = ["", *(a + b + c for a in ("▁", "") for b in LETTERS[2:] for c in "aeiou")]
+SENTENCES = ctc.LanguageModel.build(["the cat sat on a mat", "a dog sat on the cat"])
+# Labels, options, the logits' spread, and how far one label stands out in every frame.
+NOISES = {
+    "letters": (LETTERS, {}, 1, 0),
+    "a wide spread": (LETTERS, {}, 3, 0),
+    "no separator": (["", *LETTERS[2:]], {}, 3, 0),
+    "pieces": (PIECES, {}, 3, 0),
+    "a model": (LETTERS, {"lm": SENTENCES}, 3, 0),
+    "a model without weight": (LETTERS, {"lm": SENTENCES, "lm_weight": 0}, 1, 0),
+    "hotwords and near ties": (LETTERS, {"hotwords": ["a dog"]}, 0.1, 0),
+    "a label that lasts": (PIECES, {}, 0.5, 5),
+}
+
+
+@pytest.mark.filterwarnings("ignore:the language model lacks")
+@pytest.mark.parametrize("name", NOISES)
+def test_a_lattice_of_noise_takes_bounded_memory_a_frame(name):
+    labels, options, spread, lead = NOISES[name]
+    frames = 20_000 if name == "letters" else 5_000
+    noise = spread * np.random.default_rng(0).normal(size=(frames, len(labels)))
+    noise[:, 2] += lead
+    decoder = ctc.Decoder(labels, **options)
+    decoded = decoder.decode(noise)
+
+    def keeps_the_best_and_a_rival():
+        first, second = decoder.lattice(noise).nbest(2)
+        return first.score >= decoded.score - 1e-3 and first.text != second.text
+
+    spare = 32 * MIB + frames * (20 << 10)
+    assert outcome(keeps_the_best_and_a_rival, spare) == "returned True"
+    found = outcome(lambda: len(decoder.find(noise, ["cat"], 0.01)), spare)
+    assert found.startswith("returned")
+
+
 def test_a_long_stream_frees_the_histories_of_a_mixture():
     rng = np.random.default_rng(0)
     model = ctc.LanguageModel.build(rng.choice(DIGITS[2:], (3000, 100)).tolist(), 7)

@@ -104,7 +104,7 @@ class Decoding {
   int32_t silent_frames_ = 0;
   std::vector<Flushed> flushes_;
   bool records_ = false;
-  LatticeRecorder recorder_;
+  LatticeRecorder recorder_{options_.beam_width};
   TokenGraph graph_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "tensorflow_addons_like/core/util/ctc/lattice/arc_writer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
+#include "tensorflow_addons_like/core/util/ctc/search/path_allowance.h"
 #include "tensorflow_addons_like/core/util/ctc/search/sweep.h"
 
 namespace tfal::ctc {
@@ -53,6 +55,8 @@ class Builder {
         options_(options),
         has_forms_(respeller.has_forms()),
         writer_(options.lexicon, respeller),
+        stub_allowance_(kStubsAllowed * options.width),
+        arc_allowance_(kArcsAllowed * options.width),
         end_state_(graph.nodes.size() + 1),
         oldest_node_(graph.nodes.size() - 1) {}
 
@@ -68,15 +72,14 @@ class Builder {
     bool begins_arc = false;
     bool after_space = false;
   };
-  // A node of the token graph, reached with one future.
+  // A node of the token graph, reached with one recombination key.
   struct State {
     Position position;
     float lag;
     int32_t first_stub = 0;
     int32_t end_stub = 0;
     int32_t node = -1;  // In the lattice, once an arc begins here.
-    bool has_shares = false;
-    Shares shares;
+    std::optional<Shares> shares = {};  // Once they are asked for.
   };
   // An arc that is not finished.
   struct Stub {
@@ -95,8 +98,8 @@ class Builder {
   void Follow(const TokenGraph::Edge& edge, int32_t from, int32_t node);
   Crossing Cross(const TokenGraph::Edge& edge, Position& position);
   int32_t FindState(int32_t first, Position position) const;
-  void AddState(Position position, float lag);
-  void KeepBestStubs(int32_t first_stub);
+  void KeepBestStubs(int32_t first_stub, float lag_to_end);
+  void PruneFrame(int32_t frame);
   void FinishArcs(const State& state, int32_t target, const Shares& shares,
                   double acoustic_score, float lag);
   void ForgetPast(int32_t node);
@@ -109,6 +112,11 @@ class Builder {
   const LatticeOptions options_;
   const bool has_forms_;
   ArcWriter writer_;  // Of the edge that is being followed.
+  PathAllowance stub_allowance_;
+  PathAllowance arc_allowance_;
+  // Of the best path through each that this frame has added.
+  std::vector<float> stub_lags_;
+  std::vector<float> arc_lags_;
   ContextArena contexts_;
   LargeVector<State> states_;
   std::vector<ArcWriter> writers_;  // By state, if there are written forms.
@@ -136,21 +144,18 @@ Shares Builder::SharesOf(ContextId context) const {
 }
 
 const Shares& Builder::SharesOf(State& state) const {
-  if (!std::exchange(state.has_shares, true)) {
-    state.shares = SharesOf(state.position.context);
-  }
-  return state.shares;
+  if (!state.shares) state.shares = SharesOf(state.position.context);
+  return *state.shares;
 }
 
 Lattice Builder::Build(Pacer& pacer) {
   if (graph_.edges.empty()) return {};
   lattice_.lexicon = options_.lexicon;
-  states_.reserve(std::min(graph_.nodes.size() + 16, kStubsBetweenForgetting));
-  stubs_.reserve(2 * states_.capacity());
   lattice_.arcs.reserve(graph_.edges.size() / 3);
   lattice_.tokens.reserve(2 * graph_.edges.size());
-  AddState({contexts_.Reset(scorer_), Tail::kNothing, true}, 0);
-  states_[0].end_stub = 1;
+  states_.push_back(
+      {{contexts_.Reset(scorer_), Tail::kNothing, true}, 0, 0, 1});
+  if (has_forms_) writers_.push_back(writer_);
   stubs_.push_back({0, 0, -1, 0, false, 0, {}});
   // The last node is the start, from which a rival may also join.
   end_state_[graph_.nodes.size() - 1] = 1;
@@ -159,6 +164,9 @@ Lattice Builder::Build(Pacer& pacer) {
     const size_t stubs = stubs_.size();
     VisitNode(node);
     pacer.Advance(4 + stubs_.size() - stubs);
+    const int32_t frame = graph_.nodes[node].frame;
+    if (node > 1 && graph_.nodes[node - 1].frame == frame) continue;
+    PruneFrame(frame);
     if (stubs_.size() < forget_at) continue;
     ForgetPast(node);
     FreeDeadTokens();
@@ -192,7 +200,7 @@ void Builder::VisitNode(int32_t node) {
     }
   }
   end_state_[node] = states_.size();
-  KeepBestStubs(first_stub);
+  KeepBestStubs(first_stub, graph_.nodes[node].lag_to_end);
 }
 
 inline void Builder::Follow(const TokenGraph::Edge& edge, int32_t from,
@@ -200,6 +208,7 @@ inline void Builder::Follow(const TokenGraph::Edge& edge, int32_t from,
   const double room =
       options_.margin - graph_.nodes[node].lag_to_end - edge.lag;
   if (states_[from].lag > room) return;
+  if (states_[from].first_stub == states_[from].end_stub) return;
   Position next = states_[from].position;
   if (has_forms_) writer_ = writers_[from];
   const Crossing crossing = HasToken(edge) ? Cross(edge, next) : Crossing();
@@ -215,41 +224,33 @@ inline void Builder::Follow(const TokenGraph::Edge& edge, int32_t from,
         SharesOf(states_[to]);
     states_[to].lag = std::min(states_[to].lag, lag);
   } else if (size_t(to - first_state) < options_.width || lag == 0) {
-    AddState(next, lag);
+    states_.push_back({next, lag});
+    if (has_forms_) writers_.push_back(writer_);
   } else {
     return;
   }
 
-  // Field by field, since a copy of what was just written would stall.
-  const auto add = [&](const Stub& stub) {
-    int32_t last_token = stub.last_token;
+  const auto add = [&](Stub stub) {
     if (HasToken(edge)) {
-      Lattice::LinkedToken& linked = lattice_.tokens.emplace_back();
-      linked.token = edge.token();
-      linked.previous = std::exchange(last_token, lattice_.tokens.size() - 1);
+      lattice_.tokens.push_back({edge.token(), stub.last_token});
+      stub.last_token = lattice_.tokens.size() - 1;
     }
-    Stub& added = stubs_.emplace_back();
-    added.state = to;
-    added.source = stub.source;
-    added.last_token = last_token;
-    added.lag = stub.lag + edge.lag;
-    added.after_space = stub.after_space;
-    added.acoustic_score = stub.acoustic_score + edge.acoustic_score;
-    added.shares = stub.shares + shift;
+    stub.state = to;
+    stub.lag += edge.lag;
+    stub.acoustic_score += edge.acoustic_score;
+    stub.shares = stub.shares + shift;
+    stubs_.push_back(stub);
   };
   State& state = states_[from];
   if (crossing.begins_arc) {
     if (state.node < 0) {
       state.node = lattice_.nodes++;
-      FinishArcs(state, state.node, SharesOf(state), 0, 0);
+      FinishArcs(state, state.node, SharesOf(state), 0,
+                 graph_.nodes[edge.source].lag_to_end);
     }
     add({to, state.node, -1, state.lag, crossing.after_space, 0,
-         Shares() - state.shares});
+         Shares() - *state.shares});
     return;
-  }
-  // Adding must not move them.
-  if (stubs_.size() + (state.end_stub - state.first_stub) > stubs_.capacity()) {
-    stubs_.reserve(2 * stubs_.size());
   }
   for (int32_t i = state.first_stub; i < state.end_stub; ++i) {
     if (stubs_[i].lag <= room) add(stubs_[i]);
@@ -304,53 +305,65 @@ inline int32_t Builder::FindState(int32_t first, Position position) const {
   return end;
 }
 
-inline void Builder::AddState(Position position, float lag) {
-  State& state = states_.emplace_back();
-  state.position = position;
-  state.lag = lag;
-  if (has_forms_) writers_.push_back(writer_);
-}
-
 // Doubts within a word multiply, so without a limit one long word could have
 // any number of spellings.
-void Builder::KeepBestStubs(int32_t first_stub) {
+void Builder::KeepBestStubs(int32_t first_stub, float lag_to_end) {
   const int32_t end_stub = stubs_.size();
   const auto precedes = [](const Stub& a, const Stub& b) {
     return std::tie(a.state, a.lag, a.last_token) <
            std::tie(b.state, b.lag, b.last_token);
   };
-  if (!std::is_sorted(stubs_.begin() + first_stub, stubs_.end(), precedes)) {
-    std::sort(stubs_.begin() + first_stub, stubs_.end(), precedes);
-  }
+  std::sort(stubs_.begin() + first_stub, stubs_.end(), precedes);
   int32_t kept = first_stub;
   for (int32_t i = first_stub; i < end_stub; ++i) {
     State& state = states_[stubs_[i].state];
     if (state.end_stub == 0) state.first_stub = kept;
     if (size_t(kept - state.first_stub) == options_.width) continue;
-    if (kept != i) stubs_[kept] = stubs_[i];
+    stub_lags_.push_back(stubs_[i].lag + lag_to_end);
+    stubs_[kept] = stubs_[i];
     state.end_stub = ++kept;
   }
   stubs_.resize(kept);
 }
 
+// Keeps those of the frame's stubs and arcs that it can pay for.
+void Builder::PruneFrame(int32_t frame) {
+  float cutoff = stub_allowance_.Cutoff(frame, stub_lags_);
+  int32_t kept = stubs_.size() - stub_lags_.size(), i = kept;
+  for (const float lag : stub_lags_) {
+    State& state = states_[stubs_[i].state];
+    if (i == state.first_stub) state.first_stub = kept;
+    if (lag < cutoff) stubs_[kept++] = stubs_[i];
+    if (++i == state.end_stub) state.end_stub = kept;
+  }
+  stubs_.resize(kept);
+  stub_lags_.clear();
+
+  std::vector<Lattice::Arc>& arcs = lattice_.arcs;
+  cutoff = arc_allowance_.Cutoff(frame, arc_lags_);
+  kept = i = arcs.size() - arc_lags_.size();
+  for (const float lag : arc_lags_) {
+    if (lag < cutoff) arcs[kept++] = arcs[i];
+    ++i;
+  }
+  arcs.resize(kept);
+  arc_lags_.clear();
+}
+
+// `lag` is the least with which a path goes on from the state.
 void Builder::FinishArcs(const State& state, int32_t target,
                          const Shares& shares, double acoustic_score,
                          float lag) {
   for (int32_t i = state.first_stub; i < state.end_stub; ++i) {
     const Stub& stub = stubs_[i];
     if (stub.lag + lag > options_.margin) continue;
+    arc_lags_.push_back(stub.lag + lag);
     const Shares gain = stub.shares + shares;
     const double acoustic =
         stub.acoustic_score + acoustic_score + gain.pronunciation_score;
-    lattice_.arcs.emplace_back() = {stub.source,
-                                    target,
-                                    stub.last_token,
-                                    stub.after_space,
-                                    acoustic + gain.bias,
-                                    acoustic,
-                                    gain.lm_score,
-                                    gain.hotword_score,
-                                    0};
+    lattice_.arcs.push_back({stub.source, target, stub.last_token,
+                             stub.after_space, acoustic + gain.bias, acoustic,
+                             gain.lm_score, gain.hotword_score, 0});
   }
 }
 
@@ -406,7 +419,7 @@ void Builder::FreeDeadTokens() {
   first_new_arc_ = lattice_.arcs.size();
 }
 
-// Removes what leads nowhere, and gives the other arcs their probabilities.
+// Removes what is on no path, and gives the other arcs their probabilities.
 void Builder::Trim() {
   const LogAdder& log_add = LogAdder::Get();
   std::vector<Lattice::Arc>& arcs = lattice_.arcs;
@@ -422,7 +435,8 @@ void Builder::Trim() {
   size_t kept = 0;
   for (Lattice::Arc arc : arcs) {
     const double onward = arc.score + to_end[arc.target];
-    if (onward == kImpossible) continue;
+    const bool is_reached = arc.source == 0 || renamed[arc.source] != 0;
+    if (onward == kImpossible || !is_reached) continue;
     arc.probability = std::exp(onward - to_end[arc.source]);
     if (renamed[arc.target] == 0) renamed[arc.target] = lattice_.nodes++;
     arc.source = renamed[arc.source];

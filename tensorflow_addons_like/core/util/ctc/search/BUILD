@@ -32,6 +32,7 @@ cc_library(
         "hope.h",
         "lattice_recorder.h",
         "log_add.h",
+        "path_allowance.h",
         "pattern_guide.h",
         "prefix_search.h",
         "stamped_table.h",

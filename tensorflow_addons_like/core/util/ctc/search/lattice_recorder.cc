@@ -17,17 +17,11 @@ constexpr double kLeastLag = 1e-6;
 constexpr size_t kStepsBetweenFreeing = 1 << 14;
 constexpr size_t kManyRecords = 1 << 16;
 
-// A record that is assigned to this is written in place. push_back would build
-// it on the stack, and stall on reading it back.
-template <typename Records>
-auto& Append(Records& records) {
-  return records.emplace_back();
-}
-
 }  // namespace
 
 void LatticeRecorder::Begin(int32_t separator) {
   separator_ = separator;
+  allowance_ = PathAllowance(kRivalsAllowed * width_);
   steps_.clear();
   links_.clear();
   rivals_.clear();
@@ -43,9 +37,9 @@ inline LatticeRecorder::StepId LatticeRecorder::AddStep(StepId previous,
                                                         int32_t time, Move move,
                                                         float log_posterior,
                                                         double mass) {
-  Append(steps_) = {previous,      time, move,
-                    log_posterior, mass, static_cast<LinkId>(links_.size()),
-                    kNone};
+  const LinkId links = links_.size();
+  steps_.emplace_back() = {previous, time,  move, log_posterior,
+                           mass,     links, kNone};
   return steps_.size() - 1;
 }
 
@@ -70,24 +64,50 @@ void LatticeRecorder::AddFrame(const Beam& beam, const Traces& traces,
   }
 }
 
-void LatticeRecorder::LinkRivals(const Beam& beam, const ScannedFrame& frame,
-                                 int32_t time) {
+void LatticeRecorder::EnterWinner(const Beam& beam, uint64_t key,
+                                  uint32_t place) {
+  uint32_t& best = winners_.FindOrAdd(key, place);
+  if (beam.entries[place].rank > beam.entries[best].rank) best = place;
+}
+
+// Gives each rival its winner, and drops those that get no link.
+void LatticeRecorder::ChooseRivals(const Beam& beam, int32_t time) {
   winners_.Reset(beam.size);
+  double best_rank = kImpossible;
   for (uint32_t i = 0; i < beam.size; ++i) {
     const Entry& entry = beam.entries[i];
+    best_rank = std::max(best_rank, entry.rank);
     if (entry.on_label.sum == kImpossible) continue;
-    uint32_t& best =
-        winners_.FindOrAdd(beam.contexts[entry.context].recombination_key, i);
-    if (entry.rank > beam.entries[best].rank) best = i;
+    EnterWinner(beam, beam.contexts[entry.context].recombination_key, i);
   }
-  const LinkId first_link = links_.size();
   for (Rival& rival : rivals_) {
     const uint32_t place =
         winners_.FindOrAdd(rival.recombination_key, beam.size, false);
     if (place == beam.size) continue;
     const Entry& winner = beam.entries[place];
+    const Context& context = beam.contexts[winner.context];
     // Of a text's segmentations only the best counts.
-    if (beam.contexts[winner.context].text_hash == rival.text_hash) continue;
+    if (context.text_hash == rival.text_hash) continue;
+    rival.winner = &winner;
+    rival.lag = best_rank - winner.rank + winner.total + context.bias -
+                log_add_(rival.on_blank.sum, rival.on_label.sum) - rival.bias;
+    lags_.push_back(rival.lag);
+  }
+  const float cutoff = allowance_.Cutoff(time, lags_);
+  lags_.clear();
+  const auto is_dropped = [cutoff](const Rival& rival) {
+    return rival.winner == nullptr || rival.lag >= cutoff;
+  };
+  rivals_.erase(std::remove_if(rivals_.begin(), rivals_.end(), is_dropped),
+                rivals_.end());
+}
+
+void LatticeRecorder::LinkRivals(const Beam& beam, const ScannedFrame& frame,
+                                 int32_t time) {
+  ChooseRivals(beam, time);
+  const LinkId first_link = links_.size();
+  for (Rival& rival : rivals_) {
+    const Entry& winner = *rival.winner;
     const float log_posterior =
         steps_[step_of_trace_[winner.on_label.trace]].log_posterior;
     double best = std::max(rival.on_label.best, rival.on_blank.best);
@@ -126,8 +146,7 @@ void LatticeRecorder::LinkRivals(const Beam& beam, const ScannedFrame& frame,
   earlier_time_ = time;
   earlier_keys_.Reset(earlier_rivals_.size());
   for (uint32_t i = 0; i < earlier_rivals_.size(); ++i) {
-    const Rival& rival = earlier_rivals_[i];
-    if (rival.link != kNone) earlier_keys_.FindOrAdd(rival.key(), i);
+    earlier_keys_.FindOrAdd(earlier_rivals_[i].key(), i);
   }
 }
 
@@ -159,19 +178,16 @@ LatticeRecorder::LinkId LatticeRecorder::AddLinks(StepId source,
       previous = std::exchange(steps_[step_of_trace_[end.trace]].last_link,
                                links_.size());
     }
-    Append(links_) = {source,
-                      previous,
-                      static_cast<StepId>(steps_.size()),
-                      kNever,
-                      static_cast<float>(-lag - bias),
-                      static_cast<float>(lag),
-                      text_hash};
+    const StepId steps = steps_.size();
+    links_.push_back({source, previous, steps, kNever, float(-lag - bias),
+                      float(lag), text_hash});
   }
   return first;
 }
 
-// A long pause may part rivals whose futures still differ. Any prefix with the
-// same last label sounds the same from here on, and after a blank any at all.
+// A long pause may part rivals whose recombination keys still differ. Any
+// prefix with the same last label sounds the same from here on, and after a
+// blank any at all.
 void LatticeRecorder::AddDropped(const std::vector<Entry>& dropped,
                                  const Beam& beam) {
   if (dropped.empty()) return;
@@ -184,10 +200,7 @@ void LatticeRecorder::AddDropped(const std::vector<Entry>& dropped,
   };
   winners_.Reset(3 * beam.size);
   for (uint32_t i = 0; i < beam.size; ++i) {
-    for (const uint64_t key : keys(beam.entries[i])) {
-      uint32_t& best = winners_.FindOrAdd(key, i);
-      if (beam.entries[i].rank > beam.entries[best].rank) best = i;
-    }
+    for (const uint64_t key : keys(beam.entries[i])) EnterWinner(beam, key, i);
   }
   for (const Entry& rival : dropped) {
     for (const uint64_t key : keys(rival)) {
@@ -295,9 +308,9 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
     AddEdge({kNone, Entry::kNoMove, 0, 0, 0, lag, ending.acoustic_score},
             ending.step, links_.size(), 0, graph);
   }
-  graph.nodes.push_back({0, static_cast<int32_t>(graph.edges.size()), 0, 0});
+  graph.nodes.push_back({0, static_cast<int32_t>(graph.edges.size()), 0, 0, 0});
+  PathAllowance allowance(kReadsAllowed * width_);
   while (!frontier_.empty()) {
-    pacer.Advance(4);
     Junction junction = frontier_[0];
     while (!frontier_.empty() && frontier_[0].order == junction.order) {
       graph.edges[frontier_[0].edge].source = graph.nodes.size();
@@ -308,9 +321,16 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
       frontier_.pop_back();
     }
     const int32_t first_edge = graph.edges.size();
-    AddEdgesTo(junction, margin, graph);
-    Append(graph.nodes) = {first_edge, static_cast<int32_t>(graph.edges.size()),
-                           junction.edge, junction.lag_to_end};
+    const int32_t frame = steps_[junction.steps_before() - 1].frame;
+    // A label that lasts is read again for each path that leaves it. Time runs
+    // backwards here.
+    if (allowance.Left(-frame) > 0 || junction.lag_to_end == 0) {
+      const int64_t records = AddEdgesTo(junction, margin, graph);
+      allowance.Spend(records);
+      pacer.Advance(4 * records);
+    }
+    graph.nodes.push_back({first_edge, int32_t(graph.edges.size()),
+                           junction.edge, junction.lag_to_end, frame});
   }
   if (!is_large_) return;
   // Makes room for the lattice.
@@ -319,40 +339,29 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
 }
 
 // `edge` comes with the acoustic score of all that is before its end.
-[[gnu::always_inline]] inline void LatticeRecorder::AddEdge(
-    const TokenGraph::Edge& edge, StepId source, LinkId link_limit,
-    float lag_to_end, TokenGraph& graph) {
+void LatticeRecorder::AddEdge(TokenGraph::Edge edge, StepId source,
+                              LinkId link_limit, float lag_to_end,
+                              TokenGraph& graph) {
   LinkId link = steps_[source].last_link;
   while (link >= link_limit) link = links_[link].previous;
   const uint64_t steps = link == kNone ? source + 1 : links_[link].steps_before;
-  const Junction junction = {steps << 32 | (link + 1), source, link,
-                             static_cast<int32_t>(graph.edges.size()),
-                             lag_to_end + edge.lag};
-  // As push_heap, which would stall on reading the junction back.
-  size_t place = frontier_.size();
-  frontier_.emplace_back();
-  for (; place > 0 && frontier_[(place - 1) / 2] < junction;
-       place = (place - 1) / 2) {
-    frontier_[place] = frontier_[(place - 1) / 2];
-  }
-  frontier_[place] = junction;
-  Append(graph.edges) = {kNone,
-                         edge.move,
-                         edge.start,
-                         edge.end,
-                         edge.log_confidence,
-                         edge.lag,
-                         edge.acoustic_score - steps_[source].mass};
+  frontier_.push_back({steps << 32 | (link + 1), source, link,
+                       int32_t(graph.edges.size()), lag_to_end + edge.lag});
+  std::push_heap(frontier_.begin(), frontier_.end());
+  edge.acoustic_score -= steps_[source].mass;
+  graph.edges.push_back(edge);
 }
 
 // Adds the token that ends there, and the rivals that joined while it lasted.
-void LatticeRecorder::AddEdgesTo(const Junction& junction, double margin,
-                                 TokenGraph& graph) {
+// Returns how many steps and links it read.
+int64_t LatticeRecorder::AddEdgesTo(const Junction& junction, double margin,
+                                    TokenGraph& graph) {
   const Step& last = steps_[junction.step];
   const LinkId limit = std::max(junction.link + 1, last.links_before);
   gathered_.clear();
+  int64_t records = 0;
   const auto gather = [&](LinkId link, LinkId before) {
-    for (; link != kNone; link = links_[link].previous) {
+    for (++records; link != kNone; link = links_[link].previous, ++records) {
       if (link < before && links_[link].replaced_by >= limit &&
           junction.lag_to_end + links_[link].lag <= margin) {
         gathered_.push_back(link);
@@ -373,7 +382,6 @@ void LatticeRecorder::AddEdgesTo(const Junction& junction, double margin,
         {kNone, first->move, first->frame, last.frame + 1, peak, 0, last.mass},
         first->previous, first->links_before, junction.lag_to_end, graph);
   }
-  if (gathered_.empty()) return;
   std::sort(gathered_.begin(), gathered_.end(), [this](LinkId a, LinkId b) {
     return std::tie(links_[a].text_hash, links_[a].lag, a) <
            std::tie(links_[b].text_hash, links_[b].lag, b);
@@ -385,6 +393,7 @@ void LatticeRecorder::AddEdgesTo(const Junction& junction, double margin,
         {kNone, Entry::kNoMove, 0, 0, 0, link.lag, last.mass + link.log_ratio},
         link.source, gathered_[i], junction.lag_to_end, graph);
   }
+  return records;
 }
 
 }  // namespace tfal::ctc

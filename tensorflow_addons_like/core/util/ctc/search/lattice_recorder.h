@@ -16,6 +16,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
+#include "tensorflow_addons_like/core/util/ctc/search/path_allowance.h"
 #include "tensorflow_addons_like/core/util/ctc/search/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
@@ -44,6 +45,7 @@ struct TokenGraph {
     int32_t end_edge;
     int32_t first_leaving;  // The lowest edge that has it as its source.
     float lag_to_end;       // The least.
+    int32_t frame;          // No higher node has a later one.
   };
 
   LargeVector<Node> nodes;
@@ -62,16 +64,18 @@ class LatticeRecorder {
     const Entry* end() const { return entries + size; }
   };
 
+  explicit LatticeRecorder(int64_t beam_width) : width_(beam_width) {}
+
   // Starts on a new input, in the memory of the last.
   void Begin(int32_t separator);
 
   // Before a frame is searched, or searched again.
   void ForgetRivals() { rivals_.clear(); }
-  // While it is: `rival` is dropped for another with its future.
+  // While it is: `rival` is dropped for another with its recombination key.
   void NoteRival(const Entry& rival, const Context& context) {
     rivals_.push_back({rival.on_blank, rival.on_label, rival.last_move,
                        context.bias, context.text_hash,
-                       context.recombination_key, kNone, kNone});
+                       context.recombination_key});
   }
   // After each frame that is searched.
   void AddFrame(const Beam& beam, const Traces& traces,
@@ -124,8 +128,10 @@ class LatticeRecorder {
     double bias;
     uint64_t text_hash;
     uint64_t recombination_key;
-    StepId step;
-    LinkId link;  // The first of its two.
+    const Entry* winner = nullptr;
+    float lag = 0;  // Behind the beam's best.
+    StepId step = kNone;
+    LinkId link = kNone;  // The first of its two.
 
     uint64_t key() const { return MixHash(text_hash, recombination_key); }
   };
@@ -137,11 +143,14 @@ class LatticeRecorder {
     int32_t edge;  // The one that asked for it.
     float lag_to_end;
 
+    StepId steps_before() const { return order >> 32; }
     bool operator<(const Junction& other) const { return order < other.order; }
   };
 
   StepId AddStep(StepId previous, int32_t time, Move move, float log_posterior,
                  double mass);
+  void EnterWinner(const Beam& beam, uint64_t key, uint32_t place);
+  void ChooseRivals(const Beam& beam, int32_t time);
   void LinkRivals(const Beam& beam, const ScannedFrame& frame, int32_t time);
   const Rival* FindEarlier(const Rival& rival, int32_t time);
   LinkId AddLinks(StepId source, uint64_t text_hash, double total, double bias,
@@ -150,11 +159,14 @@ class LatticeRecorder {
   void FreeDeadSteps(const Beam& beam);
   void MarkLiveSteps();
 
-  void AddEdge(const TokenGraph::Edge& edge, StepId source, LinkId link_limit,
+  void AddEdge(TokenGraph::Edge edge, StepId source, LinkId link_limit,
                float lag_to_end, TokenGraph& graph);
-  void AddEdgesTo(const Junction& junction, double margin, TokenGraph& graph);
+  int64_t AddEdgesTo(const Junction& junction, double margin,
+                     TokenGraph& graph);
 
   const LogAdder& log_add_ = LogAdder::Get();
+  const int64_t width_;
+  PathAllowance allowance_{0};
   int32_t separator_ = 0;
   bool is_large_ = false;
   LargeVector<Step> steps_;
@@ -171,6 +183,7 @@ class LatticeRecorder {
   std::vector<StepId> new_names_;
 
   std::vector<Rival> rivals_;
+  std::vector<float> lags_;
   std::vector<Rival> earlier_rivals_;
   int32_t earlier_time_ = 0;
   StampedTable earlier_keys_;
