@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <new>
@@ -86,16 +87,12 @@ Ort::ConstValue OptionalInput(Ort::KernelContext context, size_t index) {
                                          : Ort::ConstValue(nullptr);
 }
 
-// Calls `work(item)` on the session's intra-op threads, then throws the first
-// failure.
-template <typename Work>
-void ShareBatch(Ort::KernelContext context, int64_t items, Work work) {
-  WorkQueue queue(items);
-  auto drain = [&] { queue.Drain(work); };
+// Calls `worker`, which must not throw, on the session's intra-op threads.
+void OnThreads(Ort::KernelContext context, int64_t items,
+               std::function<void()> worker) {
   context.ParallelFor(
-      [](void* call, size_t) { (*static_cast<decltype(drain)*>(call))(); },
-      items, /*num_batch=*/0, &drain);
-  queue.RethrowFailure();
+      [](void* call, size_t) { (*static_cast<decltype(worker)*>(call))(); },
+      items, /*num_batch=*/0, &worker);
 }
 
 void Warn(const Ort::Logger& logger, const std::string& message) {
@@ -147,21 +144,8 @@ class Kernel {
                               hotwords, nbest_);
     ctc::Shape shape = {call.items()};
     if (nbest_) shape.push_back(*nbest_);
-    // A batch of no frames takes no memory, however many items it has.
-    std::vector<Result> results;
-    if (static_cast<size_t>(call.items()) >
-        results.max_size() / call.results_per_item()) {
-      throw std::bad_alloc();
-    }
-    results.resize(call.items() * call.results_per_item());
-
-    ShareBatch(context, call.items(), [&](int64_t item) {
-      Result* result = &results[item * call.results_per_item()];
-      for (ctc::Hypothesis& hypothesis : call.Decode(item)) {
-        result->words = ctc::WordsOf(decoder_->labels(), hypothesis);
-        result++->hypothesis = std::move(hypothesis);
-      }
-    });
+    const std::vector<ctc::Hypothesis> results = call.DecodeAll(
+        [&](const auto& worker) { OnThreads(context, call.items(), worker); });
     about_hotwords_.Give(context, hotwords.warning());
     about_input_.Give(context, call.warning());
     WriteResults(context, shape, results);

@@ -11,6 +11,8 @@
 namespace tfal::onnx {
 namespace {
 
+using Result = ctc::Hypothesis;
+
 ctc::Shape ShapeOf(Ort::ConstValue tensor) {
   return tensor.GetTensorTypeAndShapeInfo().GetShape();
 }
@@ -147,14 +149,12 @@ ctc::BatchHotwords HotwordsOf(const ctc::Decoder& decoder,
 
 void WriteResults(Ort::KernelContext context, const ctc::Shape& shape,
                   const std::vector<Result>& results) {
-  const auto tokens = [](const Result& r) -> auto& {
-    return r.hypothesis.tokens;
-  };
-  const auto words = [](const Result& r) -> auto& { return r.words; };
+  const auto tokens = [](const Result& r) -> auto& { return r.tokens; };
+  const auto words = [](const Result& r) -> auto& { return *r.words; };
   ResultWriter writer(context, shape, results);
   writer.Each<std::string_view>(
-      [](const Result& r) -> auto& { return r.hypothesis.text; });
-  writer.Each<float>([](const Result& r) { return r.hypothesis.score; });
+      [](const Result& r) -> auto& { return r.text; });
+  writer.Each<float>([](const Result& r) { return r.score; });
   writer.Padded<int32_t>(tokens, &ctc::Token::label, -1);
   writer.Padded<std::string_view>(words, &ctc::Word::text, "");
   writer.Padded<int32_t>(words, &ctc::Word::start, -1);

@@ -23,11 +23,6 @@ std::optional<std::vector<int64_t>> LengthsOf(Ort::ConstValue lengths);
 ctc::BatchHotwords HotwordsOf(const ctc::Decoder& decoder,
                               Ort::ConstValue shared, Ort::ConstValue by_item);
 
-struct Result {
-  ctc::Hypothesis hypothesis;
-  std::vector<ctc::Word> words;
-};
-
 inline constexpr ONNXTensorElementDataType kOutputTypes[] = {
     ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING,  // text
     ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,   // score
@@ -43,7 +38,7 @@ inline constexpr ONNXTensorElementDataType kOutputTypes[] = {
 // Writes those outputs. `shape` has an element for each of `results`, and a
 // list gains an axis on which it is padded to the longest.
 void WriteResults(Ort::KernelContext context, const ctc::Shape& shape,
-                  const std::vector<Result>& results);
+                  const std::vector<ctc::Hypothesis>& results);
 
 }  // namespace tfal::onnx
 

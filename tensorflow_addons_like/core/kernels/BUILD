@@ -28,7 +28,6 @@ cc_library(
     deps = [
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
-        "//tensorflow_addons_like/core/util/base:work_queue",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//third_party:tensorflow_cc",
     ],
@@ -50,6 +49,7 @@ tf_custom_op_library(
         ":core_bridge",
         "//tensorflow_addons_like/core/util/base:bytes",
         "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:work_queue",
         "//tensorflow_addons_like/core/util/ctc/hosting:batch_call",
         "//tensorflow_addons_like/core/util/ctc:ctc_beam_search",
         "//tensorflow_addons_like/core/util/ctc/hosting:hosted_decoder",

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <new>
 
 #include "tensorflow/core/framework/cancellation.h"
@@ -13,7 +14,6 @@
 #include "tensorflow/core/util/work_sharder.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
-#include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 
 namespace tfal {
@@ -74,19 +74,16 @@ inline ctc::ElementType ElementTypeOf(tensorflow::DataType type) {
   }
 }
 
-// Calls `worker(queue)` on as many intra-op threads as the batch can use, then
-// throws the first failure. `worker` throws only inside WorkQueue::Drain.
-template <typename Worker>
-void ShareBatch(tensorflow::OpKernelContext* context, int64_t items,
-                Worker&& worker) {
+// Calls `worker`, which must not throw, on as many intra-op threads as a batch
+// of `items` can use.
+inline void OnThreads(tensorflow::OpKernelContext* context, int64_t items,
+                      const std::function<void()>& worker) {
   // High enough that TensorFlow gives each worker a thread.
   constexpr int64_t kWorkerCost = 1'000'000'000;
   const auto& pool = *context->device()->tensorflow_cpu_worker_threads();
-  WorkQueue queue(items);
   tensorflow::Shard(pool.num_threads, pool.workers,
                     std::min<int64_t>(pool.num_threads, items), kWorkerCost,
-                    [&](int64_t, int64_t) { worker(queue); });
-  queue.RethrowFailure();
+                    [&](int64_t, int64_t) { worker(); });
 }
 
 }  // namespace tfal

@@ -5,6 +5,7 @@
 
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow_addons_like/core/kernels/core_bridge.h"
+#include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/ctc_beam_search.h"
 
 namespace tfal {
@@ -94,7 +95,8 @@ class CTCBeamSearchDecoderWithParamOp : public CoreKernel {
 
     BatchPaths paths(items);
     const Heartbeat heartbeat = StopWhenCancelled(context);
-    ShareBatch(context, items, [&](WorkQueue& queue) {
+    WorkQueue queue(items);
+    OnThreads(context, items, [&] {
       std::optional<ctc::BeamSearch> search;
       queue.Drain([&](int64_t item) {
         if (!search) search.emplace(options_, classes);
@@ -102,6 +104,7 @@ class CTCBeamSearchDecoderWithParamOp : public CoreKernel {
             batch.Item(item, lengths.vec<int32_t>()(item)), heartbeat);
       });
     });
+    queue.RethrowFailure();
     return paths;
   }
 

@@ -133,20 +133,15 @@ ctc::BatchHotwords HotwordsOf(OpKernelContext* context,
   return ctc::BatchHotwords(decoder, std::move(shared), std::move(by_item));
 }
 
-struct Result {
-  ctc::Hypothesis hypothesis;
-  std::vector<ctc::Word> words;
-};
-
 // `shape` has an element for each of `results`.
 absl::Status WriteResults(OpKernelContext* context,
                           const tensorflow::TensorShape& shape,
-                          const std::vector<Result>& results,
+                          const std::vector<ctc::Hypothesis>& results,
                           std::string_view warning) {
   int64_t label_count = 0, word_count = 0;
-  for (const Result& result : results) {
-    label_count += result.hypothesis.tokens.size();
-    word_count += result.words.size();
+  for (const ctc::Hypothesis& result : results) {
+    label_count += result.tokens.size();
+    word_count += result.words->size();
   }
   absl::Status status;
   int output = 0;
@@ -175,7 +170,8 @@ absl::Status WriteResults(OpKernelContext* context,
   Assign(warning, *warning_text);
   label_splits[0] = word_splits[0] = 0;
   for (size_t row = 0; row < results.size(); ++row) {
-    const auto& [hypothesis, words] = results[row];
+    const ctc::Hypothesis& hypothesis = results[row];
+    const std::vector<ctc::Word>& words = *hypothesis.words;
     Assign(hypothesis.text, text[row]);
     score[row] = hypothesis.score;
     label_splits[row + 1] = label_splits[row] + hypothesis.tokens.size();
@@ -217,17 +213,9 @@ class DecodeOp : public CoreKernel {
     tensorflow::TensorShape shape({call.items()});
     if (nbest_) TF_RETURN_IF_ERROR(shape.AddDimWithStatus(*nbest_));
 
-    std::vector<Result> results(shape.num_elements());
-    const Heartbeat heartbeat = StopWhenCancelled(context);
-    ShareBatch(context, call.items(), [&](WorkQueue& queue) {
-      queue.Drain([&](int64_t item) {
-        Result* result = &results[item * call.results_per_item()];
-        for (ctc::Hypothesis& hypothesis : call.Decode(item, heartbeat)) {
-          result->words = ctc::WordsOf(decoder.labels(), hypothesis);
-          result++->hypothesis = std::move(hypothesis);
-        }
-      });
-    });
+    const std::vector<ctc::Hypothesis> results = call.DecodeAll(
+        [&](const auto& worker) { OnThreads(context, call.items(), worker); },
+        StopWhenCancelled(context));
     std::string warning = hotwords.warning();
     // A server may have the same cause in every request.
     if (!warning.empty()) LOG_EVERY_N_SEC(WARNING, 60) << warning;

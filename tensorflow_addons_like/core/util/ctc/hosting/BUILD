@@ -12,6 +12,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:limits",
+        "//tensorflow_addons_like/core/util/base:work_queue",
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
     ],

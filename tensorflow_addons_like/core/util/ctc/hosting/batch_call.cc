@@ -1,9 +1,11 @@
 #include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 
+#include <new>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
+#include "tensorflow_addons_like/core/util/base/work_queue.h"
 
 namespace tfal::ctc {
 
@@ -89,6 +91,28 @@ std::vector<Hypothesis> BatchCall::Decode(int64_t item,
     results.resize(*nbest_, filler);
   }
   return results;
+}
+
+std::vector<Hypothesis> BatchCall::DecodeAll(const Threads& threads,
+                                             const Heartbeat& heartbeat) const {
+  std::vector<Hypothesis> all;
+  // A batch of no frames takes no memory, however many items it has.
+  if (size_t(items()) > all.max_size() / results_per_item()) {
+    throw std::bad_alloc();
+  }
+  all.resize(items() * results_per_item());
+  WorkQueue queue(items());
+  threads([&] {
+    queue.Drain([&](int64_t item) {
+      Hypothesis* place = &all[item * results_per_item()];
+      for (Hypothesis& result : Decode(item, heartbeat)) {
+        result.words = WordsOf(decoder_.labels(), result);
+        *place++ = std::move(result);
+      }
+    });
+  });
+  queue.RethrowFailure();
+  return all;
 }
 
 }  // namespace tfal::ctc

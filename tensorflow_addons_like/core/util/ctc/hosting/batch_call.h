@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,6 +50,10 @@ class BatchCall {
   // results that score -inf.
   enum class Lists { kFilled, kAsFound };
 
+  // Calls its argument, which does not throw, on one or more of the host's
+  // threads, and returns when they all have.
+  using Threads = std::function<void(const std::function<void()>&)>;
+
   // Without `lengths` every frame counts. `decoder` and the items' memory must
   // outlive the call. Throws InvalidArgument.
   BatchCall(const Decoder& decoder, Items items,
@@ -56,15 +61,18 @@ class BatchCall {
             std::optional<int64_t> nbest, Lists lists = Lists::kFilled);
 
   int64_t items() const;
-  int64_t results_per_item() const { return nbest_.value_or(1); }
 
   // Without `nbest`, the one result of Decoder::Decode.
   std::vector<Hypothesis> Decode(int64_t item,
                                  const Heartbeat& heartbeat = {}) const;
+  // All items' results in a row, each with its `words`, or the first failure.
+  std::vector<Hypothesis> DecodeAll(const Threads& threads,
+                                    const Heartbeat& heartbeat = {}) const;
   // One of the results' warnings, or "". Ask when all are decoded.
   const char* warning() const { return warning_; }
 
  private:
+  int64_t results_per_item() const { return nbest_.value_or(1); }
   Emissions EmissionsOf(int64_t item) const;
 
   const Decoder& decoder_;

@@ -15,38 +15,6 @@
 namespace tfal::ctc {
 namespace {
 
-// The decoders that are open in this library. It keeps none alive.
-class OpenDecoders {
- public:
-  using Pointer = std::shared_ptr<const HostedDecoder>;
-
-  Pointer Find(std::string_view file) {
-    for (const auto& entry : Entries()) {
-      Pointer open = entry.lock();
-      if (open && open->file().view() == file) return open;
-    }
-    return nullptr;
-  }
-
-  void Add(const Pointer& decoder) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    const auto expired = [](const auto& entry) { return entry.expired(); };
-    entries_.erase(std::remove_if(entries_.begin(), entries_.end(), expired),
-                   entries_.end());
-    entries_.push_back(decoder);
-  }
-
- private:
-  // A copy, so that files are compared without the lock.
-  std::vector<std::weak_ptr<const HostedDecoder>> Entries() {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    return entries_;
-  }
-
-  std::mutex mutex_;
-  std::vector<std::weak_ptr<const HostedDecoder>> entries_;
-};
-
 // Writes the shape as Python does: (), (3,) or (None, 4).
 void CheckRank(const Shape& shape, size_t rank, std::string_view complaint) {
   if (shape.size() == rank) return;
@@ -89,12 +57,21 @@ HostedDecoder::HostedDecoder(const Bytes& file, const std::string& name)
 
 std::shared_ptr<const HostedDecoder> HostedDecoder::Open(
     const Bytes& file, const std::string& name) {
-  static auto* const open = new OpenDecoders;
-  std::shared_ptr<const HostedDecoder> decoder = open->Find(file.view());
-  if (!decoder) {
-    decoder.reset(new HostedDecoder(file, name));
-    open->Add(decoder);
+  // Those that are open in this library. It keeps none alive.
+  static auto& open = *new std::vector<std::weak_ptr<const HostedDecoder>>;
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
+  const auto expired = [](const auto& entry) { return entry.expired(); };
+  open.erase(std::remove_if(open.begin(), open.end(), expired), open.end());
+  const auto candidates = open;
+  lock.unlock();  // Comparing and reading files is slow.
+  for (const auto& entry : candidates) {
+    auto decoder = entry.lock();
+    if (decoder && decoder->file().view() == file.view()) return decoder;
   }
+  std::shared_ptr<const HostedDecoder> decoder(new HostedDecoder(file, name));
+  lock.lock();
+  open.push_back(decoder);
   return decoder;
 }
 
