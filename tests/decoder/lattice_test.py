@@ -175,7 +175,7 @@ def test_a_long_input_keeps_each_of_its_doubts(options, pause):
     ],
 )
 def test_freeing_the_past_loses_no_path(options):
-    # Long enough that steps, states and tokens are freed, anywhere within a sentence.
+    # Long enough that states and tokens are freed, anywhere within a sentence.
     sentence = speak([*"the ", *CAT_OR_COT, " ", "s", {"a": 0.7, "i": 0.3}, *"t on "])
     decoder = ctc.Decoder(LETTERS, **options, unknown_penalty=0.0)
     few, many = (

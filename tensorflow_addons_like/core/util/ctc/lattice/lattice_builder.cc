@@ -14,7 +14,6 @@
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/search/path_allowance.h"
-#include "tensorflow_addons_like/core/util/ctc/search/sweep.h"
 
 namespace tfal::ctc {
 namespace {
@@ -414,8 +413,17 @@ void Builder::FreeDeadTokens() {
   for (int32_t id = end - 1; id >= first; --id) {
     mark(tokens[id].previous, new_names_[id - first]);
   }
-  for_each_last_token(Sweep(tokens, first, new_names_));
-  first_new_token_ = tokens.size();
+  const auto rename = [&](int32_t& token) {
+    if (token >= first) token = new_names_[token - first];
+  };
+  int32_t kept = first;
+  for (int32_t id = first; id < end; ++id) {
+    rename(tokens[id].previous);
+    tokens[kept] = tokens[id];
+    kept += std::exchange(new_names_[id - first], kept);
+  }
+  for_each_last_token(rename);
+  tokens.resize(first_new_token_ = kept);
   first_new_arc_ = lattice_.arcs.size();
 }
 

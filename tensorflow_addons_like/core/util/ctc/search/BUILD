@@ -36,7 +36,6 @@ cc_library(
         "pattern_guide.h",
         "prefix_search.h",
         "stamped_table.h",
-        "sweep.h",
         "trace.h",
     ],
     deps = [

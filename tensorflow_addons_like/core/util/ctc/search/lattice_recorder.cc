@@ -6,15 +6,11 @@
 #include <tuple>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/ctc/search/sweep.h"
-
 namespace tfal::ctc {
 namespace {
 
 // Keeps even a tied rival behind the path that the search chose.
 constexpr double kLeastLag = 1e-6;
-// So many new steps still lie in the processor's cache when they are sifted.
-constexpr size_t kStepsBetweenFreeing = 1 << 14;
 constexpr size_t kManyRecords = 1 << 16;
 
 }  // namespace
@@ -28,9 +24,6 @@ void LatticeRecorder::Begin(int32_t separator) {
   earlier_rivals_.clear();
   endings_.clear();
   step_of_trace_.assign(1, AddStep(kNone, -2, Entry::kNoMove, 0, 0));
-  first_new_step_ = 1;
-  first_new_link_ = 0;
-  old_ends_.assign(1, 0);
 }
 
 inline LatticeRecorder::StepId LatticeRecorder::AddStep(StepId previous,
@@ -59,9 +52,6 @@ void LatticeRecorder::AddFrame(const Beam& beam, const Traces& traces,
                 step.log_posterior, entry.on_label.sum + beam.offset);
   }
   if (!rivals_.empty()) LinkRivals(beam, frame, time);
-  if (steps_.size() - first_new_step_ >= kStepsBetweenFreeing) {
-    FreeDeadSteps(beam);
-  }
 }
 
 void LatticeRecorder::EnterWinner(const Beam& beam, uint64_t key,
@@ -236,48 +226,6 @@ void LatticeRecorder::AfterRenaming(const Beam& beam) {
   }
 }
 
-// Most prefixes leave the beam without a link, and their steps lead nowhere.
-// The others keep their order, which is all that BuildGraph asks of their
-// names.
-void LatticeRecorder::FreeDeadSteps(const Beam& beam) {
-  BeforeRenaming(beam);
-  MarkLiveSteps();
-  const auto rename = Sweep(steps_, first_new_step_, new_names_);
-  new_names_.back() = steps_.size();
-  for (size_t id = first_new_link_; id < links_.size(); ++id) {
-    rename(links_[id].source);
-    rename(links_[id].steps_before);
-  }
-  for (Rival& rival : earlier_rivals_) rename(rival.step);
-  for (StepId& step : renaming_) rename(step);
-  AfterRenaming(beam);
-  old_ends_ = renaming_;
-  first_new_step_ = steps_.size();
-  first_new_link_ = links_.size();
-}
-
-void LatticeRecorder::MarkLiveSteps() {
-  const StepId first = first_new_step_;
-  const auto add_rivals_of = [this](StepId step) {
-    for (LinkId link = steps_[step].last_link; link >= first_new_link_;
-         link = links_[link].previous) {
-      unmarked_.push_back(links_[link].source);
-    }
-  };
-  unmarked_ = renaming_;
-  for (const Rival& rival : earlier_rivals_) unmarked_.push_back(rival.step);
-  for (const StepId step : old_ends_) add_rivals_of(step);
-  new_names_.assign(steps_.size() - first + 1, 0);
-  while (!unmarked_.empty()) {
-    StepId step = unmarked_.back();
-    unmarked_.pop_back();
-    for (; step >= first && !std::exchange(new_names_[step - first], 1);
-         step = steps_[step].previous) {
-      add_rivals_of(step);
-    }
-  }
-}
-
 void LatticeRecorder::AddEnding(TraceId trace, uint64_t text_hash,
                                 double acoustic_score, double score) {
   endings_.push_back({step_of_trace_[trace], text_hash, acoustic_score, score});
@@ -289,9 +237,6 @@ void LatticeRecorder::BuildGraph(double margin, Pacer& pacer,
   graph.nodes.clear();
   graph.edges.clear();
   frontier_.clear();
-  // Nearly always enough, and what stays untouched takes no memory.
-  graph.nodes.reserve(steps_.size());
-  graph.edges.reserve(steps_.size());
   StampedTable& texts = winners_;
   texts.Reset(endings_.size());
   for (uint32_t i = 0; i < endings_.size(); ++i) {

@@ -102,7 +102,7 @@ class LatticeRecorder {
   static constexpr int32_t kNone = -1;
   static constexpr LinkId kNever = std::numeric_limits<LinkId>::max();
 
-  // As a trace's step, but kept for as long as any path has it.
+  // As a trace's step, but kept until the input ends.
   struct Step {
     StepId previous;
     int32_t frame;
@@ -156,9 +156,6 @@ class LatticeRecorder {
   LinkId AddLinks(StepId source, uint64_t text_hash, double total, double bias,
                   const Entry& winner);
 
-  void FreeDeadSteps(const Beam& beam);
-  void MarkLiveSteps();
-
   void AddEdge(TokenGraph::Edge edge, StepId source, LinkId link_limit,
                float lag_to_end, TokenGraph& graph);
   int64_t AddEdgesTo(const Junction& junction, double margin,
@@ -172,15 +169,6 @@ class LatticeRecorder {
   LargeVector<Step> steps_;
   LargeVector<Link> links_;
   std::vector<StepId> step_of_trace_;
-
-  // What FreeDeadSteps has not seen yet starts here. The rest stays for good.
-  StepId first_new_step_ = 0;
-  LinkId first_new_link_ = 0;
-  // The beam's steps at that time: of the old ones, only those get new links.
-  std::vector<StepId> old_ends_;
-  std::vector<StepId> unmarked_;
-  // By new step: first whether it is live, and then its new name.
-  std::vector<StepId> new_names_;
 
   std::vector<Rival> rivals_;
   std::vector<float> lags_;
