@@ -1,4 +1,4 @@
-"""Measures patterns on `ocr-fields`, and a lexicon beside flashlight on `phones`."""
+"""Measures patterns, vocabularies, and a lexicon beside flashlight on `phones`."""
 
 import argparse
 import functools
@@ -10,6 +10,9 @@ import re
 import string
 import tempfile
 from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks import contenders, data, measure, peer_environment
 from tensorflow_addons_like import ctc
@@ -77,6 +80,40 @@ def _compile_rows(folder: pathlib.Path) -> Iterator[list[object]]:
     for name, pattern in patterns.items():
         (seconds,) = measure.best_times([functools.partial(attempt, pattern)], 1)
         yield [name, f"{1e3 * seconds:,.2f}"]
+
+
+def _speech_rows(folder: pathlib.Path) -> Iterator[list[object]]:
+    for name in "speech-clean", "speech-noisy", "parakeet-books":
+        dataset = data.load_set(folder / name)
+        items, texts = dataset.emissions[:40], dataset.references[:40]
+        said = list(dict.fromkeys(" ".join(texts).split()))
+        plain = ctc.Decoder(dataset.labels)
+        every_word = sorted(set(" ".join(dataset.references).split()))
+        every_text = "|".join(map(re.escape, dataset.references))
+        decoders = [
+            plain,
+            plain.with_options(pattern=every_text),
+            plain.with_options(vocabulary=said),
+            plain.with_options(vocabulary=every_word),
+        ]
+        for shape, inputs in ("items", items), ("joined", [np.concatenate(items)]):
+            # No sentence of the list fits them all.
+            chosen = [x for x in decoders if shape == "items" or x is not decoders[1]]
+            times = measure.best_times(
+                [functools.partial(_decode_all, x, inputs) for x in chosen], 2
+            )
+            ratios = [f"{seconds / times[0]:.0f}x" for seconds in times[1:]]
+            yield [
+                f"{name}, {shape}",
+                *[""] * (3 - len(ratios)),
+                *ratios,
+                f"{len(said)}, {len(every_word)}",
+            ]
+
+
+def _decode_all(decoder: ctc.Decoder, inputs: list[NDArray[np.float32]]) -> None:
+    for emissions in inputs:
+        decoder.decode(emissions)
 
 
 def _flashlight(
@@ -162,6 +199,11 @@ def main() -> None:
     header = ["", "Right, %", "Matching, %", "µs a field", "Time"]
     measure.print_table("Fields", header, _field_rows(fields))
     measure.print_table("Compiling a pattern", ["Pattern", "ms"], _compile_rows(fields))
+    measure.print_table(
+        "Speech: time, against no constraint",
+        ["", "One of all sentences", "Exact vocabulary", "Larger vocabulary", "Words"],
+        _speech_rows(arguments.folder),
+    )
     peer_environment.activate()
     measure.print_table(
         "Phones with a lexicon",

@@ -284,3 +284,22 @@ def test_a_child_can_compile_whatever_the_parents_threads_were_doing():
     finally:
         done.set()
         thread.join()
+
+
+@pytest.mark.filterwarnings("ignore:the language model lacks")
+@pytest.mark.parametrize("text", ["cat", "the cat sat", "a cat a cat"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"lm": oracle.word_model()},
+        {"pattern": "[a-z ]+"},
+        {"vocabulary": ["a", "the", "cat", "sat"]},
+        {"lexicon": {x: [list(x)] for x in ["a", "the", "cat", "sat"]}},
+    ],
+    ids=lambda options: "".join(options),
+)
+def test_a_penalty_is_weighed_against_labels_however_certain(text, options):
+    decoder, emissions = ctc.Decoder(oracle.LETTERS, **options), oracle.speak(text)
+    assert "cat" not in decoder.decode(emissions, hotwords={"cat": -100}).text.split()
+    assert decoder.decode(emissions, hotwords={"cat": -3}).text == text

@@ -292,3 +292,19 @@ def test_unknown_phones_are_counted():
 def test_errors_name_the_cause(options, error, message):
     with pytest.raises(error, match=message):
         reader(**options)
+
+
+@pytest.mark.parametrize("options", [{}, oracle.NO_PRUNING])
+@pytest.mark.parametrize(
+    ("labels", "spoken", "pronunciations"),
+    [
+        (["", "A", "B"], "A B A", ["A", "A B", "B A"]),
+        (["", "A", "B", "|"], "A | B | A", ["A", "A | B", "B | A"]),
+    ],
+)
+def test_a_path_counts_once_however_it_is_cut(labels, spoken, pronunciations, options):
+    decoder = ctc.Decoder(labels, lexicon={"x": pronunciations}, **options)
+    emissions = say(spoken, labels)
+    for result in decoder.decode(emissions), decoder.decode_nbest(emissions, 5)[0]:
+        assert result.text == "x x"
+        assert result.acoustic_score == pytest.approx(0, abs=1e-3)

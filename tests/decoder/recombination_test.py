@@ -110,7 +110,7 @@ def test_certain_frames_give_what_weighing_every_class_does(labels):
         assert result.score == pytest.approx(expected.score, abs=0.01)
 
 
-@pytest.mark.parametrize("blank, margin", [(-4, 1), (-6.5, 7), (-9, -1)])
+@pytest.mark.parametrize("blank, margin", [(-1, 1), (-6.5, 7), (-9, -1)])
 def test_a_hotword_may_strike_out_a_label_within_the_margin(blank, margin):
     emissions = np.array([[-30, 0, -30, -30], [blank, -30, 0, -30]], np.float32)
     decoder = ctc.Decoder(["", "a", "b", " "], label_selection_margin=margin)

@@ -9,6 +9,7 @@ import pytest
 from tensorflow_addons_like import ctc
 from tests.support import oracle
 from tests.support.oracle import NO_PRUNING
+from tests.support.reference_search import prefix_search
 
 # Labels, the blank's index, and what each label adds to the text.
 SCHEMES = {
@@ -68,13 +69,31 @@ def test_a_narrow_beam_is_the_textbook_search(seed):
     rng = np.random.default_rng(seed)
     labels = list("abcdefgh"[: rng.integers(2, 9)])
     blank, width = int(rng.integers(len(labels))), int(rng.choice([1, 2, 5, 40]))
-    emissions = oracle.random_emissions(rng, 25, len(labels))
+    emissions = oracle.random_emissions(rng, 25 if seed % 5 else 250, len(labels))
     decoder = ctc.Decoder(labels, blank=blank, **NO_PRUNING | {"beam_width": width})
 
     found = {tuple(h.labels): h.score for h in decoder.decode_nbest(emissions, width)}
 
-    expected = oracle.textbook_search(emissions, blank, width)
-    assert found == pytest.approx({k: math.log(v) for k, v in expected.items()}, 1e-4)
+    assert found == pytest.approx(prefix_search(emissions, blank, width), 1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_a_long_input_the_defaults_do_as_well_as_the_textbook_search(seed):
+    rng = np.random.default_rng(seed)
+    emissions = oracle.mumble(rng, sentences=12, noise=2)
+    bonus = 0.5 * (seed % 2)
+    spell = oracle.speller(oracle.LETTERS)
+    space = oracle.LETTERS.index(" ")
+
+    def bias(labels):
+        return bonus * labels.count(space)
+
+    found = prefix_search(emissions, 0, 4, bias)
+    expected = max(x + bonus * len(spell(k).split()) for k, x in found.items())
+    result = ctc.Decoder(oracle.LETTERS, word_bonus=bonus).decode(emissions)
+    assert len(emissions) > 600
+    # Labels that are not selected take a little mass with them.
+    assert result.score > expected - 0.002 * len(emissions)
 
 
 @pytest.mark.parametrize(("size", "margin"), [(1, -1), (2, -1), (0, 1.5), (2, 2.5)])

@@ -88,21 +88,3 @@ def speller(spellings):
 def occurrences(text, phrase):
     words, wanted = text.split(), phrase.split()
     return sum(words[i : i + len(wanted)] == wanted for i in range(len(words)))
-
-
-def textbook_search(emissions, blank, width):
-    """The prefix beam search, as {labels: probability}."""
-    beam = {(): (1.0, 0.0)}  # Ending in blank, and in the last label.
-    for frame in np.exp(log_softmax(emissions)):
-        grown = collections.defaultdict(lambda: [0.0, 0.0])
-        for prefix, (on_blank, on_label) in beam.items():
-            for label, chance in enumerate(frame):
-                if label == blank:
-                    grown[prefix][0] += (on_blank + on_label) * chance
-                elif prefix[-1:] == (label,):
-                    grown[prefix][1] += on_label * chance
-                    grown[(*prefix, label)][1] += on_blank * chance
-                else:
-                    grown[(*prefix, label)][1] += (on_blank + on_label) * chance
-        beam = dict(sorted(grown.items(), key=lambda item: -sum(item[1]))[:width])
-    return {prefix: sum(parts) for prefix, parts in beam.items() if sum(parts) > 0}

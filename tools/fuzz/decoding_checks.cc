@@ -88,9 +88,6 @@ void CheckTokens(const Job& job, const Hypothesis& result) {
   }
   FUZZ_CHECK(result.acoustic_score >= alone - 1e-3 * (1 - alone),
              result.acoustic_score, " under ", alone);
-  // A score sums over a word's pronunciations, which need not add up to 1.
-  const auto& lexicon = job.spec().lexicon;
-  if (lexicon && lexicon->entries().size() > lexicon->words().size()) return;
   FUZZ_CHECK(result.acoustic_score <= 1e-5 * job.frames.size(),
              result.acoustic_score);
 }
@@ -153,6 +150,32 @@ void CheckWords(const Job& job, const Hypothesis& result,
   FUZZ_CHECK(text == result.text, "'", text, "', '", result.text, "'");
 }
 
+// The words of a text that a word list cuts up. Its tokens tell where.
+int CountListedWords(const Job& job, const Hypothesis& result) {
+  const ctc::DecoderSpec& spec = job.spec();
+  const ctc::WordTables words(job.labels(), spec.model.get(), spec.lm_unit,
+                              spec.vocabulary, spec.vocabulary_allows);
+  int units = 0;
+  bool in_word = false;
+  for (const ctc::Token& token : result.tokens) {
+    const ctc::Move move = ctc::MoveOf(token.label, token.way);
+    for (const ctc::Stroke& stroke : words.segmentations().Of(move).strokes) {
+      // The rest of a character begins no word, unless a model's begins so.
+      const bool is_stray =
+          stroke.kind == stroke.kRest && !in_word &&
+          (!spec.model ||
+           words.list().Follow(ctc::WordList::kWordStart, stroke.key) ==
+               ctc::WordList::kUnlisted);
+      if (stroke.kind == stroke.kJoin || is_stray) continue;
+      // A mark counts if the model lists it.
+      units += stroke.ends_word() ? stroke.token.has_value()
+                                  : !in_word || stroke.kind == stroke.kUnspaced;
+      in_word = !stroke.ends_word();
+    }
+  }
+  return units;
+}
+
 // What word_bonus is paid for.
 int CountUnits(const Job& job, const Hypothesis& result) {
   const ctc::Labels& labels = job.labels();
@@ -167,14 +190,7 @@ int CountUnits(const Job& job, const Hypothesis& result) {
   const std::vector<std::string> spelled = SplitAtSpaces(job, result);
   const bool is_plain = std::all_of(spelled.begin(), spelled.end(), IsPlain);
   if (finds_words && !(is_plain && labels.has_boundary())) {
-    // The reading is not told, so any whole number that fits the text will do.
-    const double bonus = result.score - result.acoustic_score -
-                         result.hotword_score -
-                         spec.weights.lm_weight * result.lm_score;
-    return spec.weights.word_bonus == 0
-               ? 0
-               : std::clamp<double>(std::round(bonus / spec.weights.word_bonus),
-                                    0, SpelledBy(job, result).size());
+    return CountListedWords(job, result);
   }
   if (spec.lm_unit == ctc::LmUnit::kWord && labels.has_boundary()) {
     return spelled.size();

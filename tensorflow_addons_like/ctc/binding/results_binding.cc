@@ -76,10 +76,15 @@ void BindResults(nb::module_& module) {
              const WithoutGil released;
              return self.Feed(emissions, InterruptHeartbeat());
            })
-      .def("flush", &ctc::Stream::Flush)
+      .def("flush",
+           [](ctc::Stream& self) {
+             const WithoutGil released;
+             return self.Flush(InterruptHeartbeat());
+           })
       .def("finish", [](ctc::Stream& self) {
         const WithoutGil released;
-        return Result{self.Finish(), self.decoder().spec().labels};
+        return Result{self.Finish(InterruptHeartbeat()),
+                      self.decoder().spec().labels};
       });
 }
 

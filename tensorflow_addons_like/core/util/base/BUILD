@@ -134,6 +134,16 @@ cc_library(
 )
 
 cc_library(
+    name = "log_add",
+    hdrs = ["log_add.h"],
+)
+
+cc_library(
+    name = "stamped_table",
+    hdrs = ["stamped_table.h"],
+)
+
+cc_library(
     name = "work_queue",
     hdrs = ["work_queue.h"],
 )

@@ -24,6 +24,7 @@ class SparseAutomaton {
 
     const Arc* begin() const { return first; }
     const Arc* end() const { return last; }
+    bool empty() const { return first == last; }
   };
 
   void AddState(bool matches) {

@@ -52,6 +52,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring/pattern:pattern",
         "//tensorflow_addons_like/core/util/ctc/scoring/words:words",
         "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/search/policies:guided_search",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:spell",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",

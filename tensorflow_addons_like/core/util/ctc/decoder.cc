@@ -2,39 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <limits>
+#include <tuple>
 #include <unordered_set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
 
 namespace tfal::ctc {
 namespace {
 
-constexpr int64_t kShortInput = 256;  // In frames.
-
-// The best `count` texts of two lists, with the warning of either.
-std::vector<Hypothesis> Merge(std::vector<Hypothesis> all,
-                              std::vector<Hypothesis> more, size_t count) {
-  const char* warning = std::exchange(all[0].warning, "");
-  if (!*warning) warning = more[0].warning;
-  more[0].warning = "";
-  std::move(more.begin(), more.end(), std::back_inserter(all));
-  std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
-    return a.score > b.score;
-  });
-  std::vector<Hypothesis> merged;
-  std::unordered_set<std::string> seen;
-  for (Hypothesis& result : all) {
-    if (merged.size() < count && seen.insert(result.text).second) {
-      merged.push_back(std::move(result));
-    }
+// The first `count` results whose texts differ after `rewrite`.
+template <typename Rewrite>
+std::vector<Hypothesis> Distinct(std::vector<Hypothesis> results, size_t count,
+                                 Rewrite rewrite) {
+  std::vector<Hypothesis> distinct;
+  std::unordered_set<std::string> texts;
+  for (Hypothesis& result : results) {
+    rewrite(result);
+    if (texts.insert(result.text).second) distinct.push_back(std::move(result));
+    if (distinct.size() == count) break;
   }
-  merged[0].warning = warning;
-  return merged;
+  return distinct;
 }
 
 DecoderSpec Checked(DecoderSpec spec) {
@@ -69,20 +61,9 @@ DecoderSpec Checked(DecoderSpec spec) {
   return spec;
 }
 
-bool SameWords(const DecoderSpec& a, const DecoderSpec& b) {
-  return a.labels == b.labels && a.model == b.model && a.lm_unit == b.lm_unit &&
-         a.vocabulary == b.vocabulary && a.lexicon == b.lexicon &&
-         a.vocabulary_allows == b.vocabulary_allows;
-}
-
-bool SameHotwords(const DecoderSpec& a, const DecoderSpec& b) {
-  const bool same_charges =
-      SameWords(a, b) && a.weights.lm_weight == b.weights.lm_weight &&
-      a.weights.word_bonus == b.weights.word_bonus &&
-      a.weights.unknown_penalty == b.weights.unknown_penalty;
-  return a.labels == b.labels && (a.lexicon ? SameWords(a, b) : !b.lexicon) &&
-         !a.pattern == !b.pattern && a.hotword_weight == b.hotword_weight &&
-         (a.hotword_weight || same_charges) && a.hotwords == b.hotwords;
+template <typename Table, typename... Arguments>
+std::shared_ptr<const Table> Make(Arguments&&... arguments) {
+  return std::make_shared<const Table>(std::forward<Arguments>(arguments)...);
 }
 
 // Gives a result the words of the lexicon, which may be null, and the hotwords'
@@ -101,20 +82,6 @@ void Rewrite(const LexiconTables* lexicon, Respeller respeller,
   result.tokens = std::move(phones);
 }
 
-// Returns the first `count` texts that still differ once they are rewritten.
-std::vector<Hypothesis> Rewrite(std::vector<Hypothesis> results, size_t count,
-                                const LexiconTables* lexicon,
-                                const Respeller& respeller) {
-  std::vector<Hypothesis> distinct;
-  std::unordered_set<std::string> texts;
-  for (Hypothesis& result : results) {
-    Rewrite(lexicon, respeller, result);
-    if (texts.insert(result.text).second) distinct.push_back(std::move(result));
-    if (distinct.size() == count) break;
-  }
-  return distinct;
-}
-
 }  // namespace
 
 // For a large alphabet they take longer to build than the rest of a decoder,
@@ -125,7 +92,7 @@ class Decoder::LazyKeys {
       : labels_(std::move(labels)) {}
   ~LazyKeys() { delete keys_.load(); }
 
-  const HotwordKeys& Get() {
+  const HotwordKeys& Get() const {
     if (keys_.load() == nullptr) {
       const HotwordKeys* none = nullptr;
       const auto* built = new HotwordKeys(*labels_);
@@ -136,7 +103,39 @@ class Decoder::LazyKeys {
 
  private:
   const std::shared_ptr<const Labels> labels_;
-  std::atomic<const HotwordKeys*> keys_{nullptr};
+  mutable std::atomic<const HotwordKeys*> keys_{nullptr};
+};
+
+// All that compiling a list of hotwords reads.
+struct Decoder::HotwordRecipe {
+  std::shared_ptr<const LazyKeys> keys;
+  bool may_rewrite;
+  std::optional<double> weight;
+  std::optional<Ingredients> charges;  // Only for "auto" with a model.
+
+  bool operator==(const HotwordRecipe& other) const {
+    return std::tie(keys, may_rewrite, weight, charges) ==
+           std::tie(other.keys, other.may_rewrite, other.weight, other.charges);
+  }
+
+  std::shared_ptr<const Hotwords> Compile(
+      const std::vector<Hotword>& hotwords,
+      std::shared_ptr<const Hotwords> base = nullptr) const {
+    for (const Hotword& hotword : hotwords) {
+      if (may_rewrite || hotword.sounds_like.empty()) continue;
+      throw InvalidArgument(Concat("the hotword \"", RepairUtf8(hotword.phrase),
+                                   "\" has sounds_like, but under a pattern "
+                                   "the text is never rewritten"));
+    }
+    const std::shared_ptr<const HotwordKeys> built(keys, &keys->Get());
+    const auto plain = charges ? ComposeScorer(*charges) : nullptr;
+    const auto default_weight = [&](std::string_view spelling) {
+      return weight ? *weight
+                    : AutoWeight(spelling, *built, plain.get(),
+                                 charges ? charges->weights.lm_weight : 0);
+    };
+    return Make<Hotwords>(hotwords, default_weight, built, std::move(base));
+  }
 };
 
 double DefaultWordBonus(const DecoderSpec& spec) {
@@ -147,36 +146,71 @@ double DefaultWordBonus(const DecoderSpec& spec) {
   return std::round(6 * cost) / 10;
 }
 
+// `build` is given what `inputs` lists of a decoder, and no decoder. So a table
+// cannot come to depend on an option without being built again when it changes.
+template <typename Table, typename Inputs, typename Build>
+std::shared_ptr<const Table> Decoder::Share(
+    const Decoder* similar, const std::shared_ptr<const Table> Decoder::* table,
+    Inputs inputs, Build build) const {
+  if (similar && inputs(*similar) == inputs(*this)) return similar->*table;
+  return std::apply(build, inputs(*this));
+}
+
 Decoder::Decoder(DecoderSpec spec, const Decoder* similar,
                  const ContainerReader* saved)
     : spec_(Checked(std::move(spec))),
-      words_(similar != nullptr && SameWords(spec_, similar->spec_)
-                 ? similar->words_
-                 : std::make_shared<WordTables>(
-                       labels(), spec_.lexicon ? nullptr : spec_.model.get(),
-                       spec_.lm_unit, spec_.vocabulary, spec_.vocabulary_allows,
-                       saved)),
-      pattern_(!spec_.pattern ? nullptr
-               : similar != nullptr &&
-                       spec_.pattern == similar->spec_.pattern &&
-                       spec_.labels == similar->spec_.labels
-                   ? similar->pattern_
-                   : std::make_shared<PatternTables>(*spec_.pattern, labels())),
-      lexicon_(!spec_.lexicon ? nullptr
-               : similar != nullptr && SameWords(spec_, similar->spec_)
-                   ? similar->lexicon_
-                   : std::make_shared<LexiconTables>(*spec_.lexicon, labels(),
-                                                     spec_.model.get())),
-      hotword_keys_(similar != nullptr &&
-                            text_labels() == similar->text_labels()
-                        ? similar->hotword_keys_
-                        : std::make_shared<LazyKeys>(text_labels())),
-      hotwords_(
-          spec_.hotwords.empty() ? nullptr
-          : similar != nullptr && SameHotwords(spec_, similar->spec_)
-              ? similar->hotwords_
-              : MakeHotwords(spec_.hotwords, spec_.hotword_weight, nullptr)),
-      scorer_(Compose(nullptr)) {}
+      words_(Share(
+          similar, &Decoder::words_,
+          [](const Decoder& x) {
+            // A lexicon finds its own words in the model.
+            return std::tuple(
+                &x.labels(), x.spec_.lexicon ? nullptr : x.spec_.model.get(),
+                x.spec_.lm_unit, x.spec_.vocabulary, x.spec_.vocabulary_allows);
+          },
+          [saved](const Labels* labels, const auto&... rest) {
+            return Make<WordTables>(*labels, rest..., saved);
+          })),
+      pattern_(Share(
+          similar, &Decoder::pattern_,
+          [](const Decoder& x) {
+            return std::tie(x.spec_.pattern, x.spec_.labels);
+          },
+          [](auto& regex, auto& labels) {
+            return regex ? Make<PatternTables>(*regex, *labels) : nullptr;
+          })),
+      lexicon_(Share(
+          similar, &Decoder::lexicon_,
+          [](const Decoder& x) {
+            return std::tie(x.spec_.lexicon, x.spec_.labels, x.spec_.model);
+          },
+          [](auto& lexicon, auto& labels, auto& model) {
+            return lexicon ? Make<LexiconTables>(*lexicon, *labels, model.get())
+                           : nullptr;
+          })),
+      policy_(ChoosePolicy()),
+      hotword_keys_(Share(
+          similar, &Decoder::hotword_keys_,
+          [](const Decoder& x) { return std::tie(x.text_labels()); },
+          [](auto& labels) { return Make<LazyKeys>(labels); })),
+      hotwords_(Share(
+          similar, &Decoder::hotwords_,
+          [](const Decoder& x) {
+            return std::tuple(x.RecipeWith(x.spec_.hotword_weight),
+                              x.spec_.hotwords);
+          },
+          [](const HotwordRecipe& recipe, const auto& list) {
+            return list.empty() ? nullptr : recipe.Compile(list);
+          })),
+      scorer_(ComposeScorer(IngredientsWith(nullptr))) {}
+
+std::optional<Policy> Decoder::ChoosePolicy() const {
+  if (pattern_) return PatternPolicy(pattern_->graph());
+  if (lexicon_)
+    return LexiconPolicy(*lexicon_, spec_.model.get(), spec_.weights);
+  if (!words_->graph()) return std::nullopt;
+  return VocabularyPolicy(*words_->graph(), spec_.vocabulary->size(),
+                          spec_.model && spec_.weights.lm_weight > 0);
+}
 
 Decoder::~Decoder() {
   for (std::atomic<Decoding*>& decoding : idle_) delete decoding.load();
@@ -184,9 +218,8 @@ Decoder::~Decoder() {
 
 int64_t Decoder::CoveringK() const {
   // A constraint may forbid all of a frame's best labels.
-  const bool constrains = spec_.pattern || spec_.vocabulary || spec_.lexicon;
   const int64_t size = spec_.search.selection.size, all = labels().size();
-  return constrains || size == 0 || size >= all ? all : size + 1;
+  return policy_ || size == 0 || size >= all ? all : size + 1;
 }
 
 std::vector<std::string> Decoder::Warnings() const {
@@ -212,42 +245,26 @@ std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
   }
   return hotword_cache_.Get(
       std::move(hotwords), shared.get(), [&](const auto& list) {
-        return MakeHotwords(list, spec_.hotword_weight, shared);
+        return RecipeWith(spec_.hotword_weight).Compile(list, shared);
       });
 }
 
 std::shared_ptr<const Hotwords> Decoder::CompileWithAutoWeights(
     const std::vector<Hotword>& hotwords) const {
-  return MakeHotwords(hotwords, std::nullopt, hotwords_);
+  return RecipeWith(std::nullopt).Compile(hotwords, hotwords_);
 }
 
-std::shared_ptr<const Hotwords> Decoder::MakeHotwords(
-    const std::vector<Hotword>& hotwords, std::optional<double> weight,
-    std::shared_ptr<const Hotwords> base) const {
-  for (const Hotword& hotword : hotwords) {
-    if (!spec_.pattern || hotword.sounds_like.empty()) continue;
-    throw InvalidArgument(Concat(
-        "the hotword \"", RepairUtf8(hotword.phrase),
-        "\" has sounds_like, but under a pattern the text is never rewritten"));
-  }
-  const std::shared_ptr<const HotwordKeys> keys(hotword_keys_,
-                                                &hotword_keys_->Get());
-  std::unique_ptr<const Scorer> plain;
-  if (!weight && spec_.model) {
-    plain = ComposeScorer(PlainIngredients(*text_labels()));
-  }
-  const auto default_weight = [&](std::string_view spelling) {
-    return weight ? *weight
-                  : AutoWeight(spelling, *keys, plain.get(),
-                               spec_.weights.lm_weight);
-  };
-  return std::make_shared<Hotwords>(hotwords, default_weight, keys,
-                                    std::move(base));
+Decoder::HotwordRecipe Decoder::RecipeWith(std::optional<double> weight) const {
+  HotwordRecipe recipe = {hotword_keys_, may_rewrite(), weight, std::nullopt};
+  if (!weight && spec_.model)
+    recipe.charges.emplace(PlainIngredients(*text_labels()));
+  return recipe;
 }
 
 Ingredients Decoder::PlainIngredients(const Labels& labels) const {
   Ingredients ingredients = {labels, *words_, spec_.model.get(), spec_.lm_unit,
                              spec_.weights};
+  ingredients.graph = words_->graph();
   ingredients.lexicon = lexicon();
   return ingredients;
 }
@@ -256,24 +273,19 @@ std::shared_ptr<const Scorer> Decoder::ScorerWith(
     const Hotwords* hotwords) const {
   if (hotwords == nullptr && !scorer_->traits().is_for_one_search)
     return scorer_;
-  return Compose(hotwords);
+  return ComposeScorer(IngredientsWith(hotwords));
 }
 
 Ingredients Decoder::IngredientsWith(const Hotwords* hotwords) const {
   Ingredients ingredients = PlainIngredients(labels());
   ingredients.hotwords = hotwords ? hotwords : hotwords_.get();
-  ingredients.pattern = pattern_.get();
+  if (pattern_) ingredients.graph = &pattern_->graph();
   return ingredients;
-}
-
-std::shared_ptr<const Scorer> Decoder::Compose(const Hotwords* hotwords) const {
-  return ComposeScorer(IngredientsWith(hotwords));
 }
 
 Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
   if (hotwords == nullptr) hotwords = hotwords_.get();
-  // A written form might not match the pattern.
-  return hotwords && !pattern_ ? hotwords->MakeRespeller() : Respeller();
+  return hotwords && may_rewrite() ? hotwords->MakeRespeller() : Respeller();
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
@@ -294,14 +306,20 @@ std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
                          hotwords, heartbeat);
   std::vector<Hypothesis> results = Results(*decoding, count, hotwords);
   Keep(std::move(decoding));
-  if (emissions.frames <= kShortInput) return results;
+  if (emissions.frames <= kHorizon) return results;
   // On a long input old rivals fill that beam, and crowd out better texts.
   decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/false,
                     hotwords, heartbeat);
-  results =
-      Merge(std::move(results), Results(*decoding, count, hotwords), count);
+  const char* warning = std::exchange(results[0].warning, "");
+  for (Hypothesis& result : Results(*decoding, count, hotwords)) {
+    if (!*warning) warning = result.warning;
+    results.emplace_back(std::move(result)).warning = "";
+  }
   Keep(std::move(decoding));
-  return results;
+  std::stable_sort(results.begin(), results.end(),
+                   [](auto& a, auto& b) { return a.score > b.score; });
+  results[0].warning = warning;
+  return Distinct(std::move(results), count, [](Hypothesis&) {});
 }
 
 std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
@@ -310,15 +328,6 @@ std::pair<Hypothesis, Lattice> Decoder::DecodeLattice(
   auto decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/true,
                          hotwords, heartbeat);
   Hypothesis best = std::move(Results(*decoding, 1, hotwords)[0]);
-  if (pattern_) {
-    // That search left out whatever could not win, however near it came.
-    auto deeper = Search(emissions, Decoding::Goal::kBestAndRivals,
-                         /*records=*/true, hotwords, heartbeat);
-    if (Results(*deeper, 1, hotwords)[0].text == best.text) {
-      std::swap(decoding, deeper);
-    }
-    Keep(std::move(deeper));
-  }
   Ingredients ingredients = IngredientsWith(hotwords);
   // Each path has its own lm_score for rescoring, whatever the model's weight.
   ingredients.keys_have_history = true;
@@ -344,10 +353,12 @@ std::vector<Hypothesis> Decoder::Results(Decoding& decoding, int64_t count,
   std::vector<Hypothesis> results = decoding.search().Results(
       may_merge ? std::numeric_limits<int64_t>::max() : count);
   if (rewrites) {
-    results = Rewrite(std::move(results), count, lexicon(), respeller);
+    results = Distinct(std::move(results), count, [&](Hypothesis& result) {
+      Rewrite(lexicon(), respeller, result);
+    });
   }
   Hypothesis& best = results[0];
-  best.warning = decoding.InputWarning();
+  best.warning = decoding.Warning();
   if (!*best.warning && spec_.model && spec_.weights.lm_weight > 0) {
     best.warning = model_fit_.Note(best.lm_score, best.unknown_score);
   }
@@ -359,8 +370,9 @@ std::unique_ptr<Decoding> Decoder::Search(const Emissions& emissions,
                                           const Hotwords* hotwords,
                                           const Heartbeat& heartbeat) const {
   std::unique_ptr<Decoding> decoding = TakeDecoding();
-  decoding->set_records(records);
-  decoding->Run(ScorerWith(hotwords), goal, emissions, heartbeat);
+  decoding->Begin(ScorerWith(hotwords), goal, records);
+  decoding->Advance(emissions, heartbeat);
+  decoding->Finish(heartbeat);
   return decoding;
 }
 
@@ -369,9 +381,9 @@ std::unique_ptr<Decoding> Decoder::TakeDecoding() const {
   for (auto idle = idle_.begin(); !decoding && idle != idle_.end(); ++idle) {
     if (idle->load() != nullptr) decoding.reset(idle->exchange(nullptr));
   }
-  if (!decoding) decoding = std::make_unique<Decoding>(labels(), spec_.search);
-  decoding->set_records(false);
-  return decoding;
+  if (decoding) return decoding;
+  return std::make_unique<Decoding>(labels(), spec_.search,
+                                    policy_ ? &*policy_ : nullptr);
 }
 
 void Decoder::Keep(std::unique_ptr<Decoding> decoding) const {

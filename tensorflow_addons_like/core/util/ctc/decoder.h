@@ -54,8 +54,8 @@ double DefaultWordBonus(const DecoderSpec& spec);
 // for bad input.
 class Decoder {
  public:
-  // Tables that `similar` has already built are shared with it, as are those
-  // in `saved`, the file that `spec` was read from.
+  // A table is shared with `similar` if it is built from equal inputs, or taken
+  // from `saved`, the file that `spec` was read from.
   explicit Decoder(DecoderSpec spec, const Decoder* similar = nullptr,
                    const ContainerReader* saved = nullptr);
   ~Decoder();
@@ -72,6 +72,9 @@ class Decoder {
   const std::shared_ptr<const Labels>& text_labels() const {
     return lexicon_ ? lexicon_->word_labels() : spec_.labels;
   }
+  // False under a constraint on the whole text, which a written form or the
+  // space of a flush might break.
+  bool may_rewrite() const { return !policy_ || policy_->graph->lists_words; }
   // The least k with which a TopK always gives the results of all the classes.
   int64_t CoveringK() const;
   // Likely mistakes in the spec, for the host to show.
@@ -119,14 +122,18 @@ class Decoder {
  private:
   class LazyKeys;
 
-  // `weight` is for phrases that have none. Without it, theirs is "auto".
-  std::shared_ptr<const Hotwords> MakeHotwords(
-      const std::vector<Hotword>& hotwords, std::optional<double> weight,
-      std::shared_ptr<const Hotwords> base) const;
+  template <typename Table, typename Inputs, typename Build>
+  std::shared_ptr<const Table> Share(
+      const Decoder* similar,
+      const std::shared_ptr<const Table> Decoder::* table, Inputs inputs,
+      Build build) const;
+  std::optional<Policy> ChoosePolicy() const;
   // For scoring words alone, as "auto" does to weigh a hotword.
   Ingredients PlainIngredients(const Labels& labels) const;
   Ingredients IngredientsWith(const Hotwords* hotwords) const;
-  std::shared_ptr<const Scorer> Compose(const Hotwords* hotwords) const;
+  struct HotwordRecipe;
+  // `weight` is for phrases that have none. Without it, theirs is "auto".
+  HotwordRecipe RecipeWith(std::optional<double> weight) const;
   // Returns a decoding that has read the emissions.
   std::unique_ptr<Decoding> Search(const Emissions& emissions,
                                    Decoding::Goal goal, bool records,
@@ -137,7 +144,8 @@ class Decoder {
   const std::shared_ptr<const WordTables> words_;
   const std::shared_ptr<const PatternTables> pattern_;
   const std::shared_ptr<const LexiconTables> lexicon_;
-  const std::shared_ptr<LazyKeys> hotword_keys_;
+  const std::optional<Policy> policy_;  // Only under a constraint.
+  const std::shared_ptr<const LazyKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
   const std::shared_ptr<const Scorer> scorer_;
   mutable ModelFit model_fit_;

@@ -7,58 +7,43 @@
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/lattice_builder.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 
 namespace tfal::ctc {
 namespace {
 
-// In frames. An n-best list wants its alternatives for longer.
-constexpr int32_t kHorizon = 256;
-constexpr int32_t kNbestHorizon = 2048;
-
-constexpr double kWidestTrialMargin = 20;
-
-// A lexicon forbids a frame's best label to most prefixes. Their best allowed
-// label lies lower, and it is from there that the margin should count.
-constexpr float kLexiconAllowance = 3;
-
-// However narrow the label margin is, a model may strike out a label this sure.
-constexpr float kLeastBlankMargin = 5;
-
 constexpr size_t kWorkPerHeartbeat = 1 << 15;
-
-bool WantsFew(const Scorer& scorer, Decoding::Goal goal) {
-  return scorer.traits().is_flat && goal == Decoding::Goal::kBest;
-}
-
-// How far within its depth a trial's result must lie. What was left out may
-// make up some ground by its sum over alignments, and more by a model or
-// hotwords. An n-best list needs its rivals too.
-double Slack(const Scorer& scorer, Decoding::Goal goal) {
-  return WantsFew(scorer, goal) ? 3.5 : 14;
-}
 
 }  // namespace
 
-const std::array<float, 4> Decoding::kTrialDepths = {7.5, 11, 18, 36};
-
-Decoding::Decoding(const Labels& labels, const SearchOptions& options)
+Decoding::Decoding(const Labels& labels, const SearchOptions& options,
+                   const Policy* policy)
     : labels_(labels),
       options_(options),
       scanner_(labels.size(), labels.blank(), options.input_type,
                options.selection),
-      search_(labels, options.beam_width, options.beam_margin) {}
+      open_(labels, options.beam_width) {
+  if (policy)
+    guided_.emplace(*policy, labels, options.beam_width, options.selection);
+}
 
 void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
-                     float depth) {
+                     bool records) {
   scorer_ = std::move(scorer);
   scanner_.set_guess({options_.input_type});
   flush_after_.reset();
-  silent_frames_ = 0;
+  frames_ = silent_frames_ = 0;
   flushes_.clear();
   const bool has_margin = options_.beam_margin >= 0;
   const bool selects =
       options_.selection.size > 0 || options_.selection.margin >= 0;
+  // What is to replace a penalised phrase may lie that much further down.
+  const float penalty = scorer_->traits().penalty;
+  LabelSelection selection = options_.selection;
+  if (selection.margin >= 0) selection.margin += penalty;
+  scanner_.Select(selection);
   PrefixSearch::Pruning pruning;
+  pruning.margin = has_margin ? options_.beam_margin + penalty : -kImpossible;
   using Recombining = PrefixSearch::Recombining;
   pruning.recombining = !has_margin            ? Recombining::kNone
                         : goal != Goal::kNbest ? Recombining::kAll
@@ -68,26 +53,14 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
   pruning.horizon =
       has_margin && goal == Goal::kNbest ? kNbestHorizon : kHorizon;
   pruning.always_settles = goal != Goal::kNbest || has_margin || selects;
-  // A constraint may forbid the label, and an n-best list wants texts without
-  // it.
-  if (has_margin && goal == Goal::kBest && options_.selection.margin >= 0 &&
-      !scorer_->traits().constrains && !scorer_->traits().pattern) {
-    pruning.blank_margin =
-        std::max(options_.selection.margin, kLeastBlankMargin);
-  }
-  if (scorer_->traits().has_lexicon && options_.selection.margin >= 0) {
-    scanner_.Select({options_.selection.size,
-                     options_.selection.margin + kLexiconAllowance});
-  }
-  if (scorer_->traits().pattern != nullptr) {
-    // The guide selects among these.
-    scanner_.Select({0, depth});
-    pruning.pattern_limits = PatternLimits(depth);
-    pruning.pattern_limits.wants_few = has_margin && WantsFew(*scorer_, goal);
-    pruning.always_settles = true;
-    conclusive_score_ = Slack(*scorer_, goal) - depth;
-  }
-  search_.Begin(*scorer_, pruning, records_ ? &recorder_ : nullptr);
+  LatticeRecorder* const recorder = records ? &recorder_ : nullptr;
+  // An n-best list also wants texts that lack a label which is beyond doubt.
+  const float label_margin =
+      goal == Goal::kBest && has_margin && selection.margin >= 0
+          ? selection.margin
+          : -kImpossible;
+  guided_ ? guided_->Begin(*scorer_, pruning, label_margin, recorder)
+          : open_.Begin(*scorer_, pruning, label_margin, recorder);
 }
 
 Lattice Decoding::FinishLattice(const Scorer& scorer,
@@ -105,43 +78,9 @@ Lattice Decoding::FinishLattice(const Scorer& scorer,
       pacer);
 }
 
-PatternGuide::Limits Decoding::PatternLimits(float depth) const {
-  const auto [size, margin] = options_.selection;
-  return {static_cast<uint32_t>(options_.beam_width),
-          options_.beam_margin < 0 ? -kImpossible : options_.beam_margin,
-          size > 0 ? size : labels_.size(),
-          margin < 0 ? std::numeric_limits<float>::infinity() : margin,
-          -depth,
-          false};
-}
-
-bool Decoding::HasTrial(const Scorer& scorer, Goal goal, float depth) const {
-  // A margin that is very wide, or off, asks for the whole search.
-  return scorer.traits().pattern != nullptr && options_.beam_margin >= 0 &&
-         options_.beam_margin <= kWidestTrialMargin &&
-         depth > Slack(scorer, goal);
-}
-
-bool Decoding::IsConclusive() const {
-  return search_.BestAlignmentScore() >= conclusive_score_;
-}
-
-void Decoding::Run(const std::shared_ptr<const Scorer>& scorer, Goal goal,
-                   const Emissions& emissions, const Heartbeat& heartbeat) {
-  for (const float depth : kTrialDepths) {
-    if (emissions.frames > kMaxTrialFrames) break;
-    if (!HasTrial(*scorer, goal, depth)) continue;
-    Begin(scorer, goal, depth);
-    Advance(emissions, heartbeat);
-    if (IsConclusive()) return;
-  }
-  Begin(scorer, goal);
-  Advance(emissions, heartbeat);
-}
-
 void Decoding::CheckShape(const Emissions& chunk) const {
   if (!chunk.top_classes) labels_.CheckClasses(chunk.classes, chunk.frames);
-  if (chunk.frames >= std::numeric_limits<int32_t>::max() - search_.frames()) {
+  if (chunk.frames >= std::numeric_limits<int32_t>::max() - frames_) {
     throw InvalidArgument("the input is past the limit of 2^31 frames");
   }
 }
@@ -152,9 +91,10 @@ void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {
   Pacer pacer(heartbeat, kWorkPerHeartbeat);
   try {
     for (int64_t begin = 0; begin < chunk.frames;) {
-      const int frames = scanner_.Scan(chunk, begin, search_.frames());
+      const int frames = scanner_.Scan(chunk, begin, frames_);
       pacer.Advance(frames * chunk.classes / 16 + frames);
-      checked_.Keep(begin, frames);
+      // The guided search reads all the classes, which are not kept.
+      if (!guided_) checked_.Keep(scanner_, begin, frames);
       begin += frames;
     }
   } catch (...) {
@@ -166,39 +106,62 @@ void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {
 
 void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
   CheckShape(chunk);
-  const int32_t first_frame = search_.frames();
   Pacer pacer(heartbeat, kWorkPerHeartbeat);
   const auto advance = [&](ScannedFrame& frame) {
-    flush_after_ ? AdvanceLive(frame, pacer) : search_.Advance(frame, pacer);
+    const bool is_silent = flush_after_ && IsSilent(frame);
+    open_.Advance(frame, pacer);
+    if (flush_after_) CountSilence(is_silent, pacer);
   };
-  for (int64_t begin = checked_.HandOut(chunk, advance);
-       begin < chunk.frames;) {
-    const int frames = scanner_.Scan(chunk, begin, first_frame);
+  for (int64_t begin = checked_.HandOut(advance); begin < chunk.frames;) {
+    const int frames = scanner_.Scan(chunk, begin, frames_);
     pacer.Advance(frames * chunk.classes / 16 + frames);
-    for (int i = 0; i < frames; ++i) {
+    for (int i = 0; i < frames; ++i, ++begin) {
       Frame frame = scanner_.Get(i);
-      advance(frame);
+      if (!guided_) {
+        advance(frame);
+        continue;
+      }
+      const float best =
+          frame.count > 0 ? frame.selected[0] : frame.peak - scanner_.margin();
+      guided_->Advance({frame, best, scanner_.UnlistedLogit(i)},
+                       !flush_after_ && frame.logits == chunk.Frame(begin),
+                       pacer);
+      if (flush_after_) CountSilence(IsSilent(frame), pacer);
     }
-    begin += frames;
   }
+  frames_ += chunk.frames;
 }
 
-void Decoding::AdvanceLive(ScannedFrame& frame, Pacer& pacer) {
-  // Some models put a word's separator well into the pause after it.
-  const bool is_silent =
-      frame.count == 0 || frame.selected[0] <= frame.blank_logit ||
-      labels_.spelling(frame.labels[0]).find_first_not_of(' ') ==
-          std::string::npos;
-  search_.Advance(frame, pacer);
+void Decoding::Finish(const Heartbeat& heartbeat) {
+  Pacer pacer(heartbeat, kWorkPerHeartbeat);
+  if (guided_) guided_->Finish(pacer);
+}
+
+const char* Decoding::Warning() const {
+  if (guided_ && guided_->lookahead().has_overflowed()) {
+    return "the input fits the constraint so badly, or is so long, that the "
+           "search had to prune; the result may not be the best allowed text";
+  }
+  return scanner_.Warning(guided_ && guided_->lookahead().lacks_classes());
+}
+
+// Some models put a word's separator well into the pause after it.
+bool Decoding::IsSilent(const ScannedFrame& frame) const {
+  return frame.count == 0 || frame.selected[0] <= frame.blank_logit ||
+         labels_.spelling(frame.labels[0]).find_first_not_of(' ') ==
+             std::string::npos;
+}
+
+void Decoding::CountSilence(bool is_silent, Pacer& pacer) {
   silent_frames_ = is_silent ? silent_frames_ + 1 : 0;
   if (is_silent && *flush_after_ > 0 && silent_frames_ % *flush_after_ == 0) {
-    Flush();
+    Flush(pacer);
   }
 }
 
-void Decoding::Flush() {
-  if (!search_.Flush()) return;
-  const std::vector<Token>& tokens = search_.committed();
+void Decoding::Flush(Pacer& pacer) {
+  if (!search().Flush(pacer)) return;
+  const std::vector<Token>& tokens = search().committed();
   if (!flushes_.empty() && flushes_.back().tokens == tokens.size()) return;
   flushes_.push_back({tokens.size(), tokens.empty() ? Token() : tokens.back()});
 }

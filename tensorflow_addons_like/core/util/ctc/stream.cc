@@ -1,6 +1,5 @@
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -68,15 +67,8 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
     shared_->decoder = decoder_;
     shared_->hotwords = hotwords_;
   }
-  constexpr Decoding::Goal kGoal = Decoding::Goal::kBest;
-  const auto scorer = decoder_->ScorerWith(hotwords_.get());
-  decoding_.Begin(scorer, kGoal);
+  decoding_.Begin(decoder_->ScorerWith(hotwords_.get()), Decoding::Goal::kBest);
   decoding_.Listen(flush_after.value_or(0));
-  for (const float depth : Decoding::kTrialDepths) {
-    if (!decoding_.HasTrial(*scorer, kGoal, depth)) continue;
-    trials_.emplace_back(decoder_->labels(), decoder_->spec().search)
-        .Begin(decoder_->ScorerWith(hotwords_.get()), kGoal, depth);
-  }
 }
 
 Stream::~Stream() {
@@ -95,23 +87,19 @@ Partial Stream::Feed(const Emissions& chunk, const Heartbeat& heartbeat) {
   decoding_.Check(chunk, heartbeat);
   state_ = State::kBroken;  // Unless the chunk goes through.
   decoding_.Advance(chunk, heartbeat);
-  if (decoding_.search().frames() > Decoding::kMaxTrialFrames) trials_.clear();
-  for (Decoding& trial : trials_) trial.Advance(chunk, heartbeat);
-  trials_.remove_if(
-      [](Decoding& trial) { return trial.search().has_failed(); });
   Partial partial = MakePartial();
-  const char* const warning =
-      (trials_.empty() ? decoding_ : trials_.front()).InputWarning();
+  const char* const warning = decoding_.Warning();
   if (std::exchange(warning_, warning) != warning) partial.warning_ = warning;
   state_ = State::kOpen;
   return partial;
 }
 
-Partial Stream::Flush() {
+Partial Stream::Flush(const Heartbeat& heartbeat) {
   const Turn turn(*this);
   CheckIsOpen();
   state_ = State::kBroken;
-  decoding_.Flush();
+  Pacer pacer(heartbeat);
+  decoding_.Flush(pacer);
   Partial partial = MakePartial();
   state_ = State::kOpen;
   return partial;
@@ -137,16 +125,14 @@ void Stream::Write(const std::vector<Token>& tokens, size_t end, Writer& writer,
       write(writer.tokens + 1 == count ? last : tokens[writer.tokens]);
     }
     writer.respeller.Flush(splitter, words);
-    splitter.EndAtPause(/*may_space=*/!decoder_->spec().pattern, words);
+    splitter.EndAtPause(/*may_space=*/decoder_->may_rewrite(), words);
   }
   while (writer.tokens < end) write(tokens[writer.tokens]);
 }
 
 Partial Stream::MakePartial() {
-  // A trial knows of no flush.
-  if (!decoding_.flushes().empty()) trials_.clear();
   PrefixSearch& search = decoding_.search();
-  const bool last_may_grow = trials_.empty() && search.Commit();
+  const bool last_may_grow = search.Commit();
   const std::vector<Token>& committed = search.committed();
   const Labels& labels = *shared_->labels;
   Partial partial;
@@ -173,14 +159,13 @@ Partial Stream::MakePartial() {
   return partial;
 }
 
-Hypothesis Stream::Finish() {
+Hypothesis Stream::Finish(const Heartbeat& heartbeat) {
   const Turn turn(*this);
+  if (std::exchange(state_, State::kBroken) == State::kOpen)
+    decoding_.Finish(heartbeat);
   state_ = State::kFinished;
-  const auto trial =
-      std::find_if(trials_.begin(), trials_.end(),
-                   [](const Decoding& trial) { return trial.IsConclusive(); });
-  Hypothesis result = std::move(decoder_->Results(
-      trial != trials_.end() ? *trial : decoding_, 1, hotwords_.get())[0]);
+  Hypothesis result =
+      std::move(decoder_->Results(decoding_, 1, hotwords_.get())[0]);
   if (decoding_.flushes().empty() || result.score == kImpossible) return result;
   // The tokens alone do not show where a flush ended a word.
   Writer writer = MakeWriter();

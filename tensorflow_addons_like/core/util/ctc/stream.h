@@ -2,7 +2,6 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_STREAM_H_
 
 #include <atomic>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -75,9 +74,9 @@ class Stream {
   // Any other exception may close it.
   Partial Feed(const Emissions& chunk, const Heartbeat& heartbeat = {});
   // Ends the word and makes all the text final. The model keeps its context.
-  Partial Flush();
+  Partial Flush(const Heartbeat& heartbeat = {});
   // No chunk may follow.
-  Hypothesis Finish();
+  Hypothesis Finish(const Heartbeat& heartbeat = {});
 
  private:
   enum class State { kOpen, kFinished, kBroken };
@@ -103,9 +102,6 @@ class Stream {
   Writer writer_;
   std::unique_ptr<Decoding> borrowed_;  // From the decoder.
   Decoding& decoding_;
-  // Those that Decoder::Decode would make first. While one may still give the
-  // result, no text is final.
-  std::list<Decoding> trials_;
   const char* warning_ = "";  // The last about the input.
   State state_ = State::kOpen;
   std::atomic<bool> busy_{false};

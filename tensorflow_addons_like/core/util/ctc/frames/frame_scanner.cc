@@ -96,7 +96,6 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
     ScanTopK(emissions, begin, frames, frame_offset);
     return frames;
   }
-  rounding_ = 0;
   if (guess_.type == InputType::kAuto) GuessInputType(emissions, begin);
   if (emissions.type == ElementType::kFloat32 &&
       guess_.type == InputType::kLogits) {
@@ -118,14 +117,14 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
   return frames;
 }
 
-void FrameScanner::RankMany(ScannedFrame& frame, int wanted) {
+void FrameScanner::RankMany(Frame& frame) {
   ranking_.resize(frame.count);
   for (int i = 0; i < frame.count; ++i) {
     ranking_[i] = {-frame.selected[i], frame.labels[i]};
   }
-  if (frame.count > wanted) {
-    frame.count = wanted;
-    std::nth_element(ranking_.begin(), ranking_.begin() + wanted,
+  if (frame.count > wanted_) {
+    frame.count = wanted_;
+    std::nth_element(ranking_.begin(), ranking_.begin() + wanted_,
                      ranking_.end());
   }
   std::sort(ranking_.begin(), ranking_.begin() + frame.count);
@@ -133,26 +132,6 @@ void FrameScanner::RankMany(ScannedFrame& frame, int wanted) {
     frame.selected[i] = -ranking_[i].first;
     frame.labels[i] = ranking_[i].second;
   }
-}
-
-bool FrameScanner::SelectMore(double best, ScannedFrame& frame) {
-  more_labels_.resize(classes_ + simd::kPadding);
-  more_selected_.resize(classes_ + simd::kPadding);
-  const float floor = std::max<double>(frame.peak + best - margin_ - rounding_,
-                                       std::numeric_limits<float>::lowest());
-  if (rows_ == spread_.data() &&
-      rests_[(last_row_ - rows_) / classes_] >= floor) {
-    guess_.lacks_classes = true;
-  }
-  const int count =
-      kernels_->select(last_row_, classes_, blank_, floor, more_labels_.data(),
-                       more_selected_.data());
-  if (count <= frame.count) return false;
-  frame.count = count;
-  frame.labels = more_labels_.data();
-  frame.selected = more_selected_.data();
-  RankMany(frame, count);
-  return true;
 }
 
 void FrameScanner::GuessInputType(const Emissions& emissions, int64_t frame) {
@@ -163,8 +142,8 @@ void FrameScanner::GuessInputType(const Emissions& emissions, int64_t frame) {
   guess_.is_doubtful = !fits && InUnitRange(values);
 }
 
-const char* FrameScanner::Warning() const {
-  if (guess_.lacks_classes) {
+const char* FrameScanner::Warning(bool lacks_classes) const {
+  if (lacks_classes || guess_.lacks_classes) {
     return "the TopK leaves out classes that the search may need, so all the "
            "emissions might give another result; make it with a larger k, or "
            "with this decoder's default";

@@ -4,6 +4,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_FRAMES_FRAME_SCANNER_H_
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -36,7 +37,7 @@ struct Frame : ScannedFrame {
   const float* logits;
 };
 
-class FrameScanner final : public FrameSource {
+class FrameScanner {
  public:
   // Lists no labels, for callers that pick their own from `Frame::logits`.
   FrameScanner(int classes, int blank, InputType input_type,
@@ -51,6 +52,7 @@ class FrameScanner final : public FrameSource {
   int Scan(const Emissions& emissions, int64_t begin, int64_t frame_offset = 0);
 
   int classes() const { return classes_; }
+  float margin() const { return margin_; }  // It may be infinite.
   // Holds from the next Scan on.
   void Select(LabelSelection selection);
 
@@ -58,17 +60,19 @@ class FrameScanner final : public FrameSource {
   // lower index. Call it once per frame.
   Frame Get(int index) {
     const int begin = ends_[index];
-    const float* const row = last_row_ = rows_ + index * row_stride_;
-    Frame frame{
-        {peaks_[index], log_sums_[index], row[blank_], ends_[index + 1] - begin,
-         &labels_[begin], &selected_[begin], this},
-        row};
+    const float* const row = rows_ + index * row_stride_;
+    Frame frame{{peaks_[index], log_sums_[index], row[blank_],
+                 ends_[index + 1] - begin, &labels_[begin], &selected_[begin]},
+                row};
     if (frame.count > 1) Rank(frame);
     return frame;
   }
 
-  // For the frame that Get returned last.
-  bool SelectMore(double best, ScannedFrame& frame) override;
+  // The most that a class can have which that frame's TopK leaves out, or -inf.
+  float UnlistedLogit(int index) const {
+    return rows_ == spread_.data() ? rests_[index]
+                                   : -std::numeric_limits<float>::infinity();
+  }
 
   // What the frames so far have shown of an input.
   struct Guess {
@@ -81,13 +85,13 @@ class FrameScanner final : public FrameSource {
   Guess guess() const { return guess_; }
   void set_guess(Guess guess) { guess_ = guess; }
   // Empty unless the input may have been misread.
-  const char* Warning() const;
+  const char* Warning(bool lacks_classes = false) const;
 
  private:
   static constexpr int kMaxBlockFrames = 64;
 
   void Rank(Frame& frame);
-  void RankMany(ScannedFrame& frame, int wanted);
+  void RankMany(Frame& frame);
   void ScanTopK(const Emissions& top, int64_t begin, int frames,
                 int64_t frame_offset);
   void GuessInputType(const Emissions& emissions, int64_t frame);
@@ -107,9 +111,6 @@ class FrameScanner final : public FrameSource {
 
   const float* rows_ = nullptr;
   int64_t row_stride_ = 0;
-  const float* last_row_ = nullptr;
-  std::vector<int32_t> more_labels_;
-  std::vector<float> more_selected_;
   std::unique_ptr<float[]> converted_;
   std::unique_ptr<int32_t[]> labels_;
   std::unique_ptr<float[]> selected_;
@@ -125,11 +126,10 @@ class FrameScanner final : public FrameSource {
   std::vector<uint64_t> listed_in_;     // By class, the last frame that had it.
   uint64_t top_frames_ = 0;
   float rests_[kMaxBlockFrames];  // The most that a class left out can have.
-  float rounding_ = 0;            // Widens the margin.
 };
 
 inline void FrameScanner::Rank(Frame& frame) {
-  if (frame.count > 16) return RankMany(frame, wanted_);
+  if (frame.count > 16) return RankMany(frame);
   for (int i = 1; i < frame.count; ++i) {
     const float logit = frame.selected[i];
     const int32_t label = frame.labels[i];

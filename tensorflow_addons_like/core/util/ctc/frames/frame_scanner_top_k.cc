@@ -34,7 +34,6 @@ void FrameScanner::ScanTopK(const Emissions& top, int64_t begin, int frames,
   spread_places_.clear();
   rows_ = spread_.data();
   row_stride_ = classes_;
-  rounding_ = kRounding;
 
   for (int i = 0; i < frames; ++i) {
     const auto refuse = [&](const auto&... complaint) {

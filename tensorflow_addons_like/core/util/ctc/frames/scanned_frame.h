@@ -5,20 +5,7 @@
 
 namespace tfal::ctc {
 
-struct ScannedFrame;
-
-// Whoever scanned a frame.
-class FrameSource {
- public:
-  // Selects again, as if no class were better than `best` under the peak, and
-  // with no limit on their number. Returns whether that adds any label.
-  virtual bool SelectMore(double best, ScannedFrame& frame) = 0;
-
- protected:
-  ~FrameSource() = default;
-};
-
-// All that the decoder's search reads of a frame. Its source owns the
+// All that the decoder's search reads of a frame. The scanner owns the
 // arrays. A label that is not selected has probability 0.
 struct ScannedFrame {
   float peak;     // The largest logit.
@@ -28,8 +15,9 @@ struct ScannedFrame {
   int count;
   int32_t* labels;
   float* selected;
-  FrameSource* source;
 
+  // The search counts from the peak, so that no score is positive.
+  double Score(float logit) const { return double{logit} - peak; }
   // Subtracting the peak first keeps large logits exact.
   float LogProbability(float logit) const { return (logit - peak) - log_sum; }
 };

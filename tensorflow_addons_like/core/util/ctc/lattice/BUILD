@@ -20,6 +20,7 @@ cc_library(
     deps = [
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:large_allocator",
+        "//tensorflow_addons_like/core/util/base:log_add",
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",

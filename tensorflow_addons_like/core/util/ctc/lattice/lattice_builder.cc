@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/large_allocator.h"
+#include "tensorflow_addons_like/core/util/base/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/arc_bounds.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/arc_writer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
-#include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/search/path_allowance.h"
 
 namespace tfal::ctc {

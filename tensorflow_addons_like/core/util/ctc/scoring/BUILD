@@ -12,10 +12,13 @@ cc_library(
     name = "scorer",
     srcs = ["scorer.cc"],
     hdrs = [
+        "constants.h",
+        "constraint_graph.h",
         "part.h",
         "scorer.h",
     ],
     deps = [
+        "//tensorflow_addons_like/core/util/base:sparse_automaton",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/lm:model",
         "//tensorflow_addons_like/core/util/lm:walker",
@@ -28,13 +31,13 @@ cc_library(
     hdrs = [
         "compose.h",
         "composed_scorer.h",
+        "constraint_part.h",
         "prefix_text.h",
     ],
     deps = [
         ":scorer",
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
         "//tensorflow_addons_like/core/util/ctc/scoring/lexicon:lexicon",
-        "//tensorflow_addons_like/core/util/ctc/scoring/pattern:pattern",
         "//tensorflow_addons_like/core/util/ctc/scoring/words:words",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
     ],

@@ -1,11 +1,10 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/composed_scorer.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constraint_part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_reward.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/lexicon/lexicon_scorer.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/pattern/pattern.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/label_model.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/words/vocabulary.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/word_count.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/word_model.h"
 
@@ -46,7 +45,7 @@ std::unique_ptr<const Scorer> ComposeScorer(const Ingredients& ingredients) {
   if (ingredients.lexicon != nullptr) return MakeLexiconScorer(ingredients);
   return Compose(ingredients, Chosen<>(),                      //
                  FirstOf<LabelModel, WordModel, WordCount>(),  //
-                 FirstOf<Pattern, Vocabulary>(),               //
+                 FirstOf<ConstraintPart>(),                    //
                  FirstOf<HotwordReward>());
 }
 

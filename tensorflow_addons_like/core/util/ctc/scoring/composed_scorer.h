@@ -5,6 +5,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/constraint_part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/prefix_text.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
@@ -24,7 +25,7 @@ class ComposedScorer final : public Scorer {
         parts_(Parts(WithWalker(in))...) {
     traits_.context_size = sizeof(Whole);
     traits_.has_segmentations = segmentations_.has_choices();
-    traits_.is_flat = true;
+    traits_.is_flat = traits_.pause_ends_word = true;
     (part<Parts>().Describe(traits_), ...);
   }
 
@@ -64,21 +65,22 @@ class ComposedScorer final : public Scorer {
   }
 
   void EndWord(Context& context) const override {
-    // Only a pattern says where its text has spaces.
-    if (traits_.pattern != nullptr) return;
     const Pause pause(labels_);
     ExtendInPlace(static_cast<Whole&>(context), pause,
                   part<Parts>().Prepare(pause)...);
   }
 
-  uint32_t PatternState(
+  StatePair GraphStates(
       [[maybe_unused]] const Context& context) const override {
-    return (part<Parts>().PatternState(StateOf<Parts>(WholeOf(context))) | ... |
-            0);
+    if constexpr ((std::is_same_v<Parts, ConstraintPart> || ...)) {
+      return part<ConstraintPart>().GraphStates(WholeOf(context));
+    }
+    return {};
   }
 
-  bool CanEnd([[maybe_unused]] const Context& context) const override {
-    return (part<Parts>().CanEnd(StateOf<Parts>(WholeOf(context))) && ...);
+  bool HaveOneKey(const Context& a, const Context& b) const override {
+    return (text_.HaveOneKey(a, b) && ... &&
+            part<Parts>().HaveOneKey(WholeOf(a), WholeOf(b)));
   }
 
   TextScores End(const Context& context) const override {

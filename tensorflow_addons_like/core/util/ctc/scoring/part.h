@@ -3,6 +3,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_PART_H_
 
 #include <cstdint>
+#include <tuple>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
@@ -10,6 +11,7 @@
 
 namespace tfal::ctc {
 
+struct ConstraintGraph;
 class Hotwords;
 class LexiconTables;
 class WordTables;
@@ -20,6 +22,11 @@ struct Weights {
   double lm_weight = 0;
   double word_bonus = 0;
   double unknown_penalty = 0;
+
+  bool operator==(const Weights& other) const {
+    return lm_weight == other.lm_weight && word_bonus == other.word_bonus &&
+           unknown_penalty == other.unknown_penalty;
+  }
 };
 
 // A decoder's tables and a call's. The parts keep pointers into them.
@@ -29,14 +36,22 @@ struct Ingredients {
   const lm::Model* model;  // May be null.
   LmUnit unit;
   Weights weights;
-  const Hotwords* hotwords = nullptr;  // The topmost set; may be null.
-  const PatternTables* pattern = nullptr;
+  const Hotwords* hotwords = nullptr;      // The topmost set; may be null.
+  const ConstraintGraph* graph = nullptr;  // A pattern's or a vocabulary's.
   const LexiconTables* lexicon = nullptr;
   // The way into the model for a TokenScorer. The scorer adds its own.
   lm::Walker* walker = nullptr;
   // Whether recombination keys include the model's history. A model without
   // weight must not change what a search merges.
   bool keys_have_history = weights.lm_weight != 0;
+
+  auto Fields() const {
+    return std::tuple(&labels, &words, model, unit, weights, hotwords, graph,
+                      lexicon, keys_have_history);
+  }
+  bool operator==(const Ingredients& other) const {
+    return Fields() == other.Fields();
+  }
 };
 
 // The defaults for a part, which hides those that it needs to change. It adds:
@@ -50,6 +65,8 @@ struct Ingredients {
 //   template <typename Next> double Extend(State&, const Next& next) const;
 //   // Mixes in all of the state that can affect later scores.
 //   uint64_t RecombinationKey(const State&, uint64_t hash) const;
+//   // Compares the same.
+//   bool HaveOneKey(const State&, const State&) const;
 //   // Returns the final share, and adds its unweighted score to `scores`.
 //   double End(State&, TextScores& scores) const;
 struct ScorerPart {
@@ -71,14 +88,6 @@ struct ScorerPart {
   // prefetches, unless it is inlined.
   template <typename State, typename Next>
   [[gnu::always_inline]] void Prefetch(const State&, const Next&) const {}
-  template <typename State>
-  bool CanEnd(const State&) const {
-    return true;
-  }
-  template <typename State>
-  uint32_t PatternState(const State&) const {
-    return 0;
-  }
 };
 
 }  // namespace tfal::ctc

@@ -52,14 +52,9 @@ class PrefixText {
     Write(next.text, context);
     bool fits = true;
     for (const Stroke& stroke : next.strokes) {
-      // Otherwise the same segmentation would be there twice.
-      if (stroke.kind == Stroke::kCut) {
-        fits &= context.open_word != OpenWord::kNone;
-      } else if (stroke.kind == Stroke::kCutAfterUnspaced ||
-                 stroke.kind == Stroke::kJoin) {
-        fits &= context.open_word == OpenWord::kUnspaced;
-      }
+      fits &= stroke.Fits(context.open_word);
       NoteCuts(stroke, context);
+      context.open_word = stroke.After(context.open_word);
     }
     return fits ? 0 : kImpossible;
   }
@@ -68,6 +63,10 @@ class PrefixText {
     const OpenWord open = has_choices_ ? context.open_word : OpenWord::kNone;
     return uint64_t{1} << 62 | uint64_t{context.after_text} << 61 |
            uint64_t{static_cast<uint8_t>(open)} << 58 | label;
+  }
+  bool HaveOneKey(const Context& a, const Context& b) const {
+    return a.after_text == b.after_text &&
+           (!has_choices_ || a.open_word == b.open_word);
   }
 
   // The same hashes with and without a space at the end.
@@ -103,16 +102,7 @@ class PrefixText {
     if (is_hidden) {
       context.cuts_hash = MixHash(context.cuts_hash, uint64_t{1} << 32) >> 32;
     }
-    if (stroke.ends_word()) {
-      context.open_word = OpenWord::kNone;
-      return;
-    }
-    context.cuts_hash += stroke.key.size();
-    if (stroke.kind == Stroke::kUnspaced) {
-      context.open_word = OpenWord::kUnspaced;
-    } else if (stroke.kind != Stroke::kRest && stroke.kind != Stroke::kJoin) {
-      context.open_word = OpenWord::kSpaced;
-    }
+    if (!stroke.ends_word()) context.cuts_hash += stroke.key.size();
   }
 
   bool collapses_spaces_;

@@ -3,6 +3,7 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_SCORER_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_SCORER_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -94,21 +95,19 @@ struct TextScores {
   uint32_t cuts_hash = 0;
 };
 
-class PatternTables;
-
 // A view of a decoder's tables, which must outlive it.
 class Scorer {
  public:
   struct Traits {
     // Of a Context and the states behind it, in bytes.
     size_t context_size;
-    // Whether words must be in a list.
-    bool constrains;
-    // Whether that list is a lexicon. A label's ways then depend on the prefix,
-    // and a search may be left with no hypothesis.
-    bool has_lexicon;
-    // Null unless the text must match one.
-    const PatternTables* pattern;
+    // Whether a flush may end a word, as a space would.
+    bool pause_ends_word;
+    // Whether texts are words of its own, and not what the labels spell.
+    bool writes_words;
+    bool has_hotwords;
+    // The most that one of them takes off a bias.
+    double penalty;
     // Whether a text may have several segmentations, of which the best counts.
     bool has_segmentations;
     // Whether it gives all texts one score.
@@ -128,14 +127,9 @@ class Scorer {
   virtual void Start(std::byte* context) const = 0;
   // In how many ways the label can be read.
   virtual int Ways(int32_t label) const = 0;
-  // Under a lexicon, in its place: the ways in which the label can follow,
-  // without those that would take more than `room` off the bias.
-  struct WayRange {
-    int begin, end;
-  };
-  virtual WayRange WaysAfter(const Context&, int32_t label,
-                             double /*room*/) const {
-    return {0, Ways(label)};
+  // The same, for a scorer whose ways depend on the prefix.
+  virtual int WaysAfter(const Context&, int32_t label) const {
+    return Ways(label);
   }
   // False if the label never raises a bias.
   virtual bool MayLift(int32_t /*label*/) const { return true; }
@@ -144,11 +138,15 @@ class Scorer {
   virtual void Extend(Move move, const std::byte* contexts,
                       const uint32_t* parents, uint32_t count,
                       std::byte* children) const = 0;
-  // Ends the word but not the sentence, in a context that can end.
+  // Ends the word but not the sentence. Only if a pause ends words.
   virtual void EndWord(Context&) const {}
-  // Only under a pattern.
-  virtual uint32_t PatternState(const Context&) const { return 0; }
-  virtual bool CanEnd(const Context& context) const = 0;
+  // Only under a constraint: the states of its graph that the prefix may go on
+  // from. The second may be kDead.
+  using StatePair = std::array<uint32_t, 2>;
+  virtual StatePair GraphStates(const Context& context) const = 0;
+  // Compares what the recombination keys were made of, but for the last label.
+  // The sanitizer builds check the hashes with it.
+  virtual bool HaveOneKey(const Context& a, const Context& b) const = 0;
   // Ends the word and the sentence, which takes back every look-ahead.
   virtual TextScores End(const Context& context) const = 0;
 

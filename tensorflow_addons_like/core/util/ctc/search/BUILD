@@ -1,4 +1,4 @@
-# The decoder's prefix search.
+# The decoder's prefix search, which knows of no constraint.
 
 package(default_visibility = [
     "//tensorflow_addons_like:core_users",
@@ -17,10 +17,8 @@ cc_library(
     srcs = [
         "candidates.cc",
         "lattice_recorder.cc",
-        "pattern_guide.cc",
+        "open_search.cc",
         "prefix_search.cc",
-        "prefix_search_children.cc",
-        "prefix_search_lattice.cc",
         "prefix_search_results.cc",
         "recombination.cc",
         "trace.cc",
@@ -29,13 +27,10 @@ cc_library(
         "candidates.h",
         "context_arena.h",
         "entry.h",
-        "hope.h",
         "lattice_recorder.h",
-        "log_add.h",
         "path_allowance.h",
-        "pattern_guide.h",
+        "open_search.h",
         "prefix_search.h",
-        "stamped_table.h",
         "trace.h",
     ],
     deps = [
@@ -43,10 +38,12 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:large_allocator",
+        "//tensorflow_addons_like/core/util/base:log_add",
+        "//tensorflow_addons_like/core/util/base:stamped_table",
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
-        "//tensorflow_addons_like/core/util/ctc/scoring/pattern:pattern",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:normalise",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
         "//tensorflow_addons_like/core/util/simd:kernels",
     ],

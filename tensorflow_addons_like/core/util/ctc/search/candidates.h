@@ -17,16 +17,12 @@ namespace tfal::ctc {
 // such a candidate has a rank but no entry, since the beam's will do.
 class Candidates {
  public:
-  static constexpr uint32_t kNoLifeline = ~uint32_t{0};
+  explicit Candidates(uint32_t width) : width_(width) {}
 
-  // A negative `margin` is off.
-  Candidates(uint32_t width, double margin)
-      : width_(width), margin_(margin < 0 ? -kImpossible : margin) {}
-
-  // Leaves all pruning to the caller, who makes the losers impossible.
-  void StopPruning() {
-    width_ = std::numeric_limits<uint32_t>::max();
-    margin_ = -kImpossible;
+  // Starts on a new input. `margin` may be infinite.
+  void Reset(double margin) {
+    margin_ = margin;
+    has_overflowed_ = false;
   }
 
   // Makes room for `count` more. Invalidates references.
@@ -40,7 +36,6 @@ class Candidates {
     size_ = resting_ = resting;
     best_rank_ = kImpossible;
     threshold_ = kLowest;
-    lifeline_ = kNoLifeline;
   }
 
   uint32_t size() const { return size_; }
@@ -60,7 +55,6 @@ class Candidates {
     best_rank_ = std::max(best_rank_, entries_[place].rank);
   }
   void Drop(uint32_t place) {
-    if (place == lifeline_) return;
     NoteRank(place, entries_[place].rank = kImpossible);
   }
   // `best_rank` is the best of those added.
@@ -70,16 +64,12 @@ class Candidates {
   }
 
   double best_rank() const { return best_rank_; }
-  // No candidate with a gap under it can stay, except the lifeline. It is
-  // finite, so an impossible one never reaches it.
+  // No candidate with a gap under it can stay. It is finite, so an
+  // impossible one never reaches it.
   double threshold() const { return threshold_; }
-  // Raises the threshold to the margin under the lifeline, or else the best.
+  // Raises the threshold to the margin under the best.
   void ApplyMargin() {
-    const double from =
-        lifeline_ == kNoLifeline
-            ? best_rank_
-            : std::max(lifeline_rank_, best_rank_ - lifeline_reach_);
-    threshold_ = std::max(threshold_, from - reference_ - margin_);
+    threshold_ = std::max(threshold_, best_rank_ - reference_ - margin_);
   }
   // Raises it to the gap that just the width's number reach.
   void ApplyWidth();
@@ -89,14 +79,6 @@ class Candidates {
     if ((count >= width_) & has_overflowed_) {
       threshold_ = std::max(threshold_, gap);
     }
-  }
-  // This one stays whatever its rank, if need be on top of the width. The
-  // margin counts from it, but from no more than `reach` under the best.
-  void SetLifeline(uint32_t place, double reach) {
-    lifeline_reach_ = reach;
-    lifeline_ = place;
-    lifeline_rank_ = entries_[place].rank;
-    best_rank_ = std::max(best_rank_, lifeline_rank_);
   }
 
   // Lists the places of those that stay, the resting first, and returns their
@@ -108,7 +90,6 @@ class Candidates {
 
   // Whether the width has ever cut anything off.
   bool has_overflowed() const { return has_overflowed_; }
-  void ForgetOverflow() { has_overflowed_ = false; }
 
  private:
   static constexpr double kLowest = std::numeric_limits<double>::lowest();
@@ -118,8 +99,8 @@ class Candidates {
   uint32_t BestPlace() const;
   uint32_t CutToWidth(uint32_t survivors);
 
-  uint32_t width_;
-  double margin_;
+  const uint32_t width_;
+  double margin_ = 0;
   const simd::Kernels& kernels_ = simd::ActiveKernels();
   // These vectors' sizes are their capacities.
   std::vector<Entry> entries_;
@@ -131,9 +112,6 @@ class Candidates {
   double reference_ = 0;
   double best_rank_ = 0;
   double threshold_ = 0;
-  uint32_t lifeline_ = kNoLifeline;
-  double lifeline_rank_ = 0;
-  double lifeline_reach_ = 0;
   bool has_overflowed_ = false;
 };
 
@@ -155,7 +133,7 @@ inline uint32_t Candidates::ListSurvivors() {
   if (resting_ > 0) {
     count = kernels_.list_reaching(gaps_.data(), size_, threshold_, list);
   } else {
-    // A constraint may leave only what has fallen out of a float's range.
+    // All may have fallen out of a float's range.
     for (uint32_t i = 0; i < size_; ++i) {
       AppendIf<int32_t>(entries_[i].rank - reference_ >= threshold_, i, list,
                         count);
@@ -164,10 +142,6 @@ inline uint32_t Candidates::ListSurvivors() {
   if (count > width_) count = CutToWidth(count);
   // Rounding can put even the best under a margin of 0.
   if (count == 0) list[count++] = BestPlace();
-  if (lifeline_ != kNoLifeline &&
-      std::find(list, list + count, lifeline_) == list + count) {
-    list[count++] = lifeline_;
-  }
   return count;
 }
 

@@ -7,9 +7,9 @@
 #include <cstdint>
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"
+#include "tensorflow_addons_like/core/util/base/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
-#include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
 
@@ -39,7 +39,7 @@ inline Alignments Union(const Alignments& a, const Alignments& b,
 struct Entry {
   static constexpr Move kNoMove = -1;
 
-  double rank;  // total + the context's bias.
+  double rank;  // total + the context's bias, unless the search looks ahead.
   double total;
   Alignments on_blank;
   Alignments on_label;

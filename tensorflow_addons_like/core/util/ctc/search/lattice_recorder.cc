@@ -71,8 +71,7 @@ void LatticeRecorder::ChooseRivals(const Beam& beam, int32_t time) {
     EnterWinner(beam, beam.contexts[entry.context].recombination_key, i);
   }
   for (Rival& rival : rivals_) {
-    const uint32_t place =
-        winners_.FindOrAdd(rival.recombination_key, beam.size, false);
+    const uint32_t place = winners_.Find(rival.recombination_key, beam.size);
     if (place == beam.size) continue;
     const Entry& winner = beam.entries[place];
     const Context& context = beam.contexts[winner.context];
@@ -145,7 +144,7 @@ const LatticeRecorder::Rival* LatticeRecorder::FindEarlier(const Rival& rival,
                                                            int32_t time) {
   const uint32_t none = earlier_rivals_.size();
   if (none == 0 || earlier_time_ + 1 != time) return nullptr;
-  const uint32_t found = earlier_keys_.FindOrAdd(rival.key(), none, false);
+  const uint32_t found = earlier_keys_.Find(rival.key(), none);
   if (found == none) return nullptr;
   const Rival& earlier = earlier_rivals_[found];
   return links_[earlier.link].replaced_by == kNever &&
@@ -194,7 +193,7 @@ void LatticeRecorder::AddDropped(const std::vector<Entry>& dropped,
   }
   for (const Entry& rival : dropped) {
     for (const uint64_t key : keys(rival)) {
-      const uint32_t place = winners_.FindOrAdd(key, beam.size, false);
+      const uint32_t place = winners_.Find(key, beam.size);
       if (place == beam.size || beam.entries[place].rank < rival.rank) continue;
       const Context& context = beam.contexts[rival.context];
       const Context& other = beam.contexts[beam.entries[place].context];

@@ -12,12 +12,12 @@
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/base/large_allocator.h"
+#include "tensorflow_addons_like/core/util/base/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
 #include "tensorflow_addons_like/core/util/ctc/search/path_allowance.h"
-#include "tensorflow_addons_like/core/util/ctc/search/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
@@ -69,9 +69,8 @@ class LatticeRecorder {
   // Starts on a new input, in the memory of the last.
   void Begin(int32_t separator);
 
-  // Before a frame is searched, or searched again.
-  void ForgetRivals() { rivals_.clear(); }
-  // While it is: `rival` is dropped for another with its recombination key.
+  // While a frame is searched: `rival` is dropped for another with its
+  // recombination key.
   void NoteRival(const Entry& rival, const Context& context) {
     rivals_.push_back({rival.on_blank, rival.on_label, rival.last_move,
                        context.bias, context.text_hash,

@@ -6,84 +6,60 @@
 #include <utility>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/base/log_add.h"
+#include "tensorflow_addons_like/core/util/base/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/candidates.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
-#include "tensorflow_addons_like/core/util/ctc/search/hope.h"
 #include "tensorflow_addons_like/core/util/ctc/search/lattice_recorder.h"
-#include "tensorflow_addons_like/core/util/ctc/search/log_add.h"
-#include "tensorflow_addons_like/core/util/ctc/search/pattern_guide.h"
 #include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
-#include "tensorflow_addons_like/core/util/ctc/search/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::ctc {
 
-// The decoder's search: the textbook CTC prefix search, with a scorer. Whole
-// inputs and streams both go Begin, Advance for each frame, Results.
-// docs/architecture.md has a glossary, and works through a frame.
+// The beam of a CTC prefix search: its hypotheses, their recombination, and
+// their results. A subclass does the work of each frame. Read OpenSearch first;
+// docs/architecture.md works through a frame of it.
 //
 // After an exception, a search may only be destroyed.
 class PrefixSearch {
  public:
-  // Which hypotheses give way to a better one with the same future.
+  // Which hypotheses give way to a better one with the same recombination key.
   enum class Recombining { kNone, kSegmentationsOfOneText, kAll };
-  // What is pruned, besides labels and by the beam's width and margin.
+  // What is pruned, besides labels and by the beam's width.
   struct Pruning {
+    double margin;  // Under the best hypothesis, in nats. It may be infinite.
     Recombining recombining;
     // Alignments settle once they are this many frames old.
     int32_t horizon;
     // Whether they do even if the width has never cut anything off.
     bool always_settles;
-    // The blank is dropped where it is further under the frame's best.
-    float blank_margin = std::numeric_limits<float>::infinity();
-    // Only under a pattern, where they take the place of the width and margin.
-    PatternGuide::Limits pattern_limits;
   };
 
-  // A negative `beam_margin` is off.
-  PrefixSearch(const Labels& labels, uint32_t beam_width, double beam_margin);
-
-  // `scorer` must outlive the search's use, and have the constructor's labels.
-  // So must `recorder`, which may be null. It is told of all that is dropped,
-  // and by the one call of Results of the endings.
-  // Either all of a search's scorers have a pattern, or none.
-  void Begin(const Scorer& scorer, const Pruning& pruning,
-             LatticeRecorder* recorder);
-  // May change `frame`.
-  void Advance(ScannedFrame& frame, Pacer& pacer);
-  int32_t frames() const { return frame_; }
+  virtual ~PrefixSearch() = default;
 
   // Up to `count` distinct texts, best first, were the input to end here. There
-  // is always one, which is empty and scores -inf if no text is allowed.
+  // is always one, which is empty and scores -inf if no hypothesis can end.
   std::vector<Hypothesis> Results(int64_t count);
-
-  // Whether no hypothesis is left, so that no frame can change the results.
-  bool has_failed() const { return has_failed_; }
-  // The best alignment's score, of the best hypothesis that can end.
-  double BestAlignmentScore() const;
 
   // Commits the tokens that all hypotheses share. Returns whether the last of
   // them may still grow.
   bool Commit();
   const std::vector<Token>& committed() const { return traces_.committed(); }
   // Ends the word, keeps only the hypothesis that is then best, and commits its
-  // tokens. Returns false, and changes nothing, in the middle of a pattern or
-  // of a lexicon's word: what it kept might never become an allowed text.
-  bool Flush();
+  // tokens. Returns false if the text cannot end here.
+  virtual bool Flush(Pacer& pacer);
   // The leading hypothesis's tokens, from committed token `first` on.
   std::vector<Token> LeadingTokens(size_t first);
 
   // Whether it holds so much memory that it should not be kept for reuse.
-  bool IsLarge() const;
+  virtual bool IsLarge() const;
 
- private:
-  static constexpr int32_t kSettleInterval = 128;
+ protected:
   static constexpr uint32_t kSpareContexts = 256;
   static constexpr float kNotSelected = -std::numeric_limits<float>::infinity();
 
@@ -99,132 +75,231 @@ class PrefixSearch {
     int32_t first_repeat;
   };
 
+  PrefixSearch(const Labels& labels, uint32_t beam_width);
+
+  // `scorer` must outlive the search's use, and have the constructor's labels.
+  // So must `recorder`, which may be null. It is told of all that is dropped,
+  // and by the one call of Results of the endings.
+  void Begin(const Scorer& scorer, const Pruning& pruning,
+             LatticeRecorder* recorder);
+
+  // What entries are compared by, and the alignments that earn it.
+  virtual double Rank(const Entry& entry) const {
+    return entry.total + ContextOf(entry).bias;
+  }
+  virtual const Alignments& LeadingEnd(const Entry& entry) const {
+    return entry.leading();
+  }
+  virtual void AppendLeadingTokens(std::vector<Token>& tokens) {
+    traces_.AppendTo(Leader().leading().trace, tokens);
+  }
   const Context& ContextOf(const Entry& entry) const {
     return contexts_[entry.context];
   }
   double RankOnLabel(const Entry& entry) const {
     return entry.on_label.sum + ContextOf(entry).bias;
   }
-  double RankOnBlank(const Entry& entry) const {
-    return entry.on_blank.sum + ContextOf(entry).bias;
-  }
-  void Retotal(Entry& entry) const {
-    entry.total = log_add_(entry.on_blank.sum, entry.on_label.sum);
-    entry.rank = entry.total + ContextOf(entry).bias;
-  }
-
-  // prefix_search.cc: the work of one frame.
-  void PassBlank();
-  void Step(ScannedFrame& frame, Pacer& pacer);
-  bool FollowLoneLabel(const ScannedFrame& frame);
-  void ProlongLabel(const ScannedFrame& frame);
-  void WeighLabels(ScannedFrame& frame, Pacer& pacer);
-  void ListCandidates(const ScannedFrame& frame, Pacer& pacer);
-  double BestAllowedScore() const;
-  double KeepPrefixes(const ScannedFrame& frame);
-  void KeepLifeline();
-  void AdoptCandidates(const ScannedFrame& frame);
-  void ReserveBeam(uint32_t size);
-  void CompactContexts(bool keeps_candidates);
-
-  // prefix_search_children.cc: the candidates that are new.
-  void TryLabels(const ScannedFrame& frame, double least_gap, Pacer& pacer);
-  void ReplaceWithChildren(int32_t label);
-  void TryLabel(int32_t label, double score, double floor);
-  const float* GapsBefore(Move move);
-  int CountWays(int32_t label, double score);
-  uint32_t ListParentsWithWay(const float* gaps, Move move);
-  uint32_t ListParentsUnderPattern(const float* gaps, Move move, double score);
-  uint32_t DropOutranked(const float* gaps, Move move, double score,
-                         uint32_t parents);
-  void AddChildren(Move move, double score, uint32_t parents, bool recombines);
-
-  // recombination.cc: when two candidates have one future.
-  // Candidates with one key compete.
-  uint64_t RivalKey(const Context& context) const {
-    return pruning_.recombining == Recombining::kAll
-               ? context.recombination_key
-               : MixHash(context.recombination_key, context.text_hash);
-  }
-  void EnlistRepeat(uint32_t place);
-  bool Recombine(uint32_t& champion, uint32_t place);
-  bool Outranks(const Entry& winner, const Entry& loser) const;
-  bool MayGather(const Entry& loser, const Entry& winner) const;
-  bool IsInBeam(NodeId node) const {
-    return beam_[std::min(tree_[node].payload, size_ - 1)].node == node;
-  }
-  bool IsSameSegmentation(const Entry& a, const Entry& b) const;
-  void Absorb(uint32_t place, Entry other);
-
-  // prefix_search_lattice.cc: only with a recorder.
-  LatticeRecorder::Beam RecordedBeam() const {
-    return {beam_.data(), size_, contexts_, offset_};
-  }
-  void RecordRival(const Entry& rival);
-  void RecordOutranked(Move move, double score, uint32_t parents, double floor,
-                       uint64_t spared_text);
-
-  // prefix_search_results.cc: between frames, and after the last.
-  const Entry* BestThatCanEnd() const;
-  const Entry& Best() const;
   const Entry& Leader() const;
-  void Settle();
-  void CompactTree();
-  double ScoreWithModel(const std::vector<Token>& tokens) const;
-  void CheckInvariants() const;
 
-  uint32_t width_;
+  // The parts of a frame, in their order.
+  void SelectLabels(const ScannedFrame& frame) {
+    for (int i = 0; i < frame.count; ++i) {
+      labels_[frame.labels[i]] = {frame.selected[i], -1};
+    }
+  }
+  Entry& KeepRepeat(uint32_t place, uint32_t candidate, uint32_t index,
+                    const ScannedFrame& frame);
+  // Before a label's children are made, which are at most `children`.
+  void BeginRecombining(int32_t label, uint32_t children);
+  void RecombineChildren(uint32_t first, uint32_t end);
+  // After them. The first `kept` candidates stay in their places.
+  void BoundContexts(uint32_t kept) {
+    if (!contexts_.HoldsMoreThan(8 * width_ + 2 * kSpareContexts)) return;
+    candidates_.DropLosers(kept);
+    CompactContexts(/*keeps_candidates=*/true);
+  }
+  void AdoptCandidates(const ScannedFrame& frame);
+  // Only after a frame with labels.
+  void TidyUp(const ScannedFrame& frame);
+  void EndFrame(float log_sum) {
+    offset_ -= log_sum;
+    if (++frame_ % kSettleInterval == 0) Settle();
+#ifndef NDEBUG
+    CheckInvariants();
+#endif
+  }
+
+  const uint32_t width_;
   const int32_t separator_;
   const LogAdder& log_add_ = LogAdder::Get();
-  const simd::Kernels& kernels_ = simd::ActiveKernels();
   const Scorer* scorer_ = nullptr;
   Pruning pruning_ = {};
   LatticeRecorder* recorder_ = nullptr;
-  Hope hope_;
-  bool has_pattern_ = false;
-  bool is_constrained_ = false;  // By that, or by a list of words.
-  PatternGuide guide_;
+  const double hope_;  // See HopeMargin.
 
-  // A node's payload is its place in the beam, if the entry there agrees.
-  PrefixTree<uint32_t> tree_;
-  int64_t compact_tree_at_ = 0;
   Traces traces_;
   ContextArena contexts_;
   std::vector<Entry> beam_;  // With room to spare.
   uint32_t size_ = 0;
-  double leading_rank_ =
-      0;  // The best in the beam; a constraint may leave it higher.
+  double leading_rank_ = 0;  // The best in the beam.
   bool all_on_blank_ = true;
   bool has_failed_ = false;  // The beam then stays as it last was.
   int32_t frame_ = 0;
-  double offset_ = 0;  // What entries' acoustic scores are relative to.
 
   // These last for one frame.
   Candidates candidates_;
   std::vector<LabelInFrame> labels_;
   std::vector<Repeat> repeats_;
-  // Each rank in the beam less the leading one, and the same before one move.
-  std::vector<float> gaps_;
-  std::vector<float> gaps_before_;
-  // The parents of one move.
-  std::vector<int32_t> parent_places_;
-  std::vector<ContextId> parent_contexts_;
-  // Under a lexicon, the places in the beam that one label can follow.
-  std::vector<std::pair<uint32_t, Scorer::WayRange>> ways_;
+
+ private:
+  static constexpr int32_t kSettleInterval = 128;
+
+  // prefix_search.cc: memory.
+  void CompactContexts(bool keeps_candidates);
+  void CompactTree();
+  LatticeRecorder::Beam RecordedBeam(float log_sum = 0) const {
+    return {beam_.data(), size_, contexts_, offset_ - log_sum};
+  }
+  void CheckInvariants() const;
+
+  // recombination.cc: when two candidates have one key.
+  uint64_t RivalKey(const Context& context) const {
+    return pruning_.recombining == Recombining::kAll
+               ? context.recombination_key
+               : MixHash(context.recombination_key, context.text_hash);
+  }
+  double RankOnBlank(const Entry& entry) const {
+    return entry.on_blank.sum + ContextOf(entry).bias;
+  }
+  void Retotal(Entry& entry) const {
+    entry.total = log_add_(entry.on_blank.sum, entry.on_label.sum);
+    entry.rank = Rank(entry);
+  }
+  NodeId ParentOf(const Entry& entry) const {
+    return entry.node < 0 ? ~entry.node : tree_[entry.node].parent;
+  }
+  void EnlistRepeat(uint32_t place);
+  bool Recombine(uint32_t& champion, uint32_t place);
+  bool Outranks(const Entry& winner, const Entry& loser) const;
+  bool MayGather(const Entry& loser, const Entry& winner) const;
+  bool IsSameSegmentation(const Entry& a, const Entry& b) const;
+  bool SpellAlike(const Entry& a, const Entry& b) const;
+  void Absorb(uint32_t place, Entry other);
+  void RecordRival(const Entry& rival);
+
+  // prefix_search_results.cc: between frames, and after the last.
+  void Settle();
+  double ScoreWithModel(const std::vector<Token>& tokens) const;
+
+  // A node's payload is its place in the beam, if the entry there agrees.
+  PrefixTree<uint32_t> tree_;
+  int64_t compact_tree_at_ = 0;
+  double offset_ = 0;  // What entries' acoustic scores are relative to.
   StampedTable keys_;
 };
 
-inline void PrefixSearch::Advance(ScannedFrame& frame, Pacer& pacer) {
-  offset_ -= frame.log_sum;
-  if (frame.count > 0) {
-    Step(frame, pacer);
-  } else if (!all_on_blank_) {
-    PassBlank();
+// Makes a candidate of a prefix whose last label is selected, with the mass
+// that reaches it from its parent, and lists it as repeat number `index`. Its
+// rank leaves out any look at later frames.
+inline Entry& PrefixSearch::KeepRepeat(uint32_t place, uint32_t candidate,
+                                       uint32_t index,
+                                       const ScannedFrame& frame) {
+  const Entry& old = beam_[place];
+  const int32_t label = old.last_label();
+  const NodeId parent_node = tree_[old.node].parent;
+  uint32_t parent = tree_[std::max(parent_node, 0)].payload;
+  if (parent >= size_ || beam_[parent].node != parent_node) parent = size_;
+  repeats_[index] = {place, candidate, parent,
+                     std::exchange(labels_[label].first_repeat, index)};
+  const double blank_score = frame.Score(frame.blank_logit);
+  const Alignments all = old.all();
+  const Alignments on_blank = all.Plus(blank_score);
+  // A separator after a separator changes no text, so it stays on the node.
+  Alignments on_label = label == separator_ ? all : old.on_label;
+  if (parent != size_) {
+    on_label = Union(on_label, beam_[parent].Before(label), log_add_);
   }
-  if (++frame_ % kSettleInterval == 0) Settle();
-#ifndef NDEBUG
-  CheckInvariants();
-#endif
+  on_label = on_label.Plus(frame.Score(labels_[label].logit));
+  const double total = blank_score == kImpossible
+                           ? on_label.sum
+                           : log_add_(on_blank.sum, on_label.sum);
+  return candidates_[candidate] = {total + ContextOf(old).bias,
+                                   total,
+                                   on_blank,
+                                   on_label,
+                                   old.node,
+                                   old.last_move,
+                                   old.context};
+}
+
+// A child that loses is dropped, and one that wins may take its rival's place.
+inline void PrefixSearch::RecombineChildren(uint32_t first, uint32_t end) {
+  for (uint32_t place = first; place < end; ++place) {
+    uint32_t& champion =
+        keys_.FindOrAdd(RivalKey(ContextOf(candidates_[place])), place);
+    if (champion != place && !Recombine(champion, place)) {
+      candidates_.Drop(place);
+    }
+  }
+}
+
+inline void PrefixSearch::BeginRecombining(int32_t label, uint32_t children) {
+  keys_.Reset(2 * (size_ + children));
+  for (int32_t i = labels_[label].first_repeat; i >= 0; i = repeats_[i].next) {
+    EnlistRepeat(repeats_[i].candidate);
+  }
+}
+
+inline void PrefixSearch::AdoptCandidates(const ScannedFrame& frame) {
+  const uint32_t size = size_ = candidates_.ListSurvivors();
+  // With a place for a parent that is not in the beam.
+  if (size >= beam_.size()) {
+    beam_.resize(std::min(2 * size + 16, width_ + 1));
+    repeats_.resize(beam_.size());
+  }
+  Entry* const beam = beam_.data();
+  const int32_t* const survivors = candidates_.survivors();
+  const int32_t resting = candidates_.resting();
+  const double blank_score = frame.Score(frame.blank_logit);
+  uint32_t i = 0;
+  for (; i < size && survivors[i] < resting; ++i) {
+    beam[i] = beam[survivors[i]].Rested(blank_score);
+    tree_[beam[i].node].payload = i;
+  }
+  all_on_blank_ = i == size;
+  traces_.Reserve(size);
+  for (; i < size; ++i) {
+    // Read before the copy, so that nothing waits for its writes.
+    const Entry& candidate = candidates_[survivors[i]];
+    NodeId node = candidate.node;
+    const Move move = candidate.last_move;
+    const TraceId trace = candidate.on_label.trace;
+    const float logit = labels_[LabelOf(move)].logit;
+    Entry& entry = beam[i] = candidate;
+    if (node < 0) {
+      bool added;
+      node = tree_.Child(~node, move, &added);
+    }
+    entry.node = node;
+    tree_[node].payload = i;
+    // Impossible alignments get a step too, which is cheaper than a branch.
+    entry.on_label.trace =
+        traces_.Add(trace, frame_, move, frame.LogProbability(logit));
+  }
+  leading_rank_ = candidates_.best_rank();
+}
+
+inline void PrefixSearch::TidyUp(const ScannedFrame& frame) {
+  if (recorder_) {
+    recorder_->AddFrame(RecordedBeam(frame.log_sum), traces_, frame, frame_);
+  }
+  for (int i = 0; i < frame.count; ++i) {
+    labels_[frame.labels[i]] = {kNotSelected, -1};
+  }
+  if (contexts_.HoldsMoreThan(4 * size_ + kSpareContexts)) {
+    CompactContexts(/*keeps_candidates=*/false);
+  }
+  if (tree_.size() >= compact_tree_at_) CompactTree();
 }
 
 }  // namespace tfal::ctc

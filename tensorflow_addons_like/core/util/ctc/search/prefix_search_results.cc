@@ -2,8 +2,6 @@
 // final, and after the last frame.
 
 #include <algorithm>
-#include <cassert>
-#include <cmath>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -12,8 +10,6 @@
 
 namespace tfal::ctc {
 namespace {
-
-constexpr int64_t kMinNodesToCompact = 2048;
 
 // Adds a label sequence to `segmentations`, which have a `best_score` and a
 // `total`. Of those with one key the best stays, with the mass of all.
@@ -29,33 +25,10 @@ void AddSpelling(Spelling spelling, uint64_t key, StampedTable& keys,
 
 }  // namespace
 
-const Entry* PrefixSearch::BestThatCanEnd() const {
-  const Entry* leader = nullptr;
-  for (uint32_t i = 0; i < size_; ++i) {
-    if ((!leader || beam_[i].rank > leader->rank) &&
-        scorer_->CanEnd(ContextOf(beam_[i]))) {
-      leader = &beam_[i];
-    }
-  }
-  return leader;
-}
-
-// The entry whose past is settled on. Under a pattern the best that can end may
-// have rushed to its end long before the text did.
 const Entry& PrefixSearch::Leader() const {
-  const Entry* const finished = has_pattern_ ? nullptr : BestThatCanEnd();
-  return finished != nullptr ? *finished : Best();
-}
-
-const Entry& PrefixSearch::Best() const {
   return *std::max_element(
       beam_.begin(), beam_.begin() + size_,
       [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
-}
-
-double PrefixSearch::BestAlignmentScore() const {
-  const Entry* const best = has_failed_ ? nullptr : BestThatCanEnd();
-  return best != nullptr ? best->leading().best : kImpossible;
 }
 
 // Drops every alignment that differs from the leader's before the horizon.
@@ -66,18 +39,19 @@ void PrefixSearch::Settle() {
   }
   const std::vector<TraceId>& past =
       traces_.CutBefore(frame_ - pruning_.horizon);
-  const TraceId leading_past = past[Leader().leading().trace];
+  const TraceId leading_past = past[LeadingEnd(Leader()).trace];
   std::vector<Entry> dropped;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < size_; ++i) {
     Entry entry = beam_[i];
-    for (Alignments* end : {&entry.on_blank, &entry.on_label}) {
-      if (end->sum != kImpossible && past[end->trace] != leading_past) {
-        *end = kNoAlignments;
-        Retotal(entry);
-      }
-    }
-    if (entry.total == kImpossible) {
+    const auto strays = [&](const Alignments& end) {
+      return end.sum != kImpossible && past[end.trace] != leading_past;
+    };
+    const bool loses_mass = strays(entry.on_blank) || strays(entry.on_label);
+    if (strays(entry.on_blank)) entry.on_blank = kNoAlignments;
+    if (strays(entry.on_label)) entry.on_label = kNoAlignments;
+    if (loses_mass) Retotal(entry);
+    if (entry.rank == kImpossible) {
       if (recorder_) dropped.push_back(beam_[i]);
       continue;
     }
@@ -85,7 +59,7 @@ void PrefixSearch::Settle() {
     beam_[kept++] = entry;
   }
   size_ = kept;
-  leading_rank_ = Best().rank;
+  leading_rank_ = Leader().rank;
   if (recorder_) {
     recorder_->AddDropped(dropped, RecordedBeam());
     recorder_->BeforeRenaming(RecordedBeam());
@@ -110,20 +84,8 @@ bool PrefixSearch::Commit() {
          committed().back().end == traces_.FirstOpenFrame(frame_);
 }
 
-void PrefixSearch::CompactTree() {
-  if (tree_.size() > 1) {
-    std::vector<NodeId> nodes(size_);
-    for (uint32_t i = 0; i < size_; ++i) nodes[i] = beam_[i].node;
-    tree_.Compact(nodes.data(), size_, /*keep_trunk=*/false);
-    for (uint32_t i = 0; i < size_; ++i) beam_[i].node = nodes[i];
-  }
-  compact_tree_at_ = kMinNodesToCompact + int64_t{4} * tree_.size();
-}
-
-bool PrefixSearch::Flush() {
-  if (has_failed_ || (has_pattern_ && !scorer_->CanEnd(ContextOf(Best())))) {
-    return false;
-  }
+bool PrefixSearch::Flush(Pacer&) {
+  const bool ends_word = scorer_->traits().pause_ends_word;
   // One for each segmentation of a text, with the mass of all its spellings.
   struct Ended : Entry {
     double best_score;
@@ -132,8 +94,8 @@ bool PrefixSearch::Flush() {
   keys_.Reset(size_);
   for (uint32_t i = 0; i < size_; ++i) {
     Entry entry = beam_[i];
-    if (!scorer_->CanEnd(ContextOf(entry))) continue;
-    entry.context = contexts_.EndWord(*scorer_, entry.context);
+    if (scorer_->End(ContextOf(entry)).bias == kImpossible) continue;
+    if (ends_word) entry.context = contexts_.EndWord(*scorer_, entry.context);
     const Context& context = ContextOf(entry);
     AddSpelling({entry, entry.leading().best + context.bias},
                 MixHash(context.text_hash, context.cuts_hash), keys_, ended);
@@ -148,7 +110,7 @@ bool PrefixSearch::Flush() {
   const Alignments all = kept.all();
   kept.on_blank = all_on_blank_ ? all : kNoAlignments;
   kept.on_label = all_on_blank_ ? kNoAlignments : all;
-  if (all_on_blank_ && !has_pattern_ && !scorer_->traits().has_lexicon) {
+  if (all_on_blank_ && ends_word) {
     kept.last_move = scorer_->labels().label_before_text();
   }
   tree_.Reset(kept.last_move, 0);
@@ -165,7 +127,7 @@ std::vector<Token> PrefixSearch::LeadingTokens(size_t first) {
   const size_t before = first > 0;
   std::vector<Token> tokens(committed().begin() + first - before,
                             committed().end());
-  traces_.AppendTo(Best().leading().trace, tokens);
+  AppendLeadingTokens(tokens);
   tokens.erase(tokens.begin(), tokens.begin() + before);
   return tokens;
 }
@@ -218,7 +180,7 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
   std::vector<Hypothesis> results;
   // A text comes again for each segmentation, and for other malformed bytes.
   const bool may_repeat =
-      !scorer_->traits().has_lexicon &&
+      !scorer_->traits().writes_words &&
       (labels.has_bytes() || scorer_->traits().has_segmentations);
   std::unordered_set<std::string> seen;
   for (const Ending& ending : endings) {
@@ -250,35 +212,6 @@ double PrefixSearch::ScoreWithModel(const std::vector<Token>& tokens) const {
     arena.Compact(1, [&context](const auto& keep) { keep(context); });
   }
   return scorer_->End(arena[context]).lm_score;
-}
-
-// The sanitizer builds run this after every frame.
-void PrefixSearch::CheckInvariants() const {
-  assert(size_ >= 1 && size_ <= width_ + 1 && size_ < beam_.size());
-  [[maybe_unused]] bool can_end = false;
-  for (uint32_t i = 0; i < size_; ++i) {
-    const Entry& entry = beam_[i];
-    assert(contexts_.Holds(entry.context));
-    assert(entry.node >= 0 && entry.node < tree_.size());
-    // This also shows that no prefix is in the beam twice.
-    assert(tree_[entry.node].payload == i);
-    assert(tree_[entry.node].label == entry.last_move);
-    assert(std::isfinite(entry.rank) && entry.rank <= leading_rank_ + 1e-3);
-    [[maybe_unused]] const double bias = ContextOf(entry).bias;
-    assert(std::abs(entry.rank - (entry.total + bias)) <=
-           1e-9 * (1 + std::abs(entry.total) + std::abs(bias)));
-    assert(entry.total >= std::max(entry.on_blank.sum, entry.on_label.sum));
-    assert(entry.on_blank.sum >= entry.on_blank.best);
-    assert(entry.on_label.sum >= entry.on_label.best);
-    assert(!all_on_blank_ || entry.on_label.sum == kImpossible);
-    can_end |= scorer_->CanEnd(ContextOf(entry));
-  }
-  assert(can_end || has_pattern_ || scorer_->traits().has_lexicon);
-}
-
-bool PrefixSearch::IsLarge() const {
-  return beam_.size() > 1 << 12 || tree_.capacity() > 1 << 16 ||
-         frame_ > 1 << 18;
 }
 
 }  // namespace tfal::ctc

@@ -168,10 +168,6 @@ std::optional<std::string> Labels::FindBoundary() const {
   return std::nullopt;
 }
 
-bool Labels::IsUnknown(int label) const {
-  return IsOneOf(names_[label], {"<unk>", "[unk]"});
-}
-
 bool Labels::IsSpecial(int label) const {
   const std::string& name = names_[label];
   if (label == blank_ || name.empty()) return true;

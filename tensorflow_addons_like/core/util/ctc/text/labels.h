@@ -59,8 +59,6 @@ class Labels {
 
   // Empty for the blank and for marks such as <s>. "▁the" gives " the".
   const std::string& spelling(int label) const { return spellings_[label]; }
-  // <unk> and its like, which spell their own name.
-  bool IsUnknown(int label) const;
   // The blank, and names in brackets such as <s>, <unk>, <0xE4> and [NOISE].
   // Their characters say nothing about what the model writes.
   bool IsSpecial(int label) const;

@@ -1,6 +1,7 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_REWARD_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_REWARD_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -27,6 +28,13 @@ class HotwordReward : public ScorerPart {
     }
   }
 
+  void Describe(Scorer::Traits& traits) const {
+    traits.is_flat = false;
+    traits.has_hotwords = true;
+    for (int set = 0; set < set_count_; ++set) {
+      traits.penalty = std::max(traits.penalty, sets_[set]->penalty());
+    }
+  }
   void Start(State& state) const {
     for (int set = 0; set < set_count_; ++set) {
       state.matches[set] = sets_[set]->start();
@@ -55,6 +63,10 @@ class HotwordReward : public ScorerPart {
     return MixHash(
         MixHash(hash, uint64_t{state.pending} << 32 | state.matches[2]),
         uint64_t{state.matches[0]} << 32 | state.matches[1]);
+  }
+  bool HaveOneKey(const State& a, const State& b) const {
+    return a.pending == b.pending &&
+           std::equal(a.matches, a.matches + set_count_, b.matches);
   }
 
   double End(State& state, TextScores& scores) const {

@@ -7,15 +7,13 @@
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 #include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 
 namespace tfal::ctc {
 namespace {
 
-// A larger advance would push the hypotheses that do not match out of the beam
-// before the phrase has a chance to fail.
-constexpr double kMaxLookAhead = 8;
 constexpr double kMaxWeight = 1e9;
 // It bounds the work for a row of marks.
 constexpr size_t kMaxEdges = 16;
@@ -86,6 +84,7 @@ Hotwords::Hotwords(const std::vector<Hotword>& hotwords,
   for (const Entry& entry : entries) {
     const double earned = WeightUnder(entry.key);
     const double weight = entry.weight - earned;
+    penalty_ = std::max(penalty_, -entry.weight);
     State state = *end++;
     trie_[state].reward = entry.reward - earned;
     // The leading space is no progress.
@@ -94,7 +93,7 @@ Hotwords::Hotwords(const std::vector<Hotword>& hotwords,
       state = trie_.Parent(state);
       trie_[state].look_ahead =
           std::max<float>(trie_[state].look_ahead,
-                          std::min(weight, kMaxLookAhead) * step / steps);
+                          std::min(weight, kMostHotwordAdvance) * step / steps);
     }
   }
   LinkFallbacks(sorted);
@@ -119,11 +118,6 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
         if (hotword.as_written) forms.push_back({key, hotword.phrase});
         const double weight =
             hotword.weight ? *hotword.weight : default_weight(spelling);
-        if (keys_->labels().are_words() && weight > 0) {
-          const std::vector<int32_t> words = keys_->WordLabelsOf(spelling);
-          first_words_.emplace_back(
-              words[0], std::min(weight, kMaxLookAhead) / words.size());
-        }
         if (InnerEdges(spelling).empty()) spelling = std::string();
         entries.push_back(
             {std::move(key), weight, weight, std::move(spelling)});

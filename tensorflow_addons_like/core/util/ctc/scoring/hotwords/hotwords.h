@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
@@ -51,6 +50,8 @@ class Hotwords {
   const Hotwords* base() const { return base_.get(); }
 
   State start() const { return start_; }
+  // The size of the most negative weight, or 0.
+  double penalty() const { return penalty_; }
 
   // Returns the weights of the phrases that `key` completes.
   double Advance(std::string_view key, State& state) const {
@@ -65,12 +66,6 @@ class Hotwords {
 
   // An advance on the weight of a phrase that is partly spelled.
   float LookAhead(State state) const { return trie_[state].look_ahead; }
-
-  // Only if the labels are words: those that begin a phrase, each with the
-  // advance that it may get while its phones are read.
-  const std::vector<std::pair<int32_t, float>>& first_words() const {
-    return first_words_;
-  }
 
   // For the written forms of this set and those under it.
   Respeller MakeRespeller() const;
@@ -112,8 +107,8 @@ class Hotwords {
   const std::shared_ptr<const Hotwords> base_;
   Trie trie_;
   State start_;
+  double penalty_ = 0;
   std::optional<WrittenForms> forms_;
-  std::vector<std::pair<int32_t, float>> first_words_;
   std::string warning_;
 };
 

@@ -19,7 +19,6 @@ cc_library(
     ],
     deps = [
         "//tensorflow_addons_like/core/util/base:errors",
-        "//tensorflow_addons_like/core/util/base:sparse_automaton",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
         "//tensorflow_addons_like/core/util/ctc/scoring/words:words",

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/model_index.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
@@ -59,6 +60,13 @@ LexiconTables::LexiconTables(const Lexicon& lexicon, const Labels& labels,
       word_labels_(std::make_shared<Labels>(Labels::OfWords(lexicon.words()))),
       after_word_(phones_.has_separator()) {
   if (!phones_.warning().empty()) warnings_.push_back(phones_.warning());
+  std::vector<std::vector<int32_t>> alike(labels.size());
+  for (int32_t label = 0; label < labels.size(); ++label) {
+    alike[trie_.symbols.emplace_back(phones_.FirstAlike(label))].push_back(
+        label);
+  }
+  for (const std::vector<int32_t>& members : alike) trie_.AddSymbol(members);
+  trie_.lists_words = true;
   BuildTrie(ListEntries(lexicon, model));
 }
 
@@ -113,13 +121,28 @@ void LexiconTables::BuildTrie(std::vector<Entry> entries) {
                    });
   struct Branch {
     size_t begin, end, depth;
+    Node parent;
   };
-  std::vector<Branch> branches(after_word_ + 1, {0, 0, 0});
+  std::vector<Branch> branches(after_word_ + 1, {0, 0, 0, 0});
   branches[kBetweenWords].end = entries.size();
-  parents_.resize(branches.size());
   int64_t surplus = 0;
+  std::vector<std::vector<Node>> ends_of_word(tokens_.size());
+  const auto overlaps = [&](const Entry& entry, Node node) {
+    const std::vector<int32_t>& pauses = phones_.pauses();
+    const std::vector<Node>& ends = ends_of_word[entry.word.label];
+    for (size_t at = entry.phones.size(); !ends.empty() && --at > 0;) {
+      node = branches[node].parent;
+      if (std::binary_search(ends.begin(), ends.end(), node) &&
+          (!phones_.has_separator() ||
+           std::binary_search(pauses.begin(), pauses.end(),
+                              entry.phones[at]))) {
+        return true;
+      }
+    }
+    return false;
+  };
   for (Node node = 0; node < branches.size(); ++node) {
-    auto [at, end, depth] = branches[node];
+    auto [at, end, depth, parent] = branches[node];
     Prefix prefix = {static_cast<uint32_t>(words_.size()), kNoScore};
     // Pronunciations that differ only in their stress are one.
     std::unordered_set<int32_t> homophones;
@@ -127,7 +150,8 @@ void LexiconTables::BuildTrie(std::vector<Entry> entries) {
       if (!homophones.insert(entries[at].word.label).second) continue;
       if (homophones.size() < kMaxWays) {
         words_.push_back(entries[at].word);
-        ends_.emplace_back(words_.back().label, node, depth);
+        words_.back().overlaps = overlaps(entries[at], node);
+        ends_of_word[words_.back().label].push_back(node);
       } else {
         ++surplus;
       }
@@ -141,8 +165,7 @@ void LexiconTables::BuildTrie(std::vector<Entry> entries) {
             std::max(prefix.look_ahead, entries[at].word.unigram);
       }
       arcs.push_back({static_cast<uint32_t>(phone), Node(branches.size())});
-      branches.push_back({begin, at, depth + 1});
-      parents_.push_back(node);
+      branches.push_back({begin, at, depth + 1, node});
     }
     if (!IsInWord(node)) {
       for (const uint32_t pause : phones_.pauses()) {
@@ -152,19 +175,23 @@ void LexiconTables::BuildTrie(std::vector<Entry> entries) {
                 [](auto a, auto b) { return a.symbol < b.symbol; });
     }
     trie_.AddState(!IsInWord(node));
-    for (const SparseAutomaton::Arc arc : arcs) {
-      trie_.AddArc(arc);
-      prefix.followers |= Bit(arc.symbol);
-    }
+    trie_.exits.push_back(homophones.empty() ? kNowhere : after_word_);
+    for (const SparseAutomaton::Arc arc : arcs) trie_.AddArc(arc);
     prefixes_.push_back(prefix);
   }
   prefixes_.push_back({static_cast<uint32_t>(words_.size()), kNoScore});
-  std::sort(ends_.begin(), ends_.end());
   if (surplus > 0) {
     warnings_.push_back(Concat("of the words that sound alike only the ",
                                kMaxWays - 1, " likeliest can come out, so ",
                                surplus, " of the lexicon's never do"));
   }
+}
+
+float LexiconTables::UnknownScore(const lm::Model* model,
+                                  double unknown_penalty) const {
+  if (model == nullptr || unknown_count_ == 0) return kNoScore;
+  return std::max(model->UnigramScore(lm::kUnknownWord), kLowestUnknownScore) -
+         unknown_penalty - std::log(unknown_count_);
 }
 
 std::optional<Token> WordReader::Add(const Token& phone) {
@@ -174,7 +201,7 @@ std::optional<Token> WordReader::Add(const Token& phone) {
   if (!tables_->IsInWord(node_)) word_ = {0, phone.start, 0, 0};
   word_.log_confidence += phone.log_confidence;
   node_ = next;
-  if (phone.way == 0) return std::nullopt;
+  if (phone.way == 0 || phone.way >= tables_->Ways(node_)) return std::nullopt;
   word_.label = tables_->WordAt(node_, phone.way).label;
   word_.end = phone.end;
   node_ = tables_->after_word();

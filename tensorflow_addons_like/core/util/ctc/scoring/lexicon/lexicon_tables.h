@@ -1,15 +1,13 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_LEXICON_LEXICON_TABLES_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_LEXICON_LEXICON_TABLES_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/base/sparse_automaton.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constraint_graph.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/spell/lexicon.h"
 #include "tensorflow_addons_like/core/util/ctc/text/spell/phones.h"
@@ -34,6 +32,9 @@ class LexiconTables {
     lm::WordId token;
     float log_probability;  // Of this pronunciation.
     float unigram;          // -inf if the model lacks the word.
+    // Whether a shorter pronunciation begins this one, and a word may follow
+    // that. With x as A, A B and B A, the phones A B A are then "x x" twice.
+    bool overlaps = false;
   };
 
   // `model` may be null. Throws InvalidArgument.
@@ -47,15 +48,12 @@ class LexiconTables {
   }
   lm::WordId TokenOf(int32_t word_label) const { return tokens_[word_label]; }
 
+  // Its states are the nodes. Where words end, the exit is after_word().
+  const ConstraintGraph& graph() const { return trie_; }
   Node Follow(Node node, int32_t label) const {
     return trie_.Next(node, phones_.FirstAlike(label));
   }
-  // Has the Bit of every label that may follow, which rules most others out
-  // without a look at the trie.
-  uint64_t Followers(Node node) const { return prefixes_[node].followers; }
-  uint64_t Bit(int32_t label) const {
-    return uint64_t{1} << phones_.FirstAlike(label) % 64;
-  }
+  bool GoesOn(Node node) const { return !trie_.ArcsOf(node).empty(); }
   // Where the end of a word leads. A separator has to come next, if there is
   // one.
   Node after_word() const { return after_word_; }
@@ -70,21 +68,10 @@ class LexiconTables {
   }
   // The best unigram score among the model's words that go on from the node.
   float LookAhead(Node node) const { return prefixes_[node].look_ahead; }
-  // Calls `visit(node, share)` for each node from which the word goes on, with
-  // the share of its phones that the next one completes.
-  template <typename Visit>
-  void ForEachPrefixOf(int32_t word_label, Visit visit) const {
-    auto end =
-        std::lower_bound(ends_.begin(), ends_.end(), End{word_label, 0, 0});
-    for (; end != ends_.end() && std::get<0>(*end) == word_label; ++end) {
-      auto [word, node, size] = *end;
-      for (uint32_t read = size; read > 1; --read) {
-        visit(node = parents_[node], static_cast<float>(read) / size);
-      }
-    }
-  }
-  // How many words the model lacks.
+  // How many words the model lacks. They share its probability for <unk>.
   int64_t unknown_count() const { return unknown_count_; }
+  // Of each of them, without a history; -inf if there are none.
+  float UnknownScore(const lm::Model* model, double unknown_penalty) const;
 
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -92,11 +79,8 @@ class LexiconTables {
   struct Prefix {
     uint32_t first_word;
     float look_ahead;
-    uint64_t followers = 0;
   };
   struct Entry;
-  // A word, a node where it ends, and the number of phones.
-  using End = std::tuple<int32_t, Node, uint32_t>;
 
   std::vector<Entry> ListEntries(const Lexicon& lexicon,
                                  const lm::Model* model);
@@ -105,11 +89,9 @@ class LexiconTables {
   const Phones phones_;
   const std::shared_ptr<const Labels> word_labels_;
   const Node after_word_;
-  SparseAutomaton trie_;
+  ConstraintGraph trie_;
   std::vector<Prefix> prefixes_;  // By node, and then the end.
   std::vector<Word> words_;
-  std::vector<Node> parents_;
-  std::vector<End> ends_;  // Sorted.
   std::vector<lm::WordId> tokens_;
   int64_t unknown_count_ = 0;
   std::vector<std::string> warnings_;

@@ -1,10 +1,6 @@
-# Regular expressions, as automata over the labels.
+# Regular expressions, as graphs over the labels.
 
-package(default_visibility = [
-    "//tensorflow_addons_like:core_users",
-    "//tensorflow_addons_like/core/util/ctc/scoring:__subpackages__",
-    "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
-])
+package(default_visibility = ["//tensorflow_addons_like:core_users"])
 
 cc_library(
     name = "pattern",
@@ -13,7 +9,6 @@ cc_library(
         "regex.cc",
     ],
     hdrs = [
-        "pattern.h",
         "pattern_tables.h",
         "regex.h",
     ],

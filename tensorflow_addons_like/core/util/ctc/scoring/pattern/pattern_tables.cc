@@ -212,28 +212,25 @@ class Crawler {
   int64_t work_ = 0;
 };
 
-// kDead where no match can be reached.
-std::vector<uint32_t> DistancesToMatch(const SparseAutomaton& automaton) {
+std::vector<bool> WhichReachAMatch(const SparseAutomaton& automaton) {
   std::vector<std::vector<State>> sources(automaton.size());
-  std::vector<uint32_t> distances(automaton.size(), kDead);
-  std::vector<State> queue;
+  std::vector<State> pending;
   for (State state = 0; state < automaton.size(); ++state) {
     for (const auto arc : automaton.ArcsOf(state)) {
       std::vector<State>& list = sources[arc.target];
       if (list.empty() || list.back() != state) list.push_back(state);
     }
-    if (!automaton.Matches(state)) continue;
-    distances[state] = 0;
-    queue.push_back(state);
+    if (automaton.Matches(state)) pending.push_back(state);
   }
-  for (size_t i = 0; i < queue.size(); ++i) {
-    for (const State source : sources[queue[i]]) {
-      if (distances[source] != kDead) continue;
-      distances[source] = distances[queue[i]] + 1;
-      queue.push_back(source);
-    }
+  std::vector<bool> reaches(automaton.size());
+  while (!pending.empty()) {
+    const State state = pending.back();
+    pending.pop_back();
+    if (reaches[state]) continue;
+    reaches[state] = true;
+    pending.insert(pending.end(), sources[state].begin(), sources[state].end());
   }
-  return distances;
+  return reaches;
 }
 
 }  // namespace
@@ -251,8 +248,8 @@ std::optional<std::string> CharactersOf(const Labels& labels) {
   return EncodeUtf8(codes);
 }
 
-PatternTables::PatternTables(const Regex& regex, const Labels& labels)
-    : groups_(labels.size()) {
+PatternTables::PatternTables(const Regex& regex, const Labels& labels) {
+  graph_.symbols.resize(labels.size());
   std::map<Signs, std::vector<int>> members;
   for (int label = 0; label < labels.size(); ++label) {
     if (label == labels.blank()) continue;
@@ -260,10 +257,10 @@ PatternTables::PatternTables(const Regex& regex, const Labels& labels)
   }
   std::vector<Signs> groups;
   for (const auto& [signs, alike] : members) {
-    for (const int label : alike) groups_[label] = groups.size();
+    for (const int label : alike) graph_.symbols[label] = groups.size();
+    graph_.AddSymbol(alike);
     groups.push_back(signs);
   }
-  group_count_ = groups.size();
   KeepLiveStates(Crawler(regex, groups, labels.joiner()).Crawl());
 
   const std::string lack =
@@ -274,8 +271,8 @@ PatternTables::PatternTables(const Regex& regex, const Labels& labels)
                        ? ""
                        : " (if only the case differs, begin with (?i))");
   // Then only the empty text is left of what the pattern was meant to match.
-  const bool is_void = automaton_.size() == 1 && !lack.empty();
-  if (automaton_.size() == 0 || is_void) {
+  const bool is_void = graph_.size() == 1 && !lack.empty();
+  if (graph_.size() == 0 || is_void) {
     throw InvalidArgument(Concat(
         "the labels spell no text that matches the pattern",
         !lack.empty() ? ": " + lack
@@ -287,18 +284,17 @@ PatternTables::PatternTables(const Regex& regex, const Labels& labels)
 }
 
 void PatternTables::KeepLiveStates(const SparseAutomaton& all) {
-  const std::vector<uint32_t> distances = DistancesToMatch(all);
+  const std::vector<bool> is_live = WhichReachAMatch(all);
   std::vector<State> names(all.size());
   State count = 0;
   for (State state = 0; state < all.size(); ++state) {
-    names[state] = distances[state] == kDead ? kDead : count++;
+    names[state] = is_live[state] ? count++ : kDead;
   }
   for (State state = 0; state < all.size(); ++state) {
     if (names[state] == kDead) continue;
-    distances_.push_back(distances[state]);
-    automaton_.AddState(all.Matches(state));
+    graph_.AddState(all.Matches(state));
     for (const auto [group, target] : all.ArcsOf(state)) {
-      if (names[target] != kDead) automaton_.AddArc({group, names[target]});
+      if (names[target] != kDead) graph_.AddArc({group, names[target]});
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/constraint_graph.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/pattern/regex.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
@@ -15,21 +16,13 @@ namespace tfal::ctc {
 // byte pieces, which may write any.
 std::optional<std::string> CharactersOf(const Labels& labels);
 
-// A pattern as an automaton over labels, in which every state can still reach a
-// match. Its symbols are groups of labels that the pattern cannot tell apart:
-// under [0-9]+ they are the digits, the space, and all the others.
+// A pattern as a graph over labels, in which every state can reach a match.
 class PatternTables {
  public:
-  using State = SparseAutomaton::State;
-
   // Throws InvalidArgument if the labels spell no text that matches.
   PatternTables(const Regex& regex, const Labels& labels);
 
-  const SparseAutomaton& automaton() const { return automaton_; }
-  uint32_t group_count() const { return group_count_; }
-  uint32_t GroupOf(int32_t label) const { return groups_[label]; }
-  // The fewest labels that lead from the state to a match.
-  uint32_t Distance(State state) const { return distances_[state]; }
+  const ConstraintGraph& graph() const { return graph_; }
 
   // About parts of the pattern that no label has; empty if there are none.
   const std::string& warning() const { return warning_; }
@@ -37,10 +30,7 @@ class PatternTables {
  private:
   void KeepLiveStates(const SparseAutomaton& all);
 
-  SparseAutomaton automaton_;
-  uint32_t group_count_ = 0;
-  std::vector<uint32_t> groups_;
-  std::vector<uint32_t> distances_;
+  ConstraintGraph graph_;
   std::string warning_;
 };
 

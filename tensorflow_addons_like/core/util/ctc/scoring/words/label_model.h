@@ -33,7 +33,7 @@ class LabelModel : public ScorerPart {
         key_has_history_(in.model && in.keys_have_history) {
     if (in.model == nullptr) return;
     label_tokens_ = &in.words.label_tokens();
-    tokens_.emplace(*in.walker, kLowestUnknownScore, weights_.unknown_penalty);
+    tokens_.emplace(*in.walker, weights_.unknown_penalty);
   }
 
   void Describe(Scorer::Traits& traits) const {
@@ -65,6 +65,10 @@ class LabelModel : public ScorerPart {
     return key_has_history_ ? MixHash(hash, TokenScorer::Hash(state.history))
                             : hash;
   }
+  bool HaveOneKey(const State& a, const State& b) const {
+    return a.space_due == b.space_due &&
+           (!key_has_history_ || a.history == b.history);
+  }
 
   double End(State& state, TextScores& scores) const {
     if (tokens_) {
@@ -78,9 +82,6 @@ class LabelModel : public ScorerPart {
   }
 
  private:
-  // Lower than a word's, which also pays for its spelling.
-  static constexpr float kLowestUnknownScore = -20;
-
   bool HasWeight() const { return tokens_ && weights_.lm_weight != 0; }
   void Score(int32_t label, State& state) const {
     ++state.units;

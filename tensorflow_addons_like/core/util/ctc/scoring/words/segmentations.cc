@@ -302,7 +302,9 @@ void Segmentations::Add(const Labels& labels, std::vector<Strokes> ways) {
     const Segmentation::Shape shape = ShapeOf(labels, text, strokes);
     const TextHashStep letters(
         std::string_view(text).substr(shape == Segmentation::kOpeningPiece));
-    segmentations_.push_back({label, text, std::move(strokes), shape, letters});
+    segmentations_.push_back(
+        {label, text, std::move(strokes), shape, letters,
+         MoveOf(label, segmentations_.size() - firsts_.back())});
   }
   firsts_.push_back(segmentations_.size());
 }

@@ -54,6 +54,17 @@ struct Stroke {
   std::optional<lm::WordId> token = std::nullopt;
 
   bool ends_word() const { return kind >= kOuterMark; }
+  // If not, another way gives the same segmentation.
+  bool Fits(OpenWord open) const {
+    if (kind == kCut) return open != OpenWord::kNone;
+    return (kind != kCutAfterUnspaced && kind != kJoin) ||
+           open == OpenWord::kUnspaced;
+  }
+  OpenWord After(OpenWord open) const {
+    if (ends_word()) return OpenWord::kNone;
+    if (kind == kRest || kind == kJoin) return open;
+    return kind == kUnspaced ? OpenWord::kUnspaced : OpenWord::kSpaced;
+  }
 };
 
 struct Segmentation {
@@ -67,6 +78,7 @@ struct Segmentation {
   Shape shape = kOther;
   // Of a piece, its text after any space.
   TextHashStep letters = TextHashStep("");
+  Move move = 0;
 };
 
 // A segmentation whose shape is known to the compiler. A part that has no

@@ -4,13 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
+
 namespace tfal::ctc {
 namespace {
-
-// A small vocabulary must not forbid the letters that it happens to lack.
-constexpr float kLowestScore = -6;
-// Flatter than the true probabilities, as names are spelled unlike other words.
-constexpr float kScale = 0.6f;
 
 // Turns the counts after each context into probabilities, mixed with those
 // after the context's shorter suffix.
@@ -79,9 +76,10 @@ void SpellingModel::Estimate() {
   Smooth(unigrams, std::vector<float>(kSymbols, 1.f / kSymbols), kSymbols);
   Smooth(bigrams, unigrams, kSymbols);
   Smooth(scores_, bigrams, kSymbols);
-  const float lowest = std::exp(kLowestScore);
+  const float lowest = std::exp(kLowestLetterScore);
   for (float& score : scores_) {
-    score = kScale * (score > lowest ? std::log(score) : kLowestScore);
+    score = kSpellingScale *
+            (score > lowest ? std::log(score) : kLowestLetterScore);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/lm/model.h"
 #include "tensorflow_addons_like/core/util/lm/walker.h"
@@ -17,13 +18,9 @@ class TokenScorer {
   // From one frame to the next, a state only lasts inside a context.
   using State = lm::State;
 
-  // A model's score for <unk> is often a token value such as -99, which would
-  // forbid every name, so it counts as at least `lowest_unknown_score`.
-  TokenScorer(lm::Walker& walker, float lowest_unknown_score,
-              double unknown_penalty)
-      : walker_(&walker) {
+  TokenScorer(lm::Walker& walker, double unknown_penalty) : walker_(&walker) {
     const float listed = walker.model().UnigramScore(lm::kUnknownWord);
-    unknown_score_ = std::max(listed, lowest_unknown_score) - unknown_penalty;
+    unknown_score_ = std::max(listed, kLowestUnknownScore) - unknown_penalty;
     unknown_offset_ = unknown_score_ - listed;
   }
 

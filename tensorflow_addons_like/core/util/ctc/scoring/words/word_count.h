@@ -27,6 +27,7 @@ class WordCount : public ScorerPart {
   }
   double Extend(State& state, const Segmentation& next) const {
     for (const Stroke& stroke : next.strokes) {
+      if (stroke.kind == Stroke::kRest) continue;
       if (stroke.kind == Stroke::kUnspaced) state.is_counted = false;
       Count(!stroke.ends_word(), state);
     }
@@ -34,6 +35,9 @@ class WordCount : public ScorerPart {
   }
   uint64_t RecombinationKey(const State& state, uint64_t hash) const {
     return MixHash(hash, uint64_t{state.is_counted} << 32);
+  }
+  bool HaveOneKey(const State& a, const State& b) const {
+    return a.is_counted == b.is_counted;
   }
   double End(State& state, TextScores&) const { return bonus_ * state.words; }
 

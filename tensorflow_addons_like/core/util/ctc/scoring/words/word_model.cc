@@ -30,7 +30,8 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
   }
   if (stroke.kind == Stroke::kOuterMark) {
     // A model that lists the word with its mark scores the two together.
-    if (in_word && (*list_)[longer].word != WordList::kNoWord) return false;
+    if (!is_closed_ && in_word && (*list_)[longer].word != WordList::kNoWord)
+      return false;
     word.space_due |= HasLetters(word) && (stroke.uses & Stroke::kBeforeSpace);
     EndWord(state);
     if (stroke.token) {
@@ -43,7 +44,8 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
     EndWord(state);
     return true;
   }
-  if (stroke.kind == Stroke::kInnerMark && longer == WordList::kUnlisted &&
+  if (!is_closed_ && stroke.kind == Stroke::kInnerMark &&
+      longer == WordList::kUnlisted &&
       !(in_word && (stroke.uses & Stroke::kInWords)) &&
       !(in_number && (stroke.uses & Stroke::kInNumbers))) {
     return false;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/spelling_model.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/token_scorer.h"
@@ -48,9 +49,10 @@ class WordModel : public ScorerPart {
   explicit WordModel(const Ingredients& in)
       : list_(&in.words.list()),
         spelling_(&in.words.spelling_model()),
-        tokens_(*in.walker, kLowestUnknownScore, in.weights.unknown_penalty),
+        tokens_(*in.walker, in.weights.unknown_penalty),
         weights_(in.weights),
         key_has_history_(in.keys_have_history),
+        is_closed_(in.words.is_closed()),
         unknown_look_ahead_(tokens_.unknown_score()),
         unspaced_score_(-std::log(in.labels.size())) {}
 
@@ -118,6 +120,12 @@ class WordModel : public ScorerPart {
                                      uint64_t{word.space_due} << 48),
                    TokenScorer::Hash(state.history) << 32 | word.prefix);
   }
+  bool HaveOneKey(const State& a, const State& b) const {
+    return !key_has_history_ ||
+           (a.history == b.history && a.word.prefix == b.word.prefix &&
+            a.word.spelling_history == b.word.spelling_history &&
+            a.word.space_due == b.word.space_due);
+  }
 
   double End(State& state, TextScores& scores) const {
     EndWord(state);
@@ -129,13 +137,6 @@ class WordModel : public ScorerPart {
   }
 
  private:
-  // An unknown word pays for its spelling on top.
-  static constexpr float kLowestUnknownScore = -9.5f;
-  // "ball,and" must lose to "ball, and": by 6, at the default weight.
-  static constexpr double kMissingSpaceScore = -13;
-  // Each digit of an unknown number, on the spelling model's scale.
-  static constexpr float kDigitScore = -1.4f;
-
   template <typename Next>
   static constexpr bool kEndsWord =
       std::is_same_v<Next, Space> || std::is_same_v<Next, Piece<true>>;
@@ -214,6 +215,7 @@ class WordModel : public ScorerPart {
   TokenScorer tokens_;
   Weights weights_;
   bool key_has_history_;
+  bool is_closed_;  // A vocabulary alone then says where words may end.
   float unknown_look_ahead_;
   // Of each character of an unknown word that no space will end: a blind guess
   // among the labels. Any cheaper, and one unknown word would swallow a line.

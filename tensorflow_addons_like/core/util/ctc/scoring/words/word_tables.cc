@@ -95,7 +95,10 @@ WordTables::WordTables(
     segmentations_.emplace(labels);
     return;
   }
-  if (saved != nullptr && Read(*saved, labels, word_model)) return;
+  if (saved != nullptr && Read(*saved, labels, word_model)) {
+    BuildGraph(labels);
+    return;
+  }
 
   std::optional<Keys> model_keys;
   std::optional<ModelIndex> index;
@@ -127,6 +130,7 @@ WordTables::WordTables(
     }
     SortAndKeepBest(entries);
     ListWords(keys, entries, words);
+    BuildGraph(labels);
   } else {
     ListWords(*model_keys, index->entries(), words);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/container.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/constraint_graph.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/label_tokens.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/segmentations.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/spelling_model.h"
@@ -46,6 +47,10 @@ class WordTables {
   const Segmentations& segmentations() const { return *segmentations_; }
   // Whether only the list's words may come out.
   bool is_closed() const { return is_closed_; }
+  // Null unless it is closed.
+  const ConstraintGraph* graph() const {
+    return is_closed_ ? &graph_ : nullptr;
+  }
   VocabularyAllows allows() const { return allows_; }
   // The vocabulary's words if there is one, and otherwise a word model's.
   const WordList& list() const { return *list_; }
@@ -63,6 +68,7 @@ class WordTables {
             const lm::Model* word_model);
   void ListWords(const Keys& keys, const std::vector<ModelIndex::Entry>& words,
                  const ModelIndex* model);
+  void BuildGraph(const Labels& labels);
   void WriteSurvey(const Keys& keys, const WordSurvey& survey);
   bool marks_pass() const { return !is_closed_ || allows_.punctuation; }
   void CheckFit(const Labels& labels, const lm::Model& model,
@@ -72,6 +78,7 @@ class WordTables {
   VocabularyAllows allows_;
   std::optional<Segmentations> segmentations_;
   std::optional<WordList> list_;
+  ConstraintGraph graph_;
   std::optional<SpellingModel> spelling_model_;
   std::optional<LabelTokens> label_tokens_;
   std::vector<std::string> warnings_;

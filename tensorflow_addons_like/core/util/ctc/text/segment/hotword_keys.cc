@@ -56,7 +56,9 @@ std::string HotwordKeys::OfLabel(int label, Pending& pending) const {
 
 std::string HotwordKeys::OfSpelling(std::string_view spelling) const {
   std::string key;
-  if (labels().are_words() && WordLabelsOf(spelling).empty()) return key;
+  if (labels().are_words() &&
+      folded_.Split(' ' + folded_.OfWritten(spelling), true).empty())
+    return key;
   if (labels().has_boundary()) {
     key = OfText(spelling);
   } else {
@@ -73,11 +75,6 @@ std::string HotwordKeys::OfSpelling(std::string_view spelling) const {
 std::vector<int32_t> HotwordKeys::LabelsOf(std::string_view spelling) const {
   const std::string text(spelling);
   return cased_.Split(labels().break_follows() ? text + " " : " " + text, true);
-}
-
-std::vector<int32_t> HotwordKeys::WordLabelsOf(
-    std::string_view spelling) const {
-  return folded_.Split(' ' + folded_.OfWritten(spelling), true);
 }
 
 }  // namespace tfal::ctc

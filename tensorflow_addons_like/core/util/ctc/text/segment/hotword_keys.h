@@ -43,8 +43,6 @@ class HotwordKeys {
 
   // The labels that write a spelling, as Keys::Split finds them.
   std::vector<int32_t> LabelsOf(std::string_view spelling) const;
-  // The same in any case, for labels that are words.
-  std::vector<int32_t> WordLabelsOf(std::string_view spelling) const;
 
  private:
   Keys cased_;

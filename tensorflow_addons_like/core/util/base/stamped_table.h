@@ -1,10 +1,11 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_STAMPED_TABLE_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_STAMPED_TABLE_H_
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_STAMPED_TABLE_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_STAMPED_TABLE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
-namespace tfal::ctc {
+namespace tfal {
 
 // A hash table from hashes to indices that is emptied in one step: a bucket
 // counts only if it has the current stamp.
@@ -19,18 +20,23 @@ class StampedTable {
     stamp_ = 1;
   }
 
-  // The index that `key` has. If it has none: `index`, which it keeps if `add`.
-  uint32_t& FindOrAdd(uint64_t key, uint32_t index, bool add = true) {
-    for (size_t at = key * 0x9e3779b97f4a7c15 >> shift_;;
-         at = (at + 1) & mask()) {
+  // The index that `key` has. If it has none: `index`, from now on.
+  uint32_t& FindOrAdd(uint64_t key, uint32_t index) {
+    for (size_t at = Home(key);; at = (at + 1) & mask()) {
       Bucket& bucket = buckets_[at];
       if (bucket.stamp != stamp_) {
-        // Stamp 0 is never current, so this needs no branch on `add`.
-        bucket = {key, stamp_ * add, index};
+        bucket = {key, stamp_, index};
         return bucket.index;
       }
       if (bucket.key == key) return bucket.index;
     }
+  }
+  uint32_t Find(uint64_t key, uint32_t otherwise) const {
+    for (size_t at = Home(key); buckets_[at].stamp == stamp_;
+         at = (at + 1) & mask()) {
+      if (buckets_[at].key == key) return buckets_[at].index;
+    }
+    return otherwise;
   }
 
  private:
@@ -40,6 +46,7 @@ class StampedTable {
     uint32_t index;
   };
 
+  size_t Home(uint64_t key) const { return key * 0x9e3779b97f4a7c15 >> shift_; }
   size_t mask() const { return ~uint64_t{0} >> shift_; }
 
   std::vector<Bucket> buckets_;
@@ -47,6 +54,6 @@ class StampedTable {
   int shift_ = 0;
 };
 
-}  // namespace tfal::ctc
+}  // namespace tfal
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_STAMPED_TABLE_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_STAMPED_TABLE_H_

@@ -1,11 +1,11 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_LOG_ADD_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_LOG_ADD_H_
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_LOG_ADD_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_LOG_ADD_H_
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-namespace tfal::ctc {
+namespace tfal {
 
 // log(exp(a) + exp(b)) to 1e-7, from a table of cubics. It lets the decoder
 // keep logs, which never underflow, at little more than the cost of
@@ -49,6 +49,6 @@ class LogAdder {
   alignas(16) std::array<std::array<float, 4>, kSteps + 1> cubics_ = {};
 };
 
-}  // namespace tfal::ctc
+}  // namespace tfal
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_LOG_ADD_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_LOG_ADD_H_
