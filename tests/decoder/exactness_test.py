@@ -247,3 +247,13 @@ def test_a_pruned_search_waits_out_a_pause_within_a_word(pause):
         ctc.Decoder(SIGNS, vocabulary=words, lm=ctc.LanguageModel.build(words)),
     ):
         assert decoder.decode(emissions).text == "abcd e"
+
+
+def test_a_trellis_too_large_to_hold_is_searched_in_segments():
+    rng = np.random.default_rng(0)
+    texts = ["".join(x) for x in rng.choice(list("abcdefgh"), (20, 200))]
+    labels = ["", *"abcdefgh"]
+    decoder = ctc.Decoder(labels, pattern="|".join(texts))
+    logits = rng.normal(0, 6, (1100, len(labels))).astype(np.float32)
+    paths = AllowedPaths(Expression((texts, 1, 1)), labels)
+    assert check(decoder, paths, logits, rng) in texts

@@ -138,9 +138,9 @@ void Decoding::Finish(const Heartbeat& heartbeat) {
 }
 
 const char* Decoding::Warning() const {
-  if (guided_ && guided_->lookahead().has_overflowed()) {
-    return "the input fits the constraint so badly, or is so long, that the "
-           "search had to prune; the result may not be the best allowed text";
+  if (guided_ && guided_->lookahead().lost_exactness()) {
+    return "a word stayed in doubt for so long that the search "
+           "had to prune; the result may not be the best allowed text";
   }
   return scanner_.Warning(guided_ && guided_->lookahead().lacks_classes());
 }

@@ -50,10 +50,17 @@ void GuidedSearch::Advance(const HeldFrame& frame, bool logits_last,
 }
 
 void GuidedSearch::Finish(Pacer& pacer) {
-  if (has_failed_) return;
-  const int frames = lookahead_.Finish(pacer);
-  has_failed_ = frames < 0;
-  SearchReady(frames, pacer);
+  has_failed_ = has_failed_ || !SearchAll(pacer);
+}
+
+// Returns whether an allowed text fits the frames.
+bool GuidedSearch::SearchAll(Pacer& pacer) {
+  do {
+    const int frames = lookahead_.Finish(pacer);
+    if (frames < 0) return false;
+    SearchReady(frames, pacer);
+  } while (!has_failed_ && lookahead_.holds_frames());
+  return !has_failed_;
 }
 
 void GuidedSearch::SearchReady(int frames, Pacer& pacer) {
@@ -248,9 +255,7 @@ bool GuidedSearch::Flush(Pacer& pacer) {
       !(policy_.graph->lists_words || lookahead_.LeaderCanEnd())) {
     return false;
   }
-  const int frames = lookahead_.Finish(pacer);
-  SearchReady(frames, pacer);
-  if (frames < 0 || has_failed_ || !PrefixSearch::Flush(pacer)) return false;
+  if (!SearchAll(pacer) || !PrefixSearch::Flush(pacer)) return false;
   leads_on_label_ = !all_on_blank_;
   lookahead_.Restart(scorer_->GraphStates(ContextOf(beam_[0])),
                      all_on_blank_ ? blank_ : beam_[0].last_label());

@@ -39,6 +39,7 @@ class GuidedSearch final : public PrefixSearch {
   const Lookahead& lookahead() const { return lookahead_; }
 
  private:
+  bool SearchAll(Pacer& pacer);
   void SearchReady(int frames, Pacer& pacer);
   void Step(int slot, Pacer& pacer);
   ScannedFrame SelectUseful(int slot);

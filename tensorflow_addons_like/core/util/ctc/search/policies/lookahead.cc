@@ -18,8 +18,11 @@ constexpr size_t kLeastWait = 64, kMostWait = 1024;
 constexpr double kPastNeeded = 0.01;
 // A floor further down would leave out next to nothing.
 constexpr double kDeepest = 1 << 14;
-// About a gigabyte.
-constexpr size_t kMostCells = 1 << 24;
+// A trellis past a quarter of a gigabyte is cut into segments of this many
+// frames, once the input ends. One that cannot wait for that may take four
+// times as much, and is then pruned.
+constexpr size_t kMostCells = 1 << 22;
+constexpr int kSegment = 128;
 
 }  // namespace
 
@@ -37,7 +40,8 @@ void Lookahead::Begin(double beam, double slack, double room) {
   beam_ = beam;
   slack_ = slack;
   is_exact_ = policy_.is_exact;
-  lacks_classes_ = false;
+  lacks_classes_ = lost_exactness_ = false;
+  plan_.clear();
   Restart({0, ConstraintGraph::kDead}, blank_);
 }
 
@@ -56,7 +60,8 @@ void Lookahead::Redo() {
 }
 
 int Lookahead::Hold(const HeldFrame& frame, bool last, Pacer& pacer) {
-  if (slots_[held_].layer.cells.empty()) return 0;  // No text can fit.
+  // No text can fit.
+  if (slots_[held_].layer.cells.empty() && !has_overflowed()) return 0;
   if (++held_ == static_cast<int>(slots_.size())) slots_.emplace_back();
   Slot& slot = slots_[held_];
   slot.frame = frame;
@@ -72,9 +77,9 @@ int Lookahead::Hold(const HeldFrame& frame, bool last, Pacer& pacer) {
   return held_ % kAnchorInterval == 0 ? SeekAnchor(pacer) : 0;
 }
 
-// Gives every frame its layer.
+// Gives every frame its layer, or those of the next segment.
 void Lookahead::Extend(Pacer& pacer) {
-  while (extended_ < held_) {
+  while (extended_ < (plan_.empty() ? held_ : plan_.back().frames)) {
     const Layer& from = slots_[extended_].layer;
     Slot& slot = slots_[++extended_];
     const Viterbi::Limits limits =
@@ -92,7 +97,8 @@ void Lookahead::Extend(Pacer& pacer) {
       lacks_classes_ |= !is_exact_ || most >= floor_;
       if (most < floor_) left_out_ = std::max(left_out_, most);
     }
-    if (is_exact_ && cells_ > kMostCells) {
+    if (is_exact_ && plan_.empty() &&
+        cells_ > kMostCells * (can_wait() ? 1 : 4)) {
       is_exact_ = false;
       marked_ = anchored_ = 0;
       Redo();
@@ -119,26 +125,57 @@ bool Lookahead::Deepen(double needed) {
 }
 
 int Lookahead::Finish(Pacer& pacer) {
-  const Layer& last = slots_[held_].layer;
-  Index best;
+  const auto may_end = [this](const Layer::Cell& cell) {
+    return plan_.size() > 1 ? cell.IsAt(plan_.back().anchor)
+                            : policy_.graph->Matches(cell.state);
+  };
+  double score;
   do {
     Extend(pacer);
-    best = last.Best(policy_.graph);
-  } while (
-      Deepen(best == kNone ? kImpossible : last.cells[best].score - slack_));
-  if (best == kNone) return -1;
-  GoBack(held_, [&](const Layer::Cell& cell) {
-    return policy_.graph->Matches(cell.state)
-               ? last.cells[best].score - cell.score
-               : -kImpossible;
-  });
-  anchored_ = held_;
-  return held_;
+    if (has_overflowed() && !Plan(pacer)) return -1;
+    score = kImpossible;
+    for (const Layer::Cell& cell : slots_[extended_].layer.cells) {
+      if (may_end(cell)) score = std::max(score, cell.score);
+    }
+  } while (Deepen(score == kImpossible ? score : score - slack_));
+  const int ready = extended_;
+  if (score != kImpossible) {
+    GoBack(anchored_ = ready, [&](const Layer::Cell& cell) {
+      return may_end(cell) ? score - cell.score : -kImpossible;
+    });
+  }
+  is_imposed_ = plan_.size() > 1;
+  if (!plan_.empty()) plan_.pop_back();
+  return score != kImpossible ? ready : -1;
 }
 
-void Lookahead::Scout(Pacer& pacer) {
+// Follows every state to the end, and keeps only where each segment ends. The
+// best path's cells there are anchors. Returns whether there is such a path.
+bool Lookahead::Plan(Pacer& pacer) {
+  std::vector<std::pair<int, std::vector<Layer::Cell>>> segments;
+  scouted_ = 0;
+  // The search's hypotheses lead to the last anchor, so that comes first.
+  for (int begin = 0; begin < held_; begin = scouted_) {
+    Scout(std::min(std::max(begin, bridged_) + kSegment, held_), pacer);
+    segments.emplace_back(scouted_ - begin, scout_.cells);
+    scout_.Mark();
+  }
+  Index cell = scout_.Best(policy_.graph);
+  if (cell == kNone) return false;
+  for (; !segments.empty(); segments.pop_back()) {
+    plan_.push_back({segments.back().first, segments.back().second[cell]});
+    cell = plan_.back().anchor.origin;
+  }
+  is_exact_ = true;
+  floor_ = plan_.back().anchor.score - slack_ - kPastNeeded;
+  Redo();
+  Extend(pacer);
+  return true;
+}
+
+void Lookahead::Scout(int end, Pacer& pacer) {
   if (scouted_ == 0) scout_ = slots_[0].layer;
-  while (scouted_ < held_) {
+  while (scouted_ < end) {
     const HeldFrame& frame = slots_[++scouted_].frame;
     viterbi_.Step(scout_, frame,
                   {kImpossible, -kImpossible, SIZE_MAX, 0, 0, /*links=*/false},
@@ -157,7 +194,9 @@ int Lookahead::SeekAnchor(Pacer& pacer) {
     const int wait =
         std::clamp<size_t>(policy_.graph->size() / 2, kLeastWait, kMostWait);
     if (!policy_.may_agree || (scouted_ == 0 && held_ < wait)) return 0;
-    Scout(pacer);
+    Scout(held_, pacer);
+  } else if (can_wait()) {
+    return 0;
   }
   Layer& newest = is_exact_ ? scout_ : slots_[held_].layer;
   int ready = 0;
@@ -169,23 +208,21 @@ int Lookahead::SeekAnchor(Pacer& pacer) {
         newest.cells.begin(), newest.cells.end(), [=](const Layer::Cell& cell) {
           return cell.origin == origin || cell.score == kImpossible;
         });
-    const int32_t patience = has_overflowed() ? kHorizon : policy_.patience;
-    if (!agree && held_ - marked_ < patience) return 0;
+    if (!agree && held_ - marked_ < policy_.patience) return 0;
     const Layer::Cell anchor = marked_cells_[origin];
     while (Deepen(anchor.score - slack_)) Extend(pacer);
     if (marked_ == 0) return 0;  // It has overflowed.
     GoBack(marked_, [&](const Layer::Cell& cell) {
-      return cell.state == anchor.state && cell.label == anchor.label
-                 ? 0
-                 : -kImpossible;
+      return cell.IsAt(anchor) ? 0 : -kImpossible;
     });
     if (!slots_[marked_].layer.useful.empty()) {
       is_imposed_ = !agree;
+      lost_exactness_ |= has_overflowed();
       ready = agree ? anchored_ : marked_;
       anchored_ = marked_;
     }
   }
-  for (Index i = 0; i < newest.cells.size(); ++i) newest.cells[i].origin = i;
+  newest.Mark();
   marked_cells_ = newest.cells;
   marked_ = held_;
   return ready;
@@ -252,6 +289,8 @@ void Lookahead::Release(int count, Index leader, Pacer& pacer) {
   if (!std::exchange(is_imposed_, false)) return;
   const Layer::Cell anchor = slots_[0].layer.cells[slots_[0].layer.useful[0]];
   const int held = held_;
+  // Segments must not each leave their memory behind.
+  for (int slot = 1; slot <= count; ++slot) slots_[held + slot].layer = {};
   Restart({anchor.state, ConstraintGraph::kDead}, anchor.label, anchor.score);
   held_ = held;
   Extend(pacer);

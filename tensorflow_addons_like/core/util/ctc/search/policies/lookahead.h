@@ -43,8 +43,10 @@ class Lookahead {
   // must be released before the next call. The logits are copied unless they
   // `last` until then.
   int Hold(const HeldFrame& frame, bool last, Pacer& pacer);
-  // As if the input ended here. It is -1 if no allowed text fits.
+  // As if the input ended here. Call it again while frames are held. It is -1
+  // if no allowed text fits.
   int Finish(Pacer& pacer);
+  bool holds_frames() const { return held_ > 0; }
   // Slot 0 is the last frame that was released.
   const Slot& operator[](int slot) const { return slots_[slot]; }
   // The search's best hypothesis is then in the last one's cell `leader`.
@@ -57,15 +59,24 @@ class Lookahead {
 
   // Whether a TopK left out a class that might have mattered.
   bool lacks_classes() const { return lacks_classes_; }
-  // Whether the trellis grew too large to stay exact.
-  bool has_overflowed() const { return is_exact_ != policy_.is_exact; }
+  // Whether frames were released from a trellis that had to be pruned.
+  bool lost_exactness() const { return lost_exactness_; }
   bool IsLarge() const { return is_large_; }
 
  private:
+  struct Segment {
+    int frames;
+    Layer::Cell anchor;
+  };
+
+  // If so, the layers are pruned, and only show a stream its text.
+  bool has_overflowed() const { return is_exact_ != policy_.is_exact; }
+  bool can_wait() const { return policy_.patience == Policy::kForever; }
+  bool Plan(Pacer& pacer);
   void Extend(Pacer& pacer);
   void Redo();
   bool Deepen(double needed);
-  void Scout(Pacer& pacer);
+  void Scout(int end, Pacer& pacer);
   int SeekAnchor(Pacer& pacer);
   template <typename LagOf>
   void GoBack(int slot, LagOf lag_of);
@@ -83,6 +94,7 @@ class Lookahead {
   double room_ = 0;
   bool is_exact_ = false;
   bool lacks_classes_ = false;
+  bool lost_exactness_ = false;
   bool is_large_ = false;
 
   std::vector<Slot> slots_;  // With room to spare.
@@ -98,8 +110,9 @@ class Lookahead {
   int scouted_ = 0;
   std::vector<Layer::Cell> marked_cells_;
   int marked_ = 0;
-  int anchored_ = 0;         // The slot of the last anchor.
-  bool is_imposed_ = false;  // Whether paths that miss it are to be cut off.
+  int anchored_ = 0;           // The slot of the last anchor.
+  bool is_imposed_ = false;    // Whether paths that miss it are to be cut off.
+  std::vector<Segment> plan_;  // The next comes last.
 
   std::vector<Token> bridge_;       // From the search's leader to an anchor,
   int bridged_ = 0;                 // which is in this slot.

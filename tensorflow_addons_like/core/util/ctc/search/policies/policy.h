@@ -14,6 +14,7 @@ namespace tfal::ctc {
 // All that the guided search knows of a constraint.
 struct Policy {
   using State = ConstraintGraph::State;
+  static constexpr int32_t kForever = std::numeric_limits<int32_t>::max();
 
   const ConstraintGraph* graph;  // It must outlive the policy.
   // Whether the best allowed path is found for certain. If not, the trellis is
@@ -23,7 +24,7 @@ struct Policy {
   // whole input is held until it ends.
   bool may_agree = true;
   // After this many frames without agreement, the leading path's past stands.
-  int32_t patience = std::numeric_limits<int32_t>::max();
+  int32_t patience = kForever;
   // What an impossible blank scores.
   float least_blank = -std::numeric_limits<float>::infinity();
   // In each pair, all that may follow the first state may follow the second.

@@ -36,7 +36,7 @@ struct Layer {
     // A head's is the state's head in the layer before. Another's is its last
     // Link.
     Index link = kNone;
-    // The cell that the path had in a frame that the caller marked.
+    // The cell that the path had at the last Mark.
     Index origin = 0;
     // How much the path has gained over blanks since its label began.
     float lead = 0;
@@ -44,6 +44,10 @@ struct Layer {
     // best of all, and that path's cell in the next layer.
     float lag = kUseless;
     Index onward = kNone;
+
+    bool IsAt(const Cell& other) const {
+      return state == other.state && label == other.label;
+    }
   };
   // The label began in this frame, after a state of the layer before.
   struct Link {
@@ -57,6 +61,9 @@ struct Layer {
     links.clear();
     heads.clear();
     useful.clear();
+  }
+  void Mark() {
+    for (Index i = 0; i < cells.size(); ++i) cells[i].origin = i;
   }
   // Leaves only the cells that a path may start from.
   void Start(Scorer::StatePair states, int32_t label, int32_t blank,
