@@ -139,6 +139,11 @@ cc_library(
 )
 
 cc_library(
+    name = "prefix_tree",
+    hdrs = ["prefix_tree.h"],
+)
+
+cc_library(
     name = "stamped_table",
     hdrs = ["stamped_table.h"],
 )

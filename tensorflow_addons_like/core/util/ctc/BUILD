@@ -18,9 +18,9 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/base:prefix_tree",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",
-        "//tensorflow_addons_like/core/util/ctc/search:prefix_tree",
         "//tensorflow_addons_like/core/util/simd:kernels",
     ],
 )

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/base/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/ctc_beam_search_candidates.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
-#include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 
 namespace tfal::ctc {
 

@@ -8,11 +8,6 @@ package(default_visibility = [
 ])
 
 cc_library(
-    name = "prefix_tree",
-    hdrs = ["prefix_tree.h"],
-)
-
-cc_library(
     name = "prefix_search",
     srcs = [
         "candidates.cc",
@@ -34,11 +29,11 @@ cc_library(
         "trace.h",
     ],
     deps = [
-        ":prefix_tree",
         "//tensorflow_addons_like/core/util/base:branch_free",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:large_allocator",
         "//tensorflow_addons_like/core/util/base:log_add",
+        "//tensorflow_addons_like/core/util/base:prefix_tree",
         "//tensorflow_addons_like/core/util/base:stamped_table",
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",

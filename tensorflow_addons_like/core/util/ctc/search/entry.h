@@ -8,9 +8,9 @@
 
 #include "tensorflow_addons_like/core/util/base/branch_free.h"
 #include "tensorflow_addons_like/core/util/base/log_add.h"
+#include "tensorflow_addons_like/core/util/base/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
-#include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
 
 namespace tfal::ctc {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/log_add.h"
+#include "tensorflow_addons_like/core/util/base/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/base/stamped_table.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/scanned_frame.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
@@ -14,7 +15,6 @@
 #include "tensorflow_addons_like/core/util/ctc/search/context_arena.h"
 #include "tensorflow_addons_like/core/util/ctc/search/entry.h"
 #include "tensorflow_addons_like/core/util/ctc/search/lattice_recorder.h"
-#include "tensorflow_addons_like/core/util/ctc/search/prefix_tree.h"
 #include "tensorflow_addons_like/core/util/ctc/search/trace.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"

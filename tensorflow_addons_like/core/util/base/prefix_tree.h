@@ -1,12 +1,12 @@
-#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_PREFIX_TREE_H_
-#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_PREFIX_TREE_H_
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_PREFIX_TREE_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_PREFIX_TREE_H_
 
 #include <algorithm>
 #include <cstdint>
 #include <new>
 #include <vector>
 
-namespace tfal::ctc {
+namespace tfal {
 
 using NodeId = int32_t;
 inline constexpr NodeId kNoNode = -1;
@@ -120,6 +120,6 @@ class PrefixTree {
   std::vector<NodeId> renamed_;
 };
 
-}  // namespace tfal::ctc
+}  // namespace tfal
 
-#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_PREFIX_TREE_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_PREFIX_TREE_H_
