@@ -308,3 +308,16 @@ def test_a_path_counts_once_however_it_is_cut(labels, spoken, pronunciations, op
     for result in decoder.decode(emissions), decoder.decode_nbest(emissions, 5)[0]:
         assert result.text == "x x"
         assert result.acoustic_score == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:the language model")
+@pytest.mark.parametrize("options", [{"lexicon": {"x": ["B"]}}, {"lm_unit": "label"}])
+def test_a_token_value_for_unk_counts_as_the_one_floor(options, tmp_path):
+    path = tmp_path / "tokens.arpa"
+    unigrams = "-99\t<unk>\n-99\t<s>\n0\t</s>\n-1\tAH\n"
+    path.write_text(f"\\data\\\nngram 1=4\n\n\\1-grams:\n{unigrams}\n\\end\\\n")
+    decoder = ctc.Decoder(PHONES, lm=ctc.LanguageModel.load(path), **options)
+    assert decoder.decode(say("B")).lm_score == pytest.approx(-9.5, abs=1e-3)
+    # The changelog's way to the old scores.
+    older = decoder.with_options(unknown_penalty=5.5)
+    assert older.decode(say("B")).lm_score == pytest.approx(-15, abs=1e-3)

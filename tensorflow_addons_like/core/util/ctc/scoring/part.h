@@ -60,8 +60,7 @@ struct Ingredients {
 //   static bool IsNeeded(const Ingredients&);
 //   explicit Part(const Ingredients&);
 //   // `next` is a Segmentation, or one that is Shaped. Returns the part's
-//   whole
-//   // share of the bias, not the change in it.
+//   // whole share of the bias, not the change in it.
 //   template <typename Next> double Extend(State&, const Next& next) const;
 //   // Mixes in all of the state that can affect later scores.
 //   uint64_t RecombinationKey(const State&, uint64_t hash) const;
