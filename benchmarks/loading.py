@@ -28,7 +28,9 @@ def _row(name: str, model: ctc.LanguageModel, scratch: pathlib.Path) -> list[str
     seconds = measure.best_times(
         [
             lambda: ctc.LanguageModel.load(model_file),
+            lambda: ctc.LanguageModel.load(model_file, mmap=True),
             lambda: ctc.Decoder.load(decoder_file),
+            lambda: ctc.Decoder.load(decoder_file, mmap=True),
             lambda: ctc.Decoder(_LABELS, lm=ctc.LanguageModel.load(model_file)),
         ],
         rounds=3,
@@ -51,7 +53,9 @@ def main() -> None:
             [
                 "Model",
                 "LanguageModel.load, ms",
+                "With mmap",
                 "Decoder.load, ms",
+                "With mmap",
                 "A new decoder from the model's file, ms",
                 "The model's file, MB",
                 "The decoder's, MB",

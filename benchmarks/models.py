@@ -42,7 +42,8 @@ def _files(paths: dict[str, str], sentences: list[str]) -> Iterator[list[str]]:
                 return kenlm.Model(path), file.read().split(b"\0")
 
         calls = [
-            functools.partial(x, path) for x in (ctc.LanguageModel.load, kenlm.Model)
+            functools.partial(ctc.LanguageModel.load, path, mmap=True),
+            functools.partial(kenlm.Model, path),
         ]
         times = measure.best_times([*calls, open_and_list])
         ours, theirs = ctc.LanguageModel.load(path), kenlm.Model(path)

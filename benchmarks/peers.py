@@ -147,14 +147,14 @@ def _model_file_rows(
         [
             lambda: kenlm.Model(str(arpa), config),
             lambda: load(arpa),
-            lambda: load(compiled),
+            lambda: load(compiled, mmap=True),
         ],
         rounds,
     )
     return [
         ["KenLM reads the plain ARPA file", f"{theirs:.3f} s", ""],
         ["We read it", f"{parsing:.3f} s", f"{theirs / parsing:.1f}x"],
-        ["We open the compiled file", f"{opening:.4f} s", f"{theirs / opening:.0f}x"],
+        ["We map the compiled file", f"{opening:.4f} s", f"{theirs / opening:.0f}x"],
         ["The compiled file's size", f"{compiled.stat().st_size / 1e6:.1f} MB", ""],
     ]
 

@@ -45,7 +45,11 @@ _INPUT_FILES = (
     "refs",
     "text",
 )
-WORDS_HELP = "the words of a KenLM binary that was built without them"
+WORDS_HELP = "the words of a scorer, or of a KenLM binary that was built without them"
+MMAP_HELP = (
+    "map models and .npy files, so that processes share them; they must not be "
+    "overwritten meanwhile"
+)
 _PARAMETERS = inspect.signature(ctc.Decoder).parameters
 _ABOUT_LABELS = ("add_blank", "add_space", "language")
 
@@ -134,6 +138,7 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--id", action="append", help="take only this item; may be repeated"
     )
+    group.add_argument("--mmap", action="store_true", help=MMAP_HELP)
     group.add_argument(
         "--threads",
         type=positive_integer,
@@ -207,7 +212,11 @@ def _count_classes(args: argparse.Namespace) -> int | None:
     """Looks at the first good item, unless that would use up a pipe."""
     paths = [x for x in args.emissions if os.path.isfile(x) or os.path.isdir(x)]
     items = ctc.io.read_emissions(
-        paths, ids=args.id, skip=other_files(args), on_error=lambda error: None
+        paths,
+        ids=args.id,
+        skip=other_files(args),
+        mmap=args.mmap,
+        on_error=lambda error: None,
     )
     with _report.warnings_held():  # The real reading gives them again.
         return next((_frames.class_count(item.emissions) for item in items), None)
@@ -232,7 +241,7 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
         if reading:
             flag = f"--{next(iter(reading)).replace('_', '-')}"
             raise ValueError(f"{flag} goes with --labels; a decoder has its own")
-        decoder = ctc.Decoder.load(source)
+        decoder = ctc.Decoder.load(source, mmap=args.mmap)
         return decoder.with_options(**options) if options else decoder
     if args.add_blank or args.add_space:
         reading["classes"] = _count_classes(args)
@@ -247,7 +256,7 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
             )
     if args.decoder is None:
         options["hotword_weight"] = _PARAMETERS["hotword_weight"].default
-    return ctc.Decoder.from_pretrained(source, **reading, **options)
+    return ctc.Decoder.from_pretrained(source, mmap=args.mmap, **reading, **options)
 
 
 def _make_model(
@@ -256,7 +265,10 @@ def _make_model(
     if args.lm is None and (saved is None or args.lm_words is not None):
         flag = "--lm-shares" if args.lm_words is None else "--lm-words"
         raise ValueError(f"{flag} goes with --lm FILE")
-    models = [ctc.LanguageModel.load(x, words=args.lm_words) for x in args.lm or ()]
+    models = [
+        ctc.LanguageModel.load(x, words=args.lm_words, mmap=args.mmap)
+        for x in args.lm or ()
+    ]
     if saved is not None and not models:
         models = [saved]
     if len(models) == 1 and args.lm_shares is not None:

@@ -60,6 +60,7 @@ def read(
         model=_audio.model(args),
         ids=args.id,
         skip=_flags.other_files(args),
+        mmap=args.mmap,
         on_error=lambda error: failures.append(Failure(_report.describe(error))),
     )
     with _audio.saver(args.save_emissions) as save:

@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help="an ARPA file, KenLM binary, compiled model or decoder",
         )
         parsers[name].add_argument("--words", metavar="FILE", help=_flags.WORDS_HELP)
+        parsers[name].add_argument("--mmap", action="store_true", help=_flags.MMAP_HELP)
     for name in ("build", "score"):
         parsers[name].add_argument(
             "texts",
@@ -90,7 +91,7 @@ def _sentences(args: argparse.Namespace) -> Iterator[str]:
 
 
 def _load(args: argparse.Namespace) -> ctc.LanguageModel:
-    return ctc.LanguageModel.load(args.model, words=args.words)
+    return ctc.LanguageModel.load(args.model, words=args.words, mmap=args.mmap)
 
 
 def _save(model: ctc.LanguageModel, path: str) -> None:
@@ -139,7 +140,8 @@ def _score(args: argparse.Namespace) -> None:
 def _info(args: argparse.Namespace) -> None:
     facts: dict[str, object] = {}
     try:
-        decoder = ctc.Decoder.load(args.model) if os.path.isfile(args.model) else None
+        is_file = os.path.isfile(args.model)
+        decoder = ctc.Decoder.load(args.model, mmap=args.mmap) if is_file else None
     except ctc.FormatError:
         decoder = None
     if decoder is None:

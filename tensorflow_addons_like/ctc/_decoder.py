@@ -338,15 +338,20 @@ class Decoder:
         self._core.save(os.fsencode(path))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Opens a file from `save`. Its model is mapped, not copied.
+    def load(cls, path: str | os.PathLike[str], *, mmap: bool = False) -> Self:
+        """Reads a file from `save`.
+
+        Args:
+            mmap: Maps the file and does not copy it, so that processes share its
+                model. Overwriting the file in place, as `cp` does, can then kill them.
 
         Raises:
             FormatError: The file is damaged or of another kind.
             OSError: It cannot be read.
         """
         self = cls.__new__(cls)
-        self._adopt(_native.Decoder.read(_native.Container.open(os.fsencode(path))))
+        file = _native.Container.open(os.fsencode(path), bool(mmap))
+        self._adopt(_native.Decoder.read(file))
         return self
 
     @classmethod
@@ -358,6 +363,7 @@ class Decoder:
         add_space: bool = False,
         language: str | None = None,
         classes: int | None = None,
+        mmap: bool = False,
         **options: Any,
     ) -> Self:
         """Makes the decoder for a model, from the files that its toolkit wrote.
@@ -371,6 +377,7 @@ class Decoder:
             language: Picks among the labels of a model for many languages.
             classes: The emissions' number of classes. It decides where a file can be
                 read in two ways, as when an empty line may be a class.
+            mmap: As for `load`, for a saved decoder or a folder's language model.
             **options: The constructor's, which replace those that the files give.
                 Unless the decoder is a saved one, `hotword_weight` is "auto".
         """
@@ -379,9 +386,9 @@ class Decoder:
         name = os.fsdecode(source)
         reading = _pretrained.Reading(add_blank, add_space, language, classes)
         if _pretrained.is_saved_decoder(name, reading):
-            decoder = cls.load(name)
+            decoder = cls.load(name, mmap=mmap)
             return decoder.with_options(**options) if options else decoder
-        return _pretrained.build(cls, name, reading, options)
+        return _pretrained.build(cls, name, reading, options, mmap)
 
     def __getstate__(self) -> bytes:
         """The bytes of the file that `save` writes."""

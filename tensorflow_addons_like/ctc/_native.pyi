@@ -29,7 +29,7 @@ MAGIC: bytes
 
 class Container:
     @staticmethod
-    def open(path: bytes, /) -> Container: ...
+    def open(path: bytes, mmap: bool, /) -> Container: ...
     @staticmethod
     def size_bound(start: bytes, /) -> int: ...
     @staticmethod
@@ -46,6 +46,8 @@ class AtomicFile:
 KENLM_MAGIC: bytes
 
 class Model:
+    @property
+    def weights(self) -> dict[str, float]: ...
     @staticmethod
     def read(file: Container, /) -> Model: ...
     @property
@@ -68,7 +70,7 @@ class Mixture(Model):
 
 class KenlmModel(Model):
     @staticmethod
-    def open(path: bytes, /) -> KenlmModel: ...
+    def open(path: bytes, mmap: bool, /) -> KenlmModel: ...
     @staticmethod
     def from_bytes(data: bytes, name: bytes, /) -> KenlmModel: ...
     @property

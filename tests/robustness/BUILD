@@ -14,6 +14,7 @@ py_library(
         data = ["//tensorflow_addons_like/ctc/lm:kenlm_files"],
         deps = [
             ":child",
+            "//tensorflow_addons_like/cli",
             "//tensorflow_addons_like/ctc",
         ],
     )

@@ -96,7 +96,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path):
 
 
 def test_another_process_may_save_over_a_mapped_file(decoder, path):
-    mapped = ctc.Decoder.load(path)
+    mapped = ctc.Decoder.load(path, mmap=True)
     assert str(path.resolve()) in pathlib.Path("/proc/self/maps").read_text()
     assert outcome(lambda: ctc.Decoder(["", "x"]).save(path)) == "returned None"
     assert ctc.Decoder.load(path).labels == ["", "x"]

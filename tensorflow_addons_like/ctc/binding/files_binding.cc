@@ -29,10 +29,12 @@ void BindFiles(nb::module_& module) {
 
   nb::class_<ContainerReader>(module, "Container")
       .def_static("open",
-                  [](const nb::bytes& path) {
+                  [](const nb::bytes& path, bool mmap) {
                     const std::string name(ViewOf(path));
                     const WithoutGil released;
-                    return ContainerReader::Open(name, InterruptHeartbeat());
+                    return ContainerReader::Open(
+                        name, mmap ? Bytes::Access::kMap : Bytes::Access::kCopy,
+                        InterruptHeartbeat());
                   })
       .def_static("size_bound",
                   [](const nb::bytes& start) {

@@ -45,10 +45,22 @@ nb::list Words(const Model& model, uint32_t step) {
   return words;
 }
 
+// The options of a decoder that the model's file states.
+nb::dict WeightsOf(const Model& model) {
+  nb::dict options;
+  const auto* kenlm = dynamic_cast<const KenlmModel*>(&model);
+  if (kenlm != nullptr && kenlm->file().weights()) {
+    options["lm_weight"] = kenlm->file().weights()->lm_weight;
+    options["word_bonus"] = kenlm->file().weights()->word_bonus;
+  }
+  return options;
+}
+
 void BindModel(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def_static("read", &lm::ReadModel)
       .def_prop_ro("counts", &Model::counts)
+      .def_prop_ro("weights", &WeightsOf)
       .def("words", &Words, nb::arg("step") = 1)
       .def("knows",
            [](const Model& self, nb::handle word) {
@@ -92,11 +104,17 @@ void BindKenlmModel(nb::module_& module) {
 
   nb::class_<KenlmModel, Model>(module, "KenlmModel")
       .def_static("open",
-                  [](const nb::bytes& path) {
+                  [](const nb::bytes& path, bool mmap) {
                     const std::string name(ViewOf(path));
                     const WithoutGil released;
-                    return std::make_shared<KenlmModel>(Bytes::FromFile(name),
-                                                        name);
+                    const Heartbeat heartbeat = InterruptHeartbeat();
+                    const Bytes file = Bytes::FromFile(
+                        name, mmap ? Bytes::Access::kMap : Bytes::Access::kCopy,
+                        [&](std::string_view) {
+                          heartbeat();
+                          return false;
+                        });
+                    return std::make_shared<KenlmModel>(file, name);
                   })
       .def_static("from_bytes",
                   [](const nb::bytes& data, const nb::bytes& name) {

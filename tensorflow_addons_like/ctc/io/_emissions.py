@@ -224,8 +224,13 @@ class _Reader:
     """Gives the items, with an exception in the place of each bad one."""
 
     def __init__(
-        self, labels: Sequence[str], ids: Iterable[str] | None, model: _Model | None
+        self,
+        labels: Sequence[str],
+        ids: Iterable[str] | None,
+        model: _Model | None,
+        mmap: bool,
     ) -> None:
+        self._mmap = mmap
         self._model = model
         self._labels = labels
         self._ids = None if ids is None else set(ids)
@@ -270,6 +275,8 @@ class _Reader:
     ) -> contextlib.AbstractContextManager[_tensor_files.Contents]:
         os.stat(path)  # That the file is missing comes first.
         suffix = _suffix(path)
+        if suffix == ".npy" and self._mmap:
+            return _tensor_files.open_numpy(path, mmap=True)
         if suffix in _OPENERS:
             return _OPENERS[suffix](path)
         if suffix in (*_SUFFIXES, ".txt"):
@@ -331,6 +338,7 @@ def read_emissions(
     model: _Model | None = None,
     ids: Iterable[str] | None = None,
     skip: _files.Path | Iterable[_files.Path] = (),
+    mmap: bool = False,
     on_error: Callable[[Exception], object] | None = None,
 ) -> Iterator[Item]:
     """Yields the items in files and folders, reading one at a time.
@@ -343,6 +351,8 @@ def read_emissions(
             does. From a folder that has recordings, only they are then read.
         ids: Only these items are read.
         skip: Files to pass over in a folder.
+        mmap: Maps large .npy files and does not copy them, so one may be larger than
+            memory. Overwriting it in place, as `cp` does, can then kill the process.
         on_error: Is given the exception for a bad file or item, and the others go on.
             By default it is raised.
     """
@@ -352,7 +362,7 @@ def read_emissions(
         for path in _names(paths)
         for x in _find_files(path, skipped, model is not None)
     ]
-    reader = _Reader(labels, [ids] if isinstance(ids, str) else ids, model)
+    reader = _Reader(labels, [ids] if isinstance(ids, str) else ids, model, mmap)
     items = reader.read_all([x for x in found if isinstance(x, _File)])
     for item in itertools.chain((x for x in found if not isinstance(x, _File)), items):
         if isinstance(item, Item):

@@ -154,7 +154,7 @@ def _read_label_options(
     return options | {"labels": labels}
 
 
-def _read_model_options(folder: str) -> dict[str, Any]:
+def _read_model_options(folder: str, mmap: bool) -> dict[str, Any]:
     """Returns the model and the weights in a folder that pyctcdecode saved."""
     names = sorted(x for x in os.listdir(folder) if not _NOT_A_MODEL.fullmatch(x))
     if not names:
@@ -176,7 +176,7 @@ def _read_model_options(folder: str) -> dict[str, Any]:
             warnings.warn(message, stacklevel=4)
     unigrams = os.path.join(folder, "unigrams.txt")
     words = unigrams if os.path.isfile(unigrams) else None
-    model = LanguageModel.load(os.path.join(folder, names[0]), words=words)
+    model = LanguageModel.load(os.path.join(folder, names[0]), words=words, mmap=mmap)
     return options | {"lm": model}
 
 
@@ -191,7 +191,11 @@ def is_saved_decoder(path: str, reading: Reading) -> bool:
 
 
 def build(
-    make: Callable[..., _Decoder], source: str, reading: Reading, given: dict[str, Any]
+    make: Callable[..., _Decoder],
+    source: str,
+    reading: Reading,
+    given: dict[str, Any],
+    mmap: bool,
 ) -> _Decoder:
     """Calls `make` with the files' options, and over them those `given`."""
     path = _fetch(source, with_model="lm" not in given)
@@ -205,7 +209,7 @@ def build(
             'file leaves the blank out, add_blank="first" or add_blank="last"'
         )
     if "lm" not in given and os.path.isdir(inner := os.path.join(path, _MODEL_FOLDER)):
-        options |= _read_model_options(inner)
+        options |= _read_model_options(inner, mmap)
     try:
         return make(**(options | given | {"blank": options.get("blank")}))
     except ValueError as error:

@@ -18,6 +18,7 @@ from tensorflow_addons_like.ctc.io import _lines, _tables
 # Each array's name, which is "" in a file of one, and a function that reads it.
 Contents = dict[str, Callable[[], NDArray[Any]]]
 
+# Each mapping keeps a file open, and a folder may have thousands of small ones.
 _MAP_FROM_BYTES = 1 << 24
 # The types of safetensors that NumPy lacks, by their names in ml_dtypes.
 _SMALL_FLOATS = {
@@ -25,6 +26,11 @@ _SMALL_FLOATS = {
     "F8_E5M2": "float8_e5m2",
     "F8_E4M3": "float8_e4m3fn",
 }
+_PLAIN_TYPES = {
+    f"{kind.upper()}{8 * size}": f"<{kind}{size}"
+    for kind, sizes in (("f", (2, 4, 8)), ("i", (1, 2, 4, 8)), ("u", (1, 2, 4, 8)))
+    for size in sizes
+} | {"BOOL": "?"}
 _NUMPY_FAILURES = (
     ValueError,
     EOFError,
@@ -65,10 +71,10 @@ def _checked(array: Any) -> NDArray[Any]:
 
 
 @contextlib.contextmanager
-def open_numpy(path: str) -> Iterator[Contents]:
-    is_large = os.path.getsize(path) > _MAP_FROM_BYTES
+def open_numpy(path: str, mmap: bool = False) -> Iterator[Contents]:
+    is_mapped = mmap and os.path.getsize(path) > _MAP_FROM_BYTES
     with _explained():
-        file = np.load(path, mmap_mode="r" if is_large else None, allow_pickle=False)
+        file = np.load(path, mmap_mode="r" if is_mapped else None, allow_pickle=False)
     if isinstance(file, np.ndarray):
         yield {"": lambda: _checked(file)}
         return
@@ -82,33 +88,35 @@ def open_numpy(path: str) -> Iterator[Contents]:
         yield {name: functools.partial(read, name) for name in file.files}
 
 
-def _read_bits(path: str, name: str) -> NDArray[np.uint8]:
-    """The library has checked the offsets, but hands out no bytes of one tensor."""
-    with open(path, "rb") as file:
-        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        begin, end = header[name]["data_offsets"]
-        return np.fromfile(file, np.uint8, end - begin, offset=begin)
-
-
 @contextlib.contextmanager
 def open_safetensors(path: str) -> Iterator[Contents]:
+    """The library checks the file. Its own reads go through a mapping, and so would
+    crash if the file were overwritten meanwhile."""
     import safetensors
 
     def read(name: str) -> NDArray[Any]:
-        part = file.get_slice(name)
-        if kind := _SMALL_FLOATS.get(part.get_dtype()):
-            return _widened(_read_bits(path, name), kind).reshape(part.get_shape())
-        try:
-            return np.asarray(file.get_tensor(name))
-        except (safetensors.SafetensorError, TypeError, AttributeError):
-            raise ValueError(f"the type {part.get_dtype()} is not supported") from None
+        kind, (begin, end) = header[name]["dtype"], header[name]["data_offsets"]
+        if kind not in _SMALL_FLOATS | _PLAIN_TYPES:
+            raise ValueError(f"the type {kind} is not supported")
+        file.seek(start + begin)
+        bits = np.fromfile(file, np.uint8, end - begin)
+        now = os.fstat(file.fileno())
+        if (now.st_mtime_ns, now.st_size) != (first.st_mtime_ns, first.st_size):
+            raise ValueError("the file was changed while it was being read")
+        if kind in _SMALL_FLOATS:
+            return _widened(bits, _SMALL_FLOATS[kind]).reshape(header[name]["shape"])
+        return bits.view(_PLAIN_TYPES[kind]).reshape(header[name]["shape"])
 
-    try:
-        file: Any = safetensors.safe_open(path, framework="numpy")
-    except safetensors.SafetensorError as error:
-        raise ValueError(f"the file is damaged: {error}") from None
-    with file:
-        names = file.keys()
+    with open(path, "rb") as file:
+        first = os.fstat(file.fileno())
+        try:
+            checked: Any = safetensors.safe_open(path, framework="numpy")
+        except safetensors.SafetensorError as error:
+            raise ValueError(f"the file is damaged: {error}") from None
+        with checked:
+            names = checked.keys()
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        start = file.tell()
         yield {name: functools.partial(read, name) for name in names}
 
 

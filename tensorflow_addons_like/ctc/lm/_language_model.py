@@ -70,6 +70,11 @@ def _differ_in_case(a: _native.Model, b: _native.Model) -> bool:
 
 
 def _convert(model: _native.KenlmModel, progress: bool) -> _native.NgramModel:
+    if weights := ", ".join(f"{x}={y:g}" for x, y in model.weights.items()):
+        warnings.warn(
+            f"the converted model lacks the scorer's weights; give a decoder {weights}",
+            stacklevel=3,
+        )
     if progress and (seconds := model.seconds_to_convert) > _LONG_SECONDS:
         units = ("hours", 3600), ("minutes", 60)
         unit, size = next((x for x in units if seconds >= 2 * x[1]), ("seconds", 1))
@@ -130,16 +135,19 @@ class LanguageModel:
         path: _files.Path,
         *,
         words: _model_files.Words | None = None,
+        mmap: bool = False,
         progress: bool = True,
     ) -> Self:
         """Reads a model, whose kind is told by the contents and not the name.
 
         Args:
-            path: An ARPA file, which may be compressed; or a KenLM binary file, or
-                one from `save` or `Decoder.save`, which are mapped and not copied.
-            words: For a KenLM file that was built without its words: a list or a
-                text file that has them, in any order and among any others. No
-                other model reads it.
+            path: An ARPA file, which may be compressed; a KenLM binary file; a
+                scorer of DeepSpeech or Coqui; or a file from `save` or `Decoder.save`.
+            words: For a scorer, or a KenLM file that was built without its words: a
+                list or a text file that has them, in any order and among any others.
+                No other model reads it.
+            mmap: Maps a binary file and does not copy it, so that processes share
+                it. Overwriting the file in place, as `cp` does, can then kill them.
             progress: Whether a load that takes over a second shows a bar, if
                 standard error is a terminal.
 
@@ -147,7 +155,7 @@ class LanguageModel:
             FormatError: The file is damaged or of another kind, or needs `words`.
             OSError: It cannot be read.
         """
-        return cls._wrap(_model_files.read(path, words, progress))
+        return cls._wrap(_model_files.read(path, words, bool(mmap), progress))
 
     @classmethod
     def mix(
@@ -286,7 +294,7 @@ class LanguageModel:
         return self
 
     def save(self, path: _files.Path) -> None:
-        """Writes a file that `load` maps. A failed save leaves the old file whole.
+        """Writes a compiled model. A failed save leaves the old file whole.
 
         A KenLM file goes into it as it is, and a mixture with all its models.
         """

@@ -20,14 +20,14 @@ def sample_words(model: _native.Model) -> list[str]:
     return model.words(1 + model.counts[0] // 1000)
 
 
-def _read_any(name: str, progress: bool) -> _native.Model:
+def _read_any(name: str, mmap: bool, progress: bool) -> _native.Model:
     encoded = os.fsencode(name)
     with open(name, "rb") as file:
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             if file.peek().startswith(_native.MAGIC):
-                return _native.Model.read(_native.Container.open(encoded))
+                return _native.Model.read(_native.Container.open(encoded, mmap))
             if file.peek().startswith(_native.KENLM_MAGIC):
-                return _native.KenlmModel.open(encoded)
+                return _native.KenlmModel.open(encoded, mmap)
         with _files.open_text(file, name, progress=progress) as contents:
             if (start := contents.peek()).startswith(_native.MAGIC):
                 size = _native.Container.size_bound(start)
@@ -55,8 +55,9 @@ def _with_words(
 ) -> _native.KenlmModel:
     total = model.unspelled_words
     if words is None:
+        kind = "scorer" if model.weights else "KenLM file"
         raise _native.FormatError(
-            f"{name}: this KenLM file was built without its {total:,} words; "
+            f"{name}: this {kind} was built without its {total:,} words; "
             "pass a list of them as words=FILE"
         )
     model = model.with_words(b"".join(x + b"\0" for x in sorted(_distinct(words))))
@@ -84,9 +85,11 @@ def _check_encoding(model: _native.Model, name: str) -> None:
         )
 
 
-def read(path: _files.Path, words: Words | None, progress: bool) -> _native.Model:
+def read(
+    path: _files.Path, words: Words | None, mmap: bool, progress: bool
+) -> _native.Model:
     name = os.fsdecode(path)
-    model = _read_any(name, progress)
+    model = _read_any(name, mmap, progress)
     if isinstance(model, _native.KenlmModel):
         if model.needs_words:
             model = _with_words(model, name, words)

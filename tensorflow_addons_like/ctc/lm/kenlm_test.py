@@ -8,6 +8,7 @@ import math
 import os
 import pathlib
 import pickle
+import struct
 import sys
 import threading
 
@@ -46,7 +47,6 @@ def assert_same_scores(a, b):
 @pytest.fixture
 def load_data(tmp_path):
     def load_data(data, **options):
-        (tmp_path / "file").unlink(missing_ok=True)  # It may be mapped.
         (tmp_path / "file").write_bytes(data)
         return ctc.LanguageModel.load(tmp_path / "file", **options)
 
@@ -117,14 +117,12 @@ def test_it_travels_as_it_is(name, tmp_path):
         assert copy.decode(mumble(0)) == decoder.decode(mumble(0))
 
 
-def test_it_is_mapped_or_else_copied(load_data, tmp_path):
-    data = (FOLDER / "trie.bin").read_bytes()
-    model = load_data(data)
-    assert str(tmp_path.resolve()) in pathlib.Path("/proc/self/maps").read_text()
-    assert_same_scores(load_data(gzip.compress(data)), model)
+def test_what_cannot_be_mapped_is_copied(load_data, tmp_path):
+    data, model = (FOLDER / "trie.bin").read_bytes(), load("trie")
+    assert_same_scores(load_data(gzip.compress(data), mmap=True), model)
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[data], daemon=True).start()
-    assert_same_scores(ctc.LanguageModel.load(pipe), model)
+    assert_same_scores(ctc.LanguageModel.load(pipe, mmap=True), model)
 
 
 @pytest.mark.parametrize(
@@ -157,6 +155,33 @@ def test_missing_words_are_named(name):
     assert "one" not in model and "one" not in model.compile()
     assert model.score("two one three") == pytest.approx(ARPA.score("two x three"))
     assert_same_scores(model.compile(), model)
+
+
+def scorer(name="trie-no-words", version=6, alpha=0.75, beta=1.85):
+    """As DeepSpeech's generate_scorer_package writes one, but for the automaton."""
+    trailer = struct.pack("<4si?dd", b"EIRT", version, False, alpha, beta)
+    return (FOLDER / f"{name}.bin").read_bytes() + trailer + b"\xd6\xfd\xb2~ and so on"
+
+
+@pytest.mark.parametrize("name", ["probing-no-words", "trie-no-words"])
+def test_a_scorer_has_its_models_scores(name, load_data):
+    assert_same_scores(load_data(scorer(name), words=WORDS), ARPA)
+    with pytest.raises(ctc.FormatError, match=r"scorer .* 8 words.*words=FILE"):
+        load_data(scorer(name))
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (scorer(version=5), "scorer has version 5"),
+        (scorer(alpha=math.nan), "alpha or beta is not a number"),
+        (scorer()[:-20], "cut short"),
+    ],
+    ids=["version", "nan", "cut"],
+)
+def test_a_bad_scorer_is_refused(data, cause, load_data):
+    with pytest.raises(ctc.FormatError, match=cause):
+        load_data(data, words=WORDS)
 
 
 def test_words_in_another_encoding_get_a_warning():

@@ -221,7 +221,7 @@ def test_loads_from_a_pipe(name, tmp_path):
 def test_saving_over_a_mapped_model_does_it_no_harm(tmp_path):
     path = tmp_path / "model"
     load(TESTDATA / "tea.arpa").save(path)
-    mapped = load(path)
+    mapped = ctc.LanguageModel.load(path, mmap=True)
     assert str(path.resolve()) in pathlib.Path("/proc/self/maps").read_text()
     mapped.save(path)
     ctc.LanguageModel.build(["other"]).save(path)

@@ -93,7 +93,7 @@ TEST(AtomicFile, RunningOutOfRoomLeavesTheOldFile) {
 
 TEST(AtomicFile, AMappedFileKeepsItsContents) {
   const fs::path path = OldFile("mapped");
-  const Bytes mapped = Bytes::FromFile(path);
+  const Bytes mapped = Bytes::FromFile(path, Bytes::Access::kMap);
   Save(path, "");
   EXPECT_EQ(mapped.view(), "old");
   EXPECT_EQ(Load(path), "");

@@ -15,12 +15,14 @@
 namespace tfal {
 namespace {
 
-Bytes ReadStream(const Descriptor& file, const std::string& path,
-                 const Bytes::IsEnough& is_enough) {
+Bytes Read(const Descriptor& file, const std::string& path,
+           size_t expected_size, const Bytes::IsEnough& is_enough) {
   constexpr size_t kChunk = 1 << 16;
   const auto contents = std::make_shared<LargeVector<char>>();
   size_t size = 0;
   while (true) {
+    // Not at first, as the start may show that the rest is not wanted.
+    if (size > 0) contents->reserve(expected_size + kChunk);
     contents->resize(size + kChunk);
     const ssize_t count = read(file.get(), contents->data() + size, kChunk);
     if (count < 0 && errno != EINTR) throw FileError(errno, path);
@@ -33,22 +35,23 @@ Bytes ReadStream(const Descriptor& file, const std::string& path,
 
 }  // namespace
 
-Bytes Bytes::FromFile(const std::string& path, const IsEnough& is_enough) {
+Bytes Bytes::FromFile(const std::string& path, Access access,
+                      const IsEnough& is_enough) {
   CheckPath(path);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status;
   if (!file.is_open() || fstat(file.get(), &status) != 0) {
     throw FileError(errno, path);
   }
-  const size_t size = status.st_size;
-  if (!S_ISREG(status.st_mode) || size == 0) {
-    return ReadStream(file, path, is_enough);
+  const size_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
+  if (access == Access::kCopy || size == 0) {
+    return Read(file, path, size, is_enough);
   }
 
   void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (mapping == MAP_FAILED) {
     if (errno == ENOMEM) throw std::bad_alloc();
-    return ReadStream(file, path, is_enough);  // Some file systems cannot map.
+    return Read(file, path, size, is_enough);  // Some file systems cannot map.
   }
   return Bytes({static_cast<const char*>(mapping),
                 [mapping, size](const char*) { munmap(mapping, size); }},

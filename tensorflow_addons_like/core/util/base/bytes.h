@@ -21,9 +21,13 @@ class Bytes {
   // Given all that has been read, says whether to stop. It may throw.
   using IsEnough = std::function<bool(std::string_view)>;
 
-  // Maps a regular file, so that processes share its pages. Anything else, such
-  // as a pipe, is read to its end, or until `is_enough`. Throws FileError.
-  static Bytes FromFile(const std::string& path,
+  // kMap lets processes share a regular file's pages, but whoever then writes
+  // to the file changes these bytes, and whoever shortens it causes a SIGBUS.
+  enum class Access { kCopy, kMap };
+
+  // What is not mapped is read to its end, or until `is_enough`. Throws
+  // FileError.
+  static Bytes FromFile(const std::string& path, Access access = Access::kCopy,
                         const IsEnough& is_enough = {});
   // The copy starts on a 64-byte boundary.
   static Bytes Copy(std::string_view bytes);

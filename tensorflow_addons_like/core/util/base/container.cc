@@ -140,12 +140,14 @@ ContainerReader::ContainerReader(const Bytes& file, std::string name,
 }
 
 ContainerReader ContainerReader::Open(const std::string& path,
+                                      Bytes::Access access,
                                       const Heartbeat& heartbeat) {
   const auto is_enough = [&](std::string_view start) {
     if (heartbeat) heartbeat();
     return start.size() > ContainerSizeBound(start);
   };
-  return ContainerReader(Bytes::FromFile(path, is_enough), path, heartbeat);
+  return ContainerReader(Bytes::FromFile(path, access, is_enough), path,
+                         heartbeat);
 }
 
 void ContainerReader::CheckHeaderAndChecksum(std::string_view file,

@@ -54,8 +54,9 @@ class ContainerReader {
   // `name` stands for the file in messages. Throws FormatError.
   ContainerReader(const Bytes& file, std::string name,
                   const Heartbeat& heartbeat = {});
-  // Maps the file. Also throws FileError.
+  // Also throws FileError.
   static ContainerReader Open(const std::string& path,
+                              Bytes::Access access = Bytes::Access::kCopy,
                               const Heartbeat& heartbeat = {});
 
   const std::string& name() const { return name_; }

@@ -1,5 +1,6 @@
 #include "tensorflow_addons_like/core/util/lm/kenlm/file.h"
 
+#include <cmath>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -80,6 +81,24 @@ void File::ReadParameters() {
 const char* File::Take(uint64_t count, size_t size) {
   if (count > rest().size() / size) FailAsCut();
   return bytes_.data() + std::exchange(position_, position_ + count * size);
+}
+
+void File::TakeScorerTrailer() {
+  if (header_.has_words || rest().substr(0, 4) != "EIRT") return;
+  const char* const fields = Take(25);
+  if (const auto version = LoadLittleEndian<int32_t>(fields + 4);
+      version != 6) {
+    Fail(Concat("this scorer has version ", version,
+                ", and only version 6 is read; load the KenLM file that it was "
+                "made from"));
+  }
+  const auto alpha = LoadLittleEndian<double>(fields + 9);
+  const auto beta = LoadLittleEndian<double>(fields + 17);
+  if (!std::isfinite(alpha) || !std::isfinite(beta)) {
+    FailAsDamaged("its scorer's alpha or beta is not a number");
+  }
+  weights_ = {alpha, beta};
+  Take(rest().size());
 }
 
 void File::Fail(std::string_view cause) const {

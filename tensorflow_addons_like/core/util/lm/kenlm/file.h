@@ -7,11 +7,18 @@
 //   108  u64 count of n-grams for each order, padded to a multiple of 8
 //        the structure's tables, without gaps: see probing.h and trie.h
 //        perhaps the words, by id, each ended by a zero byte
+//
+// A scorer of DeepSpeech or Coqui has this in place of the words:
+//
+//     0  "EIRT"; at 4, i32 version; at 8, u8 whether its tokens are characters
+//     9  f64 alpha; at 17, f64 beta
+//    25  an automaton over the labels of an alphabet that the file lacks
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_LM_KENLM_FILE_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_LM_KENLM_FILE_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +44,13 @@ struct Header {
   std::vector<uint64_t> counts;
 };
 
+// A scorer's alpha and beta: the factor of a natural log probability, and what
+// is added for each token.
+struct Weights {
+  double lm_weight;
+  double word_bonus;
+};
+
 // Hands out a file's parts from front to back. All errors are FormatErrors that
 // start with the file's name.
 class File {
@@ -50,6 +64,9 @@ class File {
 
   // The next `count` items of `size` bytes each, which last as long as bytes().
   const char* Take(uint64_t count, size_t size = 1);
+  // Takes all the rest, if that is what a scorer has behind the tables.
+  void TakeScorerTrailer();
+  const std::optional<Weights>& weights() const { return weights_; }
   size_t position() const { return position_; }
   std::string_view rest() const { return bytes_.view().substr(position_); }
 
@@ -65,6 +82,7 @@ class File {
   std::string name_;
   size_t position_ = 0;
   Header header_;
+  std::optional<Weights> weights_;
 };
 
 }  // namespace tfal::lm::kenlm

@@ -17,8 +17,14 @@ constexpr std::string_view kFileTag = "kenlm";
 constexpr std::string_view kGivenWordsTag = "given";
 
 std::unique_ptr<const kenlm::Tables> TakeTables(kenlm::File& file) {
-  if (file.header().is_trie) return std::make_unique<kenlm::TrieTables>(file);
-  return std::make_unique<kenlm::ProbingTables>(file);
+  std::unique_ptr<const kenlm::Tables> tables;
+  if (file.header().is_trie) {
+    tables = std::make_unique<kenlm::TrieTables>(file);
+  } else {
+    tables = std::make_unique<kenlm::ProbingTables>(file);
+  }
+  file.TakeScorerTrailer();
+  return tables;
 }
 
 float TameLog(float value) {
