@@ -40,6 +40,15 @@ py_binary(
     ],
 )
 
+py_binary(
+    name = "fields",
+    srcs = ["fields.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
 py_library(
     name = "contenders",
     srcs = [

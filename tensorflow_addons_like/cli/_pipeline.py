@@ -45,13 +45,14 @@ class Outcome(NamedTuple):
     def failed(self, error: str) -> "Outcome":
         return self._replace(error=error)
 
-    def format(self, format: str, id: str, frame_rate: float) -> str:
+    def format(self, args: argparse.Namespace, id: str, frame_rate: float) -> str:
         return ctc.io.format_result(
             self.nbest or self.best,
-            format,
+            args.format,
             id=id,
             frame_rate=frame_rate,
             alternatives=self.alternatives,
+            characters=args.characters,
         )
 
 
@@ -62,8 +63,8 @@ class Hits(NamedTuple):
     error: None = None
     alternatives: None = None
 
-    def format(self, format: str, id: str, frame_rate: float) -> str:
-        return ctc.io.format_hits(self.spans, format, id=id, frame_rate=frame_rate)
+    def format(self, args: argparse.Namespace, id: str, frame_rate: float) -> str:
+        return ctc.io.format_hits(self.spans, args.format, id=id, frame_rate=frame_rate)
 
 
 def add_arguments(
@@ -93,14 +94,25 @@ def add_arguments(
         metavar="FILE",
         help="draw the first items' emissions and words, as .png, .svg or .pdf",
     )
-    parser.set_defaults(default_format=default_format, formats=formats)
+    if formats == _TRANSCRIPTS:
+        group.add_argument(
+            "--characters",
+            action="store_true",
+            help="give each character's frames too, in jsonl",
+        )
+    parser.set_defaults(
+        default_format=default_format, formats=formats, characters=False
+    )
 
 
 def check_arguments(args: argparse.Namespace) -> None:
     """Settles the format, and finds what is wrong before a model is loaded."""
     by_suffix = {_SUFFIXES[name]: name for name in args.formats}
     suffix = os.path.splitext((args.output or "").lower().removesuffix(".gz"))[1]
-    args.format = args.format or by_suffix.get(suffix, args.default_format)
+    default = "jsonl" if args.characters else args.default_format
+    args.format = args.format or by_suffix.get(suffix, default)
+    if args.characters and args.format != "jsonl":
+        raise ValueError(f"--characters needs the format jsonl, not {args.format}")
     if args.output not in (None, "-") and not _output.is_folder(args.output):
         _output.check_file(args.output, _flags.input_files(args))
     if args.plot is not None:
@@ -146,7 +158,7 @@ def run(
                 outcome = work(item)
         except _report.MISTAKES as error:
             return _items.failure(item, error, decoder)
-        return outcome, outcome.format(args.format, item.id, frame_rate), warnings
+        return outcome, outcome.format(args, item.id, frame_rate), warnings
 
     picture = _plots.EmissionsPlot(decoder, args.frame_rate) if args.plot else None
     suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)

@@ -122,3 +122,21 @@ def test_a_bad_lexicon(tfal, phones, text, message):
     Path("lexicon.txt").write_text(text)
     result = tfal("decode u.npy --lexicon lexicon.txt")
     assert result.status == 1 and message in result.err
+
+
+def test_json_lines_have_the_confidence_groups_and_characters(tfal, fields):
+    pattern = "(?P<first>[hs])(?P<rest>ex|t)"
+    result = tfal(f"decode fields.npz --pattern {pattern} --characters")
+    dropped, clean, _ = map(json.loads, result.out.splitlines())
+    assert (dropped["text"], dropped["confidence"]) == ("ht", 0)
+    assert clean["confidence"] > 0.98
+    rest = clean["groups"]["rest"]
+    assert (rest["text"], rest["start_frame"], rest["end"]) == ("ex", 2, 0.1)
+    characters = clean["words"][0]["characters"]
+    assert [(x["text"], x["start_frame"]) for x in characters] == [
+        ("s", 0),
+        ("e", 2),
+        ("x", 4),
+    ]
+    result = tfal("decode fields.npz --characters --format ctm")
+    assert result.status and "--characters needs the format jsonl" in result.err

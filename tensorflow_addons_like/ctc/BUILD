@@ -13,7 +13,6 @@ DECODER = [
     "_hosts.py",
     "_lexicon.py",
     "_options.py",
-    "_pattern.py",
     "_stream.py",
     "_top_k.py",
 ]

@@ -1,5 +1,6 @@
 """The decoder."""
 
+import itertools
 import os
 import re
 import warnings
@@ -77,6 +78,7 @@ class Decoder:
         "_classes",
         "_core",
         "_finder",
+        "_pattern",
     )
 
     def __init__(
@@ -127,6 +129,8 @@ class Decoder:
         self._aligner: _alignment.Aligner | None = None
         self._finder: _finding.Finder | None = None
         self._classes = len(spec.labels)
+        source = "" if spec.pattern is None else spec.pattern.source
+        self._pattern = source if "(?P<" in source else None
 
     @property
     def labels(self) -> list[str]:
@@ -182,7 +186,8 @@ class Decoder:
     def decode(self, emissions: Any, *, hotwords: Hotwords | None = None) -> Hypothesis:
         """Returns the best hypothesis for `[time, classes]`."""
         matrix = _arrays.as_matrix(emissions, self._classes)
-        return _results.adopt(self._core.decode(matrix, self._compile(hotwords)))
+        result = self._core.decode(matrix, self._compile(hotwords))
+        return _results.adopt(result, self._pattern)
 
     def decode_nbest(
         self, emissions: Any, n: int, *, hotwords: Hotwords | None = None
@@ -191,13 +196,14 @@ class Decoder:
         matrix = _arrays.as_matrix(emissions, self._classes)
         count = _checks.integer("n", n)
         results = self._core.decode_nbest(matrix, count, self._compile(hotwords))
-        return list(map(_results.adopt, results))
+        return _results.adopt_lists([results], self._pattern)[0]
 
     def lattice(self, emissions: Any, hotwords: Hotwords | None = None) -> Lattice:
         """Searches as `decode` does, and keeps the rivals that it would discard."""
         matrix = _arrays.as_matrix(emissions, self._classes)
         best, lattice = _native.lattice(self._core, matrix, self._compile(hotwords))
-        return Lattice(_results.adopt(best), lattice.contents)
+        decoded = _results.adopt(best, self._pattern)
+        return Lattice(decoded, lattice.contents, self._pattern)
 
     def find(
         self, emissions: Any, phrases: Hotwords, threshold: float = 0.5
@@ -238,7 +244,8 @@ class Decoder:
         results = self._decode_items(
             batch, lengths, None, hotwords, item_hotwords, num_threads
         )
-        return list(map(_results.adopt, (best for (best,) in results)))
+        best = (best for (best,) in results)
+        return list(map(_results.adopt, best, itertools.repeat(self._pattern)))
 
     def decode_batch_nbest(
         self,
@@ -255,7 +262,7 @@ class Decoder:
         results = self._decode_items(
             batch, lengths, count, hotwords, item_hotwords, num_threads
         )
-        return [list(map(_results.adopt, item)) for item in results]
+        return _results.adopt_lists(results, self._pattern)
 
     def _decode_items(
         self,
@@ -331,7 +338,7 @@ class Decoder:
         if flush_after is not None:
             flush_after = _checks.integer("flush_after", flush_after)
         stream = _native.Stream(self._core, self._compile(hotwords), flush_after)
-        return Stream(stream, self._classes)
+        return Stream(stream, self._classes, self._pattern)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes labels, options, hotwords and model to one file, atomically."""

@@ -141,6 +141,7 @@ class Labels:
         /,
     ) -> None: ...
     def __len__(self) -> int: ...
+    def spelling(self, label: int, /) -> bytes: ...
     @property
     def names(self) -> list[str]: ...
     @property
@@ -240,6 +241,9 @@ class Result:
     labels: list[int]
     tokens: list[tuple[str, int, int, float]]
     words: list[tuple[str, int, int, float]]
+    spellings: list[bytes]
+    joiner: str
+    discards: list[tuple[int, float]]
 
 class Partial:
     warning: str
@@ -312,7 +316,9 @@ def align(
     input_type: InputType,
     effort: AlignmentEffort,
     /,
-) -> tuple[list[tuple[int, int, int, float, int, int]], float, bool, int]: ...
+) -> tuple[
+    list[tuple[int, int, int, float, int, int]], float, bool, int, tuple[int, float]
+]: ...
 def find_mismatches(
     keys: Keys, script: Script, emissions: _Input, input_type: InputType, /
 ) -> list[tuple[int, int, int, int, bool]]: ...

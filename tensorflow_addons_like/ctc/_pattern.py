@@ -18,7 +18,7 @@ import numpy as np
 from tensorflow_addons_like.ctc import _native
 
 # An operation of `re`, with its argument.
-_Item = tuple[Any, Any]
+Item = tuple[Any, Any]
 # Tuples of numbers, unlike lists and sets, are small and cost the garbage collector
 # nothing, which a long alternation would keep busy for a quarter of the time.
 _Nodes = tuple[int, ...]
@@ -47,7 +47,7 @@ _MAX_STEPS = 3_000_000
 _SPARE_STATES = 20_000
 
 # A node reads the atom of its index, unless it is of one of these kinds.
-_FORK, _AT_START, _AT_END, _MATCH = -1, -2, -3, -4
+_FORK, AT_START, AT_END, MATCH = -1, -2, -3, -4
 
 
 class _PatternError(Exception):
@@ -67,7 +67,7 @@ def _all_characters() -> str:
     return codes.tobytes().decode("utf-32-le", "surrogatepass")
 
 
-def _spans(atom: _Item, flags: int, alphabet: str) -> list[tuple[int, int]]:
+def spans(atom: Item, flags: int, alphabet: str) -> list[tuple[int, int]]:
     """The stretches of the sorted `alphabet` that the atom matches."""
     if atom[0].name == "LITERAL" and not flags & _IGNORECASE:
         at = bisect.bisect_left(alphabet, chr(atom[1]))
@@ -81,7 +81,7 @@ def _spans(atom: _Item, flags: int, alphabet: str) -> list[tuple[int, int]]:
     return [match.span() for match in _compiler.compile(run).finditer(alphabet)]
 
 
-def _show(atom: _Item) -> str:
+def _show(atom: Item) -> str:
     """Writes the atom again, for a message."""
     kind, value = atom[0].name, atom[1]
     if kind == "LITERAL":
@@ -96,22 +96,21 @@ def _show(atom: _Item) -> str:
     return {"ANY": ".", "NEGATE": "^"}.get(kind) or f"[^{chr(value)}]"
 
 
-class _Compilation:
-    """Thompson's construction, and then the subset construction.
+class Graph:
+    """Thompson's construction: `a(b|c)` is the nodes a -> fork -> b or c -> match.
 
-    `a(b|c)` becomes the nodes a -> fork -> b or c -> match, and then the states
-    {a}, {b, c} and {match}. Every step counts towards the size limit.
+    Attributes:
+        names: The number of each named group.
     """
 
-    def __init__(self, source: str, alphabet: str) -> None:
-        self._alphabet = alphabet
-        self._budget = _MAX_STEPS
-        self._atoms: dict[tuple[_Item, int], int] = {}
-        self._kinds = [_MATCH]
+    def __init__(self, source: str, budget: float = _MAX_STEPS) -> None:
+        self._budget = budget
+        self._atoms: dict[tuple[Item, int], int] = {}
+        self._kinds = [MATCH]
         self._successors: list[_Nodes] = [()]
         parsed = _parser.parse(source)
         self._start = self._sequence(parsed, parsed.state.flags, then=0)
-        self._split_alphabet()
+        self.names: dict[str, int] = parsed.state.groupdict
 
     def _spend(self, steps: int) -> None:
         self._budget -= steps
@@ -130,7 +129,7 @@ class _Compilation:
             then = self._item(item, flags, then)
         return then
 
-    def _item(self, item: _Item, flags: int, then: int) -> int:
+    def _item(self, item: Item, flags: int, then: int) -> int:
         operation, value = item
         kind = value.name if operation.name == "AT" else operation.name
         if kind in _ATOMS:
@@ -146,35 +145,56 @@ class _Compilation:
                 flags &= ~_CHARSET_FLAGS
             return self._sequence(items, (flags | added) & ~removed, then)
         if kind in ("MAX_REPEAT", "MIN_REPEAT"):
-            return self._repeat(value, flags, then)
+            return self._repeat(value, flags, then, is_lazy=kind == "MIN_REPEAT")
         if kind in _STARTS or kind in _ENDS:
             if flags & _MULTILINE and not kind.endswith("STRING"):
                 raise _PatternError("has ^ or $ under (?m), which is not supported")
-            return self._node(_AT_START if kind in _STARTS else _AT_END, then)
+            return self._node(AT_START if kind in _STARTS else AT_END, then)
         name = _UNSUPPORTED.get(kind, kind)
         raise _PatternError(f"has {name}, which is not supported")
 
-    def _repeat(self, repeat: tuple[int, int, Any], flags: int, then: int) -> int:
+    def _repeat(
+        self, repeat: tuple[int, int, Any], flags: int, then: int, is_lazy: bool
+    ) -> int:
         least, most, items = repeat
         if most == _parser.MAXREPEAT:
             first = self._node(_FORK)
-            self._successors[first] = then, self._sequence(items, flags, first)
+            self._optional(first, items, flags, first, then, is_lazy)
         else:
             first = then
             for _ in range(most - least):
-                first = self._node(_FORK, then, self._sequence(items, flags, first))
+                again, first = first, self._node(_FORK)
+                self._optional(first, items, flags, again, then, is_lazy)
         self._spend(least)
         for _ in range(least):
             first = self._sequence(items, flags, first)
         return first
 
+    def _optional(
+        self, fork: int, items: Any, flags: int, again: int, then: int, is_lazy: bool
+    ) -> None:
+        """Lets the fork lead to `then`, or through the items to `again`."""
+        self._successors[fork] = then, self._sequence(items, flags, again)
+
+
+class _Compilation(Graph):
+    """The subset construction: `a(b|c)` has the states {a}, {b, c} and {match}.
+
+    Every step counts towards the size limit.
+    """
+
+    def __init__(self, source: str, alphabet: str) -> None:
+        super().__init__(source)
+        self._alphabet = alphabet
+        self._split_alphabet()
+
     def _split_alphabet(self) -> None:
         """Gives one class to the characters that no atom tells apart."""
-        spans = [_spans(atom, flags, self._alphabet) for atom, flags in self._atoms]
-        edges = {0, *itertools.chain.from_iterable(itertools.chain(*spans))}
+        read = [spans(atom, flags, self._alphabet) for atom, flags in self._atoms]
+        edges = {0, *itertools.chain.from_iterable(itertools.chain(*read))}
         starts = sorted(edges - {len(self._alphabet)})
         readers: list[list[int]] = [[] for _ in starts]
-        for atom, stretches in enumerate(spans):
+        for atom, stretches in enumerate(read):
             for begin, end in stretches:
                 first, last = (bisect.bisect_left(starts, at) for at in (begin, end))
                 self._spend(last - first)
@@ -185,7 +205,7 @@ class _Compilation:
             (ord(self._alphabet[at]), classes.setdefault(tuple(atoms), len(classes)))
             for at, atoms in zip(starts, readers, strict=True)
         ]
-        self._classes: list[list[int]] = [[] for _ in spans]
+        self._classes: list[list[int]] = [[] for _ in read]
         for shared, index in classes.items():
             for atom in shared:
                 self._classes[atom].append(index)
@@ -205,11 +225,11 @@ class _Compilation:
         while waiting:
             node, at_end = waiting.pop()
             kind = self._kinds[node]
-            if kind == _MATCH or (kind >= 0 and not at_end):
+            if kind == MATCH or (kind >= 0 and not at_end):
                 found.add(node)
-            elif kind < 0 and (at_start or kind != _AT_START):
+            elif kind < 0 and (at_start or kind != AT_START):
                 for successor in self._successors[node]:
-                    step = (successor, at_end or kind == _AT_END)
+                    step = (successor, at_end or kind == AT_END)
                     if step not in seen:
                         seen.add(step)
                         waiting.append(step)

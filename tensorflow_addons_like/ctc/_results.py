@@ -1,10 +1,12 @@
 """What decoding returns. Times are frames, and an end is exclusive."""
 
+import math
 import types
 import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from tensorflow_addons_like.ctc import _native
+from tensorflow_addons_like.ctc import _characters, _native, _text
 from tensorflow_addons_like.ctc._lazy import Lazy
 
 
@@ -32,13 +34,30 @@ class _Source(Protocol):
     labels: list[int]
     tokens: Any
     words: Any
+    spellings: list[bytes]  # What each token writes.
+    joiner: str
+    # The frames whose best class the alignment does not take, each with the
+    # confidence that it leaves.
+    discards: list[tuple[int, float]]
+
+
+# Two results are equal if these are. Every release has pickled them.
+_COMPARED = tuple(_Source.__annotations__)[:8]
 
 
 class Hypothesis:
     """A decoded text, with its scores in natural logs and its best alignment."""
 
-    def __init__(self, source: _Source, /) -> None:
+    def __init__(
+        self,
+        source: _Source,
+        /,
+        pattern: str | None = None,
+        first: "Hypothesis | None" = None,
+    ) -> None:
         self._source = source
+        self._pattern = pattern  # Only if it may have named groups.
+        self._first = first  # Of the n-best list in which this comes later.
 
     @property
     def text(self) -> str:
@@ -78,20 +97,99 @@ class Hypothesis:
     def words(self) -> list[Span]:
         return [Span(*word) for word in self._source.words]
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in _Source.__annotations__}
+    @Lazy
+    def confidence(self) -> float:
+        """In [0, 1]: that of the least certain word, or of the clearest dropped label.
+
+        A later result of an n-best list has at most the first one's, times its odds
+        against that.
+        """
+        if self.score == -math.inf:
+            return 0.0
+        words = (Span(*word) for word in self._source.words)
+        parts = [x.confidence for x in words if x.aligned or _text.is_spoken(x.text)]
+        parts += [probability for _, probability in self._source.discards]
+        if self._first is not None:
+            odds = math.exp(min(self.score - self._first.score, 0))
+            parts.append(self._first.confidence * odds)
+        return float(min(parts, default=1))
+
+    @Lazy
+    def groups(self) -> dict[str, Span]:
+        """Under a pattern, each of its named groups that takes part in the match."""
+        if self._pattern is None or self.score == -math.inf:
+            return {}
+        # It uses private parts of `re`, which a later Python may move.
+        from tensorflow_addons_like.ctc import _groups
+
+        placed: dict[int, _characters.Character] = {}
+        at = 0
+        for word, characters in zip(self.words, self._letters, strict=True):
+            at = self.text.index(word.text, at)
+            placed.update(enumerate(characters, at))
+            at += len(word.text)
+        found = _groups.find(self._pattern, self.text)
+        return {name: self._group(placed, *span) for name, span in found.items()}
+
+    @Lazy
+    def _letters(self) -> list[list[_characters.Character]]:
+        source = self._source
+        return _characters.of_words(
+            self.words, self.tokens, source.spellings, source.joiner
+        )
+
+    def _group(
+        self, placed: dict[int, _characters.Character], begin: int, end: int
+    ) -> Span:
+        """`placed` has the words' characters, by their positions in the text."""
+        inside = [placed[at] for at in range(begin, end) if at in placed]
+        if inside:
+            start, stop = min(x.start for x in inside), max(x.end for x in inside)
+        else:
+            before = [x.end for at, x in placed.items() if at < begin]
+            start = stop = before[-1] if before else 0
+        # As a word does, it answers for the frames up to its neighbours.
+        others = [x for at, x in placed.items() if x.tokens and not begin <= at < end]
+        low = max((min(x.end, start) for x in others if x.start < start), default=0)
+        high = min(
+            (max(x.start, stop) for x in others if x.end > stop), default=math.inf
+        )
+        parts = [
+            self.tokens[i].confidence for i in {i for x in inside for i in x.tokens}
+        ]
+        parts += [p for frame, p in self._source.discards if low <= frame < high]
+        return Span(self.text[begin:end], start, stop, math.prod(parts, start=1.0))
+
+    def _fields(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in _COMPARED}
         # Plain tuples, so that a pickle depends on no other class.
         return state | {
             name: list(map(tuple, state[name])) for name in ("tokens", "words")
         }
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self._fields() | {
+            "spellings": self._source.spellings,
+            "joiner": self._source.joiner,
+            "confidence": self.confidence,
+            "groups": {name: tuple(span) for name, span in self.groups.items()},
+        }
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._source = types.SimpleNamespace(**state)
+        # A pickle of 0.1 has only the fields that are compared.
+        spellings = [token[0].encode() for token in state["tokens"]]
+        discards = [] if state["words"] else [(0, math.exp(state["acoustic_score"]))]
+        defaults = {"spellings": spellings, "joiner": "", "discards": discards}
+        self._source = types.SimpleNamespace(**(defaults | state))
+        self._pattern = self._first = None
+        if "confidence" in state:
+            self.confidence = state["confidence"]
+            self.groups = {name: Span(*x) for name, x in state["groups"].items()}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Hypothesis):
             return NotImplemented
-        return self.__getstate__() == other.__getstate__()
+        return self._fields() == other._fields()
 
     def __hash__(self) -> int:
         return hash((self.text, self.score))
@@ -100,8 +198,40 @@ class Hypothesis:
         return f"Hypothesis(text={self.text!r}, score={self.score:.4f})"
 
 
-def adopt(result: _native.Result) -> Hypothesis:
+def adopt(result: _native.Result, pattern: str | None = None) -> Hypothesis:
     """Wraps the core's result, and warns the caller of a public method if it does."""
     if warning := result.warning:
         warnings.warn(warning, stacklevel=3)
-    return Hypothesis(result)
+    return Hypothesis(result, pattern)
+
+
+def adopt_lists(
+    lists: Sequence[Sequence[_native.Result]], pattern: str | None
+) -> list[list[Hypothesis]]:
+    """As `adopt`, for n-best lists."""
+    adopted = []
+    for best, *others in lists:
+        if warning := best.warning:
+            warnings.warn(warning, stacklevel=3)
+        first = Hypothesis(best, pattern)
+        adopted.append([first, *(Hypothesis(x, pattern, first) for x in others)])
+    return adopted
+
+
+def with_words(result: Hypothesis, words: Iterable[Any]) -> Hypothesis:
+    """A copy whose words have other confidences. Its own stays as it is."""
+    copy = Hypothesis(result._source)
+    vars(copy).update(vars(result), words=[Span(*word) for word in words])
+    return copy
+
+
+def characters_of(result: Hypothesis) -> list[list[Span]]:
+    """For each word, a span for each of its characters."""
+    confidences = [token.confidence for token in result.tokens]
+    return [
+        [
+            Span(*x[:3], math.prod([confidences[i] for i in x.tokens], start=1.0))
+            for x in characters
+        ]
+        for characters in result._letters
+    ]

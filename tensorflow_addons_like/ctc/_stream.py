@@ -41,9 +41,12 @@ class Partial:
 class Stream:
     """One input's search, from `Decoder.stream`. Use it from one thread at a time."""
 
-    def __init__(self, stream: _native.Stream, classes: int, /) -> None:
+    def __init__(
+        self, stream: _native.Stream, classes: int, pattern: str | None, /
+    ) -> None:
         self._stream = stream
         self._classes = classes
+        self._pattern = pattern
 
     def feed(self, chunk: Any) -> Partial:
         """Takes the next `[time, classes]` frames, however many.
@@ -67,4 +70,4 @@ class Stream:
 
     def finish(self) -> Hypothesis:
         """Closes the stream, and returns its result: without a flush, `decode`'s."""
-        return adopt(self._stream.finish())
+        return adopt(self._stream.finish(), self._pattern)

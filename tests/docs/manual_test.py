@@ -57,8 +57,15 @@ decoder = ctc.Decoder(["", "a", "b"])
 acoustic_model, recordings = lambda x: np.eye(3)[list(x)], [(1, 2), (2, 0, 2)]
 """,
 }
-# For a page that prints no result.
+# For what a page promises but does not print.
 THEN = {
+    "fields": """
+iban = "DE89370400440532013000"
+assert read_iban(picture(iban)) == iban
+for at in range(2, len(iban)):
+    for wrong in {*"0123456789B", "", iban[at] + "7"} - {iban[at]}:
+        assert read_iban(picture(iban[:at] + wrong + iban[at + 1 :])) is None
+""",
     "onnx": "assert text[0].startswith('THE MORNING FERRY')",
     "serving": "assert texts == ['ab', 'bb']; client.close()",
 }

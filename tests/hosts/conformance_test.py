@@ -102,6 +102,12 @@ def test_empty(host, items, frames, nbest):
         assert result["text"] == [["", ""] if nbest else ""] * items
 
 
+def test_a_word_pays_for_a_label_that_a_constraint_drops(host):
+    decoder = DECODER.with_options(pattern="the boat")
+    result = conform(host, toy.batch(["the boats"])[0], decoder=decoder)
+    assert result["word_confidence"][0] == pytest.approx([1, 0], abs=0.005)
+
+
 @pytest.mark.parametrize("nbest", [None, 2])
 def test_a_pattern(host, nbest):
     decoder = DECODER.with_options(pattern=r"(the|a) c\w+( sails)?")

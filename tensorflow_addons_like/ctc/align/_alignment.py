@@ -52,6 +52,9 @@ class _Result:
     labels: list[int]
     tokens: list[tuple[str, int, int, float]]
     words: list[Span]
+    spellings: list[bytes]
+    joiner: str
+    discards: list[tuple[int, float]]
     lm_score: float = 0.0
     hotword_score: float = 0.0
 
@@ -180,6 +183,7 @@ class Aligner:
         input_type: _native.InputType,
         lexicon: _native.Lexicon | None = None,
     ) -> None:
+        self._labels = labels
         self._names = labels.names
         self._speller: _text.Speller | Pronouncer
         if lexicon is None:
@@ -225,7 +229,7 @@ class Aligner:
             script = self._make_script(words, free_ends)
 
         frames = _arrays.frame_count(matrix)
-        tokens, score, settled, guessed = _native.align(
+        tokens, score, settled, guessed, worst = _native.align(
             keys, script, *audio, _first_effort(frames)
         )
         by_word = _tokens_by_word(words, tokens)
@@ -235,7 +239,7 @@ class Aligner:
             raise ValueError(replaced[0])
         if replaced or not (settled or _doubt_the_whole(spans)):
             script = self._make_script(words, free_ends)
-            tokens, score, settled, guessed = _native.align(
+            tokens, score, settled, guessed, worst = _native.align(
                 keys, script, *audio, _EFFORT
             )
             spans = _place_words(words, _tokens_by_word(words, tokens), frames)
@@ -260,6 +264,9 @@ class Aligner:
             labels=[token[0] for token in tokens],
             tokens=[(self._names[token[0]], *token[1:4]) for token in tokens],
             words=spans,
+            spellings=[self._labels.spelling(token[0]) for token in tokens],
+            joiner=self._labels.joiner,
+            discards=[worst],
         )
         return Hypothesis(result), notes
 

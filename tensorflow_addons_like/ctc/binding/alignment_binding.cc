@@ -43,8 +43,11 @@ auto Align(const Keys& keys, const ctc::Script& script, const Matrix& matrix,
     tokens.emplace_back(token.label, token.start, token.end, token.confidence(),
                         begin, end);
   }
-  return std::make_tuple(std::move(tokens), alignment.score, alignment.settled,
-                         alignment.guessed_frames);
+  const ctc::Discard worst = alignment.worst_discard;
+  return std::make_tuple(
+      std::move(tokens), alignment.score, alignment.settled,
+      alignment.guessed_frames,
+      std::pair(worst.frame, std::exp(worst.log_probability)));
 }
 
 auto FindMismatches(const Keys& keys, const ctc::Script& script,

@@ -189,6 +189,12 @@ void BindSpec(nb::module_& module) {
           nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg() = "")
       .def("__len__", &ctc::Labels::size)
       .def_prop_ro("names", &ctc::Labels::names)
+      .def("spelling",
+           [](const ctc::Labels& self, int label) {
+             if (label < 0 || label >= self.size()) throw nb::index_error();
+             const std::string& spelling = self.spelling(label);
+             return nb::bytes(spelling.data(), spelling.size());
+           })
       .def_prop_ro("blank", &ctc::Labels::blank)
       .def_prop_ro("joiner", &ctc::Labels::joiner)
       .def_prop_ro("boundary", &ctc::Labels::boundary);

@@ -39,6 +39,8 @@ struct Result {
 
 // As (text, start, end, confidence) tuples.
 nb::list ToPython(const std::vector<ctc::Word>& words);
+// As (frame, probability) tuples.
+nb::list ToPython(const std::vector<ctc::Discard>& discards);
 
 }  // namespace tfal::python
 

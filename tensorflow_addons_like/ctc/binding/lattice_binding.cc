@@ -55,12 +55,18 @@ nb::tuple ContentsOf(const LatticeResult& self) {
     arcs.append(nb::make_tuple(
         arc.source, arc.target, said.after_space ? space : joiner, said.text,
         nb::tuple(ToPython(said.words)), Pack(said.tokens), arc.score,
-        arc.acoustic_score, arc.lm_score, arc.hotword_score, arc.probability));
+        arc.acoustic_score, arc.lm_score, arc.hotword_score, arc.probability,
+        nb::tuple(ToPython(said.discards))));
   }
-  nb::list names;
-  for (const std::string& name : self.decoder->labels().names())
-    names.append(name);
-  return nb::make_tuple(arcs, names, weights.lm_weight, weights.word_bonus);
+  const ctc::Labels& classes = self.decoder->labels();
+  nb::list names, spellings;
+  for (int label = 0; label < classes.size(); ++label) {
+    names.append(classes.names()[label]);
+    const std::string& spelling = classes.spelling(label);
+    spellings.append(nb::bytes(spelling.data(), spelling.size()));
+  }
+  return nb::make_tuple(arcs, names, weights.lm_weight, weights.word_bonus,
+                        spellings, classes.joiner());
 }
 
 nb::tuple Search(std::shared_ptr<const ctc::Decoder> decoder,

@@ -31,7 +31,25 @@ nb::list TokensOf(const Result& result) {
   return tokens;
 }
 
+nb::list SpellingsOf(const Result& result) {
+  nb::list spellings;
+  for (const ctc::Token& token : result.hypothesis.tokens) {
+    const std::string& spelling = result.labels->spelling(token.label);
+    spellings.append(nb::bytes(spelling.data(), spelling.size()));
+  }
+  return spellings;
+}
+
 }  // namespace
+
+nb::list ToPython(const std::vector<ctc::Discard>& discards) {
+  nb::list list;
+  for (const ctc::Discard& discard : discards) {
+    list.append(
+        nb::make_tuple(discard.frame, std::exp(discard.log_probability)));
+  }
+  return list;
+}
 
 nb::list ToPython(const std::vector<ctc::Word>& words) {
   nb::list list;
@@ -53,6 +71,12 @@ void BindResults(nb::module_& module) {
       .def_prop_ro("warning", &FieldOf<&Hypothesis::warning>)
       .def_prop_ro("labels", &LabelsOf)
       .def_prop_ro("tokens", &TokensOf)
+      .def_prop_ro("spellings", &SpellingsOf)
+      .def_prop_ro("joiner",
+                   [](const Result& self) { return self.labels->joiner(); })
+      .def_prop_ro(
+          "discards",
+          [](const Result& self) { return ToPython(self.hypothesis.discards); })
       .def_prop_ro("words", [](const Result& self) {
         return ToPython(ctc::WordsOf(*self.labels, self.hypothesis));
       });

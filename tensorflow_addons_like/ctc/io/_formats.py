@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow_addons_like.ctc._results import Hypothesis, Span
+from tensorflow_addons_like.ctc._results import Hypothesis, Span, characters_of
 from tensorflow_addons_like.ctc.io import _subtitles
 from tensorflow_addons_like.ctc.io._subtitles import one_line
 
@@ -26,14 +26,18 @@ def _span(span: Span, frame_rate: float) -> dict[str, Any]:
     }
 
 
-def _record(result: Hypothesis, frame_rate: float) -> dict[str, Any]:
+def _record(result: Hypothesis, frame_rate: float, characters: bool) -> dict[str, Any]:
     scores = {name: getattr(result, name) for name in _SCORES}
+    words = [_span(x, frame_rate) | {"aligned": x.aligned} for x in result.words]
+    if characters:
+        for word, spans in zip(words, characters_of(result), strict=True):
+            word["characters"] = [_span(span, frame_rate) for span in spans]
     return {
         "text": result.text,
         **{k: round(x, 4) if math.isfinite(x) else None for k, x in scores.items()},
-        "words": [
-            _span(word, frame_rate) | {"aligned": word.aligned} for word in result.words
-        ],
+        "confidence": round(result.confidence, 4),
+        "groups": {name: _span(x, frame_rate) for name, x in result.groups.items()},
+        "words": words,
     }
 
 
@@ -99,6 +103,7 @@ def format_result(
     id: str = "",
     frame_rate: float = 50.0,
     alternatives: Sequence[Sequence[Span]] | None = None,
+    characters: bool = False,
 ) -> str:
     """Returns one item's lines of a file, or for subtitles the whole file.
 
@@ -109,6 +114,7 @@ def format_result(
         frame_rate: The model's frames a second.
         alternatives: From `Lattice.alternatives`, for the first result's words. Only
             "jsonl" shows them.
+        characters: Whether "jsonl" gives each word's characters, with their times.
     """
     _check(format, _FORMATS, frame_rate)
     is_list = not isinstance(result, Hypothesis)
@@ -127,9 +133,9 @@ def format_result(
             return _subtitles.srt(best, frame_rate)
         case "vtt":
             return _subtitles.vtt(best, frame_rate)
-    record = {"id": id, **_record(best, frame_rate)}
+    record = {"id": id, **_record(best, frame_rate, characters)}
     if alternatives is not None:
         _add_alternatives(record["words"], alternatives, frame_rate)
     if is_list:
-        record["nbest"] = [_record(other, frame_rate) for other in results]
+        record["nbest"] = [_record(x, frame_rate, characters) for x in results]
     return _json_line(record)

@@ -2,28 +2,23 @@
 
 import math
 import os
-import types
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from tensorflow_addons_like.ctc import _checks, _files, _progress
+from tensorflow_addons_like.ctc import _checks, _files, _progress, _results
 from tensorflow_addons_like.ctc._lazy import Lazy
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc.lattice import _rescoring, _slf, _word_graph
 from tensorflow_addons_like.ctc.lattice._alternatives import Places
-from tensorflow_addons_like.ctc.lattice._word_graph import Arc, Path, WordGraph
+from tensorflow_addons_like.ctc.lattice._word_graph import (
+    Arc,
+    Contents,
+    Path,
+    WordGraph,
+)
 
-_PICKLE_VERSION = 1
-
-
-class Contents(NamedTuple):
-    """Plain data, so that a pickle holds no model."""
-
-    arcs: list[tuple[Any, ...]]
-    labels: list[str]
-    lm_weight: float
-    word_bonus: float
+_PICKLE_VERSION = 2
 
 
 def _count(name: str, value: int) -> int:
@@ -42,10 +37,15 @@ class Lattice:
     """A graph of words, from `Decoder.lattice`. Immutable and picklable."""
 
     def __init__(
-        self, decoded: Hypothesis, contents: Callable[[], tuple[Any, ...]], /
+        self,
+        decoded: Hypothesis,
+        contents: Callable[[], tuple[Any, ...]],
+        pattern: str | None,
+        /,
     ) -> None:
         self._decoded = decoded
         self._read_contents = contents
+        self._pattern = pattern
 
     @Lazy
     def _contents(self) -> Contents:
@@ -63,20 +63,21 @@ class Lattice:
     def _shares(self) -> dict[tuple[int, str], float]:
         return self._places.shares()
 
-    def _hypothesis(self, path: Path, score: float | None = None) -> Hypothesis:
+    def _weighed(self, result: Hypothesis) -> Hypothesis:
         weigh = self._places.weigh
-        words = [weigh(word, self._shares) for arc in path for word in arc.words]
-        return _word_graph.hypothesis_of(path, words, self._contents.labels, score)
+        words = (weigh(word[:4], self._shares) for word in result.words)
+        return _results.with_words(result, words)
+
+    def _hypothesis(
+        self, path: Path, score: float | None = None, first: Hypothesis | None = None
+    ) -> Hypothesis:
+        source = _word_graph.source_of(path, self._contents, score)
+        return self._weighed(Hypothesis(source, self._pattern, first))
 
     @Lazy
     def best(self) -> Hypothesis:
         """What `decode` gives, but its words' confidences also weigh their rivals."""
-        state = self._decoded.__getstate__()
-        state["words"] = [
-            self._places.weigh(word[:4], self._shares) for word in state["words"]
-        ]
-        source: Any = types.SimpleNamespace(**state)
-        return Hypothesis(source)
+        return self._weighed(self._decoded)
 
     def alternatives(self, hypothesis: Hypothesis | None = None) -> list[list[Span]]:
         """For each word of `best`, what may stand in its place, likeliest first.
@@ -102,7 +103,7 @@ class Lattice:
         results = [
             self.best
             if _word_graph.text_of(path) == self.best.text
-            else self._hypothesis(path)
+            else self._hypothesis(path, first=self.best)
             for path in self._graph.best_paths(count)
         ]
         return sorted(results, key=lambda result: -result.score)
@@ -171,13 +172,17 @@ class Lattice:
             write("".join(f"{line}\n" for line in lines).encode())
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return _PICKLE_VERSION, self._decoded, *self._contents
+        return _PICKLE_VERSION, self._decoded, self._pattern, *self._contents
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         if state[0] > _PICKLE_VERSION:
             raise FormatError("the stored lattice is from a later release")
-        self._decoded = state[1]
-        self._read_contents = lambda: state[2:]
+        if state[0] == 1:
+            _, decoded, arcs, labels, *weights = state
+            arcs, spellings = [(*x, ()) for x in arcs], [x.encode() for x in labels]
+            state = (2, decoded, None, arcs, labels, *weights, spellings, "")
+        self._decoded, self._pattern = state[1:3]
+        self._read_contents = lambda: state[3:]
 
     def __repr__(self) -> str:
         return (

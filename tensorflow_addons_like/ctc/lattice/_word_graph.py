@@ -8,8 +8,6 @@ import types
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from tensorflow_addons_like.ctc._results import Hypothesis
-
 # Text, start, end and confidence.
 Word = tuple[str, int, int, float]
 
@@ -31,6 +29,18 @@ class Arc(NamedTuple):
     lm_score: float
     hotword_score: float
     probability: float  # Of taking it, for a path that is at its source.
+    discards: tuple[tuple[int, float], ...]  # Those that its words have paid for.
+
+
+class Contents(NamedTuple):
+    """Plain data, so that a pickle holds no model."""
+
+    arcs: list[tuple[Any, ...]]
+    labels: list[str]
+    lm_weight: float
+    word_bonus: float
+    spellings: list[bytes]  # What each label writes.
+    joiner: str
 
 
 Path = list[Arc]
@@ -45,19 +55,23 @@ def text_of(path: Sequence[Arc], before: str = "") -> str:
     return "".join(parts)
 
 
-def hypothesis_of(
-    path: Path, words: list[Word], labels: Sequence[str], score: float | None = None
-) -> Hypothesis:
+def source_of(path: Path, contents: Contents, score: float | None = None) -> Any:
+    """What a `Hypothesis` is made from."""
     tokens = list(_TOKEN.iter_unpack(b"".join(arc.tokens for arc in path)))
     fields = {name: math.fsum(getattr(arc, name) for arc in path) for name in _SCORES}
-    source: Any = types.SimpleNamespace(
+    spellings = contents.spellings
+    words = [word for arc in path for word in arc.words]
+    discards = {frame: left for arc in path for frame, left in arc.discards}
+    return types.SimpleNamespace(
         text=text_of(path),
         labels=[token[0] for token in tokens],
-        tokens=[(labels[label], *rest) for label, *rest in tokens],
+        tokens=[(contents.labels[label], *rest) for label, *rest in tokens],
         words=words,
+        spellings=[spellings[token[0]] for token in tokens],
+        joiner=contents.joiner,
+        discards=list(discards.items()),
         **(fields if score is None else fields | {"score": score}),
     )
-    return Hypothesis(source)
 
 
 class WordGraph:

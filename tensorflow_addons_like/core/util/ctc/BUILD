@@ -53,6 +53,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring/words:words",
         "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
         "//tensorflow_addons_like/core/util/ctc/search/policies:guided_search",
+        "//tensorflow_addons_like/core/util/ctc/text:discards",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:spell",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",

@@ -357,6 +357,14 @@ std::vector<Hypothesis> Decoder::Results(Decoding& decoding, int64_t count,
       Rewrite(lexicon(), respeller, result);
     });
   }
+  if (const BestClasses* classes = decoding.best_classes()) {
+    for (Hypothesis& result : results) {
+      result.discards = classes->Discards(result.tokens);
+      if (result.discards.empty()) continue;
+      if (!result.words) result.words = SplitWords(labels(), result.tokens);
+      for (Word& word : *result.words) classes->Discount(result.tokens, word);
+    }
+  }
   Hypothesis& best = results[0];
   best.warning = decoding.Warning();
   if (!*best.warning && spec_.model && spec_.weights.lm_weight > 0) {

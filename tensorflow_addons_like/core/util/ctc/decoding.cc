@@ -34,6 +34,7 @@ void Decoding::Begin(std::shared_ptr<const Scorer> scorer, Goal goal,
   flush_after_.reset();
   frames_ = silent_frames_ = 0;
   flushes_.clear();
+  best_classes_.Clear();
   const bool has_margin = options_.beam_margin >= 0;
   const bool selects =
       options_.selection.size > 0 || options_.selection.margin >= 0;
@@ -72,10 +73,12 @@ Lattice Decoding::FinishLattice(const Scorer& scorer,
                             : std::min(options_.beam_margin, most_lag);
   Pacer pacer(heartbeat, kWorkPerHeartbeat);
   recorder_.BuildGraph(margin, pacer, graph_);
-  return BuildLattice(
+  Lattice lattice = BuildLattice(
       graph_, scorer, respeller,
       {lexicon, lm_weight, margin, static_cast<size_t>(options_.beam_width)},
       pacer);
+  if (guided_) lattice.CountDiscards(best_classes_);
+  return lattice;
 }
 
 void Decoding::CheckShape(const Emissions& chunk) const {
@@ -121,6 +124,7 @@ void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
         advance(frame);
         continue;
       }
+      best_classes_.AddFrame(frame);
       const float best =
           frame.count > 0 ? frame.selected[0] : frame.peak - scanner_.margin();
       guided_->Advance({frame, best, scanner_.UnlistedLogit(i)},
@@ -163,7 +167,8 @@ void Decoding::Flush(Pacer& pacer) {
   if (!search().Flush(pacer)) return;
   const std::vector<Token>& tokens = search().committed();
   if (!flushes_.empty() && flushes_.back().tokens == tokens.size()) return;
-  flushes_.push_back({tokens.size(), tokens.empty() ? Token() : tokens.back()});
+  flushes_.push_back({tokens.size(), tokens.empty() ? Token() : tokens.back(),
+                      search().settled_frames()});
 }
 
 }  // namespace tfal::ctc

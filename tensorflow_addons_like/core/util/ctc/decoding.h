@@ -14,6 +14,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/search/open_search.h"
 #include "tensorflow_addons_like/core/util/ctc/search/policies/guided_search.h"
+#include "tensorflow_addons_like/core/util/ctc/text/discards.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 
 namespace tfal::ctc {
@@ -60,9 +61,15 @@ class Decoding {
   struct Flushed {
     size_t tokens;
     Token last;
+    int32_t frames;
   };
   // Without those that added no token.
   const std::vector<Flushed>& flushes() const { return flushes_; }
+
+  // Null without a constraint.
+  const BestClasses* best_classes() const {
+    return guided_ ? &best_classes_ : nullptr;
+  }
 
   // About the input, or empty.
   const char* Warning() const;
@@ -90,6 +97,7 @@ class Decoding {
   KeptFrames checked_;
   OpenSearch open_;
   std::optional<GuidedSearch> guided_;  // If so, it does all the searching.
+  BestClasses best_classes_{labels_};
   std::optional<int64_t> flush_after_;  // Only for a live input.
   int32_t silent_frames_ = 0;
   std::vector<Flushed> flushes_;

@@ -120,19 +120,47 @@ void Stream::Write(const std::vector<Token>& tokens, size_t end, Writer& writer,
     if (token) writer.respeller.Add(*token, splitter, words);
   };
   while (writer.flushes < decoding_.flushes().size()) {
-    const auto& [count, last] = decoding_.flushes()[writer.flushes++];
+    const auto& [count, last, frames] = decoding_.flushes()[writer.flushes++];
+    const size_t first = words.size();
     while (writer.tokens < count) {
       write(writer.tokens + 1 == count ? last : tokens[writer.tokens]);
     }
     writer.respeller.Flush(splitter, words);
     splitter.EndAtPause(/*may_space=*/decoder_->may_rewrite(), words);
+    Discount(tokens, words, first, frames);
   }
+  const size_t first = words.size();
   while (writer.tokens < end) write(tokens[writer.tokens]);
+  Discount(tokens, words, first);
+}
+
+// Charges the words from `first` on for their discards before frame `end`.
+void Stream::Discount(const std::vector<Token>& tokens,
+                      std::vector<Word>& words, size_t first,
+                      int32_t end) const {
+  const BestClasses* classes = decoding_.best_classes();
+  for (size_t i = first; classes && i < words.size(); ++i) {
+    classes->Discount(tokens, words[i], end);
+  }
+}
+
+// Commits, and returns how many tokens may be written. Under a constraint a
+// word waits for the next, or until the frames beside it are final too.
+size_t Stream::CountFinalTokens() {
+  PrefixSearch& search = decoding_.search();
+  const bool last_may_grow = search.Commit();
+  const std::vector<Token>& tokens = search.committed();
+  const BestClasses* classes = decoding_.best_classes();
+  for (size_t i = tokens.size(); classes && i-- > writer_.tokens;) {
+    if (search.settled_frames() - tokens[i].end >= BestClasses::kReach) break;
+    if (classes->Writes(tokens[i])) return i;
+  }
+  return tokens.size() - last_may_grow;
 }
 
 Partial Stream::MakePartial() {
   PrefixSearch& search = decoding_.search();
-  const bool last_may_grow = search.Commit();
+  const size_t final_tokens = CountFinalTokens();
   const std::vector<Token>& committed = search.committed();
   const Labels& labels = *shared_->labels;
   Partial partial;
@@ -141,13 +169,14 @@ Partial Stream::MakePartial() {
 
   const std::lock_guard<std::mutex> lock(shared_->mutex);
   WordSplitter& splitter = shared_->splitter;
-  Write(committed, committed.size() - last_may_grow, writer_, splitter,
-        partial.new_words_);
+  Write(committed, final_tokens, writer_, splitter, partial.new_words_);
   // However long a break lasts, the word before it is over.
   if (writer_.tokens < committed.size() && !writer_.reader &&
       labels.has_boundary() &&
-      labels.spelling(committed.back().label)[0] == ' ') {
+      labels.spelling(committed[writer_.tokens].label)[0] == ' ') {
+    const size_t first = partial.new_words_.size();
     writer_.respeller.EndWord(splitter, partial.new_words_);
+    Discount(committed, partial.new_words_, first);
   }
   if (writer_.respeller.has_forms()) partial.respeller_ = writer_.respeller;
   partial.stable_size_ = splitter.completed_size();
@@ -172,8 +201,10 @@ Hypothesis Stream::Finish(const Heartbeat& heartbeat) {
   WordSplitter splitter(*shared_->labels);
   std::vector<Word>& words = result.words.emplace();
   Write(result.tokens, result.tokens.size(), writer, splitter, words);
+  const size_t first = words.size();
   writer.respeller.Flush(splitter, words);
   splitter.EndWord(words);
+  Discount(result.tokens, words, first);
   result.text = FinishDraft(*shared_->labels, splitter.draft());
   return result;
 }

@@ -94,6 +94,9 @@ class Stream {
   Writer MakeWriter() const;
   void Write(const std::vector<Token>& tokens, size_t end, Writer& writer,
              WordSplitter& splitter, std::vector<Word>& words) const;
+  void Discount(const std::vector<Token>& tokens, std::vector<Word>& words,
+                size_t first, int32_t end = BestClasses::kNoEnd) const;
+  size_t CountFinalTokens();
   Partial MakePartial();
 
   const std::shared_ptr<const Decoder> decoder_;

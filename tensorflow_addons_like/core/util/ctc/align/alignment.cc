@@ -232,6 +232,10 @@ class Aligner {
           : state.label == SpellingGraph::kBlank ? frame.logits[labels_.blank()]
                                                  : frame.logits[state.label]);
       alignment.score += gain;
+      if (gain < std::min(frame.LogProbability(frame.peak),
+                          alignment.worst_discard.log_probability)) {
+        alignment.worst_discard = {time, gain};
+      }
       if (state.label < 0) return;
       alignment.guessed_frames += !emissions_.Has(time, state.label);
       AppendToken({state.label, time, time + 1, gain}, alignment.tokens);

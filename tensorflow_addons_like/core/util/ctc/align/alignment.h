@@ -29,6 +29,8 @@ struct Alignment {
   // By token: the positions of its letters, an empty range for a space.
   std::vector<std::pair<int32_t, int32_t>> letters;
   double score = 0;  // The path's log probability. A gap takes the best labels.
+  // Outside the gaps, the least likely frame whose best class it does not take.
+  Discard worst_discard = {0, 0};
   // False if the effort ran out while a wider band might have a better path.
   bool settled = true;
   // Those whose label a TopK leaves out. Such a label counts for the most that

@@ -26,6 +26,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
         "//tensorflow_addons_like/core/util/ctc/scoring/lexicon:lexicon",
         "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
+        "//tensorflow_addons_like/core/util/ctc/text:discards",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],

@@ -3,11 +3,13 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_LATTICE_LATTICE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_forms.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/lexicon/lexicon_tables.h"
+#include "tensorflow_addons_like/core/util/ctc/text/discards.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::ctc {
@@ -39,13 +41,25 @@ struct Lattice {
     std::string text;
     std::vector<Word> words;
     bool after_space;
+    std::vector<Discard> discards;  // Those that the words have paid for.
   };
   Said Read(const Arc& arc, const Labels& labels, Respeller respeller) const;
+
+  // Makes Read count an arc's discards, as between its likeliest neighbours.
+  void CountDiscards(const BestClasses& classes);
 
   const LexiconTables* lexicon = nullptr;  // Not owned.
   int32_t nodes = 1;
   std::vector<Arc> arcs;  // By rising target.
   std::vector<LinkedToken> tokens;
+
+ private:
+  std::vector<Token> TokensOf(const Arc& arc) const;
+  std::vector<Token> TokensAround(const Arc& arc) const;
+
+  std::optional<BestClasses> best_classes_;
+  // By node, the likeliest arcs that lead to it and from it, or -1.
+  std::vector<int32_t> arriving_, leaving_;
 };
 
 }  // namespace tfal::ctc

@@ -50,6 +50,8 @@ class PrefixSearch {
   // them may still grow.
   bool Commit();
   const std::vector<Token>& committed() const { return traces_.committed(); }
+  // Straight after Commit: on how many frames all hypotheses agree.
+  int32_t settled_frames() const { return traces_.FirstOpenFrame(frame_); }
   // Ends the word, keeps only the hypothesis that is then best, and commits its
   // tokens. Returns false if the text cannot end here.
   virtual bool Flush(Pacer& pacer);

@@ -80,8 +80,7 @@ bool PrefixSearch::Commit() {
       }
     }
   });
-  return !committed().empty() &&
-         committed().back().end == traces_.FirstOpenFrame(frame_);
+  return !committed().empty() && committed().back().end == settled_frames();
 }
 
 bool PrefixSearch::Flush(Pacer&) {
@@ -190,6 +189,9 @@ std::vector<Hypothesis> PrefixSearch::Results(int64_t count) {
     ExtendDraft(labels, result.tokens, result.text);
     result.text = FinishDraft(labels, std::move(result.text));
     if (count > 1 && may_repeat && !seen.insert(result.text).second) continue;
+    if (result.text.empty() && ending.total < 0) {
+      result.discards = {{0, static_cast<float>(ending.total)}};
+    }
     result.acoustic_score = ending.total + offset_;
     // A merge may have paired the context with another spelling's alignment.
     result.lm_score = scorer_->traits().bias_hides_lm_score

@@ -94,3 +94,14 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:unicode",
     ],
 )
+
+cc_library(
+    name = "discards",
+    srcs = ["discards.cc"],
+    hdrs = ["discards.h"],
+    deps = [
+        ":labels",
+        ":transcript",
+        "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
+    ],
+)

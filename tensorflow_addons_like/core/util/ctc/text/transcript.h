@@ -33,6 +33,12 @@ struct Word {
   float confidence;
 };
 
+// A frame whose best class an alignment does not take. See discards.h.
+struct Discard {
+  int32_t frame;
+  float log_probability;  // At most that of the class that it takes.
+};
+
 // Scores are natural logs.
 struct Hypothesis {
   std::string text;
@@ -46,6 +52,9 @@ struct Hypothesis {
   const char* warning = "";
   // Only if they are not what the tokens spell. See WordsOf.
   std::optional<std::vector<Word>> words;
+  // Only under a constraint, whose words have already paid for those beside
+  // them. Otherwise an empty text has one, which stands for all its frames.
+  std::vector<Discard> discards;
 };
 
 // Adds a stretch of an alignment, which may continue the last token.
