@@ -186,6 +186,24 @@ def test_a_calls_hotword_has_a_written_form(host):
             assert as_float32(found[field]) == as_float32(expected[field])
 
 
+def test_a_string_with_tabs_has_a_weight_or_is_refused(host):
+    if isinstance(host, hosts.NumPy):
+        pytest.skip("it takes a Hotword, or a mapping to weights")
+    module = host.module(DECODER)
+    expected = run(REFERENCE, REFERENCE.module(DECODER), LOGITS, None, {"Coat": 25})
+    found = run(host, module, LOGITS, None, ["Coat\t25"])
+    for field in hosts.FIELDS:
+        assert as_float32(found[field]) == as_float32(expected[field])
+    for string, cause in [
+        ("coat\thigh\tgoat", 'the weight "high" of the hotword "coat" is not a number'),
+        ("coat\tgoat", 'the weight "goat"'),
+        ("coat\t2,5\t", 'the weight "2,5"'),
+        ("\t2\tgoat", "begins with a tab"),
+    ]:
+        with pytest.raises(host.bad_value, match=cause):
+            run(host, module, LOGITS, None, [string])
+
+
 def test_hotwords_that_cannot_be_spelled_warn(host):
     module = host.module(DECODER)
     message = 'the labels cannot spell 1 of the 2 hotwords, such as "港"'

@@ -27,22 +27,30 @@ void CheckRank(const Shape& shape, size_t rank, std::string_view complaint) {
       Concat(complaint, " shape (", sizes, shape.size() == 1 ? ",)" : ")"));
 }
 
-// Returns nothing for a plain phrase, in which a tab is a space.
-std::optional<Hotword> ParseWritten(const std::string& text) {
-  if (std::count(text.begin(), text.end(), '\t') < 2) return std::nullopt;
+Hotword ParseFields(const std::string& text) {
   std::vector<std::string> fields;
   for (size_t begin = 0, end; begin <= text.size(); begin = end + 1) {
     end = std::min(text.find('\t', begin), text.size());
     fields.push_back(CollapseSpaces(text.substr(begin, end - begin)));
   }
-  if (fields[0].empty()) return std::nullopt;
+  constexpr std::string_view kForm =
+      "; a hotword with tabs is a phrase, a tab, a weight or nothing, and "
+      "then a tab before each sound-alike";
+  if (fields[0].empty()) {
+    throw InvalidArgument(Concat("a hotword begins with a tab", kForm));
+  }
   // The written form goes into results, which are text.
-  Hotword hotword = {RepairUtf8(fields[0]), std::nullopt, /*as_written=*/true};
+  Hotword hotword = {RepairUtf8(fields[0]), std::nullopt,
+                     /*as_written=*/fields.size() > 2};
   if (const std::string& weight = fields[1]; !weight.empty()) {
     const char* const end = weight.data() + weight.size();
     const auto parsed =
         std::from_chars(weight.data(), end, hotword.weight.emplace());
-    if (parsed.ptr != end || parsed.ec != std::errc()) return std::nullopt;
+    if (parsed.ptr != end || parsed.ec != std::errc()) {
+      throw InvalidArgument(
+          Concat("the weight \"", RepairUtf8(weight), "\" of the hotword \"",
+                 RepairUtf8(fields[0]), "\" is not a number", kForm));
+    }
   }
   std::copy_if(fields.begin() + 2, fields.end(),
                std::back_inserter(hotword.sounds_like),
@@ -80,9 +88,9 @@ std::vector<Hotword> ParseHotwords(std::vector<std::string> strings) {
   hotwords.reserve(strings.size());
   for (std::string& text : strings) {
     if (text.empty()) continue;
-    std::optional<Hotword> written = ParseWritten(text);
-    hotwords.push_back(written ? *std::move(written)
-                               : Hotword{std::move(text), std::nullopt});
+    hotwords.push_back(text.find('\t') != text.npos
+                           ? ParseFields(text)
+                           : Hotword{std::move(text), std::nullopt});
   }
   return hotwords;
 }

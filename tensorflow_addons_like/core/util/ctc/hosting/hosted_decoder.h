@@ -32,9 +32,9 @@ class HostedDecoder {
   const std::shared_ptr<const Decoder> decoder_;
 };
 
-// Hosts pass hotwords as strings. One with a written form has at least three
-// fields between tabs: that form, a weight or nothing, and what sounds alike.
-// Empty strings are padding, and are left out.
+// Hosts pass hotwords as strings: a phrase, and after a tab its weight or
+// nothing. A second tab makes the phrase a written form, and what sounds alike
+// follows. Empty strings are padding, and are left out. Throws InvalidArgument.
 std::vector<Hotword> ParseHotwords(std::vector<std::string> strings);
 
 // These throw InvalidArgument for the wrong rank, in the NumPy interface's
