@@ -1,6 +1,7 @@
 """Labels as each toolkit ships them."""
 
 import json
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -115,6 +116,96 @@ def test_nemo(decode, source):
     flags = f"--labels {source} --add-blank last --refs m/manifest.json"
     status, out, err = decode(files, [1, 2, 6, 4, 5], 7, flags)
     assert (status, out, err.count(" 0.00%")) == (0, "e\tthe t\n", 4)
+
+
+PIECES = "  vocabulary:\n  - <unk>\n  - ▁t\n  - he\n  - 'on'\n  - no\n"
+NEMO = {
+    "ctc": f"decoder:\n  num_classes: 5\n{PIECES}",
+    "hybrid": "decoder: {vocab_size: 1}\njoint: {vocabulary: [x]}\naux_ctc:\n decoder:\n"
+    + PIECES,
+    "characters": "labels: &x [a, ' ', t, he, no]\ndecoder: {params: {vocabulary: *x}}",
+}
+
+
+def write_nemo(config, mode="w"):
+    Path("model_config.yaml").write_text(config, "utf-8")
+    Path("model_weights.ckpt").write_bytes(bytes(9999))
+    with tarfile.open("m.nemo", mode) as archive:
+        archive.add("model_weights.ckpt")
+        archive.add("model_config.yaml", "./model_config.yaml")
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz"])
+@pytest.mark.parametrize(
+    ("kind", "path", "text"),
+    [
+        ("ctc", [1, 2, 5, 1, 3, 4], "the tonno"),
+        ("hybrid", [1, 2, 5, 1, 3, 4], "the tonno"),
+        ("characters", [2, 3, 1, 4, 5, 4], "the nono"),
+    ],
+)
+def test_a_nemo_archive(decode, mode, kind, path, text):
+    write_nemo(NEMO[kind], mode)
+    unpacked = {"model_config.yaml": NEMO[kind]}
+    for flags in ("m.nemo", "m.nemo --add-blank last", "m"):
+        assert decode(unpacked, path, 6, f"--labels {flags}") == (0, f"e\t{text}\n", "")
+
+
+def test_an_archive_without_labels(decode):
+    write_nemo("decoder: {vocab_size: 1}\njoint: {vocabulary: [x]}")
+    assert "a transducer, and has no CTC" in decode({}, [0], 2, "--labels m.nemo").err
+    Path("m.nemo").write_bytes(Path("m.nemo").read_bytes()[:5000])
+    assert "not a whole .nemo archive" in decode({}, [0], 2, "--labels m.nemo").err
+
+
+def inference_yml(characters, model="PP-OCRv5_mobile_rec", kind="CTCLabelDecode"):
+    head = f"Global:\n  model_name: {model}\nPostProcess:\n  name: {kind}\n"
+    return f"{head}  character_dict:\n" + "".join(f"  - {x}\n" for x in characters)
+
+
+@pytest.mark.parametrize(
+    "flags", ["m", "m/inference.yml", "m --add-blank first", "m --add-space"]
+)
+def test_paddles_inference_yml(decode, flags):
+    files = {"inference.yml": inference_yml(["\u3000", "1", "~", "''''", "=", "y"])}
+    result = decode(files, [2, 3, 0, 3, 7, 4, 5, 6], 8, f"--labels {flags}")
+    assert result == (0, "e\t1~~ '=y\n", "")
+
+
+def test_paddles_model_without_a_space(decode):
+    files = {"inference.yml": inference_yml("ab")}
+    assert decode(files, [1, 2], 3, "--labels m --add-blank first").out == "e\tab\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            inference_yml("ab", kind="NRTRLabelDecode"),
+            "NRTRLabelDecode, and not by CTC",
+        ),
+        ("PostProcess: {name: DBPostProcess}", "there are no labels under"),
+        ("a: [b", "not YAML"),
+        ("[" * 2000, "not YAML"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_bad_yaml(decode, text, message):
+    status, _, err = decode({"inference.yml": text}, [0], 2)
+    assert status == 1 and message in err
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [("Wav2Vec2CTCTokenizer", "a b"), ("Wav2Vec2PhonemeCTCTokenizer", "A B")],
+)
+def test_do_lower_case(decode, kind, text):
+    settings = {"tokenizer_class": kind, "do_lower_case": True, "pad_token": "[PAD]"}
+    files = {
+        "vocab.json": indexed(["|", "A", "B", "[PAD]"]),
+        "tokenizer_config.json": settings,
+    }
+    assert decode(files, [1, 3, 0, 2], 4) == (0, f"e\t{text}\n", "")
 
 
 def test_a_folder_with_a_language_model(decode, tfal):

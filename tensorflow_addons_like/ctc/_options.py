@@ -64,6 +64,11 @@ def _label_names(labels: Any) -> list[str]:
         labels = sorted(labels, key=labels.__getitem__)
     elif isinstance(labels, set | frozenset):
         raise _checks.wrong_type("labels", "in the order of the classes", labels)
+    elif isinstance(labels, str) and os.path.exists(labels):
+        raise ValueError(
+            f"labels is {labels!r}, which names a file or folder; read it with "
+            "ctc.io.read_labels, or use Decoder.from_pretrained"
+        )
     names = list(labels) if isinstance(labels, str) else labels
     return _checks.strings("labels", names, _native.MAX_CLASSES)
 

@@ -24,7 +24,7 @@ _TAKEN_NAMES = """
     opt_einsum optree packaging pip pluggy py pygments pytest rattler requests rich
     setuptools six sympy tensorflow tensorflow_addons_like termcolor tf tfal torch
     torchgen tqdm typing_extensions urllib3 wheel wrapt
-    backports charset_normalizer elftools isal pyproject_metadata xopen zlib_ng
+    backports charset_normalizer elftools isal pyproject_metadata xopen yaml zlib_ng
     bazelw build_wheel build_wheel_manifest dist external third_party tools
     aten c10d cuda load_library loaded_libraries name prim profiler quantized
 """

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from tensorflow_addons_like.ctc import _files, _native, _progress
-from tensorflow_addons_like.ctc.io import _labels, _lines, _toolkits
+from tensorflow_addons_like.ctc.io import _configs, _labels, _lines, _toolkits
 from tensorflow_addons_like.ctc.io._labels import Reading as Reading
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
@@ -20,6 +20,7 @@ _LABEL_FILES = (
     "tokenizer.json",
     "labels.json",
     "tokens.txt",
+    "syms.txt",
     "*tokenizer.vocab",
     "*vocab.txt",
     "labels.txt",
@@ -29,6 +30,9 @@ _LABEL_FILES = (
     "*dict.txt",
     "*.model",
 )
+# These say where the blank goes, too.
+_CONFIG_FILES = ("inference.yml", "model_config.yaml")
+_ARCHIVES = "*.nemo"  # They hold the network, so none is fetched from the hub.
 _SETTINGS_FILES = ("config.json", "tokenizer_config.json", "added_tokens.json")
 _MODEL_FOLDER = "language_model"
 _NOT_A_MODEL = re.compile(r"\..*|.*\.(json|txt|md)", re.I)
@@ -38,7 +42,11 @@ _WEIGHTS = {"alpha": "lm_weight", "beta": "word_bonus"}
 # Its other settings, with the defaults that the search here stands in for.
 _UNUSED = {"unk_score_offset": -10, "score_boundary": True}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_FILE_SUFFIX = re.compile(r"\.(json|txt|csv|tsv|vocab|model|onnx|ctc|gz)$", re.I)
+_FILE_SUFFIX = re.compile(
+    r"\.(json|txt|csv|tsv|vocab|model|onnx|ctc|gz|nemo|ya?ml)$", re.I
+)
+# For other tokenizers, do_lower_case is about the input alone.
+_LOWERING_TOKENIZERS = (None, "Wav2Vec2CTCTokenizer", "Wav2Vec2Tokenizer")
 
 
 def _fetch(source: str, with_model: bool) -> str:
@@ -48,7 +56,7 @@ def _fetch(source: str, with_model: bool) -> str:
         return source
     failure = f"{source} is no file or folder here"
     hub = _toolkits.import_extra("huggingface_hub", f"{failure}, but may be on the hub")
-    wanted = [*_LABEL_FILES, *_SETTINGS_FILES]
+    wanted = [*_LABEL_FILES, *_CONFIG_FILES, *_SETTINGS_FILES]
     wanted += [f"{_MODEL_FOLDER}/*"] * with_model
     try:
         with _progress.hub_bars():
@@ -68,8 +76,8 @@ def _content(token: Any) -> Any:
     return token.get("content") if isinstance(token, dict) else token
 
 
-def _find_label_file(folder: str) -> str:
-    for pattern in _LABEL_FILES:
+def _find_file(folder: str, *patterns: str) -> str | None:
+    for pattern in patterns:
         names = sorted(glob.glob(pattern, root_dir=folder))
         if len(names) > 1 and (plain := pattern.lstrip("*")) in names:
             names = [plain]
@@ -78,7 +86,7 @@ def _find_label_file(folder: str) -> str:
             raise ValueError(f"{folder}: {cause}")
         if names:
             return os.path.join(folder, names[0])
-    raise ValueError(f"{folder}: there is none of {', '.join(_LABEL_FILES)}")
+    return None
 
 
 def _read_vocabulary(
@@ -104,7 +112,8 @@ def _read_vocabulary(
 
 
 def _read_folder(folder: str, reading: Reading, blank: int | None) -> dict[str, Any]:
-    path = _find_label_file(folder)
+    if not (path := _find_file(folder, *_LABEL_FILES)):
+        return {}
     model = _read_settings(folder, "config.json")
     tokenizer = _read_settings(folder, "tokenizer_config.json")
     if os.path.basename(path) == "vocab.json":
@@ -126,7 +135,20 @@ def _read_folder(folder: str, reading: Reading, blank: int | None) -> dict[str, 
     if "Phoneme" in str(tokenizer.get("tokenizer_class")):
         joiner = _content(tokenizer.get("phone_delimiter_token", " "))
         options["joiner"] = joiner if isinstance(joiner, str) else ""
+    if (
+        tokenizer.get("do_lower_case")
+        and tokenizer.get("tokenizer_class") in _LOWERING_TOKENIZERS
+        and os.path.basename(path) == "vocab.json"
+    ):
+        kept = (_content(tokenizer.get("pad_token")), delimiter)
+        options["labels"] = [x if x in kept else x.lower() for x in labels]
     return options
+
+
+def _has_blank(options: dict[str, Any]) -> bool:
+    labels = options["labels"]
+    is_first = isinstance(labels, _labels.BlankFirst)
+    return is_first or "blank" in options or _labels.names_a_blank(labels)
 
 
 def _read_label_options(
@@ -136,16 +158,27 @@ def _read_label_options(
     if reading.add_blank not in (None, "first", "last"):
         given = repr(reading.add_blank)
         raise ValueError(f'add_blank must be "first", "last" or None, not {given}')
-    if path.lower().endswith(".onnx"):
-        labels, reading = _labels.read_onnx(path, reading, blank)
-        options: dict[str, Any] = {"labels": labels}
-    elif os.path.isdir(path):
+    options: dict[str, Any] = {}
+    if os.path.isdir(path):
         options = _read_folder(path, reading, blank)
+        if not options or not (
+            reading.add_blank or blank is not None or _has_blank(options)
+        ):
+            if config := _find_file(path, *_CONFIG_FILES, _ARCHIVES):
+                return _read_label_options(config, reading, blank)
+        if not options:
+            names = ", ".join([*_LABEL_FILES, *_CONFIG_FILES, _ARCHIVES])
+            raise ValueError(f"{path}: there is none of {names}")
+    elif path.lower().endswith(_configs.SUFFIXES):
+        _labels.pick_language(path, None, reading.language)
+        options["labels"], reading, _ = _configs.read(path, reading)
+    elif path.lower().endswith(".onnx"):
+        options["labels"], reading = _labels.read_onnx(path, reading, blank)
     else:
         options = {"labels": _labels.read_file(path, reading, blank)}
     if isinstance(options["labels"], _labels.BlankFirst):
         options.setdefault("blank", 0)
-    if not options["labels"]:
+    if not any(options["labels"]):
         raise ValueError(f"{path}: there are no labels")
     labels = _toolkits.undo_icefall_bytes(options["labels"]) + [" "] * reading.add_space
     if reading.add_blank:
@@ -203,7 +236,7 @@ def build(
     options["hotword_weight"] = "auto"
     if given.get("blank") is not None:
         options["blank"] = given["blank"]
-    if "blank" not in options and not _labels.names_a_blank(options["labels"]):
+    if not _has_blank(options):
         raise ValueError(
             f"{source}: no label is named as the blank. Pass blank=INDEX or, if the "
             'file leaves the blank out, add_blank="first" or add_blank="last"'

@@ -96,3 +96,11 @@ def test_a_phoneme_tokenizer_has_a_joiner_and_weights_are_auto(tmp_path):
     decoder = load(tmp_path)
     assert decoder.decode([[0, 1, 0], [0, 0, 1]]).text == "h o"
     assert decoder.options["hotword_weight"] == "auto"
+
+
+def test_a_path_is_not_taken_for_its_letters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert ctc.Decoder("-ab.cd", blank=0).labels == list("-ab.cd")
+    (tmp_path / "-ab.cd").touch()
+    with pytest.raises(ValueError, match=r"names a file or folder; .*read_labels"):
+        ctc.Decoder("-ab.cd", blank=0)
