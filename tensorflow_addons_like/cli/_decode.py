@@ -89,10 +89,12 @@ def run(args: argparse.Namespace) -> int:
         return outcome
 
     status = _pipeline.run(args, decoder, "Decoding", decode)
-    if status == 0 and not args.id:
-        item_hotwords.warn_of_unused()
+    saw_all = status == 0 and not args.id
+    status |= item_hotwords.check_use(saw_all=saw_all)
+    if fields:
+        status |= fields.check_use(saw_all=saw_all)
     if references:
-        if status == 0 and not args.id:
+        if saw_all:
             references.warn_of_unused()
         if tally.rows:
             _report.say(_tally.table(tally.rows))

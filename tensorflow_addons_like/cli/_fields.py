@@ -4,6 +4,7 @@ import functools
 import re
 
 from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _items
 
 # Where an id's first part may end: "date-07", "date/07" and "date07" are dates.
 _PART_END = re.compile(r"(?<=.)(?=[\W_])|(?<=\D)(?=\d)")
@@ -16,6 +17,8 @@ class Fields:
         self._path = path
         self._patterns = ctc.io.read_patterns(path)
         self._fallback = None if decoder.options["pattern"] is None else decoder
+        self._is_used = False
+        self._example: str | None = None  # An item that has no line.
         self._compile = functools.lru_cache(1024)(
             lambda pattern: decoder.with_options(pattern=pattern)
         )
@@ -24,6 +27,7 @@ class Fields:
         parts = [id[: end.start()] for end in _PART_END.finditer(id)]
         for name in [id, *reversed(parts)]:
             if (key := self._patterns.match(name)) is not None:
+                self._is_used = True
                 try:
                     return self._compile(self._patterns[key])
                 except ValueError as error:
@@ -33,4 +37,12 @@ class Fields:
                 f"no line of {self._path} has the id {id!r} or its first part; add "
                 "one, or give --pattern for all such items"
             )
+        self._example = min(self._example or id, id)
         return self._fallback
+
+    def check_use(self, *, saw_all: bool) -> int:
+        """Says if no item had a line, and returns the exit status."""
+        if self._is_used or self._example is None:
+            return 0
+        own = next(iter(self._patterns))
+        return _items.report_no_match(self._path, own, self._example, saw_all)

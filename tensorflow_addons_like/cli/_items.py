@@ -102,8 +102,10 @@ class ItemHotwords:
         read = ctc.io.read_item_hotwords
         self._files = {path: read(path, labels=decoder.labels) for path in paths}
         self._unused = {path: set(lists) for path, lists in self._files.items()}
+        self._example: str | None = None
 
     def __getitem__(self, id: str) -> dict[str | ctc.Hotword, float | None] | None:
+        self._example = min(self._example or id, id)
         hotwords = {}
         for path, lists in self._files.items():
             if (key := lists.match(id)) is not None:
@@ -111,9 +113,24 @@ class ItemHotwords:
                 hotwords.update(lists[key])
         return hotwords or None
 
-    def warn_of_unused(self) -> None:
+    def check_use(self, *, saw_all: bool) -> int:
+        """Says which ids no item had, and returns the exit status."""
+        status = 0
         for path, ids in self._unused.items():
-            _warn_of_unused(path, ids)
+            if ids and self._example and len(ids) == len(self._files[path]):
+                status |= report_no_match(path, min(ids), self._example, saw_all)
+            elif saw_all:
+                _warn_of_unused(path, ids)
+        return status
+
+
+def report_no_match(path: str, own_id: str, item_id: str, saw_all: bool) -> int:
+    """A file that served no item fails the run, unless items were left out."""
+    (_report.error if saw_all else _report.warn)(
+        f"{path}: no id is an item's, so the file had no effect; it has ids such as "
+        f"{own_id[:40]!r}, and the items such as {item_id!r}"
+    )
+    return int(saw_all)
 
 
 def _warn_of_unused(path: str, ids: set[str]) -> None:

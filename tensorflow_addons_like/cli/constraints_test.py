@@ -113,6 +113,7 @@ def test_errors_and_alignment_go_by_the_lexicons_words(tfal, phones):
     ("text", "message"),
     [
         ("a AH\nread\n", "line 2: 'read' has no phones"),
+        ("read\tR IY D\n\tR EH D\n", "line 2: there is no word before the tab"),
         ("a 1.5 AH\n", "line 1: the probability 1.5 is not"),
         ("a read\tAH R IY D\n", "holds a space"),
         (";;; Nothing\n", "there are no words"),

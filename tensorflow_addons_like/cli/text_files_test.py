@@ -82,6 +82,7 @@ def test_a_model_folder(decode):
         ("l.json", '{"a": {}, "b": {}}', "labels for 2 languages"),
         ("l.json", "[" * 100_000, "nested too deeply"),
         ("l.txt", "", "there are no labels"),
+        ("l.txt", "token,id\n,0\n,1\n,2", "there are no labels"),
         ("l.txt", "a\nb\n", "--add-blank first"),
         ("l.txt", "a\n\nb\n", "line 2: an empty line"),
         ("l.txt", "e 9120\nt 7001\n", "must be class indices"),
@@ -138,3 +139,18 @@ def test_hotwords_for_all_items_and_for_one(tfal, speak):
     )
     assert result.out == "a\tnest lay Wi-Fi\nb\tNestlé Wi-Fi\n"
     assert "own: no emissions for 1 id, such as 'c'" in result.err
+
+
+@pytest.mark.parametrize(
+    "flags", ["--item-hotwords own", "--patterns own --pattern .*"]
+)
+def test_a_file_in_which_no_id_is_an_items_fails(tfal, speak, flags):
+    np.savez("x.npz", a=speak("cat"), b=speak("cut"))
+    write("own", "call-a\tcat\ncall-b\tcut")
+    status, out, err = tfal(f"decode x.npz {flags}")
+    assert (status, out) == (1, "a\tcat\nb\tcut\n")
+    assert "error: own: no id is an item's" in err and "'call-a'" in err
+    write("own", "b\tcut")
+    assert tfal(f"decode x.npz {flags}") == (0, out, "")
+    status, _, err = tfal(f"decode x.npz {flags} --id a")
+    assert status == 0 and "warning: own: no id is an item's" in err

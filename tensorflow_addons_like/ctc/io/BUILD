@@ -13,6 +13,7 @@ py_library(
 pytest_test(
     name = "io_test",
     srcs = [
+        "lists_test.py",
         "pretrained_test.py",
         "readers_test.py",
     ],

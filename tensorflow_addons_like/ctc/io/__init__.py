@@ -11,13 +11,10 @@ from tensorflow_addons_like.ctc.io._formats import format_hits, format_result
 from tensorflow_addons_like.ctc.io._lexicon import read_lexicon
 from tensorflow_addons_like.ctc.io._lines import read_sentences, read_text
 from tensorflow_addons_like.ctc.io._patterns import read_patterns
-from tensorflow_addons_like.ctc.io._phrases import (
-    read_hotwords,
-    read_item_hotwords,
-    read_vocabulary,
-)
+from tensorflow_addons_like.ctc.io._phrases import read_hotwords, read_item_hotwords
 from tensorflow_addons_like.ctc.io._pretrained import read_labels
 from tensorflow_addons_like.ctc.io._references import References, read_references
+from tensorflow_addons_like.ctc.io._vocabulary import read_vocabulary
 
 __all__ = [
     "Item",

@@ -20,6 +20,9 @@ def _split(path: str, lines: list[str]) -> list[_lines.Row]:
     """Each row is a word and then its numbers and phones."""
     lines = ["" if _COMMENT.match(line.lstrip()) else line for line in lines]
     lines = _lines.pick_columns(path, lines, _WORD_HEADING, _PHONES_HEADING)
+    for number, line in enumerate(lines, 1):
+        if re.fullmatch(r"\t+[^\t]+", line.rstrip()):
+            raise _lines.error_at(path, number, "there is no word before the tab")
     firsts = [line.split()[0] for line in lines if line.strip()]
     marks = [match[1] for x in firsts if (match := re.search(r".([,;])", x))]
     if 2 * len(marks) > len(firsts):

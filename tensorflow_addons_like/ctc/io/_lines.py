@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tensorflow_addons_like.ctc import _files, _folding, _native
 
@@ -139,16 +139,35 @@ def split_rows(path: str, lines: Sequence[str], delimiter: str) -> list[Row]:
     return tidy_rows(rows)
 
 
-def _find_header(
-    lines: list[str], headings: Sequence[re.Pattern[str]]
-) -> tuple[int, str, int, list[int]] | None:
-    """Returns its line's index, its separator, its width and the headings' columns."""
+def split_at_tabs(path: str, lines: Sequence[str]) -> list[Row]:
+    # A spreadsheet quotes some cells, but in other files a quote is part of the text.
+    try:
+        rows = split_rows(path, lines, "\t")
+        if not any("\t" in cell for _, cells in rows for cell in cells):
+            return rows
+    except ValueError:
+        pass
+    return tidy_rows([(n, line.split("\t")) for n, line in enumerate(lines, 1)])
+
+
+class Header(NamedTuple):
+    line: int  # From 0.
+    mark: str  # What parts the cells.
+    cells: list[str]
+
+    def column(self, heading: re.Pattern[str]) -> int | None:
+        found = (i for i, x in enumerate(self.cells) if x and heading.fullmatch(x))
+        return next(found, None)
+
+
+def find_header(lines: list[str], *headings: re.Pattern[str]) -> Header | None:
+    """Looks among the first lines for one that has all the headings."""
     filled = (i for i, line in enumerate(lines) if line.strip("\t,; "))
     for i, mark in itertools.product(itertools.islice(filled, MAX_TITLE_LINES), "\t,;"):
-        cells = [cell.strip(' "') for cell in lines[i].rstrip(f" {mark}").split(mark)]
-        found = [[k for k, x in enumerate(cells) if h.fullmatch(x)] for h in headings]
-        if all(found):
-            return i, mark, len(cells), [columns[0] for columns in found]
+        cells = lines[i].rstrip(f" {mark}").split(mark)
+        header = Header(i, mark, [cell.strip().strip('" ') for cell in cells])
+        if None not in map(header.column, headings):
+            return header
     return None
 
 
@@ -157,9 +176,10 @@ def pick_columns(path: str, lines: list[str], *headings: re.Pattern[str]) -> lis
 
     Every line keeps its number. Without such a header the lines stay as they are.
     """
-    if not (header := _find_header(lines, headings)):
+    if not (header := find_header(lines, *headings)):
         return lines
-    start, mark, width, columns = header
+    start, mark, width = header.line, header.mark, len(header.cells)
+    columns = [i for i in map(header.column, headings) if i is not None]
     is_plain = columns == list(range(width))  # Then the caller can split a line too.
     picked = lines[:start]
     reader = csv.reader((f"{x}\n" for x in lines[start:]), delimiter=mark, strict=True)

@@ -2,63 +2,73 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from tensorflow_addons_like.ctc import _files
-from tensorflow_addons_like.ctc.io import _lines, _references
+from tensorflow_addons_like.ctc.io import _lines, _lists, _references
 
-_ID_HEADING = re.compile(r"id|item|key|name|field|kind", re.I)
-_PATTERN_HEADING = re.compile(r"pattern|regexp?|regular expression", re.I)
-# A pattern may hold any mark, so a line is split only once. A tab is the surest.
-_LINES = (
-    re.compile(r"([^\t]*)\t(.*)"),
-    re.compile(r'("[^"]*"|[^\s,;]*) *[,;](.*)'),
-    re.compile(r"(\S+) (.*)"),
+_FORM = (
+    r"give an id, a tab and a pattern, as 'year<TAB>\d{4}', or begin with the header "
+    "'id,pattern'"
 )
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"[,;]*')
+_ID = re.compile(r"id|item|key|name|field|kind", re.I)
+_PATTERN = re.compile(r"patterns?|regexp?|regular expression", re.I)
+_WITHOUT_TAB = re.compile(r' *("[^"]*"|[^\s,;]*)(?: *([,;])| )(.*)')
+# An escape, a set, or any one character.
+_ATOM = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\\\]])*\]?|.")
+_QUOTED_CELL = re.compile(rf" *{_lists.QUOTED} *")
 
 
 def _unquote(cell: str) -> str:
-    # A space or a tab that is escaped stays.
+    # A space that is escaped stays.
     cell = re.sub(r"(?<!\\)\s+$", "", cell.lstrip())
-    quoted = _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+    return cell[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(cell) else cell
 
 
-def _in_order(lines: list[str]) -> list[str]:
-    """Under a header with tabs, the columns may come in any order and among others."""
-    rows = [line.split("\t") for line in lines]
-    for start, cells in enumerate(rows[: _lines.MAX_TITLE_LINES]):
-        ids, patterns = (
-            [i for i, cell in enumerate(cells) if heading.fullmatch(_unquote(cell))]
-            for heading in (_ID_HEADING, _PATTERN_HEADING)
-        )
-        if ids and patterns:
-            return lines[:start] + [
-                f"{row[ids[0]]}\t{row[patterns[0]]}" if len(row) == len(cells) else line
-                for row, line in zip(rows[start:], lines[start:], strict=True)
-            ]
-    return lines
+def _split_outside_brackets(line: str, mark: str) -> Iterator[str]:
+    r"""People type `\d{1,3}` without the quotes that a spreadsheet would add."""
+    start = at = depth = 0
+    while at < len(line):
+        quoted = _QUOTED_CELL.match(line, at) if at == start else None
+        atom = quoted or _ATOM.match(line, at)
+        assert atom
+        at = atom.end()
+        depth = max(0, depth + (atom[0] in ("(", "{")) - (atom[0] in (")", "}")))
+        if atom[0] == mark and not depth:
+            yield line[start : at - 1]
+            start = at
+    yield line[start:]
+
+
+def _cells(line: str, mark: str) -> list[str]:
+    parts = line.split(mark) if mark == "\t" else _split_outside_brackets(line, mark)
+    cells = list(map(_unquote, parts))
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _without_header(line: str) -> list[str]:
+    if "\t" in line.strip() or not (match := _WITHOUT_TAB.fullmatch(line)):
+        return _cells(line, "\t")
+    return _cells(line, match[2]) if match[2] else [*map(_unquote, match.group(1, 3))]
 
 
 def read_patterns(path: _files.Path) -> _references.References:
-    """Reads an id, a tab and a pattern from each line."""
+    """Reads an id, a tab and a pattern from each line, or the columns so headed."""
     path = os.fsdecode(path)
-    lines = _in_order(list(_lines.read_lines(path)))
-    rows: list[tuple[int, str, str]] = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip(" \t,;") or re.match(r" *#( |$)|sep=", line):
-            continue
-        forms = (form.fullmatch(line.lstrip(" ")) for form in _LINES)
-        match = next(filter(None, forms), None)
-        id, pattern = map(_unquote, match.groups()) if match else (line, "")
-        if _ID_HEADING.fullmatch(id) and _PATTERN_HEADING.match(pattern):
-            rows.clear()  # They were titles.
-        else:
-            rows.append((number, id, pattern))
+    lines = _lists.read(path)
+    filled = _lists.filled(path, lines)
+    if header := _lines.find_header(lines, _ID, _PATTERN):
+        rows = [(n, _cells(x, header.mark)) for n, x in filled if n > header.line]
+        rows = _lists.pick(path, header, rows, _ID, _PATTERN)
+    else:
+        rows = [(number, _without_header(line)) for number, line in filled]
     patterns: dict[str, str] = {}
-    for number, id, pattern in rows:
-        if not id or not pattern or "\t" in pattern:
-            raise _lines.error_at(path, number, "give an id, a tab and a pattern")
+    for number, cells in rows:
+        if len(cells) != 2 or not all(cells):
+            raise _lines.error_at(path, number, _FORM)
+        id, pattern = cells
         if patterns.setdefault(_references.key_of(id), pattern) != pattern:
             cause = f"{_lines.quote(id)} has another pattern on an earlier line"
             raise _lines.error_at(path, number, cause)

@@ -23,24 +23,13 @@ _Entry = tuple[int, str, str]
 _Value = TypeVar("_Value")
 
 
-def _split_at_tabs(path: str, lines: list[str]) -> list[_lines.Row]:
-    # A spreadsheet quotes some cells, but in other files a quote is part of the text.
-    try:
-        rows = _lines.split_rows(path, lines, "\t")
-        if not any("\t" in cell for _, cells in rows for cell in cells):
-            return rows
-    except ValueError:
-        pass
-    return _lines.tidy_rows([(n, line.split("\t")) for n, line in enumerate(lines, 1)])
-
-
 def _split(path: str, lines: list[str]) -> list[_lines.Row]:
     lines = ["" if line.startswith("# ") else line for line in lines]
     first_words = [line.split()[0] for line in lines if line.strip()]
     tabbed = sum("\t" in line.strip() for line in lines)
     # In a .csv file, a few tabs are part of the texts.
     if tabbed > (len(first_words) // 2 if path.lower().endswith(".csv") else 0):
-        rows = _split_at_tabs(path, lines)
+        rows = _lines.split_at_tabs(path, lines)
     else:
         marks = [m[0] for word in first_words if (m := re.search("[,;|]", word))]
         if 2 * len(marks) > len(first_words) or (

@@ -1,4 +1,4 @@
-"""References, hotwords, vocabularies and emissions, as people save them."""
+"""References, vocabularies and emissions, as people save them."""
 
 import gzip
 import json
@@ -84,133 +84,9 @@ def test_bad_references(tmp_path, text, message):
         io.read_references(str(write(tmp_path / "r", text)))
 
 
-@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
-@pytest.mark.parametrize(
-    "text",
-    [
-        "new york\t2.5\n\nskomer\nel nino\t-1",
-        "# Places\nnew york 2,5\nskomer \nel nino -1",
-        "Phrase;Weight\nnew york;2,5\nskomer;\nel nino;-1",
-        '"new york","2,5"\n"skomer",\nel nino,-1',
-        'Weight,Term,Note\n"2,5","new\nyork",x\n,skomer\n-1,el nino,',
-        "phrase,weight\nnew york,2,5\nskomer\nel nino,-1",
-        "new york :2.5\nskomer\nel nino:-1",
-    ],
-)
-def test_hotwords(tmp_path, text, save):
-    warnings.filterwarnings("ignore", ".*is taken as a weight")
-    (tmp_path / "h").write_bytes(save(text))
-    hotwords = io.read_hotwords(str(tmp_path / "h"), labels=["a"])
-    assert hotwords == {"new york": 2.5, "skomer": None, "el nino": -1}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Wi-Fi 6\t\twhy fy six\twifi six\nplain\t\t\t2\nC++\t3\tsee plus\n",
-        'phrase,weight,sounds like\nWi-Fi 6,,"why fy six, wifi six"\n'
-        "plain,2\nC++,3,see plus",
-        "Sounds_like;Term;Boost\nwhy fy six|wifi six;Wi-Fi 6\n;plain;2\nsee plus;C++;3",
-    ],
-)
-def test_hotwords_with_sound_alikes(tmp_path, text):
-    assert io.read_hotwords(write(tmp_path / "h", text), labels=["a"]) == {
-        ctc.Hotword("Wi-Fi 6", None, ["why fy six", "wifi six"]): None,
-        "plain": 2,
-        ctc.Hotword("C++", 3, ["see plus"]): 3,
-    }
-
-
-def test_sound_alikes_without_a_column_of_weights(tmp_path):
-    path = write(tmp_path / "h", "phrase,sounds_like\nNestlé,nest lay\nplain,")
-    assert list(io.read_hotwords(path)) == [
-        ctc.Hotword("Nestlé", None, ["nest lay"]),
-        "plain",
-    ]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "a.wav\tnew york\t2\nb\tskomer\nc\na\tel nino",
-        'id,phrase,weight\n"a","new york",2\nb,skomer,\nc,,\na,el nino',
-        "weight;note;phrase;id\n2;x;new york;a\n;y;skomer;b\n;;el nino;a",
-        "a new york:2\nb  skomer\na el nino",
-    ],
-)
-def test_item_hotwords(tmp_path, text):
-    lists = io.read_item_hotwords(write(tmp_path / "h", text))
-    assert dict(lists) == {"a": {"new york": 2, "el nino": None}, "b": {"skomer": None}}
-    assert lists["in/b.npy"] == lists["b"]
-
-
 def test_an_id_that_fits_two_references_finds_neither(tmp_path):
     references = io.read_references(write(tmp_path / "r", "x/a\tone\ny/a\ttwo"))
     assert (references["in/y/a.npy"], references.get("a")) == ("two", None)
-
-
-def test_each_number_that_may_be_part_of_a_hotword_gets_a_warning(tmp_path):
-    path = write(tmp_path / "h", "Office 365\nWindows 11")
-    for labels, reading, expected in (
-        (["a", "▁6"], "part of the phrase", {"Office 365": None, "Windows 11": None}),
-        (["a", "<0x36>"], "a weight", {"Office": 365, "Windows": 11}),
-    ):
-        with pytest.warns(UserWarning, match=f"is taken as {reading}") as caught:
-            assert io.read_hotwords(path, labels=labels) == expected
-        assert "line 2: the number in 'Windows 11'" in str(caught[1].message)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("a\thigh", "line 1: the weight 'high' is not a number"),
-        ('phrase,weight\n"a\nb",1\nc,n/a', "line 4: the weight 'n/a' is not a number"),
-        ("weight,phrase\n1,Smith, John", "line 2: 3 columns, where the header has 2"),
-    ],
-)
-def test_bad_hotwords(tmp_path, text, message):
-    with pytest.raises(ValueError, match=message):
-        io.read_hotwords(write(tmp_path / "h", text))
-
-
-def test_a_phrase_that_looks_like_a_header_drops_nothing(tmp_path):
-    path = write(tmp_path / "h", "alice\nbob\nword boost\ncarol")
-    assert list(io.read_hotwords(path)) == ["alice", "bob", "word boost", "carol"]
-    with pytest.warns(UserWarning, match="line 3: 'word boost'"):
-        assert io.read_vocabulary(path) == ["alice", "bob", "word", "boost", "carol"]
-    write(path, "alice\t1\nword\tboost\ncarol\t2")
-    assert io.read_hotwords(path) == {"alice": 1, "carol": 2}
-
-
-@pytest.mark.parametrize("text", ["Names\nword,boost\nbob,2", "Hotwords\nbob\t2"])
-def test_a_skipped_title_is_named(tmp_path, text):
-    with pytest.warns(UserWarning, match=f"line 1: '{text.split()[0]}' is skipped"):
-        assert io.read_hotwords(write(tmp_path / "h", text)) == {"bob": 2}
-
-
-def test_a_title_without_a_header_is_kept_with_a_warning(tmp_path):
-    path = write(tmp_path / "h", "Crew list\t\n\t\nalice\t2\nbob\t3")
-    with pytest.warns(UserWarning, match="line 1: 'Crew list' is taken as a phrase"):
-        assert list(io.read_hotwords(path)) == ["Crew list", "alice", "bob"]
-    assert len(io.read_hotwords(write(path, "alice\n\nbob\n\ncarol\ndave"))) == 4
-
-
-def test_a_row_of_totals_is_skipped_but_not_the_word(tmp_path):
-    path = write(tmp_path / "h", "alice\t2\nbob\t3,5\nTotal\t5,5")
-    with pytest.warns(UserWarning, match="line 3: the row 'Total' is skipped"):
-        assert io.read_hotwords(path) == {"alice": 2, "bob": 3.5}
-    assert "Total" in io.read_hotwords(write(path, "alice\t2\nbob\t3\nTotal\t3"))
-
-
-def test_a_line_break_in_a_quoted_hotword_is_named(tmp_path):
-    with pytest.warns(UserWarning, match="line 2: a quoted cell runs on"):
-        io.read_hotwords(write(tmp_path / "h", 'alice,2\n"saint\njohn",3'))
-
-
-def test_the_columns_of_patterns_follow_their_header(tmp_path):
-    text = "Fields\nPattern\tNote\tId\n\\d{1,3}\tsmall\tcount\n[a-z]+\t\tname"
-    patterns = io.read_patterns(write(tmp_path / "p", text))
-    assert dict(patterns) == {"count": r"\d{1,3}", "name": "[a-z]+"}
 
 
 @pytest.mark.parametrize(
@@ -244,6 +120,12 @@ def test_vocabularies(tmp_path, text):
 def test_a_lexicon_of_phones_is_no_vocabulary(tmp_path, text):
     with pytest.warns(UserWarning, match="line 1: .* phones, pass lexicon=FILE"):
         assert io.read_vocabulary(write(tmp_path / "v", text)) == ["read", "two"]
+
+
+@pytest.mark.parametrize("text", ["cat,dog,cow", "Name;Kind\nRex;a dog"])
+def test_words_that_commas_join_are_no_vocabulary(tmp_path, text):
+    with pytest.raises(ValueError, match=r"line 1: .* write a word a line"):
+        io.read_vocabulary(write(tmp_path / "v", text))
 
 
 def test_a_bad_file_raises_unless_there_is_a_handler(tmp_path):
