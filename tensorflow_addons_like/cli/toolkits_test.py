@@ -121,8 +121,7 @@ def test_nemo(decode, source):
 PIECES = "  vocabulary:\n  - <unk>\n  - ▁t\n  - he\n  - 'on'\n  - no\n"
 NEMO = {
     "ctc": f"decoder:\n  num_classes: 5\n{PIECES}",
-    "hybrid": "decoder: {vocab_size: 1}\njoint: {vocabulary: [x]}\naux_ctc:\n decoder:\n"
-    + PIECES,
+    "hybrid": "joint: {vocabulary: [x]}\naux_ctc:\n decoder:\n" + PIECES,
     "characters": "labels: &x [a, ' ', t, he, no]\ndecoder: {params: {vocabulary: *x}}",
 }
 

@@ -161,11 +161,10 @@ def _read_label_options(
     options: dict[str, Any] = {}
     if os.path.isdir(path):
         options = _read_folder(path, reading, blank)
-        if not options or not (
-            reading.add_blank or blank is not None or _has_blank(options)
-        ):
-            if config := _find_file(path, *_CONFIG_FILES, _ARCHIVES):
-                return _read_label_options(config, reading, blank)
+        is_told = reading.add_blank or blank is not None
+        is_whole = options and (is_told or _has_blank(options))
+        if not is_whole and (config := _find_file(path, *_CONFIG_FILES, _ARCHIVES)):
+            return _read_label_options(config, reading, blank)
         if not options:
             names = ", ".join([*_LABEL_FILES, *_CONFIG_FILES, _ARCHIVES])
             raise ValueError(f"{path}: there is none of {names}")
