@@ -32,15 +32,16 @@ _OUTPUTS = {
 }
 
 
-def _check_emissions(
-    editor: Editor, value: Value, axes: str, decoder: ctc.Decoder
-) -> None:
+def _check_type(editor: Editor, value: Value) -> None:
     if editor.producer(value.name) in ("QuantizeLinear", "DynamicQuantizeLinear"):
         raise TypeError(f"{value} is quantised. Name the floats that it is made from")
     if value.type not in (0, *_choice.FLOATS) and not _choice.is_integer(value):
         raise TypeError(
             f"the batch must be an array of real numbers, not {value.type_name} values"
         )
+
+
+def _check_axes(value: Value, axes: str, decoder: ctc.Decoder) -> None:
     if not isinstance(axes, str) or sorted(axes) not in (list("bct"), list("ct")):
         raise ValueError(
             f"axes is {axes!r}, but must order b for the batch, t for time and c for "
@@ -120,7 +121,7 @@ def append_decoder(
             gives the best, with no axis for it.
         emissions: The name of the value to decode. None takes the output that fits.
         axes: The order of its batch, time and classes, such as "btc", "tbc", or "tc"
-            for one item. None reads it from the shapes that the model declares.
+            for one item. None reads it from the model's shapes, and never guesses.
         lengths: The name of the value that counts each item's frames. None takes an
             output named like `lengths`, if there is one. True adds the input
             `lengths`, int32 `[batch]`. False decodes every frame.
@@ -144,8 +145,9 @@ def append_decoder(
         scores = _choice.emissions(editor, classes)
     else:
         scores = _choice.named(editor, "emissions", emissions)
+    _check_type(editor, scores)
     axes = _choice.axes(editor, scores, classes) if axes is None else axes
-    _check_emissions(editor, scores, axes, decoder)
+    _check_axes(scores, axes, decoder)
     counts = _lengths_value(editor, lengths)
 
     is_wanted = (lengths is True, hotwords, item_hotwords)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from onnx import TensorProto
 
-from tensorflow_addons_like.onnx._graph import Editor, Size, Value, value_of
+from tensorflow_addons_like.onnx._graph import Editor, Value, value_of
 
 FLOATS = (
     TensorProto.FLOAT,
@@ -77,37 +77,55 @@ def lengths(editor: Editor) -> Value | None:
     return None
 
 
-def _is_time_major(editor: Editor, first: Size, second: Size) -> bool:
+def _batch_axis(editor: Editor, value: Value, candidates: list[int]) -> int | None:
     """Takes the first sign that tells the two axes apart."""
-    leading = (value_of(info).shape or (None,) for info in editor.graph.input[:1])
-    batch = next(leading, (None,))[0]
+    assert value.shape is not None
+    sizes = [value.shape[axis] for axis in candidates]
     for is_batch in (
         lambda size: bool(_BATCH_NAME.search(str(size))),
         lambda size: not _TIME_NAME.search(str(size)),
         lambda size: size == 1,
-        lambda size: size is not None and size == batch,
     ):
-        if is_batch(first) != is_batch(second):
-            return is_batch(second)
-    return False
+        if is_batch(sizes[0]) != is_batch(sizes[1]):
+            return candidates[is_batch(sizes[1])]
+    if editor.is_input(value.name):  # No network gives it, so it is fed as the op asks.
+        return candidates[0]
+    source = next((value_of(info).shape for info in editor.graph.input), None)
+    if not source:
+        return None
+    if source[0] is not None and sizes[0] != sizes[1] == source[0]:
+        return candidates[1]
+    # Images and sound start with the batch, but a sequence of vectors may not.
+    if len(source) == 3 and not _BATCH_NAME.search(str(source[0])):
+        return None
+    if source[0] is not None and sizes[1] != sizes[0] == source[0]:
+        return candidates[0]
+    traced = editor.inferred(value.name, leading="tfal_batch").shape or ()
+    return 0 if traced[:1] == ("tfal_batch",) else None
 
 
 def axes(editor: Editor, value: Value, classes: int) -> str:
-    """The order of batch, time and classes, as far as the declared shapes show it."""
+    """The order of batch, time and classes, if the model's shapes show it."""
     if value.shape is None:
-        return "btc"
-    sizes = list(value.shape)
-    if len(sizes) not in (2, 3):
-        raise ValueError(
-            f"{value} must have the axes batch, time and classes, or the last two"
-        )
-    # A fixed batch may have as many items as there are classes.
-    if sizes[-1] != classes and sizes[-2] == classes:
-        class_axis = len(sizes) - 2
-    else:
-        class_axis = len(sizes) - 1
-    del sizes[class_axis]
-    order = "t"
-    if len(sizes) == 2:
-        order = "tb" if _is_time_major(editor, *sizes) else "bt"
-    return f"{order[:class_axis]}c{order[class_axis:]}"
+        if editor.is_input(value.name):
+            return "btc"
+        value = value._replace(shape=editor.inferred(value.name).shape)
+    if (sizes := value.shape) is not None:
+        if len(sizes) not in (2, 3):
+            raise ValueError(
+                f"{value} must have the axes batch, time and classes, or the last two"
+            )
+        order = ["t"] * len(sizes)
+        # A fixed batch may have as many items as there are classes.
+        order[-2 if sizes[-1] != classes and sizes[-2] == classes else -1] = "c"
+        if len(sizes) == 2:
+            return "".join(order)
+        candidates = [axis for axis, role in enumerate(order) if role == "t"]
+        if (batch := _batch_axis(editor, value, candidates)) is not None:
+            order[batch] = "b"
+            return "".join(order)
+    raise ValueError(
+        f"the model does not show which axis of {value} is the batch, and which is "
+        "time. Give their order, as axes='btc' for the batch first or axes='tbc' for "
+        "time first"
+    )

@@ -1,12 +1,13 @@
 """Reads and extends an ONNX graph. It knows nothing of decoders."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import onnx
-from onnx import helper
+from onnx import helper, version_converter
 
 # A fixed size, the name of one that varies, or nothing.
 Size = int | str | None
@@ -76,6 +77,42 @@ class Editor:
     def producer(self, name: str) -> str | None:
         """The type of the node that computes a value."""
         return next((n.op_type for n in self.graph.node if name in n.output), None)
+
+    def is_input(self, name: str) -> bool:
+        return any(info.name == name for info in self.graph.input)
+
+    def inferred(self, name: str, leading: str | None = None) -> Value:
+        """A value's shape as it follows from the inputs', by ONNX's own inference.
+
+        `leading` renames the first input's first axis, to see where that goes.
+        """
+        model = onnx.ModelProto(
+            ir_version=self.model.ir_version,
+            opset_import=self.model.opset_import,
+            functions=self.model.functions,
+        )
+        graph = model.graph
+        graph.node.extend(self.graph.node)
+        graph.input.extend(self.graph.input)
+        for x in self.graph.initializer:
+            # Only small constants are shapes, and weights may not fit in one message.
+            if math.prod(x.dims) <= 64 and x.data_location != x.EXTERNAL:
+                graph.initializer.append(x)
+            elif not self.is_input(x.name):
+                info = helper.make_tensor_value_info(x.name, x.data_type, x.dims)
+                graph.input.append(info)
+        if leading:
+            graph.input[0].type.tensor_type.shape.dim[0].dim_param = leading
+        # The graph's own reckoning of sizes is followed only from opset 15 on.
+        if any(not x.domain and x.version < 15 for x in model.opset_import):
+            with contextlib.suppress(RuntimeError, version_converter.ConvertError):
+                model = version_converter.convert_version(model, 15)
+        try:
+            graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
+        except onnx.shape_inference.InferenceError:
+            return Value(name)
+        found = (value_of(info) for info in graph.value_info if info.name == name)
+        return next(found, Value(name))
 
     def opset(self, domain: str, otherwise: int) -> int:
         """The version of a domain that the model imports, or does from now on."""

@@ -118,8 +118,7 @@ def test_lengths_of_the_wrong_type_are_not_passed_over():
         (["sequence", None, CLASSES], "tbc"),
         ([16, 1, CLASSES], "tbc"),
         ([1, 16, CLASSES], "btc"),
-        ([None, 16, CLASSES], "btc"),
-        ([None, None, None], "btc"),
+        (["N", 16, CLASSES], "btc"),
         (["batch", CLASSES, "time"], "bct"),
         (["time", CLASSES], "tc"),
         ([CLASSES, None], "ct"),
@@ -135,6 +134,55 @@ def test_the_batch_axis_is_the_one_that_the_input_starts_with():
         y = Transpose<perm = [1, 0, 2]>(x)
     }""")
     assert texts(append_decoder(model, DECODER), x=LOGITS) == TEXTS
+
+
+@pytest.mark.parametrize(
+    "shape", [[None] * 3, [10, None, CLASSES], ["s0", "s1", CLASSES], None]
+)
+def test_a_sequence_without_telling_names_needs_axes(shape):
+    with pytest.raises(ValueError, match=r"'logits'.*axes='tbc'"):
+        append_decoder(network(logits=("float32", shape)), DECODER)
+
+
+def reader_of_images(order, declared):
+    return parse(f"""(float[?, 1, ?, 29] x) => (float[{declared}, 29] y)
+    <int64[1] channel = {{1}}> {{
+        columns = Squeeze(x, channel)
+        y = Transpose<perm = {order}>(columns)
+    }}""")
+
+
+@pytest.mark.parametrize("declared", ["?, ?", "unk__1, unk__2", "16, ?"])
+def test_a_time_major_reader_without_telling_names_needs_axes(declared):
+    model = reader_of_images([1, 0, 2], declared)
+    with pytest.raises(ValueError, match="axes="):
+        append_decoder(model, DECODER)
+    assert texts(append_decoder(model, DECODER, axes="tbc"), x=LOGITS[:, None]) == TEXTS
+
+
+@pytest.mark.parametrize("declared", ["?, ?", "unk__1, unk__2", "?, 16"])
+def test_a_batch_of_images_is_followed_through_the_graph(declared):
+    model = append_decoder(reader_of_images([0, 1, 2], declared), DECODER)
+    assert texts(model, x=LOGITS[:, None]) == TEXTS
+
+
+def test_the_batch_is_followed_through_computed_shapes_as_paddle_writes_them():
+    graph = """(float[d0, 1, d1, 29] x) => (float[d2, d3, 29] y)
+    <int64[1] zero = {0}, int64[1] one = {1}, int64[2] rest = {-1, 29}> {
+        sizes = Shape(x)
+        first = Slice(sizes, zero, one)
+        wanted = Concat<axis = 0>(first, rest)
+        y = Reshape(x, wanted)
+    }"""
+    assert texts(append_decoder(parse(graph, 12), DECODER), x=LOGITS[:, None]) == TEXTS
+
+
+def test_an_inner_values_shape_is_inferred():
+    model = parse("""(float[b, t, 29] x) => (int64[t, b] best) {
+        logits = Transpose<perm = [1, 0, 2]>(x)
+        best = ArgMax<axis = 2, keepdims = 0>(logits)
+    }""")
+    assert texts(append_decoder(model, DECODER, emissions="logits"), x=LOGITS) == TEXTS
 
 
 def test_axes_can_be_given():
