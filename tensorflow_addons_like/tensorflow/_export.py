@@ -33,12 +33,13 @@ class _Signatures(type(tf.function(lambda: None))):  # type: ignore[misc]
     """Several default signatures, where TensorFlow provides for one.
 
     `tf.saved_model.save` takes only a function for its default `signatures`, but then
-    reads that as it reads the argument, which may be a mapping.
+    reads that as it reads the argument, which may be a mapping. A loaded model has
+    only the function, which is its one signature if it is saved again.
     """
 
-    def __init__(self, signatures: dict[str, Any]) -> None:
-        super().__init__(lambda: None, "signatures")
-        self._signatures = signatures
+    def __init__(self, default: Callable[..., Any], specs: Any, **others: Any) -> None:
+        super().__init__(default, "signatures", input_signature=specs, autograph=False)
+        self._signatures = {"serving_default": self.get_concrete_function(), **others}
 
     def items(self) -> ItemsView[str, Any]:
         return self._signatures.items()
@@ -100,16 +101,15 @@ def traces(
             [strings + integers, float32, flags, integers[1:]],
         ),
         "_default_save_signature": _Signatures(
-            {
-                "serving_default": _signature(call, *batch),
-                "padded": _signature(padded, *batch),
-                "feed": _signature(
-                    feed,
-                    tf.TensorSpec([], tf.string),
-                    tf.TensorSpec([None, None]),
-                    tf.TensorSpec([], tf.bool),
-                    tf.TensorSpec([], tf.int64),
-                ),
-            }
+            lambda emissions, lengths: call(emissions, lengths),
+            batch,
+            padded=_signature(padded, *batch),
+            feed=_signature(
+                feed,
+                tf.TensorSpec([], tf.string),
+                tf.TensorSpec([None, None]),
+                tf.TensorSpec([], tf.bool),
+                tf.TensorSpec([], tf.int64),
+            ),
         ),
     }

@@ -229,6 +229,15 @@ def test_two_decoders_loaded_twice_and_saved_again(module, tmp_path):
     assert run_in_session(tmp_path / "two", "second", emissions=LOGITS) == COAT
 
 
+def test_a_loaded_module_is_saved_again(export, tmp_path):
+    loaded = tf.saved_model.load(export)
+    tf.saved_model.save(loaded, tmp_path)
+    again = tf.saved_model.load(tmp_path)
+    assert texts(again(LOGITS, hotwords=["coat"]).text) == COAT
+    assert texts(again.feed("caller", LOGITS[0], True).text) == TEXTS[:1]
+    assert run_in_session(tmp_path, "text", emissions=LOGITS, lengths=LENGTHS) == TEXTS
+
+
 def test_temporary_files(tmp_path, monkeypatch):
     scratch = tmp_path / "scratch"
     scratch.mkdir()

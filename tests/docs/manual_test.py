@@ -68,6 +68,23 @@ for at in range(2, len(iban)):
 """,
     "onnx": "assert text[0].startswith('THE MORNING FERRY')",
     "serving": "assert texts == ['ab', 'bb']; client.close()",
+    # Two requests, padded and joined as Serving does it. Each frame is b, or else a.
+    "tensorflow": """
+signature = tf.saved_model.load("export").signatures["serving_default"]
+frames = np.float32([[0, 0, 0.4, 0.6]])
+requests = [
+    ([frames] * 2, [1, 1], ["a", ""]),
+    ([frames.repeat(2, 0)], [2], ["bab\\na\\naba"]),
+]
+inputs = {}
+for name, parts in zip(["emissions", "lengths", "item_hotwords"], zip(*requests)):
+    parts = [tf.constant(np.array(x) if name == "emissions" else x) for x in parts]
+    size = np.max([x.shape for x in parts], 0)
+    pads = ([[0, 0], *([0, n] for n in (size - x.shape)[1:])] for x in parts)
+    padded = [tf.pad(x, next(pads), constant_values=x.numpy().flat[0]) for x in parts]
+    inputs[name] = tf.concat(padded, 0)
+assert signature(**inputs)["text"].numpy().tolist() == [b"a", b"b", b"a"]
+""",
 }
 
 
