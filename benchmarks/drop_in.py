@@ -35,8 +35,7 @@ def _rows(
     arpa, hotwords = data.plain_model(folder, scratch), data.hotwords(folder)
     calls: dict[str, Callable[[Any, Any], str]] = {
         "decode": lambda decoder, item: decoder.decode(item),
-        "decode_beams, first": lambda decoder, item: decoder.decode_beams(item)[0][0],
-        "decode_beams, all": lambda decoder, item: decoder.decode_beams(item)[:][0][0],
+        "decode_beams": lambda decoder, item: decoder.decode_beams(item)[0][0],
         "100 hotwords": lambda decoder, item: decoder.decode(
             item, hotwords=hotwords[:100]
         ),

@@ -1,4 +1,6 @@
+import collections
 import copy
+import itertools
 import json
 import math
 import pickle
@@ -83,28 +85,51 @@ def test_beams_are_its_tuples():
     np.testing.assert_allclose(np.exp(scores), [[0.6, 0.6], [0.4, 0.4]], atol=1e-3)
 
 
+def test_beams_are_a_plain_list():
+    # orjson and pydantic read a list's memory, and so pass by a subclass's methods.
+    decoder = pyctcdecode.build_ctcdecoder(LABELS)
+    for beams in decoder.decode_beams(COT), *decoder.decode_beams_batch(None, [COT]):
+        assert type(beams) is list and len(beams) == 2
+
+
+@pytest.mark.parametrize("floor", [0, -0.5, -1.5, -3])
+@pytest.mark.parametrize("seed", range(3))
+def test_token_min_logp_is_a_floor_for_every_label(floor, seed):
+    labels = ["", "a", "b"]
+    frames = np.log(np.random.default_rng(seed).dirichlet([1] * 3, 5))
+    allowed = [{row.argmax(), *np.flatnonzero(row >= floor)} for row in frames]
+    sums = collections.Counter()
+    for path in itertools.product(*allowed):
+        text = "".join(labels[label] for label, _ in itertools.groupby(path))
+        sums[text] += math.exp(frames[range(5), path].sum())
+    decoder = pyctcdecode.build_ctcdecoder(labels)
+    options = {"token_min_logp": floor, "beam_prune_logp": -math.inf}
+    beams = decoder.decode_beams(frames, **options)
+    assert {x[0]: math.exp(x[3]) for x in beams} == pytest.approx(sums, rel=1e-4)
+    batch = [frames, frames[:0]]
+    assert decoder.decode_batch(None, batch, **options) == [beams[0][0], ""]
+    assert decoder.decode(frames, **options) == beams[0][0]
+    assert len(decoder.decode_beams_batch(None, batch, **options)[0]) == len(sums)
+
+
+# The texts are what pyctcdecode 0.5.0 gives.
 @pytest.mark.parametrize(
-    "use",
+    ("said", "model", "texts"),
     [
-        *(len, list, sorted, repr, json.dumps, copy.copy, bool),
-        lambda beams: pickle.loads(pickle.dumps(beams)),
-        lambda beams: (beams[0], beams[1]),
-        lambda beams: beams[-1],
-        lambda beams: beams[:5],
-        lambda beams: [*reversed(beams)],
-        lambda beams: [] + beams,  # noqa: RUF005
-        lambda beams: beams * 2,
-        lambda beams: (beams.pop(0), beams.pop(), len(beams)),
-        lambda beams: (beams.sort(key=lambda beam: beam[0]), beams[0]),
-        lambda beams: np.array(beams, object).shape,
+        ("c?t|the|", None, ["cot the"]),
+        ("c?t|the", None, ["cot the", "cat the"]),
+        ("c?t|the|d?g", None, ["cot the dog", "cot the dag"]),
+        ("c?t|the|dog", ARPA, ["cat the dog"]),
+        ("the|c?t|", ARPA, ["the cat", "the cot"]),
     ],
 )
-def test_beams_are_a_whole_list_for_every_use(use):
-    decoder, logits = pyctcdecode.build_ctcdecoder(LABELS), COT.copy()
-    beams, plain = decoder.decode_beams(logits), [*decoder.decode_beams(logits)]
-    logits[:] = 0
-    assert isinstance(beams, list) and len(plain) == 2
-    assert use(beams) == use(plain)
+def test_prune_history(said, model, texts):
+    decoder = pyctcdecode.build_ctcdecoder(LABELS, model, alpha=0.1)
+    logits = speak(*({"o": 0.6, "a": 0.4} if x == "?" else x for x in said))
+    assert [x[0] for x in decoder.decode_beams(logits, prune_history=True)] == texts
+    (beams,) = decoder.decode_beams_batch(None, [logits], prune_history=True)
+    assert [x[0] for x in beams] == texts
+    assert len(decoder.decode_beams(logits)) == 2 ** said.count("?")
 
 
 def test_weights_mean_the_same(decoder):

@@ -6,6 +6,7 @@ import warnings as _warnings
 
 from tensorflow_addons_like.compat.pyctcdecode import (
     _kenlm,
+    _presence,
     alphabet,
     constants,
     decoder,
@@ -43,5 +44,7 @@ def install() -> None:
     _sys.modules["pyctcdecode"] = this
     for module in (alphabet, constants, decoder, language_model):
         _sys.modules["pyctcdecode" + module.__name__.removeprefix(__name__)] = module
+    _presence.declare("pyctcdecode", "0.5.0")
     if _sys.modules.get("kenlm") is None and _util.find_spec("kenlm") is None:
         _sys.modules["kenlm"] = _kenlm
+        _presence.declare("kenlm", "0.3.0")

@@ -1,57 +1,73 @@
-"""A list of beams whose tail is searched for only if it is read.
+"""pyctcdecode's ways to prune, and its tuples."""
 
-Most callers read `beams[0]` alone, and the others cost ten times as much: their
-search merges no hypotheses, and each needs its words' frames.
-"""
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-import threading
-from collections.abc import Callable
-from typing import Any, SupportsIndex
+import numpy as np
 
-# Every method of a list that reads or changes its contents.
-_METHODS = """
-    __add__ __contains__ __delitem__ __eq__ __ge__ __gt__ __iadd__ __imul__ __iter__
-    __le__ __len__ __lt__ __mul__ __ne__ __repr__ __reversed__ __rmul__ __setitem__
-    append clear copy count extend index insert pop remove reverse sort
-"""
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.compat.pyctcdecode.constants import DEFAULT_MIN_TOKEN_LOGP
 
 
-class Beams(list[Any]):
-    """Holds `first`, and appends `find_rest()` before anything else is done to it."""
+def above_floor(decoder: ctc.Decoder, logits: Any, token_min_logp: float) -> Any:
+    """Leaves each frame its best class, and those that reach `token_min_logp`.
 
-    def __init__(self, first: Any, find_rest: Callable[[], list[Any]]) -> None:
-        super().__init__([first])
-        self._find_rest: Callable[[], list[Any]] | None = find_rest
-        self._lock = threading.Lock()
-
-    def _whole(self) -> "Beams":
-        with self._lock:
-            if self._find_rest is not None:
-                list.extend(self, self._find_rest())
-                self._find_rest = None
-        return self
-
-    def __getitem__(self, index: Any) -> Any:
-        return list.__getitem__(self if index == 0 else self._whole(), index)
-
-    def __bool__(self) -> bool:
-        return list.__len__(self) > 0
-
-    def __radd__(self, other: list[Any]) -> list[Any]:
-        return other + self.copy()
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
-        return list, (self.copy(),)
+    The search's own margin admits a few more, and always tries the blank and a repeat.
+    Up to the default those are too unlikely to matter, and are not worth this pass.
+    """
+    if token_min_logp <= DEFAULT_MIN_TOKEN_LOGP:
+        return logits
+    values, classes = map(np.asarray, decoder.top_k(logits))
+    is_best = values == values.max(-1, keepdims=True)
+    first_best = np.where(is_best, classes, np.inf).min(-1, keepdims=True)
+    is_dropped = (values < token_min_logp) & (classes != first_best)
+    return ctc.TopK(np.where(is_dropped, -np.inf, values), classes)
 
 
-def _on_whole(method: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return method(
-            *(x._whole() if isinstance(x, Beams) else x for x in args), **kwargs
+def _with_own_history(
+    ranked: Iterable[ctc.Hypothesis], order: int, separator: int | None
+) -> Iterator[ctc.Hypothesis]:
+    """Drops a text that met a better one: after other words, both had the same last
+    few at one frame, which is all that the model remembers."""
+    size = max(1, order - 1)
+    pasts: dict[tuple[Any, ...], tuple[str, ...]] = {}
+    for one in ranked:
+        words = one.words
+        texts = tuple(word.text for word in words)
+        # The last word is not history until something follows it.
+        ended = len(words) - (one.labels[-1:] != [separator])
+        own = {
+            (texts[max(0, end - size) : end], words[end - 1].end): texts[:end]
+            for end in range(1, ended + 1)
+        }
+        if all(pasts.get(key, past) == past for key, past in own.items()):
+            pasts |= own
+            yield one
+
+
+def as_tuples(
+    best: ctc.Hypothesis,
+    found: list[ctc.Hypothesis],
+    count: int,
+    history: tuple[int, int | None] | None,
+    *state: object,
+) -> list[Any]:
+    """`best`, and behind it up to `count` - 1 of the other texts that were `found`.
+
+    `history` is the model's order and the separator's class, to prune by them.
+    """
+    # The n-best search prunes otherwise, and the list must stay in order.
+    rest = [x for x in found if x.text != best.text and x.score <= best.score]
+    ranked: Iterable[ctc.Hypothesis] = [best, *rest[: count - 1]]
+    if history is not None:
+        ranked = _with_own_history(ranked, *history)
+    return [
+        (
+            one.text,
+            *state,
+            [(word.text, (word.start, word.end)) for word in one.words],
+            one.acoustic_score,
+            one.score,
         )
-
-    return call
-
-
-for _name in _METHODS.split():
-    setattr(Beams, _name, _on_whole(getattr(list, _name)))
+        for one in ranked
+    ]

@@ -9,11 +9,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.compat.pyctcdecode import _kenlm
-from tensorflow_addons_like.compat.pyctcdecode._beams import Beams
+from tensorflow_addons_like.compat.pyctcdecode import _beams, _kenlm
 from tensorflow_addons_like.compat.pyctcdecode.alphabet import BPE_TOKEN, Alphabet
 from tensorflow_addons_like.compat.pyctcdecode.constants import (
     DEFAULT_ALPHA,
@@ -50,30 +47,6 @@ def _phrases(hotwords: Iterable[str] | None) -> list[str] | None:
     if isinstance(hotwords, str):
         raise TypeError("hotwords must be a list of phrases, not one string")
     return None if hotwords is None else [one for one in hotwords if one.strip()]
-
-
-def _beams(
-    best: ctc.Hypothesis,
-    decoder: ctc.Decoder,
-    logits: Any,
-    hotwords: list[str] | None,
-    count: int,
-    *state: LMState,
-) -> list[Any]:
-    """`best`, and behind it up to `count` - 1 of the last beam's other texts."""
-    logits = np.array(logits)  # The caller may reuse its array before they are read.
-
-    def as_tuple(one: ctc.Hypothesis) -> tuple[Any, ...]:
-        words = [(word.text, (word.start, word.end)) for word in one.words]
-        return one.text, *state, words, one.acoustic_score, one.score
-
-    def find_rest() -> list[Any]:
-        found = decoder.decode_nbest(logits, count, hotwords=hotwords)
-        # That search prunes otherwise, and the list must stay in order.
-        rest = [x for x in found if x.text != best.text and x.score <= best.score]
-        return list(map(as_tuple, rest[: count - 1]))
-
-    return Beams(as_tuple(best), find_rest)
 
 
 def _ignore_state(state: object) -> None:
@@ -178,6 +151,13 @@ class BeamSearchDecoderCTC:
             self._last = (options, decoder)
         return decoder
 
+    def _history(self, prune_history: bool) -> tuple[int, int | None] | None:
+        if not prune_history:
+            return None
+        model, labels = self._language_model, self._alphabet.labels
+        order = 1 if model is None else model.order
+        return order, labels.index(" ") if " " in labels else None
+
     def decode(
         self,
         logits: Any,
@@ -191,7 +171,9 @@ class BeamSearchDecoderCTC:
         """The best text for `[time, classes]` logits or probabilities."""
         _ignore_state(lm_start_state)
         search = (beam_width, beam_prune_logp, token_min_logp, hotword_weight)
-        return self._decoder(*search).decode(logits, hotwords=_phrases(hotwords)).text
+        decoder = self._decoder(*search)
+        frames = _beams.above_floor(decoder, logits, token_min_logp)
+        return decoder.decode(frames, hotwords=_phrases(hotwords)).text
 
     def decode_beams(
         self,
@@ -204,14 +186,17 @@ class BeamSearchDecoderCTC:
         hotword_weight: float = DEFAULT_HOTWORD_WEIGHT,
         lm_start_state: LMState = None,
     ) -> list[OutputBeam]:
-        """The last beam, best first. `prune_history` would only shorten the list."""
+        """The last beam, best first."""
         _ignore_state(lm_start_state)
         search = (beam_width, beam_prune_logp, token_min_logp, hotword_weight)
         decoder, phrases = self._decoder(*search), _phrases(hotwords)
-        best = decoder.decode(logits, hotwords=phrases)
+        frames = _beams.above_floor(decoder, logits, token_min_logp)
+        best = decoder.decode(frames, hotwords=phrases)
+        found = decoder.decode_nbest(frames, beam_width, hotwords=phrases)
         # Not None, so that a caller who passes it back gets the warning.
         state = None if self._language_model is None else ()
-        return _beams(best, decoder, logits, phrases, beam_width, state)
+        history = self._history(prune_history)
+        return _beams.as_tuples(best, found, beam_width, history, state)
 
     def decode_batch(
         self,
@@ -225,9 +210,9 @@ class BeamSearchDecoderCTC:
     ) -> list[str]:
         """`decode` for each item. Threads do the work of `pool`, which may be None."""
         search = (beam_width, beam_prune_logp, token_min_logp, hotword_weight)
-        found = self._decoder(*search).decode_batch(
-            list(logits_list), hotwords=_phrases(hotwords)
-        )
+        decoder = self._decoder(*search)
+        items = [_beams.above_floor(decoder, x, token_min_logp) for x in logits_list]
+        found = decoder.decode_batch(items, hotwords=_phrases(hotwords))
         return [best.text for best in found]
 
     def decode_beams_batch(
@@ -244,11 +229,12 @@ class BeamSearchDecoderCTC:
         """`decode_beams` for each item, without the states."""
         search = (beam_width, beam_prune_logp, token_min_logp, hotword_weight)
         decoder, phrases = self._decoder(*search), _phrases(hotwords)
-        items = list(logits_list)
-        found = decoder.decode_batch(items, hotwords=phrases)
+        items = [_beams.above_floor(decoder, x, token_min_logp) for x in logits_list]
+        firsts = decoder.decode_batch(items, hotwords=phrases)
+        lists = decoder.decode_batch_nbest(items, beam_width, hotwords=phrases)
         return [
-            _beams(best, decoder, logits, phrases, beam_width)
-            for best, logits in zip(found, items, strict=True)
+            _beams.as_tuples(best, found, beam_width, self._history(prune_history))
+            for best, found in zip(firsts, lists, strict=True)
         ]
 
     def save_to_dir(self, filepath: str | os.PathLike[str]) -> None:

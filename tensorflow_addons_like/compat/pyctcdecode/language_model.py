@@ -32,6 +32,10 @@ def load_unigram_set_from_arpa(arpa_path: str | os.PathLike[str]) -> set[str]:
 class AbstractLanguageModel(abc.ABC):
     """The search calls no Python, so it takes only the two subclasses here."""
 
+    @property
+    @abc.abstractmethod
+    def order(self) -> int: ...
+
     @abc.abstractmethod
     def reset_params(self, **params: Any) -> None: ...
 
