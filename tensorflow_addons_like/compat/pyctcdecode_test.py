@@ -291,7 +291,8 @@ import sys
 from tensorflow_addons_like.compat import pyctcdecode as ours
 assert "pyctcdecode" not in sys.modules
 ours.install()
-import kenlm, pyctcdecode.constants
+import importlib.metadata, kenlm, pyctcdecode.constants
+assert importlib.metadata.version("pyctcdecode") == "0.5.0"
 from pyctcdecode.decoder import build_ctcdecoder
 assert build_ctcdecoder is ours.build_ctcdecoder
 assert pyctcdecode.LanguageModel(kenlm.Model({str(ARPA)!r})).order == 2

@@ -1,5 +1,8 @@
 """transformers, with our pyctcdecode in the place of the real one."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import transformers
@@ -40,7 +43,12 @@ def test_pipeline_with_chunks_and_word_times(folder, decoder):
     decoder.decode_beams = lambda x, **options: (
         seen.append(x) or decode_beams(x, **options)
     )
-    pipeline = transformers.pipeline(TASK, model=str(folder), decoder=decoder)
+    # Without this name, transformers 4 leaves the decoder unused.
+    features = transformers.AutoFeatureExtractor.from_pretrained(folder)
+    features._processor_class = "Wav2Vec2ProcessorWithLM"
+    pipeline = transformers.pipeline(
+        TASK, model=str(folder), feature_extractor=features, decoder=decoder
+    )
     result = pipeline(SAMPLES, chunk_length_s=2, return_timestamps="word")
     (logits,) = seen
     text, _, words, _, _ = decode_beams(logits)[0]
@@ -64,10 +72,27 @@ def test_processor(folder, processor, decoder):
     assert processor.language_model.alpha == 0.1
 
 
+@pytest.mark.skipif(
+    not transformers.__version__.startswith("4."),
+    reason="transformers 5.27 fails here with pyctcdecode itself too",
+)
+@pytest.mark.parametrize("first", ["", "import transformers"])
+def test_a_saved_processor_is_loaded(folder, processor, first):
+    processor.save_pretrained(folder)
+    code = f"""{first}
+from tensorflow_addons_like.compat import pyctcdecode
+pyctcdecode.install()
+import transformers
+processor = transformers.Wav2Vec2ProcessorWithLM.from_pretrained({str(folder)!r})
+assert processor.language_model.order == 3
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_pipeline_finds_the_model_that_a_processor_saved(folder, processor, decoder):
     processor.save_pretrained(folder)
     # As older releases wrote it, which is where the pipeline looks.
-    (folder / "processor_config.json").unlink()
+    (folder / "processor_config.json").unlink(missing_ok=True)
     config = folder / "preprocessor_config.json"
     config.write_text(
         '{"processor_class": "Wav2Vec2ProcessorWithLM",' + config.read_text()[1:]

@@ -1,5 +1,6 @@
 """A neural language model as a scorer for `Lattice.rescore`."""
 
+import inspect
 import itertools
 import os
 import re
@@ -122,6 +123,8 @@ class CausalLM:
             if report["missing_keys"]:  # They would be random.
                 raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
             self._network = network.eval().to(device)
+            arguments = inspect.signature(network.forward).parameters
+            self._keeps_fewer = "logits_to_keep" in arguments
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False
             )
@@ -187,7 +190,7 @@ class CausalLM:
             logits = self._network(
                 **{name: x.to(device) for name, x in inputs.items()},
                 use_cache=False,
-                logits_to_keep=needed,
+                **({"logits_to_keep": needed} if self._keeps_fewer else {}),
             ).logits[0, -needed:]
             scores = logits.float().log_softmax(-1)[pairs[:, 0] - size, pairs[:, 1]]
         lengths = [len(row) for row in tree.predictions]

@@ -36,13 +36,21 @@ def chord(rate, seconds=6):
     return 0.3 * np.sin(2 * np.pi * 441 * time) + 0.2 * np.sin(2 * np.pi * 1013 * time)
 
 
+def test_an_old_transformers_is_named(folder, monkeypatch):
+    monkeypatch.setattr("transformers.__version__", "4.44.2")
+    with pytest.raises(ImportError, match=r"transformers 4\.57 or later, but 4\.44"):
+        huggingface.AcousticModel(folder)
+
+
 @pytest.mark.parametrize("seconds", [1, 20, 20.0001, 20.03, 36, 36.01, 70.3])
 def test_windows_give_what_one_pass_gives(folder, model, seconds):
     samples = noise(seconds)
     network = transformers.AutoModelForCTC.from_pretrained(folder)
     with torch.inference_mode():
         whole = network(torch.from_numpy(samples)[None]).logits[0].log_softmax(-1)
-    np.testing.assert_allclose(model(samples), whole.numpy(), atol=1e-3, strict=True)
+    found, expected = model(samples), whole.numpy()
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
 def test_a_seam_neither_drops_nor_doubles_a_label():

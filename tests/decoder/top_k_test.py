@@ -245,6 +245,9 @@ def test_a_library_with_the_standard_interface_does_the_work():
         def astype(self, x, dtype):
             return noisy(0) if isinstance(x, Foreign) else x.astype(dtype)
 
+        def arange(self, stop, device):  # NumPy 1 has no devices.
+            return np.arange(stop)
+
         def __getattr__(self, name):
             return getattr(np, name)
 

@@ -26,7 +26,7 @@ def save(folder, kind="gpt2"):
     network.save_pretrained(folder)
     vocabulary = {token: i for i, token in enumerate(TOKENS)}
     tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, []))
-    transformers.TokenizersBackend(
+    transformers.PreTrainedTokenizerFast(
         tokenizer_object=tokenizer, bos_token="<s>"
     ).save_pretrained(folder)
     return network
