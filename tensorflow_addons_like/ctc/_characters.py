@@ -18,7 +18,7 @@ class Character(NamedTuple):
 
 
 def _spelled(
-    tokens: _Timed, own: list[int], spellings: Sequence[bytes], joiner: str
+    own: list[int], spellings: Sequence[bytes], joiner: str
 ) -> Iterator[tuple[str, tuple[int, ...]]]:
     """What the `own` tokens write, a character at a time, each with its tokens."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -66,10 +66,11 @@ def of_words(
     result = []
     for text, start, end, *_ in words:
         first, last = (bisect.bisect_left(starts, frame) for frame in (start, end))
-        spelled = list(_spelled(tokens, by_time[first:last], spellings, joiner))
+        spelled = list(_spelled(sorted(by_time[first:last]), spellings, joiner))
         characters, frames = [], (start, start)
         for character, own in zip(text, _match(text, spelled), strict=True):
-            frames = (tokens[own[0]][1], tokens[own[-1]][2]) if own else frames[1:] * 2
+            edges = [frame for index in own for frame in tokens[index][1:3]]
+            frames = (min(edges), max(edges)) if own else (frames[1], frames[1])
             characters.append(Character(character, *frames, own))
         result.append(characters)
     return result

@@ -345,10 +345,8 @@ void CheckFlushes(const Job& job, int seed) {
     const auto words = ctc::WordsOf(job.labels(), result);
     FUZZ_CHECK(new_words.size() <= words.size());
     for (size_t i = 0; i < new_words.size(); ++i) {
-      FUZZ_CHECK(new_words[i].text == words[i].text &&
-                     new_words[i].start == words[i].start &&
-                     new_words[i].end == words[i].end,
-                 "'", new_words[i].text, "', '", words[i].text, "'");
+      FUZZ_CHECK(SameWord(new_words[i], words[i]), "'", new_words[i].text,
+                 "', '", words[i].text, "'");
     }
     return result;
   };
