@@ -160,7 +160,7 @@ class Hypothesis:
         parts += [p for frame, p in self._source.discards if low <= frame < high]
         return Span(self.text[begin:end], start, stop, math.prod(parts, start=1.0))
 
-    def _fields(self) -> dict[str, Any]:
+    def _compared(self) -> dict[str, Any]:
         state = {name: getattr(self, name) for name in _COMPARED}
         # Plain tuples, so that a pickle depends on no other class.
         return state | {
@@ -168,7 +168,7 @@ class Hypothesis:
         }
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._fields() | {
+        return self._compared() | {
             "spellings": self._source.spellings,
             "joiner": self._source.joiner,
             "confidence": self.confidence,
@@ -189,7 +189,7 @@ class Hypothesis:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Hypothesis):
             return NotImplemented
-        return self._fields() == other._fields()
+        return self._compared() == other._compared()
 
     def __hash__(self) -> int:
         return hash((self.text, self.score))
