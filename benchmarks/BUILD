@@ -63,6 +63,15 @@ py_library(
 )
 
 py_binary(
+    name = "finding",
+    srcs = ["finding.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "hosts",
     srcs = ["hosts.py"],
     deps = [

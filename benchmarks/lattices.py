@@ -1,4 +1,4 @@
-"""Measures lattices, their confidences, phrase finding and rescoring.
+"""Measures lattices, their confidences and rescoring.
 
     ./bazelw run //benchmarks:lattices -- DATA [--rescore NAME --cache FILE]
 
@@ -7,7 +7,6 @@ its scores are kept in the cache.
 """
 
 import argparse
-import collections
 import functools
 import json
 import pathlib
@@ -20,7 +19,6 @@ from numpy.typing import NDArray
 from benchmarks import data, measure
 from tensorflow_addons_like import ctc, huggingface
 
-_FRAMES_AN_HOUR = 50 * 3600
 _WIDE = {"beam_width": 64, "beam_margin": 14, "label_selection_margin": 11}
 # The scorer's and the n-gram model's: the defaults, and the best for GPT-2 here.
 _WEIGHTS = ((0.5, 0.1), (0.7, 0.05))
@@ -144,37 +142,6 @@ def _confidence_rows(
         ]
 
 
-def _find_row(
-    decoder: ctc.Decoder, speech: data.DataSet, phrases: list[str]
-) -> list[object]:
-    listed = set(phrases)
-    truths = [
-        collections.Counter(word for word in text.split() if word in listed)
-        for text in speech.references
-    ]
-    hits = [decoder.find(item, phrases, threshold=0.1) for item in speech.emissions]
-    row: list[object] = [speech.name, sum(truth.total() for truth in truths)]
-    for threshold in (0.1, 0.5, 0.9):
-        found = [
-            collections.Counter(x.text for x in item if x.confidence >= threshold)
-            for item in hits
-        ]
-        pairs = list(zip(found, truths, strict=True))
-        right = sum((said & truth).total() for said, truth in pairs)
-        row.append(f"{right}, {sum((said - truth).total() for said, truth in pairs)}")
-    whole = np.concatenate(speech.emissions)
-    hour = np.resize(whole, (_FRAMES_AN_HOUR, whole.shape[1]))
-    plain, finding = measure.best_times(
-        [
-            lambda: decoder.decode(hour),
-            # A new decoder has not seen the phrases, so preparing them counts.
-            lambda: decoder.with_options().find(hour, phrases),
-        ],
-        rounds=3,
-    )
-    return [*row, f"{finding:.2f} s, {finding / plain:.1f}×"]
-
-
 def _cached_scorer(
     name: str, path: pathlib.Path
 ) -> Callable[[str, list[str]], list[float]]:
@@ -232,12 +199,6 @@ def main() -> None:
     header += [f"Right from {edge}" for edge in _BINS[:-1]]
     rows = (row for speech in apart for row in _confidence_rows(decoder, speech))
     measure.print_table("Confidences", header, rows)
-
-    if phrases := data.hotwords(args.data):
-        header = ["Set", "Occurrences", "Found and false at 0.1", "At 0.5", "At 0.9"]
-        header.append("An hour, against decode")
-        rows = (_find_row(decoder, speech, phrases) for speech in apart)
-        measure.print_table(f"Finding {len(phrases):,} phrases", header, rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""`tfal find`: where phrases were spoken."""
+"""`tfal find`: where phrases and patterns were spoken."""
 
 import argparse
+import re
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import _flags, _pipeline
@@ -17,6 +18,15 @@ def _probability(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
 
 
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is no regular expression: {error}"
+        ) from None
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _flags.add_input(parser)
     group = parser.add_argument_group("phrases")
@@ -30,6 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--phrase", action="append", metavar="TEXT", help="one more; may be repeated"
     )
     group.add_argument(
+        "--find-pattern",
+        action="append",
+        type=_pattern,
+        metavar="REGEX",
+        help="a regular expression to find anywhere in the text; may be repeated",
+    )
+    group.add_argument(
         "--threshold",
         type=_probability,
         default=0.5,
@@ -41,14 +58,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not args.phrases and not args.phrase:
-        raise ValueError("there is nothing to find: pass --phrases or --phrase")
+    if not (args.phrases or args.phrase or args.find_pattern):
+        raise ValueError(
+            "there is nothing to find: pass --phrases, --phrase or --find-pattern"
+        )
     _pipeline.check_arguments(args)
     decoder = _flags.make_decoder(args)
-    phrases: dict[str | ctc.Hotword, float | None] = {}
+    phrases: dict[str | ctc.Hotword | re.Pattern[str], float | None] = {}
     for path in args.phrases or ():
-        phrases |= ctc.io.read_hotwords(path, labels=decoder.labels)
+        phrases.update(ctc.io.read_hotwords(path, labels=decoder.labels).items())
     phrases |= dict.fromkeys(args.phrase or ())
+    phrases |= dict.fromkeys(args.find_pattern or ())
 
     def find(item: ctc.io.Item) -> _pipeline.Hits:
         return _pipeline.Hits(decoder.find(item.emissions, phrases, args.threshold))

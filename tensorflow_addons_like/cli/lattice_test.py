@@ -80,6 +80,20 @@ def test_find_searches_a_folder(tfal, speak, doubt, tmp_path):
     }
 
 
+def test_find_takes_patterns(tfal, doubt, capsys):
+    line = "find doubt.npy --frame-rate 10 --find-pattern"
+    out = tfal(f"{line} c.t --find-pattern dog --phrase The --threshold 0.3").out
+    assert [row.split("\t")[1:4] for row in out.splitlines()] == [
+        ["0.000", "0.500", "The"],
+        ["0.800", "1.300", "cat"],
+        ["0.800", "1.300", "cot"],
+    ]
+    assert tfal(f"{line} d.g")[:2] == (0, "")
+    with pytest.raises(SystemExit):
+        tfal(f"{line} c(t")
+    assert "is no regular expression" in capsys.readouterr().err
+
+
 def test_find_needs_phrases_and_spares_their_file(tfal, doubt, tmp_path):
     assert "nothing to find" in tfal("find doubt.npy").err
     (tmp_path / "p.tsv").write_text("cat\n")

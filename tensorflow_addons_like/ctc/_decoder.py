@@ -206,19 +206,20 @@ class Decoder:
         return Lattice(decoded, lattice.contents, self._pattern)
 
     def find(
-        self, emissions: Any, phrases: Hotwords, threshold: float = 0.5
+        self, emissions: Any, phrases: _finding.Phrases, threshold: float = 0.5
     ) -> list[Span]:
         """Returns where the phrases were spoken, by time.
 
         Args:
             emissions: `[time, classes]`.
             phrases: As hotwords are given. A hit's text is the phrase as written.
+                For a compiled regular expression, it is the text that matched.
             threshold: The least confidence of a hit, which is its probability.
         """
         matrix = _arrays.as_matrix(emissions, self._classes)
         finder = self._finder = _finding.finder_for(self._core, phrases, self._finder)
-        if finder.warning:
-            warnings.warn(finder.warning, stacklevel=2)
+        for warning in finder.warnings:
+            warnings.warn(warning, stacklevel=2)
         result, hits = finder.find(matrix, threshold)
         _results.adopt(result)  # It may warn of the input.
         return hits

@@ -41,6 +41,8 @@ _UNSUPPORTED = {
 _FLAG_LETTERS = {re.ASCII: "a", re.I: "i", re.M: "m", re.S: "s", re.X: "x"}
 _CHARSET_FLAGS = int(re.ASCII | re.UNICODE)
 _IGNORECASE, _MULTILINE = int(re.IGNORECASE), int(re.MULTILINE)
+# \b at either end, where whatever is found has a boundary anyway.
+_OUTER_BOUNDARY = re.compile(r"\A((?:\(\?[a-z]+\))*)\\b|(?<!\\)((?:\\\\)*)\\b\Z")
 
 _MAX_STEPS = 3_000_000
 # States that far outnumber the nodes grow exponentially, so that is refused early.
@@ -210,6 +212,9 @@ class _Compilation(Graph):
             for atom in shared:
                 self._classes[atom].append(index)
 
+    def has_anchors(self) -> bool:
+        return AT_START in self._kinds or AT_END in self._kinds
+
     def unspelled(self) -> list[str]:
         """The atoms that match none of the alphabet, in the pattern's order."""
         pairs = zip(self._atoms, self._classes, strict=True)
@@ -270,11 +275,23 @@ def source_of(pattern: re.Pattern[str]) -> str:
 
 def compile_for(labels: _native.Labels, source: str) -> _native.Regex:
     """Only the characters that the labels can write are told apart."""
-    alphabet = _native.characters_of(labels)
+    return _compile(source, _native.characters_of(labels), is_whole=True)
+
+
+def compile_to_find(labels: _native.Labels, source: str, more: str) -> _native.Regex:
+    """For a part of a text, which may also have the characters of `more`."""
+    if (alphabet := _native.characters_of(labels)) is not None:
+        alphabet = "".join(sorted({*alphabet, *more}))
+    return _compile(_OUTER_BOUNDARY.sub(r"\1\2", source), alphabet, is_whole=False)
+
+
+def _compile(source: str, alphabet: str | None, is_whole: bool) -> _native.Regex:
     try:
         compilation = _Compilation(
             source, _all_characters() if alphabet is None else alphabet
         )
+        if not is_whole and compilation.has_anchors():
+            raise _PatternError("has ^ or $, but find looks for it anywhere in a text")
         states = compilation.states()
     except _PatternError as error:
         raise ValueError(f"the pattern {error}") from None

@@ -67,6 +67,97 @@ def test_the_model_counts_and_the_hotword_weight_does_not():
     assert confidence(lm=oracle.word_model()) > confidence() + 0.05
 
 
+PAYMENT = [*"payment is no", {"t": 0.99, "w": 0.01}, *" approved"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"lm": oracle.word_model()},  # It has none of these words but "is".
+        {"lm": ctc.LanguageModel.build(["payment is not now approved"])},
+        {"hotwords": ["is now approved", "now"]},
+        {"hotwords": {"is now approved": 20, "not": -5}},
+    ],
+)
+def test_a_phrase_with_a_clearly_different_small_word_is_no_hit(options):
+    phrases = ["is now approved", "payment is now approved", "is not approved"]
+    decoder = ctc.Decoder(LETTERS, **options)
+    assert found(decoder, PAYMENT, phrases) == [("is not approved", 16, 45)]
+    assert found(decoder, PAYMENT, phrases[:1]) == []
+
+
+def test_nor_is_it_in_pieces_or_without_spaces():
+    labels = ["", "▁is", "▁not", "▁now", "▁approv", "ed", *"付款已未经批准"]
+    decoder = ctc.Decoder(labels)
+    for steps, phrase in (
+        (["▁is", {"▁not": 0.99, "▁now": 0.01}, "▁approv", "ed"], "is now approved"),
+        ([*"付款", {"未": 0.99, "已": 0.01}, *"经批准"], "付款已经批准"),
+    ):
+        (hit,) = decoder.find(speak(steps, labels), [phrase], threshold=0)
+        assert hit.confidence == pytest.approx(0.01, abs=1e-3)
+
+
+@pytest.mark.parametrize("lm", [None, oracle.word_model()])
+def test_a_rare_word_does_not_carry_the_rest_of_its_phrase(lm):
+    emissions = speak([*"kubernetes i", {"s": 0.8, "n": 0.2}])
+    decoder = ctc.Decoder(LETTERS, lm=lm)
+    whole, part = (
+        decoder.find(emissions, [phrase], threshold=0)[0].confidence
+        for phrase in ("kubernetes in", "in")
+    )
+    assert whole == pytest.approx(part, abs=0.01)
+
+
+def test_nor_does_it_carry_or_hinder_its_marks():
+    labels = [*LETTERS, "!", "."]
+    emissions = speak([*"go yahoo", {"!": 0.3, ".": 0.7}], labels)
+    for phrase in ("yahoo!", "go yahoo!"):
+        (hit,) = ctc.Decoder(labels).find(emissions, [phrase], threshold=0)
+        assert hit.confidence == pytest.approx(0.3, abs=0.01)
+
+
+def test_a_common_word_gets_nothing_for_its_length():
+    lm = ctc.LanguageModel.build(["the transactions", "the transaction"] * 2)
+    emissions = speak([*"the transaction", {"s": 0.1, "": 0.9}])
+    (hit,) = ctc.Decoder(LETTERS, lm=lm).find(emissions, ["transactions"], 0)
+    assert hit.confidence == pytest.approx(0.1, abs=0.01)
+
+
+def test_without_a_model_length_never_overturns_a_clear_label():
+    emissions = speak([*"the transaction", {"s": 0.01, "": 0.99}])
+    assert ctc.Decoder(LETTERS).find(emissions, ["transactions"]) == []
+
+
+def test_a_number_gets_nothing_for_its_length():
+    labels = ["", *" 0123456789"]
+    emissions = speak([*"48291", {"3": 0.3, "8": 0.7}], labels)
+    (hit,) = ctc.Decoder(labels).find(emissions, ["482913"], 0)
+    assert hit.confidence == pytest.approx(0.3, abs=1e-3)
+
+
+def test_a_rare_word_gets_back_what_the_model_charged():
+    lm = ctc.LanguageModel.build([*oracle.SENTENCES, "caroline"])
+    steps = [*"a dog met ", {"c": 0.4, "k": 0.6}, *"aroline"]
+    decoder = ctc.Decoder(LETTERS, lm=lm)
+    assert decoder.decode(speak(steps)).text == "a dog met caroline"
+    assert found(decoder, steps, {"Karoline": 0}, threshold=0.1) == []
+    for phrase in ("Karoline", "met Karoline"):
+        assert len(found(decoder, steps, [phrase])) == 1
+
+
+def test_a_name_that_the_decoder_expects_is_a_rival_whatever_its_weight():
+    emissions = speak([*"kuberne", {"t": 0.3, "d": 0.7}, *"es"])
+    for weight in (1, 50):
+        decoder = ctc.Decoder(LETTERS, hotwords={"kubernedes": weight})
+        (hit,) = decoder.find(emissions, ["kubernetes"], 0)
+        assert hit.confidence == pytest.approx(0.3, abs=1e-3)
+
+
+def test_a_phrase_that_overlaps_itself_is_found_all_along():
+    assert len(found(ctc.Decoder(LETTERS), "ha " * 200, ["ha ha"])) == 199
+
+
 def test_each_occurrence_in_a_long_input_is_one_hit():
     steps = [*"ha ha c", {"a": 0.6, "o": 0.4}, *"t "] * 50
     hits = found(ctc.Decoder(LETTERS), steps, ["ha", "cot"], threshold=0.3)

@@ -2,6 +2,7 @@
 
 import pathlib
 import pickle
+import re
 import resource
 
 import numpy as np
@@ -173,6 +174,9 @@ def test_a_lattice_of_noise_takes_bounded_memory_a_frame(name):
     spare = 32 * MIB + frames * (20 << 10)
     assert outcome(keeps_the_best_and_a_rival, spare) == "returned True"
     found = outcome(lambda: len(decoder.find(noise, ["cat"], 0.01)), spare)
+    assert found.startswith("returned")
+    patterns = [re.compile(x) for x in (".*", ".*qqq", r"\w+ \w+|.{40}")]
+    found = outcome(lambda: len(decoder.find(noise, patterns, 0)), spare)
     assert found.startswith("returned")
 
 

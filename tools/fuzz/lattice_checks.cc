@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/align/pattern_finder.h"
 #include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 #include "tools/fuzz/target.h"
 
@@ -76,19 +77,32 @@ ctc::Hypothesis CheckLattice(const ctc::Decoder& decoder,
 
 void CheckFinding(const ctc::Decoder& decoder, const ctc::Emissions& emissions,
                   const std::vector<ctc::Hotword>& phrases, double threshold) {
-  const auto hotwords = decoder.CompileWithAutoWeights(phrases);
+  const auto hotwords = decoder.CompileForFinding(phrases);
   const Lattice lattice =
       decoder.DecodeLattice(emissions, hotwords.get()).second;
-  int32_t start = 0;
-  for (const ctc::Hit& hit :
-       ctc::PhraseFinder(phrases, hotwords->keys()).Find(lattice, threshold)) {
-    FUZZ_CHECK(hit.phrase >= 0 && size_t(hit.phrase) < phrases.size());
-    FUZZ_CHECK(hit.start >= start && hit.start < hit.end &&
-               hit.end <= emissions.frames);
-    FUZZ_CHECK(hit.probability >= threshold && hit.probability <= 1,
-               hit.probability);
-    start = hit.start;
+  const auto check = [&](const std::vector<ctc::Hit>& hits, size_t count) {
+    int32_t start = 0;
+    for (const ctc::Hit& hit : hits) {
+      FUZZ_CHECK(hit.phrase >= 0 && size_t(hit.phrase) < count);
+      FUZZ_CHECK(hit.start >= start && hit.start < hit.end &&
+                 hit.end <= emissions.frames);
+      FUZZ_CHECK(hit.probability >= threshold && hit.probability <= 1,
+                 hit.probability);
+      start = hit.start;
+    }
+  };
+  check(ctc::PhraseFinder(phrases, hotwords->keys()).Find(lattice, threshold),
+        phrases.size());
+
+  SparseAutomaton pairs;  // (..)+
+  for (const uint32_t next : {1, 2, 1}) {
+    pairs.AddState(pairs.size() == 2);
+    pairs.AddArc({0, next});
   }
+  const auto [texts, hits] = ctc::FindPattern(
+      {"(..)+", "", {{0, 0}}, std::move(pairs)}, lattice,
+      *decoder.text_labels(), decoder.RespellerWith(nullptr), threshold);
+  check(hits, texts.size());
 }
 
 }  // namespace tfal::fuzz

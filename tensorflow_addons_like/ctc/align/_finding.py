@@ -1,14 +1,17 @@
-"""Phrases that are ready to be found."""
+"""Phrases and patterns that are ready to be found."""
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _checks, _hotword, _native
-from tensorflow_addons_like.ctc._hotword import Hotwords
+from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc._results import Span
 
+# In a mapping, the values are weights.
+Phrases = Iterable[str | Hotword | re.Pattern[str]] | Mapping[Any, float | None]
 _Row = tuple[str, float | None, list[str] | None]
 # Most of a lattice is paths that are too unlikely to move a confidence. They are left
 # out from this far under the threshold, or under a low one, so that it is all the same
@@ -36,14 +39,29 @@ def _with_alikes(rows: list[_Row], hotwords: list[Any]) -> Iterator[_Row]:
         yield phrase, weight, [*(own or ()), *more] if more else own
 
 
+def _compile(pattern: re.Pattern[str], spec: _native.DecoderSpec) -> _native.Regex:
+    # It uses private parts of `re`, which a later Python may move.
+    from tensorflow_addons_like.ctc import _pattern
+
+    _checks.string("a pattern", pattern.pattern)
+    hotwords: list[Any] = spec.hotwords
+    written = [phrase for phrase, _, said in hotwords if said is not None]
+    if spec.lexicon is not None:
+        written += [" ", *spec.lexicon.words()]
+    source = _pattern.source_of(pattern)
+    return _pattern.compile_to_find(spec.labels, source, "".join(written))
+
+
 class Finder:
-    def __init__(self, core: _native.Decoder, rows: list[Any]) -> None:
-        self.rows = rows
+    def __init__(
+        self, core: _native.Decoder, rows: list[Any], patterns: list[re.Pattern[str]]
+    ) -> None:
+        self.given = rows, patterns
         spec = core.spec()
         full = [(row, None, None) if isinstance(row, str) else row for row in rows]
         full = list(_with_alikes(full, spec.hotwords))
         self._texts = [row[0] for row in full]
-        # The beginnings of phrases are favoured, and would crowd each other out.
+        # The beginnings of rare words are favoured, and would crowd each other out.
         spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
         if (vocabulary := spec.vocabulary) is not None:
             texts = (text for row in full for text in (row[0], *(row[2] or ())))
@@ -51,8 +69,15 @@ class Finder:
             words = _native.in_case_of("".join(vocabulary), " ".join(texts)).split()
             spec.vocabulary = [*vocabulary, *words]
         self._core = _native.Decoder(spec, core)
-        self._finder = _native.Finder(self._core, [*full])
-        self.warning = self._finder.warning.replace(" hotwords,", " phrases,", 1)
+        regexes = [_compile(pattern, spec) for pattern in patterns]
+        self._finder = _native.Finder(self._core, [*full], regexes)
+        self.warnings = [
+            f"no label has the pattern's {regex.unspelled}, so that is never found"
+            for regex in regexes
+            if regex.unspelled
+        ]
+        if warning := self._finder.warning:
+            self.warnings.append(warning.replace(" hotwords,", " phrases,", 1))
 
     def find(
         self, matrix: _arrays.Input, threshold: float
@@ -61,14 +86,24 @@ class Finder:
         lag = (
             _SPARE_LAG - math.log(min(least, _LOW_THRESHOLD)) if least > 0 else math.inf
         )
-        result, hits = self._finder.find(self._core, matrix, least, lag)
-        spans = (Span(self._texts[hit[0]], *hit[1:]) for hit in hits)
-        # A phrase may be listed twice.
-        return result, list({span[:3]: span for span in spans}.values())
+        result, hits, matches = self._finder.find(self._core, matrix, least, lag)
+        named = [(self._texts[hit[0]], *hit[1:]) for hit in hits]
+        spans = (Span(*hit) for hit in matches + named)
+        # A phrase may be listed twice, or match a pattern too.
+        distinct = {span[:3]: span for span in spans}.values()
+        return result, sorted(distinct, key=lambda span: (span.start, span.end))
 
 
-def finder_for(core: _native.Decoder, phrases: Hotwords, last: Finder | None) -> Finder:
+def finder_for(core: _native.Decoder, phrases: Phrases, last: Finder | None) -> Finder:
     """A folder is searched for one list, so the last is not prepared again."""
     given = _checks.listed("phrases", phrases, _native.MAX_HOTWORDS)
-    rows = _hotword.hotword_rows(phrases if isinstance(phrases, Mapping) else given)
-    return last if last is not None and last.rows == rows else Finder(core, rows)
+    patterns = [x for x in given if isinstance(x, re.Pattern)]
+    rest: Any = [x for x in given if not isinstance(x, re.Pattern)]
+    if isinstance(phrases, Mapping):
+        if any(phrases[pattern] is not None for pattern in patterns):
+            raise ValueError("a pattern takes no weight; map it to None")
+        rest = {phrase: phrases[phrase] for phrase in rest}
+    rows = _hotword.hotword_rows(rest)
+    if last is not None and last.given == (rows, patterns):
+        return last
+    return Finder(core, rows, patterns)

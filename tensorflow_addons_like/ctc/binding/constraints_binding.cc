@@ -76,7 +76,8 @@ void BindConstraints(nb::module_& module) {
   module.def("characters_of", &ctc::CharactersOf);
   nb::class_<ctc::Regex>(module, "Regex")
       .def("__init__", &MakeRegex)
-      .def_prop_ro("source", &ctc::Regex::source);
+      .def_prop_ro("source", &ctc::Regex::source)
+      .def_prop_ro("unspelled", &ctc::Regex::unspelled);
 
   nb::class_<ctc::Lexicon>(module, "Lexicon")
       .def("__init__", &MakeLexicon)

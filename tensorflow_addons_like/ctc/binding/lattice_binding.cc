@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "tensorflow_addons_like/core/util/ctc/align/pattern_finder.h"
 #include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/lattice.h"
@@ -18,14 +19,19 @@ struct LatticeResult {
   std::shared_ptr<const ctc::Hotwords> hotwords;
 };
 
-// Phrases that are ready for one decoder.
+using Patterns = std::vector<ctc::Regex>;
+
+// Phrases and patterns that are ready for one decoder.
 struct Finder {
-  Finder(const ctc::Decoder& decoder, const std::vector<ctc::Hotword>& phrases)
-      : hotwords(decoder.CompileWithAutoWeights(phrases)),
-        finder(phrases, hotwords->keys()) {}
+  Finder(const ctc::Decoder& decoder, const std::vector<ctc::Hotword>& phrases,
+         Patterns patterns)
+      : hotwords(decoder.CompileForFinding(phrases)),
+        finder(phrases, hotwords->keys()),
+        patterns(std::move(patterns)) {}
 
   std::shared_ptr<const ctc::Hotwords> hotwords;
   ctc::PhraseFinder finder;
+  Patterns patterns;
 };
 
 // As _word_graph.py unpacks them.
@@ -82,12 +88,14 @@ nb::tuple Search(std::shared_ptr<const ctc::Decoder> decoder,
                         LatticeResult{std::move(lattice), decoder, hotwords});
 }
 
-// Gives the search's result, for its warning, and the hits.
+// Gives the search's result, for its warning, the phrases' hits, and those of
+// the patterns.
 nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
                const Matrix& matrix, double threshold, double most_lag) {
   const ctc::Emissions emissions = ViewOf(matrix);
   Result result = {{}, decoder.spec().labels};
   std::vector<ctc::Hit> hits;
+  std::vector<ctc::Matches> matches;
   {
     const WithoutGil released;
     const Heartbeat heartbeat = InterruptHeartbeat();
@@ -95,13 +103,25 @@ nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
     std::tie(result.hypothesis, lattice) = decoder.DecodeLattice(
         emissions, self.hotwords.get(), heartbeat, most_lag);
     hits = self.finder.Find(lattice, threshold, heartbeat);
+    for (const ctc::Regex& pattern : self.patterns) {
+      matches.push_back(ctc::FindPattern(
+          pattern, lattice, *decoder.text_labels(),
+          decoder.RespellerWith(nullptr), threshold, heartbeat));
+    }
   }
   nb::list rows;
   for (const ctc::Hit& hit : hits) {
     rows.append(
         nb::make_tuple(hit.phrase, hit.start, hit.end, hit.probability));
   }
-  return nb::make_tuple(std::move(result), rows);
+  nb::list matched;
+  for (const auto& [texts, found] : matches) {
+    for (const ctc::Hit& hit : found) {
+      matched.append(nb::make_tuple(texts[hit.phrase], hit.start, hit.end,
+                                    hit.probability));
+    }
+  }
+  return nb::make_tuple(std::move(result), rows, matched);
 }
 
 }  // namespace
@@ -112,10 +132,15 @@ void BindLattice(nb::module_& module) {
   nb::class_<Finder>(module, "Finder")
       .def(
           "__init__",
-          [](Finder* self, const ctc::Decoder& decoder, const nb::list& rows) {
+          [](Finder* self, const ctc::Decoder& decoder, const nb::list& rows,
+             const nb::list& regexes) {
             const std::vector<ctc::Hotword> phrases = HotwordsOf(rows);
+            Patterns patterns;
+            for (const nb::handle regex : regexes) {
+              patterns.push_back(nb::cast<const ctc::Regex&>(regex));
+            }
             const WithoutGil released;
-            new (self) Finder(decoder, phrases);
+            new (self) Finder(decoder, phrases, std::move(patterns));
           },
           nb::keep_alive<1, 2>())
       .def_prop_ro("warning",

@@ -11,6 +11,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/rare_words.h"
 
 namespace tfal::ctc {
 namespace {
@@ -249,9 +250,16 @@ std::shared_ptr<const Hotwords> Decoder::CompileHotwords(
       });
 }
 
-std::shared_ptr<const Hotwords> Decoder::CompileWithAutoWeights(
-    const std::vector<Hotword>& hotwords) const {
-  return RecipeWith(std::nullopt).Compile(hotwords, hotwords_);
+std::shared_ptr<const Hotwords> Decoder::CompileForFinding(
+    const std::vector<Hotword>& phrases) const {
+  const std::shared_ptr<const HotwordKeys> keys(hotword_keys_,
+                                                &hotword_keys_->Get());
+  if (!spec_.model || spec_.weights.lm_weight == 0) {
+    return PayRareWords(phrases, spec_.hotwords, keys, nullptr);
+  }
+  const auto scorer = ComposeScorer(PlainIngredients(*text_labels()));
+  const Charges charges = {*spec_.model, *scorer, spec_.weights.lm_weight};
+  return PayRareWords(phrases, spec_.hotwords, keys, &charges);
 }
 
 Decoder::HotwordRecipe Decoder::RecipeWith(std::optional<double> weight) const {

@@ -86,9 +86,10 @@ class Decoder {
   std::shared_ptr<const Hotwords> CompileHotwords(
       std::vector<Hotword> hotwords,
       std::shared_ptr<const Hotwords> shared = nullptr) const;
-  // For a call, whatever `hotword_weight` is. Never null, and never remembered.
-  std::shared_ptr<const Hotwords> CompileWithAutoWeights(
-      const std::vector<Hotword>& hotwords) const;
+  // For a lattice in which to find the phrases. They take the place of the
+  // decoder's hotwords. Never null, and never remembered.
+  std::shared_ptr<const Hotwords> CompileForFinding(
+      const std::vector<Hotword>& phrases) const;
 
   // `hotwords` is null or from CompileHotwords.
   Hypothesis Decode(const Emissions& emissions,

@@ -1,4 +1,4 @@
-# Forced alignment, and finding phrases.
+# Forced alignment, and finding phrases and patterns.
 
 package(default_visibility = ["//tensorflow_addons_like:core_users"])
 
@@ -28,14 +28,24 @@ cc_library(
 
 cc_library(
     name = "phrase_finder",
-    srcs = ["phrase_finder.cc"],
-    hdrs = ["phrase_finder.h"],
+    srcs = [
+        "hits.cc",
+        "pattern_finder.cc",
+        "phrase_finder.cc",
+    ],
+    hdrs = [
+        "hits.h",
+        "pattern_finder.h",
+        "phrase_finder.h",
+    ],
     deps = [
         "//tensorflow_addons_like/core/util/base:byte_trie",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/lattice:lattice",
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
+        "//tensorflow_addons_like/core/util/ctc/scoring/pattern:pattern",
         "//tensorflow_addons_like/core/util/ctc/text:normalise",
         "//tensorflow_addons_like/core/util/ctc/text:spell",
     ],

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <string_view>
-#include <tuple>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 #include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 
@@ -14,45 +12,6 @@ namespace {
 
 // An arc with less than this share of the threshold is not read.
 constexpr double kNegligible = 1e-4;
-// A certain hit must reach a threshold of 1, whatever was rounded or not read.
-constexpr double kTolerance = 1e-3;
-
-// Paths differ a little in their times. A phrase's likeliest hit takes in those
-// that overlap it by half, then the likeliest of the rest does, and so on.
-std::vector<Hit> SumOverlapping(std::vector<Hit> hits) {
-  std::sort(hits.begin(), hits.end(), [](const Hit& a, const Hit& b) {
-    return std::tie(a.phrase, a.start, a.end) <
-           std::tie(b.phrase, b.start, b.end);
-  });
-  std::vector<Hit> sums;
-  for (auto begin = hits.begin(), end = begin; begin != hits.end();
-       begin = end) {
-    int32_t reach = begin->end;
-    for (++end; end != hits.end() && end->phrase == begin->phrase &&
-                end->start < reach;
-         ++end) {
-      reach = std::max(reach, end->end);
-    }
-    std::stable_sort(begin, end, [](const Hit& a, const Hit& b) {
-      return a.probability > b.probability;
-    });
-    const size_t first = sums.size();
-    for (auto hit = begin; hit != end; ++hit) {
-      const auto same =
-          std::find_if(sums.begin() + first, sums.end(), [&](const Hit& sum) {
-            return 2 * (std::min(sum.end, hit->end) -
-                        std::max(sum.start, hit->start)) >=
-                   std::min(sum.end - sum.start, hit->end - hit->start);
-          });
-      if (same == sums.end()) {
-        sums.push_back(*hit);
-      } else {
-        same->probability += hit->probability;
-      }
-    }
-  }
-  return sums;
-}
 
 // The spelling as results show it.
 std::string WithJoiner(const HotwordKeys& keys, std::string_view spelling) {
@@ -129,10 +88,7 @@ void PhraseFinder::Read(const Word& word, double probability,
 
 std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
                                     const Heartbeat& heartbeat) const {
-  if (!(threshold >= 0 && threshold <= 1)) {
-    throw InvalidArgument(
-        Concat("threshold is ", threshold, ", but must be from 0 to 1"));
-  }
+  CheckThreshold(threshold);
   Pacer pacer(heartbeat, 1 << 12);
   std::vector<double> through(lattice.nodes);
   through[0] = 1;
@@ -162,16 +118,7 @@ std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
       }
     }
   }
-  std::vector<Hit> found;
-  for (Hit hit : SumOverlapping(std::move(hits))) {
-    if (hit.probability > 1 - kTolerance) hit.probability = 1;
-    if (hit.probability >= threshold) found.push_back(hit);
-  }
-  std::sort(found.begin(), found.end(), [](const Hit& a, const Hit& b) {
-    return std::tie(a.start, a.end, a.phrase) <
-           std::tie(b.start, b.end, b.phrase);
-  });
-  return found;
+  return SumHits(std::move(hits), threshold);
 }
 
 }  // namespace tfal::ctc

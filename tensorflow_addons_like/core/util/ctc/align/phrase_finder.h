@@ -1,5 +1,4 @@
-// Finds phrases among all the paths of a lattice. Times are frames, and an end
-// is exclusive.
+// Finds phrases among all the paths of a lattice.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_PHRASE_FINDER_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_PHRASE_FINDER_H_
 
@@ -10,17 +9,11 @@
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
+#include "tensorflow_addons_like/core/util/ctc/align/hits.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/lattice.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
 
 namespace tfal::ctc {
-
-struct Hit {
-  int32_t phrase;  // Its index.
-  int32_t start;
-  int32_t end;
-  double probability;  // Of the paths that have the phrase about there.
-};
 
 // Phrases match as hotwords do. Immutable.
 class PhraseFinder {

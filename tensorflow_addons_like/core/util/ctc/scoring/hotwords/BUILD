@@ -17,6 +17,7 @@ cc_library(
         "hotword_forms.cc",
         "hotword_weight.cc",
         "hotwords.cc",
+        "rare_words.cc",
     ],
     hdrs = [
         "hotword_cache.h",
@@ -24,6 +25,7 @@ cc_library(
         "hotword_reward.h",
         "hotword_weight.h",
         "hotwords.h",
+        "rare_words.h",
     ],
     deps = [
         "//tensorflow_addons_like/core/util/base:byte_trie",
@@ -36,6 +38,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/text:segment",
         "//tensorflow_addons_like/core/util/ctc/text:spell",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
+        "//tensorflow_addons_like/core/util/lm:model",
     ],
 )
 

@@ -31,7 +31,8 @@ double CountLetters(std::string_view spelling) {
   return letters;
 }
 
-// The model's score for the labels as a sentence, unless they are forbidden.
+}  // namespace
+
 std::optional<double> ScoreAsSentence(const Scorer& scorer,
                                       const std::vector<int32_t>& labels) {
   const uint32_t size = scorer.traits().context_size;
@@ -68,8 +69,6 @@ std::optional<double> ScoreAsSentence(const Scorer& scorer,
   }
   return best;
 }
-
-}  // namespace
 
 double AutoWeight(std::string_view spelling, const HotwordKeys& keys,
                   const Scorer* scorer, double lm_weight) {

@@ -1,6 +1,9 @@
 # Regular expressions, as graphs over the labels.
 
-package(default_visibility = ["//tensorflow_addons_like:core_users"])
+package(default_visibility = [
+    "//tensorflow_addons_like:core_users",
+    "//tensorflow_addons_like/core/util/ctc/align:__pkg__",
+])
 
 cc_library(
     name = "pattern",

@@ -1,0 +1,133 @@
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/rare_words.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
+
+namespace tfal::ctc {
+namespace {
+
+// Under ln 99, so that a label at 0.01 stays behind a clear one.
+constexpr double kMostOnAGuess = 4.5;
+// The cost of a word that comes once in 160,000. In English, about 8,000 are
+// likelier.
+constexpr double kCommonCost = 12;
+
+// Without the marks around them. Labels with no boundary make no words, but
+// each character of a script without spaces is one.
+std::vector<std::string> WordsIn(std::string_view spelling,
+                                 const Labels& labels) {
+  std::vector<std::string> words;
+  std::string marks;
+  bool is_open = false;
+  while (!spelling.empty()) {
+    const Character character = TakeCharacter(spelling);
+    const CharacterKind kind = KindOf(character.code);
+    const bool is_alone = IsUnspaced(character.code) && !labels.are_words();
+    if (kind == CharacterKind::kSpace) {
+      is_open = false;
+    } else if (kind == CharacterKind::kPunctuation ||
+               kind == CharacterKind::kSymbol) {
+      marks += character.bytes;
+    } else if (is_alone || labels.has_boundary()) {
+      is_open && !is_alone ? words.back() += marks : words.emplace_back();
+      words.back() += character.bytes;
+      marks.clear();
+      is_open = !is_alone;
+    }
+  }
+  return words;
+}
+
+// Digits do not count, since a number is no rarer than its rivals. A Chinese
+// character or a Hangul syllable says as much as three letters.
+double LettersIn(std::string_view word) {
+  double letters = 0;
+  for (const char32_t code : DecodeUtf8(word)) {
+    if (KindOf(code) != CharacterKind::kLetter) continue;
+    letters += code >= 0x3400 && code < 0xd800 ? 3 : 1;
+  }
+  return letters;
+}
+
+// Minus the model's score for the word, with no history if it lists the word.
+std::optional<double> CostOf(std::string_view word, const HotwordKeys& keys,
+                             const Charges& charges) {
+  const lm::Model& model = charges.model;
+  for (const auto in_one_case : {ToLower, ToUpper}) {
+    std::u32string codes = DecodeUtf8(word);
+    std::transform(codes.begin(), codes.end(), codes.begin(), in_one_case);
+    const lm::WordId id = model.Find(EncodeUtf8(codes));
+    if (id != lm::kUnknownWord) return -model.UnigramScore(id);
+  }
+  const std::vector<int32_t> labels = keys.LabelsOf(word);
+  const std::optional<double> score =
+      labels.empty() ? std::nullopt : ScoreAsSentence(charges.scorer, labels);
+  if (!score) return std::nullopt;
+  return model.UnigramScore(lm::kSentenceEnd) - *score;
+}
+
+// The lines were fitted to names in speech, in letters and in pieces.
+double PayFor(std::string_view word, const HotwordKeys& keys,
+              const Charges* charges) {
+  const double letters = LettersIn(word);
+  const std::optional<double> cost =
+      charges ? CostOf(word, keys, *charges) : std::nullopt;
+  // Length is then the only sign that a word is rare.
+  if (!cost) return std::clamp(2 * (letters - 3), 0.0, kMostOnAGuess);
+  const double rarity = *cost - kCommonCost;
+  // The network charges too: it spells a rare word like the common ones.
+  const double charge =
+      charges->lm_weight * rarity + std::min(letters - 1, 6.0);
+  // The pay sets in by degrees. A short word gets little in any case, since
+  // chance spells it often, and a small model may lack even "now".
+  return std::max(std::min({charge, 4 * rarity, 3 * letters - 5}), 0.0);
+}
+
+}  // namespace
+
+std::shared_ptr<const Hotwords> PayRareWords(
+    const std::vector<Hotword>& phrases, std::vector<Hotword> hotwords,
+    const std::shared_ptr<const HotwordKeys>& keys, const Charges* charges) {
+  const auto pay = [&](std::string_view spelling) {
+    const std::vector<std::string> words = WordsIn(spelling, keys->labels());
+    // With its marks, one word takes the place of the word without them.
+    const bool is_one =
+        words.size() == 1 && spelling.find(' ') == spelling.npos;
+    return is_one ? PayFor(words[0], *keys, charges) : 0;
+  };
+  std::set<std::string> inner_words;
+  const auto take_apart = [&](const Hotword& hotword) {
+    if (hotword.weight) return;
+    std::vector<std::string> texts = hotword.sounds_like;
+    texts.push_back(hotword.phrase);
+    for (const std::string& text : texts) {
+      for (const std::string& spelling : SpellPhrase(keys->cased(), text)) {
+        for (std::string& word : WordsIn(spelling, keys->labels())) {
+          if (word != spelling) inner_words.insert(std::move(word));
+        }
+      }
+    }
+  };
+  for (Hotword& hotword : hotwords) {
+    const bool is_expected = hotword.weight.value_or(1) > 0;
+    hotword.weight = is_expected ? std::nullopt : std::optional(0.0);
+    take_apart(hotword);
+  }
+  for (const Hotword& phrase : phrases) take_apart(phrase);
+  for (const std::string& word : inner_words) hotwords.push_back({word, {}});
+  // The phrases are a set of their own, so that its warning is about them.
+  return std::make_shared<const Hotwords>(
+      phrases, pay, keys,
+      hotwords.empty() ? nullptr
+                       : std::make_shared<const Hotwords>(hotwords, pay, keys));
+}
+
+}  // namespace tfal::ctc

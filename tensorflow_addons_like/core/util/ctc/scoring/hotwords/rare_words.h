@@ -1,0 +1,33 @@
+// The weights under which a lattice tells how likely a phrase is to have been
+// said. A word earns them wherever it stands. Were they paid for a whole
+// phrase, "is now approved" would win over a clear "is not approved".
+#ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_RARE_WORDS_H_
+#define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_RARE_WORDS_H_
+
+#include <memory>
+#include <vector>
+
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
+#include "tensorflow_addons_like/core/util/lm/model.h"
+
+namespace tfal::ctc {
+
+// What a decoder charges for words. The scorer has no hotwords.
+struct Charges {
+  const lm::Model& model;
+  const Scorer& scorer;
+  double lm_weight;
+};
+
+// Pays the rare words of `phrases`, or else a phrase's own weight. The
+// decoder's `hotwords` are expected too, so their rare words are paid alike,
+// but their weights are left out. `charges` is null without a model. Throws
+// InvalidArgument.
+std::shared_ptr<const Hotwords> PayRareWords(
+    const std::vector<Hotword>& phrases, std::vector<Hotword> hotwords,
+    const std::shared_ptr<const HotwordKeys>& keys, const Charges* charges);
+
+}  // namespace tfal::ctc
+
+#endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_RARE_WORDS_H_
