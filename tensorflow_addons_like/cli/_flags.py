@@ -128,6 +128,11 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         "--joiner", metavar="TEXT", help='written between labels, as " " for phones'
     )
     group.add_argument(
+        "--direction",
+        choices=("ltr", "rtl"),
+        help="rtl for Arabic or Hebrew that the model reads from the left",
+    )
+    group.add_argument(
         "--lexicon", metavar="FILE", help="words and their phones, for a phone model"
     )
     group.add_argument(
@@ -223,7 +228,7 @@ def _count_classes(args: argparse.Namespace) -> int | None:
 
 
 def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
-    options = _given(args, "blank", "word_boundary", "joiner")
+    options = _given(args, "blank", "word_boundary", "joiner", "direction")
     if options.get("word_boundary") == "none":
         options["word_boundary"] = None
     reading = _given(args, *_ABOUT_LABELS)

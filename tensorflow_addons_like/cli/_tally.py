@@ -20,6 +20,7 @@ class Greedy:
             blank=options["blank"],
             word_boundary=options["word_boundary"],
             joiner=options["joiner"],
+            direction=options["direction"],
             input_type="probabilities",
         )
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from tensorflow_addons_like.ctc import (
     _arrays,
     _checks,
+    _direction,
     _hotword,
     _native,
     _options,
@@ -45,10 +46,12 @@ class Decoder:
     Args:
         labels: One string per class, or a mapping from label to class index.
         blank: The blank's index, negative from the end. None takes the first that is
-            present of "", <blank>, <blk>, <pad> and [pad].
-        word_boundary: A separator label, a piece marker (▁, ## or Ġ), "auto", or None,
-            which makes each label a word.
+            present of "", <blank>, <blk>, <pad>, [pad] and <ctc>.
+        word_boundary: A separator label, a piece marker (such as ▁, ## or @@), "auto",
+            or None, which makes each label a word.
         joiner: Written between the labels of a word, as " " for phones.
+        direction: "rtl" if the frames run from left to right across text that is read
+            from the right. All texts, given or returned, are in logical order.
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
         lm_weight: The model's share in the score.
@@ -69,7 +72,7 @@ class Decoder:
         label_selection_margin: Labels this far under a frame's best do not count.
             Negative is off.
         input_type: "logits" (log-probabilities too), "probabilities", or "auto" to tell
-            from each item's first frame.
+            from each item's values.
     """
 
     __slots__ = (
@@ -88,6 +91,7 @@ class Decoder:
         blank: int | None = None,
         word_boundary: str | None = "auto",
         joiner: str = "",
+        direction: Literal["ltr", "rtl"] = "ltr",
         lm: LanguageModel | None = None,
         lm_unit: Literal["word", "label"] = "word",
         lm_weight: float = 0.45,
@@ -201,9 +205,11 @@ class Decoder:
     def lattice(self, emissions: Any, hotwords: Hotwords | None = None) -> Lattice:
         """Searches as `decode` does, and keeps the rivals that it would discard."""
         matrix = _arrays.as_matrix(emissions, self._classes)
-        best, lattice = _native.lattice(self._core, matrix, self._compile(hotwords))
+        compiled = self._compile(hotwords)
+        _, matrix, order = _direction.in_best_order(self._core, matrix, compiled)
+        best, lattice = _native.lattice(self._core, matrix, compiled)
         decoded = _results.adopt(best, self._pattern)
-        return Lattice(decoded, lattice.contents, self._pattern)
+        return Lattice(decoded, lattice.contents, self._pattern, order)
 
     def find(
         self, emissions: Any, phrases: _finding.Phrases, threshold: float = 0.5
@@ -237,7 +243,8 @@ class Decoder:
 
         Args:
             batch: A list of `[time, classes]`, or a padded `[batch, time, classes]`.
-            lengths: Each item's number of frames. The rest is never read.
+            lengths: Each item's number of frames. The rest is never read. None drops
+                the last frames of a padded item if each is filled with one value.
             num_threads: None uses every core.
             hotwords: For all the items.
             item_hotwords: For each item, a list of its own or None. They add to those.
@@ -322,7 +329,8 @@ class Decoder:
             self._aligner = _alignment.Aligner(
                 spec.labels, spec.input_type, spec.lexicon
             )
-        alignment, notes = self._aligner.align(matrix, text, strict, free_ends)
+        orders = _direction.in_likely_orders(self._core, matrix)
+        alignment, notes = self._aligner.align_best(orders, text, strict, free_ends)
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return alignment

@@ -157,6 +157,10 @@ class LmUnit(enum.Enum):
     word = 0
     label = 1
 
+class Direction(enum.Enum):
+    ltr = 0
+    rtl = 1
+
 class InputType(enum.Enum):
     auto = 0
     logits = 1
@@ -185,7 +189,10 @@ class DecoderSpec:
     label_selection_size: int
     label_selection_margin: float
     input_type: InputType
+    direction: Direction
     def default_word_bonus(self) -> float: ...
+
+def unpadded_length(item: Any, /) -> int: ...
 
 class Hotwords:
     @property
@@ -200,6 +207,8 @@ class Decoder:
     @staticmethod
     def read(file: Container, /) -> Decoder: ...
     def spec(self) -> DecoderSpec: ...
+    @property
+    def direction(self) -> Direction: ...
     def covering_k(self) -> int: ...
     def warnings(self) -> list[str]: ...
     def to_bytes(self) -> bytes: ...
@@ -310,7 +319,6 @@ class AlignmentEffort:
     exact_cells: int
     cells_per_frame: int
 
-def input_warning(emissions: _Input, input_type: InputType, /) -> str: ...
 def align(
     keys: Keys,
     script: Script,
@@ -343,3 +351,10 @@ class Finder:
     ) -> tuple[
         Result, list[tuple[int, int, int, float]], list[tuple[str, int, int, float]]
     ]: ...
+
+# direction_binding.cc
+
+def in_best_order(
+    decoder: Decoder, matrix: _Input, hotwords: Hotwords | None, /
+) -> tuple[tuple[Any, ...], tuple[Any, ...]]: ...
+def in_likely_orders(decoder: Decoder, matrix: _Input, /) -> list[tuple[Any, ...]]: ...

@@ -20,7 +20,11 @@ _REALS = (
     "label_selection_margin",
 )
 _INTEGERS = ("beam_width", "label_selection_size")
-_CHOICES = {"lm_unit": _native.LmUnit, "input_type": _native.InputType}
+_CHOICES = {
+    "lm_unit": _native.LmUnit,
+    "input_type": _native.InputType,
+    "direction": _native.Direction,
+}
 _LABEL_OPTIONS = frozenset(("labels", "blank", "word_boundary", "joiner"))
 NAMES = _LABEL_OPTIONS.union(
     _REALS,

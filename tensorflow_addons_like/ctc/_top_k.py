@@ -2,7 +2,6 @@
 
 import math
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -15,17 +14,12 @@ _SUM_TOLERANCE = 0.01
 # Rounds the normaliser so that taking it from a 16-bit logit is exact. Otherwise
 # hypotheses that tie under the logits would not under the TopK.
 _ROUNDER = 16
-_DOUBT = (
-    "the emissions are read as logits, though their first frame lies in [0, 1]: it "
-    'does not sum to 1. Set input_type to "probabilities", which normalises them, or '
-    'to "logits"'
-)
 
 
 class _Library(NamedTuple):
     """What is asked of an array's library. All but `convert` work on the last axis."""
 
-    xp: Any  # Has where, exp, log, float32, float64 and int32.
+    xp: Any  # Has where, isnan, exp, log, float32, float64 and int32.
     convert: Callable[[Any, Any], Any]  # To a type.
     indices: Callable[[Any], Any]
     max: Callable[[Any], Any]  # These two keep the axis.
@@ -133,24 +127,29 @@ def _as_logits(x: Any, input_type: str, library: _Library) -> Any:
     """Nothing is refused here, where a frame may be padding. A bad one becomes NaN."""
     xp = library.xp
 
+    def is_outside(frames: Any) -> Any:
+        return (library.max(-frames) > 0) | (library.max(frames) > 1)
+
     def judge(frames: Any) -> tuple[Any, Any]:
         total = library.sum(frames)
-        in_range = (library.max(-frames) <= 0) & (library.max(frames) <= 1)
-        return in_range & (total > 0), abs(total - 1) <= _SUM_TOLERANCE
+        return ~is_outside(frames) & (total > 0), abs(total - 1) <= _SUM_TOLERANCE
 
     if input_type == "probabilities":
         return xp.where(judge(x)[0], xp.log(x), x * math.nan)
     if input_type == "logits":
         return x
-    in_range, sums_to_one = judge(x[..., :1, :])
-    if (doubtful := _any(in_range & ~sums_to_one, library)) is not None:
-        if doubtful:
-            warnings.warn(_DOUBT, stacklevel=4)
-        in_range = in_range & sums_to_one
-    if _any(in_range, library) is False:
+    first = x[..., :1, :]
+    if _any(~is_outside(first), library) is False:
         return x
+
+    def count(flags: Any) -> Any:
+        return library.sum(library.convert(flags, xp.float32)[..., 0])[..., None]
+
     fits, sums_to_one = judge(x)
-    return xp.where(in_range, xp.where(fits & sums_to_one, xp.log(x), x * math.nan), x)
+    fits_well = fits & sums_to_one
+    never_leaves = (count(is_outside(x)) < 1) & (count(fits) > 0)
+    is_probable = fits_well[..., :1, :] | never_leaves
+    return xp.where(is_probable, xp.where(fits_well, xp.log(x), x * math.nan), x)
 
 
 def top_k(
@@ -169,10 +168,13 @@ def top_k(
         )
     x = library.convert(x, xp.float64 if x.dtype == xp.float64 else xp.float32)
     with np.errstate(all="ignore"):
+        is_filled = library.max(x) == -library.max(-x)
         x = _as_logits(x, input_type, library)
         best = library.best(xp.where(library.indices(x) == blank, math.inf, x), k)
         x = x - library.max(x)
         log_sum = library.convert(xp.log(library.sum(xp.exp(x))), xp.float32)
         log_sum = log_sum + _ROUNDER - _ROUNDER
         values = library.convert(library.take(x, best), xp.float32) - log_sum
+        # Padding of zeros stays filled with one value, by which the core knows it.
+        values = xp.where(is_filled & xp.isnan(values), -math.inf, values)
         return _arrays.TopK(values, library.convert(best, xp.int32))

@@ -124,7 +124,7 @@ def append_decoder(
             for one item. None reads it from the model's shapes, and never guesses.
         lengths: The name of the value that counts each item's frames. None takes an
             output named like `lengths`, if there is one. True adds the input
-            `lengths`, int32 `[batch]`. False decodes every frame.
+            `lengths`, int32 `[batch]`. False gives the decoder none.
         hotwords: Whether to add the input `hotwords`, string `[phrases]`.
         item_hotwords: Whether to add the input `item_hotwords`, string
             `[batch, phrases]`, padded with "".

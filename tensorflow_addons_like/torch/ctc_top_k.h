@@ -24,7 +24,7 @@ inline bool GainsByTopK(const ctc::Decoder& decoder, const Input& input) {
 }
 
 // What the core takes every item of `[items, time, classes]` for. kAuto if they
-// differ, or if it would warn of one. Throws InvalidArgument.
+// differ. Throws InvalidArgument, also if first frames cannot tell.
 inline ctc::InputType CommonInputType(const ctc::Decoder& decoder,
                                       const at::Tensor& batch) {
   const ctc::InputType declared = decoder.spec().search.input_type;
@@ -38,8 +38,7 @@ inline ctc::InputType CommonInputType(const ctc::Decoder& decoder,
     scanner.set_guess({declared});
     scanner.Scan(first.AsBatch().Item(item, 1), 0);
     const ctc::FrameScanner::Guess guess = scanner.guess();
-    if (guess.is_doubtful || (item > 0 && guess.type != common))
-      return declared;
+    if (item > 0 && guess.type != common) return declared;
     common = guess.type;
   }
   return common;

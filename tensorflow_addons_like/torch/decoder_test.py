@@ -131,7 +131,7 @@ def test_off_the_cpu_the_best_classes_are_chosen_there(module, lazy, form):
 
 def test_off_the_cpu_doubtful_input_is_copied_whole(lazy):
     module = tfal_torch.CTCDecoder(toy.decoder())
-    with pytest.warns(UserWarning, match="read as logits, though"):
+    with pytest.raises(RuntimeError, match="set input_type"):
         module((LOGITS.softmax(-1) / 2).to("lazy"))
     mixed = torch.stack([LOGITS[0], LOGITS[1].softmax(-1)])
     assert module(mixed.to("lazy")).text == TEXTS

@@ -16,6 +16,7 @@ OPTIONS = {
     "blank": 0,
     "word_boundary": " ",
     "joiner": "",
+    "direction": "ltr",
     "lm_unit": "word",
     "lm_weight": 0.75,
     "word_bonus": 0.25,

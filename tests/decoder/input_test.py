@@ -199,7 +199,49 @@ def test_probabilities_that_do_not_sum_to_one():
         decoder.stream().feed,
         lambda x: decoder.align(x, "a"),
     ):
-        with pytest.warns(UserWarning, match='input_type to "probabilities"'):
+        with pytest.raises(ValueError, match=r'frame 0 sums to 0.5.*input_type to "p'):
             call(rows)
     with pytest.raises(ValueError, match=r'frame 1.*input_type to "probabilities"'):
         decoder.decode(rows[1:])
+
+
+def test_only_an_input_that_never_leaves_the_unit_range_is_refused():
+    decoder, chances = ctc.Decoder(oracle.LETTERS), np.exp(oracle.speak("cat"))
+    zeros = np.zeros_like(chances)
+    for doubtful in (0.9 * chances, np.vstack([zeros, chances])):
+        for given in (doubtful, decoder.top_k(doubtful)):
+            with pytest.raises(ValueError, match="input_type"):
+                decoder.decode(given)
+    as_logits = decoder.with_options(input_type="logits")
+    for start in (zeros, np.tile(0.9 * chances, (30, 1))):
+        logits = np.vstack([start, 20 * chances])
+        assert decoder.decode(logits) == as_logits.decode(logits)
+        assert decoder.decode(decoder.top_k(logits)).text.endswith("cat")
+    assert decoder.decode(zeros) == as_logits.decode(zeros)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("convert", [np.asarray, np.exp])
+@pytest.mark.parametrize("padding", [0, -100, -np.inf])
+def test_padding_needs_no_lengths(padding, convert, dtype):
+    decoder = ctc.Decoder(oracle.LETTERS, lm=oracle.word_model())
+    batch = convert(np.stack([oracle.speak("the cat sat")] * 2)).astype(dtype)
+    batch[0, 14:] = padding
+    expected = decoder.decode_batch(batch, [14, 22])
+    assert [x.text for x in expected] == ["the cat", "the cat sat"]
+    assert decoder.decode_batch(batch) == expected
+    top = decoder.top_k(batch)
+    assert decoder.decode_batch(top) == decoder.decode_batch(top, [14, 22])
+
+
+def test_what_is_padding():
+    decoder = ctc.Decoder(oracle.LETTERS)
+    batch = np.stack([oracle.speak("cat")] * 2).astype(np.float16)
+    batch[0] *= 0  # A mask leaves zeros of both signs.
+    batch[0, :, 1] = 0
+    assert [x.text for x in decoder.decode_batch(batch)] == ["", "cat"]
+    batch[1, 4:] = 0
+    assert decoder.decode_batch(batch, [0, 6])[1] == decoder.decode(batch[1])
+    batch[0, 3:] = np.nan
+    with pytest.raises(ValueError, match="item 0, frame 3: class 0 is NaN"):
+        decoder.decode_batch(batch)

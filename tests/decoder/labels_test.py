@@ -1,5 +1,8 @@
 """From labels to text and words."""
 
+import pickle
+import string
+
 import numpy as np
 import pytest
 
@@ -99,6 +102,63 @@ def test_auto_prefers_pieces_then_a_space_then_a_bar():
     for labels, boundary in (("| ▁a", "▁"), ("| a", " "), ("|a", "|"), ("a_", None)):
         names = ["", *labels[:-2], labels[-2:]] if "▁" in labels else ["", *labels]
         assert ctc.Decoder(names).options["word_boundary"] == boundary
+
+
+@pytest.mark.parametrize(
+    ("steps", "extra", "options", "text"),
+    [
+        (["a", "▁", "b", " ", "a"], [], {}, "a▁b a"),
+        (["a", "<space>", "b", "|", "a"], [], {}, "a b|a"),
+        (["a", "|", "b"], string.punctuation, {}, "a|b"),
+        (["a", "|", "b"], [*string.punctuation, "[UNK]"], {}, "a b"),
+        (["a", "|", "b"], "'-.,;:!?\"()", {}, "a b"),
+        (["har@@", "bo@@", "ur", "<unk>", "##", "##x"], [], {}, "harbour <unk> ## ##x"),
+        (["▁a", "@@", "▁@@"], [], {}, "a@@ @@"),
+        (["_the", "_ear", "n", "ing", "s"], [], {"word_boundary": "_"}, "the earnings"),
+        (["a_", "b", "_", "c_d"], [], {"word_boundary": "_"}, "a b c_d"),
+        (["un", "do</w>", "it</w>"], [], {"word_boundary": "</w>"}, "undo it"),
+        (["a", "sp", "spn"], [], {"word_boundary": "sp"}, "a spn"),
+        (["a", "|", "||"], [], {"word_boundary": "|"}, "a ||"),
+    ],
+)
+def test_what_parts_the_words(steps, extra, options, text):
+    labels = ["<ctc>", *dict.fromkeys([*steps, *extra])]
+    decoder, emissions = ctc.Decoder(labels, **options), oracle.speak(steps, labels)
+    assert decoder.decode(emissions).text == text
+    assert pickle.loads(pickle.dumps(decoder)).decode(emissions).text == text
+
+
+@pytest.mark.parametrize(
+    ("pieces", "marker"),
+    [("_the _ca _cu t _sat", "_"), ("the ca@@ cu@@ t sat", "@@")],
+)
+def test_words_are_matched_through_any_marker(pieces, marker):
+    the, ca, cu, t, sat = pieces.split()
+    labels = ["", the, ca, cu, t, sat]
+    emissions = oracle.speak([the, {cu: 0.6, ca: 0.4}, t, sat], labels)
+    decoder = ctc.Decoder(labels, word_boundary=marker)
+    assert decoder.decode(emissions).text == "the cut sat"
+    for options in (
+        {"lm": oracle.word_model(), "lm_weight": 0.5},
+        {"vocabulary": ["the", "cat", "sat"]},
+        {"hotwords": {"cat": 3}},
+        {"pattern": r"\w+ cat \w+"},
+    ):
+        assert decoder.with_options(**options).decode(emissions).text == "the cat sat"
+    words = decoder.align(emissions, "the cat sat").words
+    assert [word.start for word in words] == [0, 2, 6]
+
+
+def test_a_saved_decoder_keeps_the_scheme_that_it_had():
+    """The file is from 0.1.0, where each of these had a separator."""
+    with open("tests/decoder/testdata/v2/separators.pickle", "rb") as file:
+        cases = pickle.load(file)
+    assert [text for _, _, text in cases] == ["a b", "a b<space>a", "a_b a", "a@@ b"]
+    for decoder, steps, text in cases:
+        emissions = oracle.speak(steps, decoder.labels)
+        assert decoder.decode(emissions).text == text
+        again = pickle.loads(pickle.dumps(decoder.with_options(beam_width=3)))
+        assert again.decode(emissions).text == text
 
 
 def test_a_given_boundary_wins():

@@ -173,8 +173,8 @@ def test_the_type_of_input_is_told_as_in_decoding():
     for found in decoder.decode_batch(decoder.top_k(both)):
         assert_same(found, expected)
     assert_same(declared.decode(declared.top_k(both[0] / 2)), expected)
-    with pytest.warns(UserWarning, match="read as logits, though"):
-        decoder.top_k(both[0] / 2)
+    with pytest.raises(ValueError, match=r"frame 0: .* input_type"):
+        decoder.decode(decoder.top_k(both[0] / 2))
     with pytest.raises(ValueError, match=r"frame 0: .* input_type"):
         declared.decode(declared.top_k(logits))
     both[0, 5] /= 2

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tests.support import hosts, toy
+from tests.support import hosts, oracle, toy
 
 REFERENCE = hosts.NumPy()
 DECODER = toy.decoder()
@@ -75,6 +75,15 @@ def test_types_of_lengths(host, dtype):
 
 def test_without_lengths(host):
     assert conform(host, LOGITS)["text"] == TEXTS
+
+
+@pytest.mark.parametrize("convert", [np.asarray, np.exp])
+def test_padding_of_zeros_needs_no_lengths(host, convert):
+    frames = np.arange(LOGITS.shape[1])[:, None]
+    emissions = convert(oracle.log_softmax(LOGITS)) * (frames < LENGTHS[:, None, None])
+    result = conform(host, emissions)
+    assert result["text"] == TEXTS
+    assert result == conform(host, emissions, LENGTHS)
 
 
 def test_probabilities(host):
@@ -214,10 +223,29 @@ def test_hotwords_that_cannot_be_spelled_warn(host):
         assert result["text"][0] == "the coat sails"
 
 
-def test_probabilities_that_are_read_as_logits_warn(host):
-    in_graph = isinstance(host, hosts.TfFunction | hosts.Onnx)
-    with nullcontext() if in_graph else pytest.warns(UserWarning, match="input_type"):
-        run(host, host.module(DECODER), np.full((1, 2, CLASSES), 0.5, np.float32))
+@pytest.mark.parametrize("nbest", [None, 2])
+def test_right_to_left(host, nbest):
+    labels = ["", " ", *"אבגדהוחמ25AB"]
+    decoder = ctc.Decoder(
+        labels,
+        direction="rtl",
+        lm=ctc.LanguageModel.build(["אב 25 גד", "אב AB"]),
+        vocabulary=["אב", "גד", "גה", "25", "AB"],
+    )
+    shown = [{"ה": 0.6, "ד": 0.4}, *"ג 2", {"ו": 0.6, "5": 0.4}, *" בא"]
+    emissions = np.stack([oracle.speak(shown, labels)] * 2)
+    inputs = (emissions, None, None, [[], ["25 גה\t30"]])
+    if isinstance(host, hosts.NumPy):
+        inputs = (*inputs[:3], [[], {"25 גה": 30}])
+    result = run(host, host.module(decoder, nbest), *inputs)
+    best = {
+        name: [x[0] for x in result[name]] if nbest else result[name]
+        for name in ("text", "word_start", "word_end")
+    }
+    assert best["text"] == ["אב 25 גד", "אב 25 גה"]
+    assert best["word_start"] == [[12, 6, 0]] * 2
+    assert best["word_end"] == [[15, 9, 3]] * 2
+    conform(host, emissions, decoder=decoder, nbest=nbest)
 
 
 @pytest.mark.parametrize(
@@ -256,6 +284,7 @@ BAD_VALUES = {
     "inf": ([changed(LOGITS, (0, 7, 2), np.inf)], "frame 7"),
     "only_minus_inf": ([changed(LOGITS, (3, 1), -np.inf)], "item 3"),
     "first_bad_item": ([changed(LOGITS, np.s_[1:, 0], np.nan)], "item 1"),
+    "scaled": ([0.9 * np.exp(LOGITS)], "set input_type"),
     "classes": ([LOGITS[:, :, 1:]], "28 classes, but there are 29 labels"),
     "classes_when_empty": ([LOGITS[:0, :, 1:]], "28 classes"),
     "no_classes": ([LOGITS[:, :, :0]], "0 classes"),

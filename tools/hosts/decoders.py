@@ -29,6 +29,7 @@ def of_every_kind() -> dict[str, tuple[ctc.Decoder, str]]:
             ),
             "the kafe",
         ),
+        "rtl": (toy.decoder(direction="rtl"), "the ?oat"),
         "kenlm": (toy.decoder(lm=bare, word_bonus=0.6), "one two"),
         "mixture": (
             toy.decoder(lm=ctc.LanguageModel.mix([toy.model(), trie], [3, 1])),

@@ -6,6 +6,7 @@ import itertools
 import math
 
 from tensorflow_addons_like.ctc import _arrays, _checks, _native, _text
+from tensorflow_addons_like.ctc._direction import FrameOrder
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc.align import _passages
 from tensorflow_addons_like.ctc.align._pronouncing import Pronouncer
@@ -201,6 +202,23 @@ class Aligner:
         self._spaces_are_joiners = labels.joiner.isspace()
         self._input_type = input_type
 
+    def align_best(
+        self,
+        orders: list[tuple[_arrays.Input, FrameOrder]],
+        text: str,
+        strict: bool,
+        free_ends: bool,
+    ) -> tuple[Hypothesis, list[str]]:
+        """As `align`, in that order of the frames which fits the text best."""
+
+        def merit(ordered: tuple[_arrays.Input, FrameOrder]) -> tuple[int, float]:
+            found, _ = self.align(ordered[0], text, False, free_ends)
+            return sum(word.aligned for word in found.words), found.score
+
+        matrix, order = max(orders, key=merit) if len(orders) > 1 else orders[0]
+        alignment, notes = self.align(matrix, text, strict, free_ends)
+        return order.hypothesis(alignment), notes
+
     def align(
         self, matrix: _arrays.Input, text: str, strict: bool, free_ends: bool
     ) -> tuple[Hypothesis, list[str]]:
@@ -244,7 +262,7 @@ class Aligner:
             )
             spans = _place_words(words, _tokens_by_word(words, tokens), frames)
 
-        notes += filter(None, [*replaced, _native.input_warning(*audio)])
+        notes += replaced
         if guessed:
             notes.append(
                 f"the TopK leaves out the text's label in {guessed} of its frames, so "

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from tensorflow_addons_like.ctc import _arrays, _checks, _hotword, _native
+from tensorflow_addons_like.ctc import _arrays, _checks, _direction, _hotword, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc._results import Span
 
@@ -52,6 +52,10 @@ def _compile(pattern: re.Pattern[str], spec: _native.DecoderSpec) -> _native.Reg
     return _pattern.compile_to_find(spec.labels, source, "".join(written))
 
 
+def _is_same(one: Span, other: Span) -> bool:
+    return one.text == other.text and one.start < other.end and other.start < one.end
+
+
 class Finder:
     def __init__(
         self, core: _native.Decoder, rows: list[Any], patterns: list[re.Pattern[str]]
@@ -71,6 +75,8 @@ class Finder:
         self._core = _native.Decoder(spec, core)
         regexes = [_compile(pattern, spec) for pattern in patterns]
         self._finder = _native.Finder(self._core, [*full], regexes)
+        is_rtl = spec.direction is _native.Direction.rtl
+        self._for_order = self._core.compile_hotwords([*full]) if is_rtl else None
         self.warnings = [
             f"no label has the pattern's {regex.unspelled}, so that is never found"
             for regex in regexes
@@ -80,6 +86,22 @@ class Finder:
             self.warnings.append(warning.replace(" hotwords,", " phrases,", 1))
 
     def find(
+        self, matrix: _arrays.Input, threshold: float
+    ) -> tuple[_native.Result, list[Span]]:
+        whole, sound, order = _direction.in_best_order(
+            self._core, matrix, self._for_order
+        )
+        result, hits = self._find_in_order(whole, threshold)
+        if sound is whole:
+            return result, hits
+        # Only all the labels give true probabilities, but some are read backwards.
+        real = self._find_in_order(sound, threshold)[1] if hits else []
+        return result, sorted(
+            (order.span(hit) for hit in hits if any(_is_same(hit, x) for x in real)),
+            key=lambda span: (span.start, span.end),
+        )
+
+    def _find_in_order(
         self, matrix: _arrays.Input, threshold: float
     ) -> tuple[_native.Result, list[Span]]:
         least = _checks.real("threshold", threshold)

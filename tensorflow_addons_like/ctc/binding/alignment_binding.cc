@@ -22,15 +22,6 @@ void MakeScript(ctc::Script* self, const nb::bytes& bytes,
       VectorOf<int32_t>(gaps, position), VectorOf<int32_t>(breaks, position)};
 }
 
-const char* InputWarning(const Matrix& matrix, ctc::InputType input_type) {
-  ctc::Emissions first = ViewOf(matrix);
-  if (first.frames == 0 || first.top_classes) return "";
-  first.frames = 1;
-  ctc::FrameScanner scanner(first.classes, 0, input_type);
-  scanner.Scan(first, 0);
-  return scanner.Warning();
-}
-
 auto Align(const Keys& keys, const ctc::Script& script, const Matrix& matrix,
            ctc::InputType input_type, const ctc::AlignmentEffort& effort) {
   const ctc::Emissions emissions = ViewOf(matrix);
@@ -71,7 +62,6 @@ void BindAlignment(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("exact_cells", &ctc::AlignmentEffort::exact_cells)
       .def_rw("cells_per_frame", &ctc::AlignmentEffort::cells_per_frame);
-  module.def("input_warning", &InputWarning);
   module.def("align", &Align);
   module.def("find_mismatches", &FindMismatches);
 }

@@ -27,6 +27,7 @@ void BindResults(nb::module_& module);
 void BindText(nb::module_& module);
 void BindAlignment(nb::module_& module);
 void BindLattice(nb::module_& module);
+void BindDirection(nb::module_& module);
 
 // Lets Ctrl-C cancel a call that has released the GIL: now and then it runs
 // Python's signal handlers, and throws what they raise. It is cheap to make and

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/padding.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
 
@@ -202,6 +203,9 @@ void BindSpec(nb::module_& module) {
   nb::enum_<ctc::LmUnit>(module, "LmUnit")
       .value("word", ctc::LmUnit::kWord)
       .value("label", ctc::LmUnit::kLabel);
+  nb::enum_<ctc::Direction>(module, "Direction")
+      .value("ltr", ctc::Direction::kLeftToRight)
+      .value("rtl", ctc::Direction::kRightToLeft);
   nb::enum_<ctc::InputType>(module, "InputType")
       .value("auto", ctc::InputType::kAuto)
       .value("logits", ctc::InputType::kLogits)
@@ -228,6 +232,7 @@ void BindSpec(nb::module_& module) {
   option("label_selection_size", TFAL_FIELD(search.selection.size));
   option("label_selection_margin", TFAL_FIELD(search.selection.margin));
   option("input_type", TFAL_FIELD(search.input_type));
+  option("direction", TFAL_FIELD(direction));
 #undef TFAL_FIELD
   spec.def(nb::init<>())
       .def("default_word_bonus", &ctc::DefaultWordBonus)
@@ -281,6 +286,9 @@ ctc::Emissions ViewOf(const Matrix& matrix) {
 
 void BindDecoder(nb::module_& module) {
   BindSpec(module);
+  module.def("unpadded_length", [](const Matrix& item) {
+    return ctc::UnpaddedLength(ViewOf(item));
+  });
   nb::class_<Hotwords>(module, "Hotwords")
       .def_prop_ro("warning", &Hotwords::warning);
   nb::class_<ctc::BatchHotwords>(module, "BatchHotwords")
@@ -292,6 +300,8 @@ void BindDecoder(nb::module_& module) {
            nb::call_guard<WithoutGil>())
       .def_static("read", &Decoder::Read, nb::call_guard<WithoutGil>())
       .def("spec", [](const Decoder& self) { return self.spec(); })
+      .def_prop_ro("direction",
+                   [](const Decoder& self) { return self.spec().direction; })
       .def("covering_k", &Decoder::CoveringK)
       .def("warnings", &Decoder::Warnings)
       .def("to_bytes",

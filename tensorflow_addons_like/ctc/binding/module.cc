@@ -15,4 +15,5 @@ NB_MODULE(_native, module) {
   tfal::python::BindText(module);
   tfal::python::BindAlignment(module);
   tfal::python::BindLattice(module);
+  tfal::python::BindDirection(module);
 }

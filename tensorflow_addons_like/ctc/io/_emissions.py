@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.ctc import _arrays, _files
+from tensorflow_addons_like.ctc import _arrays, _files, _native
 from tensorflow_addons_like.ctc.io import _tables, _tensor_files
 
 _OPENERS = {
@@ -130,15 +130,12 @@ def _stems(id: str) -> set[str]:
 
 
 def _without_padding(matrix: NDArray[Any]) -> NDArray[Any]:
-    """Drops the last frames if they are filled with one value."""
-    end = len(matrix) if matrix.shape[1] > 1 and matrix.dtype.kind == "f" else 0
-    if not end:
-        return matrix
-    while end and (
-        (matrix[end - 1] == matrix[end - 1, 0]).all() or np.isnan(matrix[end - 1]).all()
-    ):
+    """By the decoder's rule. But in a file NaN is also how absent values are stored."""
+    end = len(matrix)
+    while end and np.isnan(matrix[end - 1]).all():
         end -= 1
-    return matrix[:end]
+    floats = _arrays.as_floats(matrix[: end or None], "the emissions")
+    return matrix[: _native.unpadded_length(floats)]
 
 
 def _matrices(array: NDArray[Any]) -> Sequence[NDArray[Any]] | NDArray[Any]:
@@ -205,7 +202,7 @@ def _unbatched(array: _arrays.Input, lengths: NDArray[Any] | None) -> list[Any]:
     if lengths is not None:
         return _cut(array, lengths)
     matrices = _matrices(array)
-    return list(matrices if len(matrices) == 1 else map(_without_padding, matrices))
+    return list(map(_without_padding, matrices) if array.ndim == 3 else matrices)
 
 
 def _split(

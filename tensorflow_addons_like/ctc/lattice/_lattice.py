@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow_addons_like.ctc import _checks, _files, _progress, _results
+from tensorflow_addons_like.ctc._direction import FrameOrder
 from tensorflow_addons_like.ctc._lazy import Lazy
 from tensorflow_addons_like.ctc._native import FormatError
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
@@ -41,8 +42,11 @@ class Lattice:
         decoded: Hypothesis,
         contents: Callable[[], tuple[Any, ...]],
         pattern: str | None,
+        order: FrameOrder,
         /,
     ) -> None:
+        # Times are places in that order, until they are handed out.
+        self._order = order
         self._decoded = decoded
         self._read_contents = contents
         self._pattern = pattern
@@ -66,7 +70,7 @@ class Lattice:
     def _weighed(self, result: Hypothesis) -> Hypothesis:
         weigh = self._places.weigh
         words = (weigh(word[:4], self._shares) for word in result.words)
-        return _results.with_words(result, words)
+        return self._order.hypothesis(_results.with_words(result, words))
 
     def _hypothesis(
         self, path: Path, score: float | None = None, first: Hypothesis | None = None
@@ -89,11 +93,14 @@ class Lattice:
             hypothesis: Another of this lattice's, to take in the place of `best`.
         """
         if hypothesis is None:
-            return self._places.alternatives()
-        if not isinstance(hypothesis, Hypothesis):
+            places = self._places
+        elif isinstance(hypothesis, Hypothesis):
+            words = map(self._order.inverse().span, hypothesis.words)
+            places = Places(self._graph, list(words))
+        else:
             kind = type(hypothesis).__name__
             raise TypeError(f"hypothesis must be a Hypothesis, not {kind}")
-        return Places(self._graph, hypothesis.words).alternatives()
+        return [list(map(self._order.span, place)) for place in places.alternatives()]
 
     def nbest(self, n: int) -> list[Hypothesis]:
         """Returns up to `n` distinct texts, best first."""
@@ -172,7 +179,8 @@ class Lattice:
             write("".join(f"{line}\n" for line in lines).encode())
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return _PICKLE_VERSION, self._decoded, self._pattern, *self._contents
+        order = tuple(self._order)
+        return _PICKLE_VERSION, self._decoded, self._pattern, order, *self._contents
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         if state[0] > _PICKLE_VERSION:
@@ -180,9 +188,10 @@ class Lattice:
         if state[0] == 1:
             _, decoded, arcs, labels, *weights = state
             arcs, spellings = [(*x, ()) for x in arcs], [x.encode() for x in labels]
-            state = (2, decoded, None, arcs, labels, *weights, spellings, "")
+            state = (2, decoded, None, (), arcs, labels, *weights, spellings, "")
         self._decoded, self._pattern = state[1:3]
-        self._read_contents = lambda: state[3:]
+        self._order = FrameOrder(*state[3])
+        self._read_contents = lambda: state[4:]
 
     def __repr__(self) -> str:
         return (

@@ -116,7 +116,10 @@ cc_library(
         "unicode_data.cc",
         "unicode_tables.inc",
     ],
-    hdrs = ["unicode.h"],
+    hdrs = [
+        "bidi.h",
+        "unicode.h",
+    ],
 )
 
 cc_library(

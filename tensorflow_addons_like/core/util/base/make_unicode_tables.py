@@ -21,6 +21,21 @@ _KINDS = {
     "Cf": "kOther",
     "C": "kLetter",
 }
+# By utf8proc.h's numbers. It gives 0 to an unassigned character.
+_BIDI_CLASSES = {
+    0: "kLeftToRight",
+    1: "kLeftToRight",
+    4: "kRightToLeft",
+    5: "kArabicLetter",
+    9: "kDigit",
+    10: "kSign",
+    11: "kUnit",
+    12: "kArabicDigit",
+    13: "kSeparator",
+    14: "kMark",
+    15: "kMark",
+    18: "kSpace",
+}
 _SPACING_CONTROLS = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85"
 _ALL = "".join(map(chr, range(sys.maxunicode + 1)))
 # utf8proc.h's options.
@@ -40,6 +55,10 @@ class _Utf8proc:
 
     def combining_class(self, character: str) -> int:
         return int(self._c.utf8proc_get_property(ord(character))[1])
+
+    def bidi_class(self, character: str) -> str:
+        number = self._c.utf8proc_get_property(ord(character))[2]
+        return f"BidiClass::{_BIDI_CLASSES.get(number, 'kNeutral')}"
 
     def expand(self, character: str, options: int) -> str:
         codes = (ctypes.c_int32 * 32)()
@@ -94,6 +113,7 @@ def main() -> None:
     print(f"// Unicode {data.version}")
     _runs("Run<CharacterKind> kKinds", lambda c: _kind(c, data.category(c)))
     _runs("Run<uint8_t> kCombiningClasses", data.combining_class)
+    _runs("Run<BidiClass> kBidiClasses", data.bidi_class)
     _runs("Run<bool> kSigns", lambda c: int(data.category(c) in ("Sc", "Sm")))
 
     # Hangul syllables come apart by arithmetic.

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <tuple>
 
+#include "tensorflow_addons_like/core/util/base/bidi.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
 
 namespace tfal {
@@ -113,6 +114,8 @@ CharacterKind KindOf(char32_t code) {
   if ((code | 0x20) - 'a' < 26) return CharacterKind::kLetter;
   return ValueIn(kKinds, code);
 }
+
+BidiClass BidiClassOf(char32_t code) { return ValueIn(kBidiClasses, code); }
 
 bool IsSpokenSign(char32_t code) {
   return std::u32string_view(U"#%&*@§").find(code) !=

@@ -31,10 +31,14 @@ cc_library(
         "decoder.cc",
         "decoder_file.cc",
         "decoding.cc",
+        "frame_order.cc",
+        "right_to_left.cc",
     ],
     hdrs = [
         "decoder.h",
         "decoding.h",
+        "frame_order.h",
+        "right_to_left.h",
     ],
     deps = [
         "//tensorflow_addons_like/core/util/base:container",
@@ -57,6 +61,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:spell",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
+        "//tensorflow_addons_like/core/util/ctc/text:visual_order",
         "//tensorflow_addons_like/core/util/lm:model",
         "//tensorflow_addons_like/core/util/lm:model_file",
     ],

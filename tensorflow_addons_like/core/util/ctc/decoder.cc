@@ -160,6 +160,9 @@ std::shared_ptr<const Table> Decoder::Share(
 Decoder::Decoder(DecoderSpec spec, const Decoder* similar,
                  const ContainerReader* saved)
     : spec_(Checked(std::move(spec))),
+      visual_order_(spec_.direction == Direction::kRightToLeft
+                        ? Make<VisualOrder>(labels())
+                        : nullptr),
       words_(Share(
           similar, &Decoder::words_,
           [](const Decoder& x) {
@@ -298,11 +301,8 @@ Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,
                            const Heartbeat& heartbeat) const {
-  auto decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/false,
-                         hotwords, heartbeat);
-  Hypothesis best = std::move(Results(*decoding, 1, hotwords)[0]);
-  Keep(std::move(decoding));
-  return best;
+  return std::move(
+      DecodeInDirection(emissions, std::nullopt, hotwords, heartbeat)[0]);
 }
 
 std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
@@ -310,11 +310,41 @@ std::vector<Hypothesis> Decoder::DecodeNbest(const Emissions& emissions,
                                              const Hotwords* hotwords,
                                              const Heartbeat& heartbeat) const {
   CheckNbest(count);
-  auto decoding = Search(emissions, Decoding::Goal::kNbest, /*records=*/false,
-                         hotwords, heartbeat);
+  return DecodeInDirection(emissions, count, hotwords, heartbeat);
+}
+
+RightToLeft Decoder::OpenRightToLeft(const Emissions& emissions,
+                                     const Heartbeat& heartbeat) const {
+  return {labels(),
+          *visual_order_,
+          emissions,
+          spec_.search.input_type,
+          spec_.search.selection,
+          policy_.has_value(),
+          heartbeat};
+}
+
+std::vector<Hypothesis> Decoder::DecodeInDirection(
+    const Emissions& emissions, std::optional<int64_t> nbest,
+    const Hotwords* hotwords, const Heartbeat& heartbeat) const {
+  const auto search = [&](const Emissions& in_order) {
+    return DecodeInOrder(in_order, nbest, hotwords, heartbeat);
+  };
+  if (!visual_order_) return search(emissions);
+  return Distinct(OpenRightToLeft(emissions, heartbeat).Decode(search).results,
+                  nbest.value_or(1), [](Hypothesis&) {});
+}
+
+std::vector<Hypothesis> Decoder::DecodeInOrder(
+    const Emissions& emissions, std::optional<int64_t> nbest,
+    const Hotwords* hotwords, const Heartbeat& heartbeat) const {
+  const int64_t count = nbest.value_or(1);
+  auto decoding =
+      Search(emissions, nbest ? Decoding::Goal::kNbest : Decoding::Goal::kBest,
+             /*records=*/false, hotwords, heartbeat);
   std::vector<Hypothesis> results = Results(*decoding, count, hotwords);
   Keep(std::move(decoding));
-  if (emissions.frames <= kHorizon) return results;
+  if (!nbest || emissions.frames <= kHorizon) return results;
   // On a long input old rivals fill that beam, and crowd out better texts.
   decoding = Search(emissions, Decoding::Goal::kBest, /*records=*/false,
                     hotwords, heartbeat);

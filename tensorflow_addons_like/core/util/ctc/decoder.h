@@ -13,6 +13,7 @@
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/decoding.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tensorflow_addons_like/core/util/ctc/right_to_left.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_cache.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/lexicon/lexicon_tables.h"
@@ -28,6 +29,9 @@
 #include "tensorflow_addons_like/core/util/lm/model.h"
 
 namespace tfal::ctc {
+
+// Of the text. The frames run from left to right in both.
+enum class Direction { kLeftToRight, kRightToLeft };
 
 // All that defines a decoder, and all that its file holds. The defaults that
 // users see are the Python package's.
@@ -46,6 +50,7 @@ struct DecoderSpec {
   std::vector<Hotword> hotwords;
   std::optional<double> hotword_weight = 0;  // None is "auto".
   SearchOptions search;
+  Direction direction = Direction::kLeftToRight;
 };
 
 double DefaultWordBonus(const DecoderSpec& spec);
@@ -100,8 +105,18 @@ class Decoder {
                                       const Hotwords* hotwords = nullptr,
                                       const Heartbeat& heartbeat = {}) const;
   static void CheckNbest(int64_t count);
-  // What Decode gives, and a lattice that has it as a path. `most_lag` may
-  // narrow the beam margin, for the lattice alone.
+
+  // Only for that direction.
+  RightToLeft OpenRightToLeft(const Emissions& emissions,
+                              const Heartbeat& heartbeat) const;
+  // These two take frames in the order of reading, whatever the direction.
+  // Without `nbest` the first gives the one result of Decode.
+  std::vector<Hypothesis> DecodeInOrder(const Emissions& emissions,
+                                        std::optional<int64_t> nbest,
+                                        const Hotwords* hotwords,
+                                        const Heartbeat& heartbeat) const;
+  // That result, and a lattice that has it as a path. `most_lag` may narrow the
+  // beam margin, for the lattice alone.
   std::pair<Hypothesis, Lattice> DecodeLattice(
       const Emissions& emissions, const Hotwords* hotwords = nullptr,
       const Heartbeat& heartbeat = {}, double most_lag = -kImpossible) const;
@@ -135,6 +150,10 @@ class Decoder {
   struct HotwordRecipe;
   // `weight` is for phrases that have none. Without it, theirs is "auto".
   HotwordRecipe RecipeWith(std::optional<double> weight) const;
+  std::vector<Hypothesis> DecodeInDirection(const Emissions& emissions,
+                                            std::optional<int64_t> nbest,
+                                            const Hotwords* hotwords,
+                                            const Heartbeat& heartbeat) const;
   // Returns a decoding that has read the emissions.
   std::unique_ptr<Decoding> Search(const Emissions& emissions,
                                    Decoding::Goal goal, bool records,
@@ -142,6 +161,7 @@ class Decoder {
                                    const Heartbeat& heartbeat) const;
 
   const DecoderSpec spec_;
+  const std::shared_ptr<const VisualOrder> visual_order_;  // Or null.
   const std::shared_ptr<const WordTables> words_;
   const std::shared_ptr<const PatternTables> pattern_;
   const std::shared_ptr<const LexiconTables> lexicon_;

@@ -21,6 +21,7 @@ constexpr std::string_view kLexiconTag = "lexicon";
 constexpr std::string_view kHotwordsTag = "hotwords";
 constexpr std::string_view kAllowsTag = "allows";
 constexpr std::string_view kJoinerTag = "joiner";
+constexpr std::string_view kRightToLeftTag = "rtl";
 constexpr std::string_view kAutoWeightTag = "hw.auto";
 constexpr std::string_view kFormsTag = "hw.forms";
 // Versions 1 and 2 end the labels with a case map, which is ignored, and have
@@ -62,6 +63,7 @@ void WriteLabels(const Labels& labels, SectionWriter& out) {
   out.Write<uint32_t>(labels.blank());
   out.Write<uint8_t>(labels.has_boundary());
   if (labels.has_boundary()) out.WriteString(*labels.boundary());
+  out.Write<uint8_t>(labels.separator() != Labels::kNoSeparator);
 }
 
 std::shared_ptr<const Labels> ReadLabels(SectionReader& in, bool is_old,
@@ -71,7 +73,12 @@ std::shared_ptr<const Labels> ReadLabels(SectionReader& in, bool is_old,
   std::optional<std::string> boundary;
   if (ReadChoice(in, true)) boundary = ReadText(in);
   if (is_old) in.ReadBytes(uint64_t{8} * in.Read<uint32_t>());
-  return std::make_shared<Labels>(std::move(names), blank, boundary, joiner);
+  // The old versions knew only these markers.
+  const bool is_separator =
+      is_old ? boundary != "▁" && boundary != "##" && boundary != "Ġ"
+             : ReadChoice(in, true);
+  return std::make_shared<Labels>(std::move(names), blank, boundary, joiner,
+                                  is_separator);
 }
 
 void WriteOptions(const DecoderSpec& spec, SectionWriter& out) {
@@ -186,6 +193,8 @@ DecoderSpec ReadSpec(const ContainerReader& file) {
   read(kHotwordsTag, [&](auto& in) { spec.hotwords = ReadHotwords(in); });
   read_if_there(kFormsTag, [&](auto& in) { ReadForms(in, spec.hotwords); });
   read_if_there(kAutoWeightTag, [&](auto&) { spec.hotword_weight.reset(); });
+  read_if_there(kRightToLeftTag,
+                [&](auto&) { spec.direction = Direction::kRightToLeft; });
   read_if_there(kVocabularyTag,
                 [&](auto& in) { spec.vocabulary = ReadStrings(in); });
   read_if_there(kAllowsTag, [&](auto& in) {
@@ -218,6 +227,7 @@ ContainerWriter Decoder::ToFile() const {
   }
   if (!spec_.hotword_weight) file.Add(kAutoWeightTag, SectionWriter().Finish());
   if (!labels().joiner().empty()) add(kJoinerTag, WriteText, labels().joiner());
+  if (visual_order_) file.Add(kRightToLeftTag, SectionWriter().Finish());
   if (spec_.vocabulary) add(kVocabularyTag, WriteStrings, *spec_.vocabulary);
   if (const auto [marks, numbers] = spec_.vocabulary_allows; marks || numbers) {
     file.Add(kAllowsTag, Bytes::Copy(std::string{marks, numbers}));

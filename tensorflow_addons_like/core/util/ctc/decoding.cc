@@ -1,11 +1,9 @@
 #include "tensorflow_addons_like/core/util/ctc/decoding.h"
 
 #include <algorithm>
-#include <limits>
 #include <string>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/lattice_builder.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 
@@ -83,9 +81,7 @@ Lattice Decoding::FinishLattice(const Scorer& scorer,
 
 void Decoding::CheckShape(const Emissions& chunk) const {
   if (!chunk.top_classes) labels_.CheckClasses(chunk.classes, chunk.frames);
-  if (chunk.frames >= std::numeric_limits<int32_t>::max() - frames_) {
-    throw InvalidArgument("the input is past the limit of 2^31 frames");
-  }
+  CheckFrameCount(frames_ + chunk.frames);
 }
 
 void Decoding::Check(const Emissions& chunk, const Heartbeat& heartbeat) {

@@ -59,6 +59,11 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder,
       writer_(MakeWriter()),
       borrowed_(decoder_->TakeDecoding()),
       decoding_(*borrowed_) {
+  if (decoder_->spec().direction == Direction::kRightToLeft) {
+    throw InvalidArgument(
+        "direction is \"rtl\", so the text begins in the last frames, and "
+        "cannot be streamed; decode the whole line");
+  }
   if (flush_after && *flush_after < 1) {
     throw InvalidArgument(Concat("flush_after is ", *flush_after,
                                  ", but must be at least 1 frame"));

@@ -42,3 +42,10 @@ cc_library(
     hdrs = ["kept_frames.h"],
     deps = [":frame_scanner"],
 )
+
+cc_library(
+    name = "padding",
+    srcs = ["padding.cc"],
+    hdrs = ["padding.h"],
+    deps = [":emissions"],
+)

@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
@@ -65,6 +66,12 @@ void CheckClassCount(int64_t classes) {
   if (classes > kMaxClasses) {
     throw InvalidArgument(Concat("there are ", classes,
                                  " classes, past the limit of ", kMaxClasses));
+  }
+}
+
+void CheckFrameCount(int64_t frames) {
+  if (frames >= std::numeric_limits<int32_t>::max()) {
+    throw InvalidArgument("the input is past the limit of 2^31 frames");
   }
 }
 

@@ -75,6 +75,7 @@ void CheckLengthCount(int64_t count, int64_t items);
 
 // These throw InvalidArgument past a limit.
 void CheckClassCount(int64_t classes);
+void CheckFrameCount(int64_t frames);
 void CheckBeamWidth(int64_t beam_width);
 // Also turns a negative index into one from the start.
 int ResolveBlank(int64_t blank, int64_t classes);

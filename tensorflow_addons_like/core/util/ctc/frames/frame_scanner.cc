@@ -134,12 +134,31 @@ void FrameScanner::RankMany(Frame& frame) {
   }
 }
 
-void FrameScanner::GuessInputType(const Emissions& emissions, int64_t frame) {
-  const simd::ValueSummary values = kernels_->summarize(
-      AsFloats(emissions, frame, ConversionBuffer()), classes_);
-  const bool fits = InUnitRange(values) && SumsToOne(values);
-  guess_.type = fits ? InputType::kProbabilities : InputType::kLogits;
-  guess_.is_doubtful = !fits && InUnitRange(values);
+void FrameScanner::GuessInputType(const Emissions& emissions, int64_t begin) {
+  const auto summarize = [&](int64_t frame) {
+    return kernels_->summarize(AsFloats(emissions, frame, ConversionBuffer()),
+                               classes_);
+  };
+  const simd::ValueSummary first = summarize(begin);
+  if (InUnitRange(first) && SumsToOne(first)) {
+    guess_.type = InputType::kProbabilities;
+    return;
+  }
+  // Logits may lie in [0, 1] for a while, but not throughout, unless all are 0.
+  bool is_doubtful = false;
+  for (int64_t frame = begin; frame < emissions.frames; ++frame) {
+    const simd::ValueSummary values = summarize(frame);
+    if (values.min == 0 && values.sum == 0) continue;
+    is_doubtful = InUnitRange(values);
+    if (!is_doubtful) break;
+  }
+  if (is_doubtful) {
+    throw InvalidArgument(Concat(
+        emissions.Locate(begin), " sums to ", first.sum,
+        ", not 1, though all the emissions lie in [0, 1]; set input_type to "
+        "\"probabilities\", which normalises them, or to \"logits\""));
+  }
+  guess_.type = InputType::kLogits;
 }
 
 const char* FrameScanner::Warning(bool lacks_classes) const {
@@ -148,10 +167,7 @@ const char* FrameScanner::Warning(bool lacks_classes) const {
            "emissions might give another result; make it with a larger k, or "
            "with this decoder's default";
   }
-  if (!guess_.is_doubtful) return "";
-  return "the emissions are read as logits, though their first frame lies in "
-         "[0, 1]: it does not sum to 1. Set input_type to \"probabilities\", "
-         "which normalises them, or to \"logits\"";
+  return "";
 }
 
 // Returns the frame itself if it is float32, and otherwise a copy in `row`.

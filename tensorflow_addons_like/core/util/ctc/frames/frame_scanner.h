@@ -77,14 +77,12 @@ class FrameScanner {
   // What the frames so far have shown of an input.
   struct Guess {
     InputType type;  // kAuto until the first.
-    // Whether it was taken for logits, though all its values lie in [0, 1].
-    bool is_doubtful = false;
     // Whether a TopK may have left out a class that would have been selected.
     bool lacks_classes = false;
   };
   Guess guess() const { return guess_; }
   void set_guess(Guess guess) { guess_ = guess; }
-  // Empty unless the input may have been misread.
+  // Empty unless a TopK may have left out too much.
   const char* Warning(bool lacks_classes = false) const;
 
  private:
@@ -94,7 +92,7 @@ class FrameScanner {
   void RankMany(Frame& frame);
   void ScanTopK(const Emissions& top, int64_t begin, int frames,
                 int64_t frame_offset);
-  void GuessInputType(const Emissions& emissions, int64_t frame);
+  void GuessInputType(const Emissions& emissions, int64_t begin);
   const float* AsFloats(const Emissions& emissions, int64_t frame, float* row);
   void ConvertBlock(const Emissions& emissions, int64_t begin, int frames,
                     int64_t frame_offset);

@@ -15,6 +15,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:work_queue",
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/frames:padding",
     ],
 )
 

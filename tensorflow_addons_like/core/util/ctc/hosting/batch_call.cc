@@ -6,6 +6,7 @@
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
+#include "tensorflow_addons_like/core/util/ctc/frames/padding.h"
 
 namespace tfal::ctc {
 
@@ -67,7 +68,9 @@ int64_t BatchCall::items() const {
 
 Emissions BatchCall::EmissionsOf(int64_t item) const {
   if (const auto* padded = std::get_if<EmissionsBatch>(&items_)) {
-    return padded->Item(item, lengths_ ? (*lengths_)[item] : padded->frames);
+    return padded->Item(
+        item, lengths_ ? (*lengths_)[item]
+                       : UnpaddedLength(padded->Item(item, padded->frames)));
   }
   const Emissions& whole = std::get<std::vector<Emissions>>(items_)[item];
   return whole.AsItem(item, lengths_ ? (*lengths_)[item] : whole.frames);

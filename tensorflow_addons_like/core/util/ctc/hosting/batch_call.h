@@ -54,8 +54,8 @@ class BatchCall {
   // threads, and returns when they all have.
   using Threads = std::function<void(const std::function<void()>&)>;
 
-  // Without `lengths` every frame counts. `decoder` and the items' memory must
-  // outlive the call. Throws InvalidArgument.
+  // Without `lengths`, padded items have their UnpaddedLength. `decoder` and
+  // the items' memory must outlive the call. Throws InvalidArgument.
   BatchCall(const Decoder& decoder, Items items,
             std::optional<std::vector<int64_t>> lengths, BatchHotwords hotwords,
             std::optional<int64_t> nbest, Lists lists = Lists::kFilled);

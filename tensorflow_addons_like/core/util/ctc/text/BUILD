@@ -105,3 +105,14 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/frames:scanned_frame",
     ],
 )
+
+cc_library(
+    name = "visual_order",
+    srcs = ["visual_order.cc"],
+    hdrs = ["visual_order.h"],
+    deps = [
+        ":labels",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:unicode",
+    ],
+)

@@ -15,10 +15,21 @@ namespace {
 constexpr std::string_view kSentencePiece = "▁";
 constexpr std::string_view kWordPiece = "##";
 constexpr std::string_view kBytePair = "Ġ";
+constexpr std::string_view kGoesOn = "@@";  // As in subword-nmt: "har@@ bour".
 constexpr size_t kMaxJoinerBytes = 64;
 
 bool StartsWith(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
+}
+
+bool EndsWith(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() &&
+         text.substr(text.size() - end.size()) == end;
+}
+
+bool IsBracketed(std::string_view name) {
+  return name.size() > 2 && ((name.front() == '<' && name.back() == '>') ||
+                             (name.front() == '[' && name.back() == ']'));
 }
 
 // `specials` are in lower case.
@@ -74,10 +85,28 @@ std::string MarkerToSpace(std::string_view name, std::string_view marker) {
   return spelling.append(name);
 }
 
+// Whether the label is a piece with this marker, and not the marker alone.
+bool IsMarked(std::string_view name, std::string_view marker) {
+  if (name == marker) return false;
+  // Some SentencePiece models put the marker last.
+  if (marker == kSentencePiece) return name.find(marker) != name.npos;
+  if (marker == kWordPiece || marker == kBytePair)
+    return StartsWith(name, marker);
+  if (marker == kGoesOn) return EndsWith(name, marker);
+  // Any other stands for a space, as in "_the" or "the</w>". But the separator
+  // "sp" does not make a piece of "spn", nor "|" of "||".
+  const bool is_sign = !marker.empty() && marker != " " &&
+                       !CasesIn(marker.substr(0, 1)).lower &&
+                       !CasesIn(marker.substr(0, 1)).upper;
+  return is_sign && (StartsWith(name, marker) || EndsWith(name, marker)) &&
+         name.find_first_not_of(marker) != name.npos;
+}
+
 }  // namespace
 
 Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
-               const std::optional<std::string>& boundary, std::string joiner)
+               const std::optional<std::string>& boundary, std::string joiner,
+               bool is_separator)
     : names_(std::move(names)), joiner_(std::move(joiner)) {
   CheckClassCount(names_.size());
   for (size_t i = 0; i < names_.size(); ++i) {
@@ -91,13 +120,13 @@ Labels::Labels(std::vector<std::string> names, std::optional<int64_t> blank,
   }
   blank_ = blank ? ResolveBlank(*blank, size()) : FindBlank();
   boundary_ = boundary == kAutoBoundary ? FindBoundary() : boundary;
-  if (boundary_ && !HasPieces(*boundary_)) {
+  if (boundary_ && (is_separator || CountPieces(*boundary_) == 0)) {
     separator_ = Find(*boundary_);
     if (separator_ == kNoSeparator) {
       throw InvalidArgument(Concat(
           "word_boundary is \"", RepairUtf8(*boundary_),
-          "\", which is neither a label other than the blank, nor a marker (▁, "
-          "## or Ġ) that the labels use"));
+          "\", which is neither a label other than the blank, nor a marker "
+          "that the labels use, such as ▁, ## or @@"));
     }
   }
   SpellLabels();
@@ -127,8 +156,8 @@ int Labels::FindBlank() const {
     }
   }
   throw InvalidArgument(
-      "no label is the blank (\"\", <blank>, <blk>, <pad> or [pad]); give its "
-      "index as `blank`, or add it if the labels leave it out");
+      "no label is the blank (\"\", <blank>, <blk>, <pad>, [pad] or <ctc>); "
+      "give its index as `blank`, or add it if the labels leave it out");
 }
 
 int Labels::Find(std::string_view name) const {
@@ -138,28 +167,44 @@ int Labels::Find(std::string_view name) const {
   return kNoSeparator;
 }
 
-// A marker that only stands alone is a separator or a letter.
-bool Labels::HasPieces(std::string_view marker) const {
-  if (marker != kSentencePiece && marker != kWordPiece && marker != kBytePair) {
-    return false;
-  }
+int Labels::CountPieces(std::string_view marker) const {
+  int count = 0;
   for (int label = 0; label < size(); ++label) {
-    const std::string& name = names_[label];
-    // Some SentencePiece models put the marker last.
-    const bool marked = marker == kSentencePiece
-                            ? name.find(marker) != name.npos
-                            : StartsWith(name, marker);
-    if (label != blank_ && marked && name != marker) return true;
+    count += label != blank_ && IsMarked(names_[label], marker);
   }
-  return false;
+  return count;
+}
+
+// A model of print has "|" because it has most of ASCII's 32 signs. One of
+// speech may have as many, from untidy transcripts, but wav2vec2's tokenizer
+// and fairseq's then add a label for the unknown.
+bool Labels::HasSignsOfPrint() const {
+  int signs = 0;
+  for (const std::string& name : names_) {
+    if (IsOneOf(name, {"<unk>", "[unk]"})) return false;
+    if (name.size() != 1) continue;
+    const CharacterKind kind = KindOf(name[0]);
+    signs +=
+        kind == CharacterKind::kPunctuation || kind == CharacterKind::kSymbol;
+  }
+  return signs > 16;
 }
 
 std::optional<std::string> Labels::FindBoundary() const {
+  // Any scheme's pieces may happen to begin with another's marker.
+  std::optional<std::string> commonest;
+  int most = 0;
   for (const std::string_view marker :
-       {kSentencePiece, kBytePair, kWordPiece}) {
-    if (HasPieces(marker)) return std::string(marker);
+       {kSentencePiece, kBytePair, kWordPiece, kGoesOn}) {
+    if (const int count = CountPieces(marker); count > most) {
+      most = count;
+      commonest = marker;
+    }
   }
-  for (const std::string_view name : {"▁", " ", "|", "<space>"}) {
+  if (commonest) return commonest;
+  // Beside a space, the last two are characters like any other.
+  for (const std::string_view name : {" ", "<space>", "▁", "|"}) {
+    if (name == "|" && HasSignsOfPrint()) break;
     for (int label = 0; label < size(); ++label) {
       if (label != blank_ && IsOneOf(names_[label], {name}))
         return names_[label];
@@ -171,9 +216,7 @@ std::optional<std::string> Labels::FindBoundary() const {
 bool Labels::IsSpecial(int label) const {
   const std::string& name = names_[label];
   if (label == blank_ || name.empty()) return true;
-  const bool bracketed = (name.front() == '<' && name.back() == '>') ||
-                         (name.front() == '[' && name.back() == ']');
-  return bracketed && name.size() > 2 && spellings_[label] != " ";
+  return IsBracketed(name) && spellings_[label] != " ";
 }
 
 void Labels::SpellLabels() {
@@ -200,8 +243,14 @@ void Labels::SpellLabels() {
       spelling = StartsWith(name, marker) && name != marker
                      ? name.substr(marker.size())
                      : " " + name;
+    } else if (marker == kGoesOn) {
+      spelling = IsMarked(name, marker)
+                     ? name.substr(0, name.size() - marker.size())
+                     : name + " ";
     } else {
-      spelling = marker.empty() ? name : MarkerToSpace(name, marker);
+      const bool has_marker =
+          marker == kBytePair || name == marker || IsMarked(name, marker);
+      spelling = has_marker ? MarkerToSpace(name, marker) : name;
     }
     if (has_boundary() && !IsSpecial(label) &&
         spelling.find_first_not_of(' ') != spelling.npos) {

@@ -18,14 +18,17 @@ class Labels {
   static constexpr std::string_view kAutoBoundary = "auto";
   static constexpr int kNoSeparator = -1;
   // In any letter case. The first that is present is the blank.
-  static constexpr std::string_view kBlankNames[] = {"", "<blank>", "<blk>",
-                                                     "<pad>", "[pad]"};
+  static constexpr std::string_view kBlankNames[] = {
+      "", "<blank>", "<blk>", "<pad>", "[pad]", "<ctc>"};
 
   // Without `blank` it is found by name. `boundary` is a separator label, a
   // piece marker or kAutoBoundary; without it each label is a word. `joiner`
-  // is written between labels that no break parts. Throws InvalidArgument.
+  // is written between labels that no break parts. With `is_separator`, the
+  // boundary is no marker, whatever other labels have it. Throws
+  // InvalidArgument.
   Labels(std::vector<std::string> names, std::optional<int64_t> blank,
-         const std::optional<std::string>& boundary, std::string joiner = "");
+         const std::optional<std::string>& boundary, std::string joiner = "",
+         bool is_separator = false);
 
   // A blank and then a label for each word, which is written whole, and after a
   // space unless its script has none.
@@ -74,7 +77,8 @@ class Labels {
 
   int FindBlank() const;
   int Find(std::string_view name) const;
-  bool HasPieces(std::string_view marker) const;
+  int CountPieces(std::string_view marker) const;
+  bool HasSignsOfPrint() const;
   std::optional<std::string> FindBoundary() const;
   void SpellLabels();
   void FindCases();
