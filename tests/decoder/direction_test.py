@@ -224,3 +224,30 @@ def test_refusals():
     emissions[1, 2] = np.nan
     with pytest.raises(ValueError, match="frame 1: class 2 is NaN"):
         DECODER.decode(emissions)
+
+
+def routes(decoder, emissions):
+    yield decoder.decode(emissions)
+    yield decoder.decode_nbest(emissions, 2)[0]
+    yield decoder.lattice(emissions).best
+
+
+def test_groups_are_in_logical_order_with_true_frames():
+    pattern = rf"(?P<a>{he('AB')}) (?P<b>\d+) (?P<c>{he('CD')})"
+    decoder = DECODER.with_options(pattern=pattern)
+    for result in routes(decoder, show("DC 2", {"5": 0.7, "6": 0.3}, " BA")):
+        groups = result.groups.values()
+        assert spans(groups) == [(he("AB"), 12, 15), ("25", 6, 9), (he("CD"), 0, 3)]
+        assert [x.confidence for x in groups] == pytest.approx([1, 0.7, 1], abs=1e-3)
+        assert result.confidence == pytest.approx(0.7, abs=1e-3)
+
+
+@pytest.mark.parametrize("sign", "-7xE")
+@pytest.mark.parametrize("at", range(9))
+def test_a_clear_sign_that_a_pattern_drops_leaves_no_confidence(sign, at):
+    decoder = DECODER.with_options(pattern=he("AB 25 CD"))
+    shown = "DC 25 BA"
+    for result in routes(decoder, show(shown[:at] + sign + shown[at:])):
+        assert result.text == he("AB 25 CD")
+        assert result.confidence < 1e-5
+        assert min(word.confidence for word in result.words) < 1e-2

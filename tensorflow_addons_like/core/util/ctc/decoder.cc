@@ -320,7 +320,6 @@ RightToLeft Decoder::OpenRightToLeft(const Emissions& emissions,
           emissions,
           spec_.search.input_type,
           spec_.search.selection,
-          policy_.has_value(),
           heartbeat};
 }
 

@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/decoding.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -11,6 +12,17 @@ namespace tfal::ctc {
 namespace {
 
 constexpr size_t kWorkPerHeartbeat = 1 << 15;
+
+// What a frame's probabilities lack of 1, if that may be its best class.
+// RightToLeft takes labels out so, and a text must still pay for dropping them.
+float Withheld(const Frame& frame, int classes) {
+  if (frame.LogProbability(frame.peak) >= std::log(0.5f)) return 0;
+  float rest = 1;
+  for (int label = 0; label < classes; ++label) {
+    rest -= std::exp(frame.LogProbability(frame.logits[label]));
+  }
+  return rest;
+}
 
 }  // namespace
 
@@ -120,7 +132,10 @@ void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
         advance(frame);
         continue;
       }
-      best_classes_.AddFrame(frame);
+      const bool lists_all =
+          chunk.top_classes && std::isinf(scanner_.UnlistedLogit(i));
+      best_classes_.AddFrame(frame,
+                             lists_all ? Withheld(frame, labels_.size()) : 0);
       const float best =
           frame.count > 0 ? frame.selected[0] : frame.peak - scanner_.margin();
       guided_->Advance({frame, best, scanner_.UnlistedLogit(i)},

@@ -6,8 +6,6 @@
 #include <map>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/ctc/text/discards.h"
-
 namespace tfal::ctc {
 namespace {
 
@@ -39,12 +37,8 @@ Emissions FrameCopy::View() const {
 
 RightToLeft::RightToLeft(const Labels& labels, const VisualOrder& rules,
                          const Emissions& emissions, InputType input_type,
-                         LabelSelection selection, bool is_constrained,
-                         const Heartbeat& heartbeat)
-    : labels_(labels),
-      rules_(rules),
-      selection_(selection),
-      is_constrained_(is_constrained) {
+                         LabelSelection selection, const Heartbeat& heartbeat)
+    : labels_(labels), rules_(rules) {
   if (!emissions.top_classes)
     labels.CheckClasses(emissions.classes, emissions.frames);
   CheckFrameCount(emissions.frames);
@@ -224,9 +218,9 @@ class RightToLeft::Trials {
     }
     if (order.Suits(best)) return;
     // It hid this order's own best text, and may do as well in its own order.
-    results = Run(order, Keep::kSameOrder);
-    if (input_.is_constrained_) CountDiscardsAgain(order, results);
-    for (Hypothesis& result : results) Add(order, std::move(result));
+    for (Hypothesis& result : Run(order, Keep::kSameOrder)) {
+      Add(order, std::move(result));
+    }
     Try(std::move(best));
   }
 
@@ -236,34 +230,6 @@ class RightToLeft::Trials {
     const char* const warning = std::exchange(results[0].warning, "");
     if (!*warning_) warning_ = warning;
     return results;
-  }
-
-  // The search could not count the clear labels that were kept from it.
-  void CountDiscardsAgain(const FrameOrder& order,
-                          std::vector<Hypothesis>& results) const {
-    const Labels& labels = input_.labels_;
-    const FrameCopy all = input_.Arrange(order, Keep::kAll);
-    const Emissions view = all.View();
-    FrameScanner scanner(labels.size(), labels.blank(), InputType::kLogits,
-                         input_.selection_);
-    BestClasses classes(labels);
-    for (int64_t begin = 0, count; begin < view.frames; begin += count) {
-      count = scanner.Scan(view, begin);
-      for (int i = 0; i < count; ++i) classes.AddFrame(scanner.Get(i));
-    }
-    for (Hypothesis& result : results) {
-      const std::vector<Token>& tokens = result.tokens;
-      result.discards = classes.Discards(tokens);
-      result.words = WordsOf(labels, result);
-      for (Word& word : *result.words) {
-        word.confidence = 1;
-        for (auto token = TokenAt(tokens, word.start);
-             token != tokens.end() && token->start < word.end; ++token) {
-          if (classes.Writes(*token)) word.confidence *= token->confidence();
-        }
-        classes.Discount(tokens, word);
-      }
-    }
   }
 
   // `order` is the latest. The best result stays first.

@@ -51,8 +51,7 @@ class RightToLeft {
   // input.
   RightToLeft(const Labels& labels, const VisualOrder& rules,
               const Emissions& emissions, InputType input_type,
-              LabelSelection selection, bool is_constrained,
-              const Heartbeat& heartbeat);
+              LabelSelection selection, const Heartbeat& heartbeat);
 
   Found Decode(const Search& search) const;
   // For a caller that knows the text, and need only try it in each.
@@ -75,8 +74,6 @@ class RightToLeft {
 
   const Labels& labels_;
   const VisualOrder& rules_;
-  LabelSelection selection_;
-  bool is_constrained_;
   int32_t frames_ = 0;
   FrameCopy input_;
   Shown likeliest_;

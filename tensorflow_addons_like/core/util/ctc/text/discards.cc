@@ -14,6 +14,7 @@ constexpr float kLeastLogProbability = -7;
 // there. So a discard costs its probability, times its odds against the best
 // class to this power. One of 0.1 then ranks with an invented label of 0.0001.
 constexpr float kOddsPower = 3;
+constexpr int32_t kWithheld = -1;  // As a label.
 constexpr float kNever = -std::numeric_limits<float>::infinity();
 
 }  // namespace
@@ -23,7 +24,7 @@ void BestClasses::Clear() {
   classes_.clear();
 }
 
-void BestClasses::AddFrame(const ScannedFrame& frame) {
+void BestClasses::AddFrame(const ScannedFrame& frame, float withheld) {
   const int32_t time = frames_++;
   const size_t first = classes_.size();
   for (int i = 0; i < std::min(frame.count, kMostLabels); ++i) {
@@ -31,12 +32,10 @@ void BestClasses::AddFrame(const ScannedFrame& frame) {
     classes_.push_back(
         {time, frame.labels[i], frame.LogProbability(frame.selected[i])});
   }
+  if (withheld > 0) classes_.push_back({time, kWithheld, std::log(withheld)});
   if (classes_.size() == first) return;
   classes_.push_back(
       {time, labels_->blank(), frame.LogProbability(frame.blank_logit)});
-  if (frame.blank_logit > frame.selected[0]) {
-    std::swap(classes_[first], classes_.back());
-  }
 }
 
 bool BestClasses::Writes(const Token& token) const {
@@ -57,10 +56,14 @@ std::vector<Discard> BestClasses::Discards(const std::vector<Token>& tokens,
   const auto follow = [&](int32_t label, int32_t to) {
     likeliest = {begin, kNever};
     for (to = std::min(to, end); begin < to; ++begin) {
-      const auto first = next;
-      float best = 0, own = label == labels_->blank() ? 0 : kNever;
+      // Without classes, the frame is blank.
+      float best = kNever, own = kNever;
+      if (next == classes_.end() || next->frame != begin) {
+        best = 0;
+        if (label == labels_->blank()) continue;
+      }
       for (; next != classes_.end() && next->frame == begin; ++next) {
-        if (next == first) best = next->log_probability;
+        best = std::max(best, next->log_probability);
         if (next->label == label) own = next->log_probability;
       }
       if (own >= best) continue;

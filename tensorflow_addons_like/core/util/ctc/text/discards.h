@@ -31,7 +31,8 @@ class BestClasses {
   explicit BestClasses(const Labels& labels) : labels_(&labels) {}
 
   void Clear();
-  void AddFrame(const ScannedFrame& frame);
+  // `withheld` is the probability of classes that the search is not shown.
+  void AddFrame(const ScannedFrame& frame, float withheld);
 
   // Whether it writes more than a space, and so is part of a word.
   bool Writes(const Token& token) const;
@@ -53,7 +54,7 @@ class BestClasses {
 
   const Labels* labels_;
   int32_t frames_ = 0;
-  // By frame, and then best first. A frame that is surely blank has none.
+  // By frame. A frame that is surely blank has none.
   std::vector<Class> classes_;
 };
 
