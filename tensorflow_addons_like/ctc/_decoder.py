@@ -206,8 +206,7 @@ class Decoder:
         """Searches as `decode` does, and keeps the rivals that it would discard."""
         matrix = _arrays.as_matrix(emissions, self._classes)
         compiled = self._compile(hotwords)
-        _, matrix, order = _direction.in_best_order(self._core, matrix, compiled)
-        best, lattice = _native.lattice(self._core, matrix, compiled)
+        best, lattice, order = _direction.lattice(self._core, matrix, compiled)
         decoded = _results.adopt(best, self._pattern)
         return Lattice(decoded, lattice.contents, self._pattern, order)
 

@@ -58,6 +58,7 @@ class Ordered(NamedTuple):
     whole: _arrays.Input
     sound: _arrays.Input  # Without the digits and Latin that would be read backwards.
     order: FrameOrder
+    text: str | None = None  # That of `decode`, if it had to be found.
 
 
 def in_best_order(
@@ -66,8 +67,19 @@ def in_best_order(
     """That of `decode`'s result."""
     if core.direction is _native.Direction.ltr:
         return Ordered(matrix, matrix, FrameOrder())
-    whole, sound = _native.in_best_order(core, matrix, hotwords)
-    return Ordered(_unpack(whole)[0], *_unpack(sound))
+    whole, sound, text = _native.in_best_order(core, matrix, hotwords)
+    return Ordered(_unpack(whole)[0], *_unpack(sound), text)
+
+
+def lattice(
+    core: _native.Decoder, matrix: _arrays.Input, hotwords: _native.Hotwords | None
+) -> tuple[_native.Result, _native.Lattice, FrameOrder]:
+    whole, sound, order, text = in_best_order(core, matrix, hotwords)
+    best, graph = _native.lattice(core, sound, hotwords)
+    # In noise, a text may owe its lead to alignments that were left out.
+    if text not in (None, best.text):
+        best, graph = _native.lattice(core, whole, hotwords)
+    return best, graph, order
 
 
 def in_likely_orders(

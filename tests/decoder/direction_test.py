@@ -203,6 +203,7 @@ def test_any_result_is_what_its_own_frames_show(seed):
     labels = ["", *he("AB12a .-()")]
     decoder = ctc.Decoder(labels, direction="rtl", hotwords={"12": 4, he("A1"): 4})
     emissions = oracle.random_emissions(np.random.default_rng(seed), 14, len(labels), 3)
+    assert decoder.lattice(emissions).best.text == decoder.decode(emissions).text
     for found in decoder.decode_nbest(emissions, 4):
         by_frame = sorted(found.tokens, key=lambda token: token.start)
         # Brackets are left out, as a token does not tell which shape it had.

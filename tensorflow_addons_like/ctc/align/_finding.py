@@ -88,7 +88,7 @@ class Finder:
     def find(
         self, matrix: _arrays.Input, threshold: float
     ) -> tuple[_native.Result, list[Span]]:
-        whole, sound, order = _direction.in_best_order(
+        whole, sound, order, _ = _direction.in_best_order(
             self._core, matrix, self._for_order
         )
         result, hits = self._find_in_order(whole, threshold)

@@ -1,4 +1,6 @@
 // The frames of right-to-left text, for what Python builds on a search.
+#include <nanobind/stl/string.h>
+
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/right_to_left.h"
 #include "tensorflow_addons_like/ctc/binding/decoder_binding.h"
@@ -43,9 +45,9 @@ nb::tuple InBestOrder(const ctc::Decoder& decoder, const Matrix& matrix,
       return decoder.DecodeInOrder(arranged, std::nullopt, hotwords, heartbeat);
     });
   }();
-  return nb::make_tuple(
-      Arranged(input, *found.order, RightToLeft::Keep::kAll),
-      Arranged(input, *found.order, RightToLeft::Keep::kNoReversedRuns));
+  return nb::make_tuple(Arranged(input, *found.order, RightToLeft::Keep::kAll),
+                        Arranged(input, *found.order, found.keep),
+                        found.results[0].text);
 }
 
 nb::list InLikelyOrders(const ctc::Decoder& decoder, const Matrix& matrix) {

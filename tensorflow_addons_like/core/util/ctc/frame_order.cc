@@ -22,16 +22,10 @@ FrameOrder::FrameOrder(const VisualOrder& rules, Ambiguous ambiguous,
                        Shown shown, int32_t frames)
     : rules_(&rules),
       ambiguous_(ambiguous),
-      shown_(std::move(shown)),
       places_(frames),
       nearest_(frames),
       is_forward_(frames) {
-  // A token takes half of each gap beside it along, as it may be faint there.
-  // The odd frame goes to the left one, to part two like labels that now meet.
-  const auto edge = [&](size_t at) {
-    if (at == 0 || at == shown_.size()) return at == 0 ? 0 : frames;
-    return shown_[at].start - (shown_[at].start - shown_[at - 1].end) / 2;
-  };
+  Show(std::move(shown));
   const auto add = [&](int32_t first, int32_t end, bool is_forward) {
     for (int32_t i = 0; i < end - first; ++i) {
       const int32_t frame = is_forward ? first + i : end - 1 - i;
@@ -42,10 +36,24 @@ FrameOrder::FrameOrder(const VisualOrder& rules, Ambiguous ambiguous,
   };
   if (shown_.empty()) add(0, frames, false);
   Read(shown_, [&](size_t begin, size_t end, bool is_forward) {
-    add(edge(begin), edge(end), is_forward);
+    add(EdgeBefore(begin), EdgeBefore(end), is_forward);
   });
+}
+
+// A token takes half of each gap beside it along, as it may be faint there. The
+// odd frame goes to the left one, to part two like labels that now meet.
+int32_t FrameOrder::EdgeBefore(size_t token) const {
+  if (token == 0) return 0;
+  if (token == shown_.size()) return nearest_.size();
+  const int32_t start = shown_[token].start;
+  return start - (start - shown_[token - 1].end) / 2;
+}
+
+void FrameOrder::Show(Shown shown) {
+  shown_ = std::move(shown);
   for (size_t at = 0; at < shown_.size(); ++at) {
-    std::fill(nearest_.begin() + edge(at), nearest_.begin() + edge(at + 1), at);
+    std::fill(nearest_.begin() + EdgeBefore(at),
+              nearest_.begin() + EdgeBefore(at + 1), at);
   }
 }
 

@@ -34,6 +34,9 @@ class FrameOrder {
     return shown_.empty() ? nullptr : &shown_[nearest_[frame]];
   }
 
+  // Keeps the order, for another line that it suits.
+  void Show(Shown shown);
+
   // Whether that line is read rightly in this order too.
   bool Suits(const Shown& other) const;
   // What a search in this order has found the frames to show.
@@ -46,6 +49,7 @@ class FrameOrder {
   // as they are read.
   template <typename Visit>
   void Read(const Shown& line, Visit visit) const;
+  int32_t EdgeBefore(size_t token) const;
   Token InFrames(Token token) const;
 
   const VisualOrder* rules_;

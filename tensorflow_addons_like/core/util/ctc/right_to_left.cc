@@ -142,9 +142,11 @@ Shown RightToLeft::With(const Doubt& doubt, Shown shown) const {
 bool RightToLeft::Keeps(const FrameOrder& order, Keep keep, int32_t frame,
                         int32_t label) const {
   if (keep == Keep::kAll) return true;
-  if (keep == Keep::kNoReversedRuns)
-    return order.IsForward(frame) || !rules_.IsLeftToRight(label);
   const Token* const token = order.Nearest(frame);
+  if (keep == Keep::kNoReversedRuns) {
+    return order.IsForward(frame) || !rules_.IsLeftToRight(label) ||
+           (token && token->label == label);
+  }
   if (label == labels_.blank()) return !token || frame != token->start;
   // A second letter or digit changes no order, but a second mark may.
   return token && rules_.ClassOf(label) == rules_.ClassOf(token->label) &&
@@ -198,28 +200,25 @@ class RightToLeft::Trials {
   }
 
  private:
-  FrameOrder OrderOf(Shown shown) const {
-    return {input_.rules_, ambiguous_, std::move(shown), input_.frames_};
-  }
-
   void Try(Shown shown) {
     const auto suits = [&](const auto& order) { return order.Suits(shown); };
     if (orders_.size() == kMaxOrders ||
         std::any_of(orders_.begin(), orders_.end(), suits)) {
       return;
     }
-    const FrameOrder& order = orders_.emplace_back(OrderOf(std::move(shown)));
+    const FrameOrder& order = orders_.emplace_back(
+        input_.rules_, ambiguous_, std::move(shown), input_.frames_);
     if (!search_) return;
     std::vector<Hypothesis> results = Run(order, Keep::kAll);
     Shown best = order.ShownBy(results[0].tokens);
     for (Hypothesis& result : results) {
       if (order.Suits(order.ShownBy(result.tokens)))
-        Add(order, std::move(result));
+        Add(order, Keep::kNoReversedRuns, std::move(result));
     }
     if (order.Suits(best)) return;
     // It hid this order's own best text, and may do as well in its own order.
     for (Hypothesis& result : Run(order, Keep::kSameOrder)) {
-      Add(order, std::move(result));
+      Add(order, Keep::kSameOrder, std::move(result));
     }
     Try(std::move(best));
   }
@@ -233,11 +232,14 @@ class RightToLeft::Trials {
   }
 
   // `order` is the latest. The best result stays first.
-  void Add(const FrameOrder& order, Hypothesis result) {
+  void Add(const FrameOrder& order, Keep keep, Hypothesis result) {
     const bool is_best = found_.results.empty() || result.score > score();
     if (is_best) {
       best_order_ = orders_.size() - 1;
-      found_.order = OrderOf(order.ShownBy(result.tokens));
+      found_.order = order;
+      found_.keep = keep;
+      if (keep != Keep::kSameOrder)
+        found_.order->Show(order.ShownBy(result.tokens));
     }
     result.words = WordsOf(input_.labels_, result);
     order.Restore(result);

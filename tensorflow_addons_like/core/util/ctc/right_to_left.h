@@ -35,16 +35,18 @@ class RightToLeft {
  public:
   // It gives at least one result, best first.
   using Search = std::function<std::vector<Hypothesis>(const Emissions&)>;
-  struct Found {
-    // Best first, with true frames and any warning. A text may come twice.
-    std::vector<Hypothesis> results;
-    std::optional<FrameOrder> order;  // The best one's own.
-  };
   // Which labels a copy keeps.
   enum class Keep {
     kAll,
-    kNoReversedRuns,  // No digit or Latin letter where frames go backwards.
+    kNoReversedRuns,  // Where frames go backwards, no new digit or Latin.
     kSameOrder,       // Only rivals of the same kind as the order's labels.
+  };
+  struct Found {
+    // Best first, with true frames and any warning. A text may come twice.
+    std::vector<Hypothesis> results;
+    // The copy for a lattice that has the best one as a path.
+    std::optional<FrameOrder> order;
+    Keep keep = Keep::kNoReversedRuns;
   };
 
   // `labels` and `rules` must outlive it. Throws InvalidArgument for a bad
