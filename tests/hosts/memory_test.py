@@ -53,6 +53,7 @@ def test_a_search_runs_out_of_memory(host, items):
         beam_margin=-1,
         label_selection_size=0,
         label_selection_margin=-1,
+        input_type="logits",
     )
     module = host.module(decoder)
     noise = np.random.default_rng(0).random((items, 2000, 4001), np.float32)
