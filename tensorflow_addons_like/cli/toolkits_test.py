@@ -207,6 +207,39 @@ def test_do_lower_case(decode, kind, text):
     assert decode(files, [1, 3, 0, 2], 4) == (0, f"e\t{text}\n", "")
 
 
+ARABIC = "ر\nو\nن\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "flags", "text"),
+    [
+        ("arabic_dict.txt", ARABIC, "--add-blank first --add-space", "نور"),
+        ("arabic/dict.txt", f"{ARABIC}x", "--add-blank first", "نور"),
+        (
+            "inference.yml",
+            inference_yml("رون", "arabic_PP-OCRv5_mobile_rec"),
+            "",
+            "نور",
+        ),
+        ("arabic/inference.yml", inference_yml("رون"), "--direction ltr", "رون"),
+        ("flipped_dict.txt", ARABIC, "--add-blank first --add-space", "رون"),
+        ("arabic/labels.txt", f"{ARABIC}|", "--add-blank first", "رون"),
+        ("arabic/en_dict.txt", "a\nb\nc", "--add-blank first --add-space", "abc"),
+    ],
+)
+def test_paddles_arabic_is_read_from_the_right(decode, name, contents, flags, text):
+    for source in (Path("m", name), Path("m", name).parent):
+        result = decode({name: contents}, [1, 2, 3], 5, f"--labels {source} {flags}")
+        assert result == (0, f"e\t{text}\n", "")
+
+
+@pytest.mark.parametrize("source", ["m", "m/syms.txt"])
+def test_pylaia(decode, source):
+    files = {"syms.txt": '<ctc> 0\n" 1\n# 2\n0 3\na 4\n| 5\n<unk> 6\n<space> 7\n'}
+    result = decode(files, [4, 0, 4, 5, 1, 7, 2, 3], 8, f"--labels {source}")
+    assert result == (0, 'e\taa|" #0\n', "")
+
+
 def test_a_folder_with_a_language_model(decode, tfal):
     files = {
         "vocab.json": indexed(["|", "a", "b", "[PAD]"]),

@@ -111,9 +111,11 @@ def _read_vocabulary(
     return _labels.from_json(path, added | own if follows else own, reading), len(own)
 
 
-def _read_folder(folder: str, reading: Reading, blank: int | None) -> dict[str, Any]:
-    if not (path := _find_file(folder, *_LABEL_FILES)):
-        return {}
+def _read_with_settings(
+    path: str, reading: Reading, blank: int | None
+) -> dict[str, Any]:
+    """Reads a folder's file of labels, and what the files beside it say of them."""
+    folder = os.path.dirname(path)
     model = _read_settings(folder, "config.json")
     tokenizer = _read_settings(folder, "tokenizer_config.json")
     if os.path.basename(path) == "vocab.json":
@@ -159,18 +161,21 @@ def _read_label_options(
         given = repr(reading.add_blank)
         raise ValueError(f'add_blank must be "first", "last" or None, not {given}')
     options: dict[str, Any] = {}
+    model_name = ""
     if os.path.isdir(path):
-        options = _read_folder(path, reading, blank)
+        if file := _find_file(path, *_LABEL_FILES):
+            options = _read_with_settings(file, reading, blank)
         is_told = reading.add_blank or blank is not None
         is_whole = options and (is_told or _has_blank(options))
         if not is_whole and (config := _find_file(path, *_CONFIG_FILES, _ARCHIVES)):
             return _read_label_options(config, reading, blank)
-        if not options:
+        if not file:
             names = ", ".join([*_LABEL_FILES, *_CONFIG_FILES, _ARCHIVES])
             raise ValueError(f"{path}: there is none of {names}")
+        path = file
     elif path.lower().endswith(_configs.SUFFIXES):
         _labels.pick_language(path, None, reading.language)
-        options["labels"], reading, _ = _configs.read(path, reading)
+        options["labels"], reading, model_name = _configs.read(path, reading)
     elif path.lower().endswith(".onnx"):
         options["labels"], reading = _labels.read_onnx(path, reading, blank)
     else:
@@ -183,6 +188,14 @@ def _read_label_options(
     if reading.add_blank:
         options["blank"] = 0 if reading.add_blank == "first" else len(labels)
         labels.insert(options["blank"], "")
+    # PaddleOCR's way. A model of speech may have "arabic" in its name too.
+    is_paddles = reading.add_space or model_name or "dict" in os.path.basename(path)
+    if (
+        is_paddles
+        and reading.add_blank == "first"
+        and _toolkits.paddle_reverses(path, model_name, labels)
+    ):
+        options["direction"] = "rtl"
     return options | {"labels": labels}
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import itertools
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -44,6 +45,15 @@ def onnx_metadata(path: str) -> tuple[str, str]:
     raise ValueError(
         f"{path}: the metadata has no labels under any of {', '.join(_ONNX_KEYS)}"
     )
+
+
+def paddle_reverses(path: str, model_name: str, labels: list[str]) -> bool:
+    """PaddleOCR looks for "arabic" in its dictionary's path, or in its model's name."""
+    names = [model_name, *os.path.abspath(path).split(os.sep)[-2:]]
+    letters = [unicodedata.bidirectional(x) for x in "".join(labels) if x.isalpha()]
+    # Another dictionary may lie in that folder, and a large one has a few such letters.
+    is_arabic = 10 * letters.count("AL") > len(letters)
+    return is_arabic and any("arabic" in name.lower() for name in names)
 
 
 def undo_nemo_vocabulary(labels: list[str]) -> list[str]:
