@@ -144,6 +144,12 @@ py_binary(
 )
 
 py_binary(
+    name = "biasing",
+    srcs = ["biasing.py"],
+    deps = [":contenders"],
+)
+
+py_binary(
     name = "defaults",
     srcs = ["defaults.py"],
     deps = [":contenders"],

@@ -1,7 +1,6 @@
 """Measures the decoder's errors on every set of a data folder, beside its peers'."""
 
 import argparse
-import collections
 import functools
 import logging
 import pathlib
@@ -17,7 +16,7 @@ from tensorflow_addons_like import ctc
 
 _MARKS = ",.;:!?"
 _WIDE = {"beam_width": 200, "label_selection_margin": 10, "beam_margin": 20}
-_HOTWORD_WEIGHTS: tuple[Any, ...] = (5, "auto")
+_HOTWORD_WEIGHTS: tuple[Any, ...] = ("auto", 5)
 _PEER = "ctc_beam_decoder"  # pyctcdecode's search, compiled.
 _BEAM = 32
 
@@ -81,20 +80,6 @@ def _set_rows(
             yield [f"`{dataset.name}`", title, *errors, written]
 
 
-def _misses_and_false_alarms(
-    references: list[str], texts: list[str], hotwords: set[str]
-) -> tuple[int, int]:
-    """Occurrences in a reference beyond those in its text, and the reverse."""
-    misses = false_alarms = 0
-    for pair in zip(references, texts, strict=True):
-        said, found = (
-            collections.Counter(filter(hotwords.__contains__, x.split())) for x in pair
-        )
-        misses += (said - found).total()
-        false_alarms += (found - said).total()
-    return misses, false_alarms
-
-
 def _hotword_rows(
     sets: list[data.DataSet], decoder: ctc.Decoder, hotwords: list[str]
 ) -> Iterator[list[object]]:
@@ -111,7 +96,7 @@ def _hotword_rows(
                 f"`{dataset.name}`",
                 title,
                 f"{dataset.word_error_rate(texts):.2f}",
-                *_misses_and_false_alarms(dataset.references, texts, set(hotwords)),
+                *data.misses_and_false_alarms(dataset.references, texts, set(hotwords)),
                 f"{seconds / times[0]:.2f}x",
             ]
 

@@ -1,5 +1,6 @@
 """Reads a benchmark data folder. docs/benchmarks.md gives its layout."""
 
+import collections
 import dataclasses
 import functools
 import gzip
@@ -167,3 +168,17 @@ def sentences(folder: pathlib.Path) -> list[str]:
 
 def hotwords(folder: pathlib.Path) -> list[str]:
     return _lines(folder / "text/hotwords.txt")
+
+
+def misses_and_false_alarms(
+    references: list[str], texts: list[str], hotwords: set[str]
+) -> tuple[int, int]:
+    """Occurrences in a reference beyond those in its text, and the reverse."""
+    misses = false_alarms = 0
+    for pair in zip(references, texts, strict=True):
+        said, found = (
+            collections.Counter(filter(hotwords.__contains__, x.split())) for x in pair
+        )
+        misses += (said - found).total()
+        false_alarms += (found - said).total()
+    return misses, false_alarms

@@ -11,10 +11,10 @@ _CURVES = {
     "beam_margin": (4, 6, 8, 10, 14, 20),
     "label_selection_margin": (3, 4, 5, 7, 10, 14),
     "label_selection_size": (1, 2, 4, 8, 32),
-    "lm_weight": (0.2, 0.3, 0.45, 0.6, 0.8),
-    "word_bonus": (-1, 0, 0.6, 1.5, 3),
+    "lm_weight": (0.3, 0.45, 0.6, 0.75, 0.9),
+    "word_bonus": (-1, 0, 0.3, 1.5, 3),
     "unknown_penalty": (-4, -2, 0, 2, 4),
-    "hotword_weight": (2, 3, 5, 8, 12),
+    "hotword_weight": (3, 5, 8, 12, "auto"),
 }
 
 

@@ -205,7 +205,7 @@ def add_search(parser: argparse.ArgumentParser) -> None:
             f"--{name.replace('_', '-')}",
             type=kind,
             metavar="N" if kind is int else "X",
-            help=summary if default is None else f"{summary} (default: {default:g})",
+            help=summary if default is None else f"{summary} (default: {default})",
         )
 
 
@@ -259,8 +259,6 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
                 f"--labels leaves {os.path.join(source, 'language_model/')} unused; "
                 f"--decoder {source} uses it"
             )
-    if args.decoder is None:
-        options["hotword_weight"] = _PARAMETERS["hotword_weight"].default
     return ctc.Decoder.from_pretrained(source, mmap=args.mmap, **reading, **options)
 
 

@@ -54,9 +54,8 @@ class Decoder:
             from the right. All texts, given or returned, are in logical order.
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
-        lm_weight: The model's share in the score.
-        word_bonus: Added per unit. None is 0 without a model, and 0.6 with one, or
-            more if its words are written without spaces.
+        lm_weight: The model's share in the score. None follows the labels.
+        word_bonus: Added per unit. None follows the labels, and is 0 without a model.
         unknown_penalty: Taken from the model's score for each unit that it lacks.
         vocabulary: If given, only these words may come out.
         vocabulary_allows: Lets "punctuation" or "numbers" stand beside them.
@@ -65,7 +64,7 @@ class Decoder:
             pronunciations, as {"red": [["R", "EH", "D"]]}. Texts are then its words.
         hotwords: Phrases or `Hotword`s to favour, or a mapping from them to weights.
         hotword_weight: The weight of a phrase that has none of its own. "auto" gives
-            each one from its length, and from what the model charges for it.
+            each one from its length, the list's, and what the model charges for it.
         beam_width: The most hypotheses kept after a frame.
         beam_margin: Drops hypotheses this far under the best. Negative is off.
         label_selection_size: Only this many of a frame's best labels count. 0 is off.
@@ -94,7 +93,7 @@ class Decoder:
         direction: Literal["ltr", "rtl"] = "ltr",
         lm: LanguageModel | None = None,
         lm_unit: Literal["word", "label"] = "word",
-        lm_weight: float = 0.45,
+        lm_weight: float | None = None,
         word_bonus: float | None = None,
         unknown_penalty: float = 0.0,
         vocabulary: Iterable[str] | None = None,
@@ -102,7 +101,7 @@ class Decoder:
         pattern: str | re.Pattern[str] | None = None,
         lexicon: Mapping[str, Pronunciations] | str | os.PathLike[str] | None = None,
         hotwords: Hotwords | None = (),
-        hotword_weight: float | Literal["auto"] = 5.0,
+        hotword_weight: float | Literal["auto"] = "auto",
         beam_width: int = 32,
         beam_margin: float = 10.0,
         label_selection_size: int = 32,
@@ -394,7 +393,6 @@ class Decoder:
                 read in two ways, as when an empty line may be a class.
             mmap: As for `load`, for a saved decoder or a folder's language model.
             **options: The constructor's, which replace those that the files give.
-                Unless the decoder is a saved one, `hotword_weight` is "auto".
         """
         from tensorflow_addons_like.ctc.io import _pretrained
 

@@ -175,6 +175,7 @@ class DecoderSpec:
     lm_unit: LmUnit
     lm_weight: float
     word_bonus: float
+    lm_weight_is_default: bool
     word_bonus_is_default: bool
     allows_punctuation: bool
     allows_numbers: bool
@@ -190,7 +191,8 @@ class DecoderSpec:
     label_selection_margin: float
     input_type: InputType
     direction: Direction
-    def default_word_bonus(self) -> float: ...
+    def default_weights(self) -> tuple[float, float]: ...
+    def use_current_auto_rule(self) -> None: ...
 
 def unpadded_length(item: Any, /) -> int: ...
 

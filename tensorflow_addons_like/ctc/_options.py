@@ -12,9 +12,10 @@ from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
+# Left as None, they follow the labels, the model and the lexicon.
+_WEIGHTS = ("lm_weight", "word_bonus")
 _REALS = (
-    "lm_weight",
-    "word_bonus",
+    *_WEIGHTS,
     "unknown_penalty",
     "beam_margin",
     "label_selection_margin",
@@ -128,6 +129,16 @@ def _make_lexicon(value: Any, labels: _native.Labels) -> _native.Lexicon | None:
     return None if value is None else _lexicon.to_core(value)
 
 
+def _set_default_weights(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
+    for index, name in enumerate(_WEIGHTS):
+        if name in options:
+            setattr(spec, f"{name}_is_default", options[name] is None)
+        # Otherwise a loaded decoder keeps the weights that it was saved with.
+        is_affected = not options.keys().isdisjoint((name, "labels", "lm", "lexicon"))
+        if is_affected and getattr(spec, f"{name}_is_default"):
+            setattr(spec, name, spec.default_weights()[index])
+
+
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
     """Sets the options that are given. Those about labels come together."""
     if "labels" in options:
@@ -139,7 +150,7 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             setattr(spec, name, _checks.integer(name, value))
         elif name in _CHOICES:
             setattr(spec, name, _choice(name, value))
-        elif name in _REALS and (name, value) != ("word_bonus", None):
+        elif name in _REALS and (value is not None or name not in _WEIGHTS):
             setattr(spec, name, _checks.real(name, value))
         elif name == "vocabulary":
             spec.vocabulary = None if value is None else _checks.strings(name, value)
@@ -153,16 +164,14 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             spec.hotwords = _hotword.hotword_rows(value)
         elif name == "hotword_weight":
             spec.hotword_weight = _hotword_weight(value)
+            spec.use_current_auto_rule()
         elif name == "lm":
             if value is not None and not isinstance(value, LanguageModel):
                 raise _checks.wrong_type(
                     name, "a LanguageModel, as from LanguageModel.load", value
                 )
             spec.lm = None if value is None else value._model
-    if "word_bonus" in options:
-        spec.word_bonus_is_default = options["word_bonus"] is None
-    if spec.word_bonus_is_default and ("word_bonus" in options or "lm" in options):
-        spec.word_bonus = spec.default_word_bonus()
+    _set_default_weights(options, spec)
 
 
 def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> None:

@@ -160,7 +160,7 @@ def test_stray_separators_score_no_empty_word(lm):
     best = ctc.Decoder(LETTERS, lm=lm, word_bonus=2).decode(speak("  the   cat  "))
     assert best.text == "the cat"
     assert best.lm_score == pytest.approx(lm.score("the cat"), 1e-5)
-    assert best.score == pytest.approx(best.acoustic_score + 0.45 * best.lm_score + 4)
+    assert best.score == pytest.approx(best.acoustic_score + 0.6 * best.lm_score + 4)
 
 
 def test_a_clearly_spoken_name_comes_out_whole(lm):
@@ -230,7 +230,7 @@ def test_a_closed_vocabulary_holds_whatever_is_spoken(seed):
     ],
 )
 def test_a_hotword_counts_once_per_whole_phrase(hotwords, spoken, score):
-    decoder = ctc.Decoder(LETTERS)
+    decoder = ctc.Decoder(LETTERS, hotword_weight=5)
     fixed = decoder.with_options(hotwords=hotwords).decode(speak(spoken))
     assert (fixed.text.split(), fixed.hotword_score) == (spoken.split(), score)
     assert fixed.score == pytest.approx(fixed.acoustic_score + score)
@@ -254,7 +254,7 @@ def test_a_calls_weight_replaces_the_decoders_for_that_call():
 def test_a_hotword_matches_anywhere_in_a_script_without_spaces(space):
     labels = ["", *"我在香港巷住", *space]
     emissions = speak([*"我在香", {"巷": 0.6, "港": 0.4}, "住"], labels)
-    best = ctc.Decoder(labels, hotwords=["香港"]).decode(emissions)
+    best = ctc.Decoder(labels, hotwords={"香港": 5}).decode(emissions)
     assert (best.text, best.hotword_score) == ("我在香港住", 5)
 
 

@@ -44,8 +44,9 @@ def test_punctuation_ends_the_word():
 @pytest.mark.parametrize(
     ("hotwords", "text", "score"),
     [
-        ({"don": 1}, "don't", 1),
+        ({"mail": 1}, "e-mail", 1),
         ({"don": 1, "don't": 10}, "don't don", 11),
+        ({"don": 1, "don's": 10}, "don's don", 11),
         ({"a": 1, "b": 10, "a-b": 100, "a-b-c": 1000}, "a-b-c a-b", 1100),
         ({"e-mail": 1}, "e-mail, e mail, email", 1),
         ({"new york": 1}, "new, york", 0),
@@ -95,7 +96,7 @@ def test_the_score_counts_every_occurrence(seed):
 )
 def test_a_hotword_is_spelled_as_align_spells(labels, hotword, said):
     labels = list(dict.fromkeys(labels))
-    assert decode(said, [hotword], labels).hotword_score == 5
+    assert decode(said, {hotword: 5}, labels).hotword_score == 5
 
 
 def test_a_phrase_that_would_lose_a_spoken_sign_is_not_cut_short():
@@ -134,7 +135,7 @@ def test_a_hotword_comes_out_as_written(hotwords, said, words):
 
 
 def test_a_sound_alike_is_favoured_and_keeps_its_confidence():
-    best = decode([{"c": 0.7, "k": 0.3}, *"oober netties"], [KUBERNETES])
+    best = decode([{"c": 0.7, "k": 0.3}, *"oober netties"], {KUBERNETES: 5})
     assert (best.text, best.hotword_score) == ("Kubernetes", 5)
     assert best.words[0].confidence == pytest.approx(0.3, abs=1e-3)
 
@@ -173,21 +174,19 @@ def test_a_stream_makes_only_written_forms_final(size):
     assert not any("netties" in partial.text for partial in partials)
 
 
-def test_auto_pays_for_length_and_for_what_the_model_charges():
-    lm = oracle.word_model()
-    decoder = ctc.Decoder(LETTERS, lm=lm, hotword_weight="auto")
-
-    def weight(phrase, **options):
-        other = decoder.with_options(hotwords=[phrase]).with_options(**options)
-        return other.decode(speak(phrase)).hotword_score
-
-    phrase, length = "the dog met in new york", 0.75 * 14 - 7.8
-    for share in 0.45, 1:
-        expected = length - share * lm.score(phrase)
-        assert weight(phrase, lm_weight=share) == pytest.approx(expected, abs=1e-4)
-    assert weight("the") == 1 < weight("okonkwo") < weight("okonkwo umuofia")
-    assert 1 == weight("a", lm=None) < weight("okonkwo", lm=None)
-    assert decoder.decode(speak("cat"), hotwords={"cat": 7}).hotword_score == 7
+def test_a_later_weight_reaches_a_phrases_sound_alikes():
+    decoder = ctc.Decoder(LETTERS, hotwords={KUBERNETES: 5})
+    emissions = speak("koober netties")
+    same_list = decoder.with_options(hotwords={KUBERNETES: 5, "kubernetes": 9})
+    for best in (
+        decoder.decode(emissions, hotwords={"Kubernetes": 9}),
+        same_list.decode(emissions),
+        *decoder.decode_batch(
+            [emissions], hotwords={"kubernetes": 2}, item_hotwords=[{"KUBERNETES": 9}]
+        ),
+    ):
+        assert (best.text, best.hotword_score) == ("Kubernetes", 9)
+    assert decoder.decode(emissions, hotwords={"netty": 9}).hotword_score == 5
 
 
 def test_each_item_adds_its_own_hotwords():
@@ -279,7 +278,9 @@ def test_a_child_can_compile_whatever_the_parents_threads_were_doing():
             if (child := os.fork()) == 0:
                 signal.signal(signal.SIGALRM, signal.SIG_DFL)
                 signal.alarm(30)
-                os._exit(decoder.decode(speak("a"), hotwords=["a"]).hotword_score != 5)
+                os._exit(
+                    decoder.decode(speak("a"), hotwords={"a": 5}).hotword_score != 5
+                )
             assert os.waitpid(child, 0)[1] == 0
     finally:
         done.set()

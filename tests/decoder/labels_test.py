@@ -79,7 +79,7 @@ def test_a_joiner_stands_between_the_labels_of_a_word():
     phones = ["h", "ə", "l", "oʊ"]
     assert decode(phones, joiner=" ").text == "h ə l oʊ"
     assert [word.text for word in decode(phones, joiner=" ").words] == phones
-    best = decode([*phones, "|", "<s>", "ə", "|"], joiner="-", hotwords=["həloʊ"])
+    best = decode([*phones, "|", "<s>", "ə", "|"], joiner="-", hotwords={"həloʊ": 5})
     assert (best.text, best.hotword_score) == ("h-ə-l-oʊ ə", 5)
     assert spans(best) == [("h-ə-l-oʊ", 0, 7), ("ə", 12, 13)]
     assert decode(["▁a", "<0xC3>", "<0xA9>"], joiner="+").text == "a+é"

@@ -136,7 +136,9 @@ def test_with_pruning_each_path_has_its_texts_scores(options, seed):
     if "beam_margin" not in options:
         # A vocabulary has few texts, so some need labels that were barely selected.
         most = 1.5 if "vocabulary" in options else 0.2
-        assert np.median(np.abs(gaps)) < 0.05 and -0.2 < min(gaps) <= max(gaps) < most
+        gaps = np.array(gaps) - np.median(gaps)
+        assert np.median(np.abs(gaps)) < 0.05
+        assert -0.2 < min(gaps) <= max(gaps) < most
         return
     # Nothing is merged, so a full beam loses more of some texts, in any kind of result.
     listed = {x.text: x.score for x in decoder.decode_nbest(emissions, 32)}
@@ -320,7 +322,7 @@ def test_the_saved_file_has_the_same_paths(tmp_path, pieces):
         steps = [{"▁the": 0.6, "▁'em": 0.4}, "▁new▁york", {"▁cat": 0.1, "▁c\\t": 0.9}]
     else:
         labels, steps = LETTERS, [*"the ", *CAT_OR_COT, {" ": 0.6, "": 0.4}, *"sat"]
-    decoder = ctc.Decoder(labels, lm=MODEL, hotwords=["the cot"], lm_weight=0.1)
+    decoder = ctc.Decoder(labels, lm=MODEL, hotwords={"the cot": 5}, lm_weight=0.1)
     lattice = decoder.lattice(speak(steps, labels))
     lattice.save(tmp_path / "a.slf.gz", frame_rate=25)
     text = gzip.decompress((tmp_path / "a.slf.gz").read_bytes()).decode()

@@ -95,7 +95,7 @@ def test_against_enumeration(labels, lexicon, extras):
         expected = {
             text: score
             + 0.3 * len(text.split())
-            + (0.45 * model.score(text) if model else 0)
+            + (0.9 * model.score(text) if model else 0)
             + sum(x * oracle.occurrences(text, key) for key, x in hotwords.items())
             for text, score in acoustic.items()
         }
@@ -173,11 +173,11 @@ def test_a_rare_hotword_stays_in_a_narrow_beam_until_its_end():
 
 
 def test_auto_weights_follow_the_model():
-    decoder = reader(hotword_weight="auto", lm_weight=2)
+    decoder = reader(lm_weight=0.3)
     common = decoder.decode(say("B UH K"), hotwords=["book"])
     rare = decoder.decode(say("R IY D"), hotwords=["reed"])
     assert rare.hotword_score - common.hotword_score == pytest.approx(
-        2 * (common.lm_score - rare.lm_score), abs=1e-3
+        0.3 * (common.lm_score - rare.lm_score), abs=1e-3
     )
 
 

@@ -32,10 +32,10 @@ def test_a_wide_beam_finds_the_likeliest_text_of_flat_input(scheme, with_model):
 
     def bias(text):
         if "lm_unit" in options:
-            return 0.45 * options["lm"].score(text, unit="label") + 0.6 * len(text)
+            return 0.6 * options["lm"].score(text, unit="label") + 0.3 * len(text)
         if with_model and not set(words).issuperset(text.split()):
             return -math.inf
-        return with_model * (0.45 * model.score(text) + 0.6 * len(text.split()))
+        return with_model * (0.6 * model.score(text) + 0.3 * len(text.split()))
 
     rng = np.random.default_rng(0)
     wrong = 0

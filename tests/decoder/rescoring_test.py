@@ -33,7 +33,7 @@ def test_the_result_is_the_best_of_all_texts(seed):
     opinions = {x.text: rng.normal(-5, 3) for x in texts}
     weight, lm_weight = rng.uniform(0, 1, 2)
     scores = {
-        x.text: x.score + (lm_weight - 0.45) * x.lm_score + weight * opinions[x.text]
+        x.text: x.score + (lm_weight - 0.6) * x.lm_score + weight * opinions[x.text]
         for x in texts
     }
     result = decoder.lattice(emissions).rescore(

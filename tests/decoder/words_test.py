@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+import re
 import unicodedata
 import warnings
 
@@ -14,6 +15,8 @@ from tests.support.oracle import LETTERS, NO_PRUNING, speak
 
 MARKED = [*LETTERS, *"0123456789.,'-!()$/"]
 CASED = [*LETTERS, *"ABCDEFGHIJKLMNOPQRSTUVWXYZ12"]
+PRINTED = ["", *map(chr, range(32, 127))]
+SLIM_SPACE = {"": 0.99, " ": 0.01}
 CHINESE = ["", *"我们喜欢背北景京。"]
 BEIJING = [*"我们喜欢", {"背": 0.6, "北": 0.4}, {"景": 0.6, "京": 0.4}]
 C_OR_A_T = ["c", {"o": 0.6, "a": 0.4}, "t"]
@@ -39,7 +42,7 @@ def test_a_mark_that_the_model_lacks_passes_at_its_acoustic_cost():
     best = decode([*"(the cat", {".": 0.6, "": 0.4}, ")"], lm=lm)
     assert [word.text for word in best.words] == ["(the", "cat.)"]
     assert best.lm_score == pytest.approx(lm.score("the cat"), 1e-5)
-    assert best.score == pytest.approx(best.acoustic_score + 0.45 * best.lm_score + 1.2)
+    assert best.score == pytest.approx(best.acoustic_score + 0.6 * best.lm_score + 0.6)
 
 
 def test_the_model_applies_to_a_word_before_a_mark():
@@ -119,10 +122,63 @@ def test_an_unknown_allowance_is_named():
         ctc.Decoder(MARKED, vocabulary=["a"], vocabulary_allows=["digits"])
 
 
-@pytest.mark.parametrize("vocabulary", [["dear", "sir"], ["DEAR", "SIR"]])
 @pytest.mark.parametrize("text", ["Dear Sir", "dear SIR"])
-def test_a_vocabulary_takes_the_usual_cases(vocabulary, text):
-    assert decode(text, CASED, vocabulary=vocabulary).text == text
+def test_a_vocabulary_takes_the_usual_cases(text):
+    assert decode(text, CASED, vocabulary=["dear", "sir"]).text == text
+
+
+@pytest.mark.parametrize("others", [[], ["AB12"], ["the"]])
+def test_a_word_in_capitals_comes_out_in_capitals(others):
+    steps = [{x.lower(): 0.6, x: 0.4} for x in "OOD"]
+    assert decode(steps, CASED, vocabulary=["OOD", *others]).text == "OOD"
+
+
+@pytest.mark.parametrize("lm", [None, model("the wifi is on", "the cat")])
+@pytest.mark.parametrize(
+    ("labels", "said", "text"),
+    [
+        (LETTERS, "the wi fi", "the wi fi"),
+        (LETTERS, "wifi  the", "wifi the"),
+        (LETTERS, "wi  fi the u s", "wi fi the u s"),
+        (LETTERS, "mr cat", "mr cat"),
+        (
+            ["", "▁wi", "▁fi", "fi", "▁the", *"mrcatus"],
+            ["▁wi", "▁fi", "▁the"],
+            "wi fi the",
+        ),
+        (["", "▁wi", "▁fi", "fi", "▁the", *"mrcatus"], ["▁wi", "fi"], "wifi"),
+    ],
+)
+def test_a_vocabulary_is_spelled_as_hotwords_are(labels, said, text, lm):
+    words = ["wi-fi", "the", "U.S.", "Mr.", "cat"]
+    assert decode(said, labels, vocabulary=words, lm=lm).text == text
+
+
+@pytest.mark.parametrize("said", ["wi", "fi wi", "the fi", "wi the"])
+def test_a_part_of_a_vocabularys_word_is_no_word(said):
+    text = decode(said, LETTERS, vocabulary=["wi-fi", "the"]).text
+    assert re.fullmatch("((the|wi ?fi)( |$))*", text)
+
+
+def test_a_vocabulary_says_which_words_it_cannot_spell():
+    with pytest.warns(UserWarning, match='2 of the vocabulary.s 3 words, such as "r2"'):
+        ctc.Decoder(LETTERS, vocabulary=["cat", "r2", "C++"])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [*"the U.", {"S": 0.99, "$": 0.01}, *".A. is"],
+        [*"the docs.", SLIM_SPACE, *"python.", SLIM_SPACE, *"org"],
+        [*"b.", {"i": 0.99, "": 0.01}, *".d."],
+        [*"b.", {"": 0.7, " ": 0.3}, *"i.", {"": 0.7, " ": 0.3}, *"d."],
+    ],
+)
+@pytest.mark.parametrize("initials", ["", "u. s. a. b. i. d."])
+def test_a_dotted_word_stays_as_it_was_read(steps, initials):
+    read = "".join(x if isinstance(x, str) else max(x, key=x.get) for x in steps)
+    lm = model("the cat is here", "a python is in the docs", initials)
+    assert decode(steps, PRINTED, lm=lm).text == read
 
 
 @pytest.mark.parametrize("word", ["Paris", "AB12", "iPhone"])
@@ -258,7 +314,7 @@ def test_the_default_bonus_follows_what_an_unspaced_character_costs():
     assert copy.with_options(lm=None).options["word_bonus"] == 0
 
 
-@pytest.mark.parametrize(("given", "bonus"), [(0.0, 0), (None, 0.6)])
+@pytest.mark.parametrize(("given", "bonus"), [(0.0, 0), (None, 0.3)])
 def test_a_pickle_remembers_whether_the_bonus_was_given(given, bonus):
     copy = pickle.loads(pickle.dumps(ctc.Decoder(LETTERS, word_bonus=given)))
     assert copy.with_options(lm=model("a")).options["word_bonus"] == bonus

@@ -32,10 +32,19 @@ PICKLED = {
 }
 
 
+# Broken on purpose. CHANGELOG.md has the upgrade step of each.
+CHANGED = {
+    "numpy": [
+        f"{surface.PACKAGE}.ctc.Decoder.__init__: {name} lost 'default {value}'"
+        for name, value in [("lm_weight", 0.45), ("hotword_weight", 5.0)]
+    ]
+}
+
+
 def test_released_surface_is_kept():
     released = surface.listing(PART)
     assert released
-    assert surface.breaks(released, surface.current(PART)) == []
+    assert surface.breaks(released, surface.current(PART)) == CHANGED.get(PART, [])
 
 
 if PART in PICKLED:

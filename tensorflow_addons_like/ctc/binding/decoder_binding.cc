@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
+#include "tensorflow_addons_like/core/util/ctc/default_weights.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/padding.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
@@ -223,6 +224,7 @@ void BindSpec(nb::module_& module) {
   option("lm_unit", TFAL_FIELD(lm_unit));
   option("lm_weight", TFAL_FIELD(weights.lm_weight));
   option("word_bonus", TFAL_FIELD(weights.word_bonus));
+  option("lm_weight_is_default", TFAL_FIELD(lm_weight_is_default));
   option("word_bonus_is_default", TFAL_FIELD(word_bonus_is_default));
   option("allows_punctuation", TFAL_FIELD(vocabulary_allows.punctuation));
   option("allows_numbers", TFAL_FIELD(vocabulary_allows.numbers));
@@ -235,7 +237,14 @@ void BindSpec(nb::module_& module) {
   option("direction", TFAL_FIELD(direction));
 #undef TFAL_FIELD
   spec.def(nb::init<>())
-      .def("default_word_bonus", &ctc::DefaultWordBonus)
+      .def("default_weights",
+           [](const DecoderSpec& spec) {
+             const ctc::Weights weights = ctc::DefaultWeights(
+                 *spec.labels, spec.model.get(), spec.lexicon != nullptr);
+             return std::pair(weights.lm_weight, weights.word_bonus);
+           })
+      .def("use_current_auto_rule",
+           [](DecoderSpec& spec) { spec.auto_rule = ctc::AutoRule::kCurrent; })
       .def_rw("labels", &DecoderSpec::labels)
       .def_rw("pattern", &DecoderSpec::pattern,
               nb::for_setter(nb::arg().none()))

@@ -245,7 +245,6 @@ def build(
     """Calls `make` with the files' options, and over them those `given`."""
     path = _fetch(source, with_model="lm" not in given)
     options = _read_label_options(path, reading, given.get("blank"))
-    options["hotword_weight"] = "auto"
     if given.get("blank") is not None:
         options["blank"] = given["blank"]
     if not _has_blank(options):

@@ -37,15 +37,15 @@ def test_a_folders_model_comes_with_its_weights(folder):
     assert load(folder).labels == ctc.io.read_labels(folder) == [" ", "a", ""]
     assert weights(load(folder)) == (2, 0.7, 2)
     assert weights(load(folder, lm_weight=0.1)) == (2, 0.1, 2)
-    assert weights(load(folder, lm=None)) == (None, 0.45, 0)
-    assert weights(load(folder, lm=ctc.LanguageModel.build(["a"]))) == (3, 0.45, 0.6)
+    assert weights(load(folder, lm=None)) == (None, 0.6, 0)
+    assert weights(load(folder, lm=ctc.LanguageModel.build(["a"]))) == (3, 0.6, 0.3)
 
 
 def test_a_binary_of_any_name_comes_before_its_arpa_file(folder):
     ctc.LanguageModel.build(["a"], 4).save(folder / "language_model/big.klm")
     (folder / "language_model/attrs.json").write_text('{"score_boundary": false}')
     with pytest.warns(UserWarning, match="score_boundary in attrs.json .* is unused"):
-        assert weights(load(folder)) == (4, 0.45, 0.6)
+        assert weights(load(folder)) == (4, 0.6, 0.3)
 
 
 def test_a_binary_may_be_named_after_its_arpa_file(folder):

@@ -10,7 +10,6 @@
 #include "tensorflow_addons_like/core/util/base/errors.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
-#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/rare_words.h"
 
 namespace tfal::ctc {
@@ -60,6 +59,13 @@ DecoderSpec Checked(DecoderSpec spec) {
         "\"word\"");
   }
   return spec;
+}
+
+size_t CountPhrases(const std::vector<Hotword>& hotwords) {
+  std::unordered_set<std::string_view> phrases(hotwords.size());
+  for (const Hotword& hotword : hotwords) phrases.insert(hotword.phrase);
+  phrases.erase("");  // It pads a host's lists.
+  return phrases.size();
 }
 
 template <typename Table, typename... Arguments>
@@ -112,11 +118,13 @@ struct Decoder::HotwordRecipe {
   std::shared_ptr<const LazyKeys> keys;
   bool may_rewrite;
   std::optional<double> weight;
+  AutoRule rule;
   std::optional<Ingredients> charges;  // Only for "auto" with a model.
 
   bool operator==(const HotwordRecipe& other) const {
-    return std::tie(keys, may_rewrite, weight, charges) ==
-           std::tie(other.keys, other.may_rewrite, other.weight, other.charges);
+    return std::tie(keys, may_rewrite, weight, rule, charges) ==
+           std::tie(other.keys, other.may_rewrite, other.weight, other.rule,
+                    other.charges);
   }
 
   std::shared_ptr<const Hotwords> Compile(
@@ -130,22 +138,15 @@ struct Decoder::HotwordRecipe {
     }
     const std::shared_ptr<const HotwordKeys> built(keys, &keys->Get());
     const auto plain = charges ? ComposeScorer(*charges) : nullptr;
+    const AutoWeigher weigher(rule, *built, weight ? 1 : CountPhrases(hotwords),
+                              plain.get(),
+                              charges ? charges->weights.lm_weight : 0);
     const auto default_weight = [&](std::string_view spelling) {
-      return weight ? *weight
-                    : AutoWeight(spelling, *built, plain.get(),
-                                 charges ? charges->weights.lm_weight : 0);
+      return weight ? *weight : weigher.Weigh(spelling);
     };
     return Make<Hotwords>(hotwords, default_weight, built, std::move(base));
   }
 };
-
-double DefaultWordBonus(const DecoderSpec& spec) {
-  if (!spec.model) return 0;
-  // Where one label costs the model as much as a word, it must earn that back,
-  // or the search would rather drop it. Rounded, to be easy to read and type.
-  const double cost = std::max(1.0, UnspacedCharacterCost(*spec.model));
-  return std::round(6 * cost) / 10;
-}
 
 // `build` is given what `inputs` lists of a decoder, and no decoder. So a table
 // cannot come to depend on an option without being built again when it changes.
@@ -266,7 +267,8 @@ std::shared_ptr<const Hotwords> Decoder::CompileForFinding(
 }
 
 Decoder::HotwordRecipe Decoder::RecipeWith(std::optional<double> weight) const {
-  HotwordRecipe recipe = {hotword_keys_, may_rewrite(), weight, std::nullopt};
+  HotwordRecipe recipe = {hotword_keys_, may_rewrite(), weight, spec_.auto_rule,
+                          std::nullopt};
   if (!weight && spec_.model)
     recipe.charges.emplace(PlainIngredients(*text_labels()));
   return recipe;

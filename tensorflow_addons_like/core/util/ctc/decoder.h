@@ -15,6 +15,7 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/right_to_left.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_cache.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotwords.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/lexicon/lexicon_tables.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/part.h"
@@ -40,7 +41,8 @@ struct DecoderSpec {
   std::shared_ptr<const lm::Model> model;  // May be null.
   LmUnit lm_unit = LmUnit::kWord;
   Weights weights;
-  // Whether word_bonus was left to DefaultWordBonus, and so follows the model.
+  // Whether they were left to DefaultWeights, and so follow the other options.
+  bool lm_weight_is_default = false;
   bool word_bonus_is_default = false;
   std::optional<std::vector<std::string>> vocabulary;
   VocabularyAllows vocabulary_allows;
@@ -49,11 +51,10 @@ struct DecoderSpec {
   std::shared_ptr<const Lexicon> lexicon;  // May be null.
   std::vector<Hotword> hotwords;
   std::optional<double> hotword_weight = 0;  // None is "auto".
+  AutoRule auto_rule = AutoRule::kCurrent;
   SearchOptions search;
   Direction direction = Direction::kLeftToRight;
 };
-
-double DefaultWordBonus(const DecoderSpec& spec);
 
 // Immutable, and safe to share between threads. Methods throw InvalidArgument
 // for bad input.

@@ -24,8 +24,8 @@ constexpr std::string_view kJoinerTag = "joiner";
 constexpr std::string_view kRightToLeftTag = "rtl";
 constexpr std::string_view kAutoWeightTag = "hw.auto";
 constexpr std::string_view kFormsTag = "hw.forms";
-// Versions 1 and 2 end the labels with a case map, which is ignored, and have
-// the options' last flag in a section of its own, unless the value tells it.
+// Versions 1 and 2 end the labels with a case map, which is ignored, and lack
+// the options' last three bytes. One may have a section of its own.
 constexpr uint32_t kLastOldVersion = 2;
 constexpr std::string_view kOldBonusTag = "bonus";
 
@@ -93,6 +93,8 @@ void WriteOptions(const DecoderSpec& spec, SectionWriter& out) {
   out.Write<uint8_t>(static_cast<uint8_t>(spec.lm_unit));
   out.Write<uint8_t>(static_cast<uint8_t>(spec.search.input_type));
   out.Write<uint8_t>(spec.word_bonus_is_default);
+  out.Write<uint8_t>(spec.lm_weight_is_default);
+  out.Write<uint8_t>(static_cast<uint8_t>(spec.auto_rule));
 }
 
 void ReadOptions(SectionReader& in, bool is_old, DecoderSpec& spec) {
@@ -106,9 +108,16 @@ void ReadOptions(SectionReader& in, bool is_old, DecoderSpec& spec) {
   spec.search.selection.size = in.Read<int64_t>();
   spec.lm_unit = ReadChoice(in, LmUnit::kLabel);
   spec.search.input_type = ReadChoice(in, InputType::kProbabilities);
-  spec.word_bonus_is_default =
-      is_old ? spec.weights.word_bonus == (spec.model ? 0.6 : 0)
-             : ReadChoice(in, true);
+  if (is_old) {
+    spec.word_bonus_is_default =
+        spec.weights.word_bonus == (spec.model ? 0.6 : 0);
+    spec.lm_weight_is_default = spec.weights.lm_weight == 0.45;
+    spec.auto_rule = AutoRule::kOfVersion2;
+  } else {
+    spec.word_bonus_is_default = ReadChoice(in, true);
+    spec.lm_weight_is_default = ReadChoice(in, true);
+    spec.auto_rule = ReadChoice(in, AutoRule::kCurrent);
+  }
 }
 
 void WriteHotwords(const std::vector<Hotword>& hotwords, SectionWriter& out) {

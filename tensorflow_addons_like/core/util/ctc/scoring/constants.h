@@ -32,8 +32,9 @@ inline double HopeMargin(uint32_t beam_width) {
 // Many models give <unk> a token value such as -99, which would forbid every
 // name. This is about what a word that is seen once in 10,000 scores.
 inline constexpr float kLowestUnknownScore = -9.5f;
-// "ball,and" must lose to "ball, and": by 6, at the default weight.
-inline constexpr double kMissingSpaceScore = -13;
+// "ball,and" must lose to "ball, and". This is about the least that mends
+// printed lines; any more would break up "docs.python.org" on a slight doubt.
+inline constexpr double kMissingSpaceScore = -9;
 // Each digit of an unknown number: one in ten, on the spelling model's scale.
 inline constexpr float kDigitScore = -1.4f;
 // A small vocabulary must not forbid the letters that it happens to lack.

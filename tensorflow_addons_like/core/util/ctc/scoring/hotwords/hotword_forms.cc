@@ -65,7 +65,8 @@ void Respeller::EndWord(WordSplitter& out, std::vector<Word>& words) {
 }
 
 void Respeller::Flush(WordSplitter& out, std::vector<Word>& words) {
-  character_.clear();
+  Decide(/*at_end=*/true);
+  in_word_ = false;
   Release(true, out, words);
   after_edge_ = true;
 }
@@ -81,12 +82,21 @@ void Respeller::Respell(Hypothesis& hypothesis) && {
 }
 
 void Respeller::Hold(Byte byte) {
-  character_.push_back(byte.value);
-  if (!EndsMidCharacter(character_)) {
-    byte.key = keys_->OfText(std::exchange(character_, ""));
-    if (byte.ends_label && !keys_->labels().has_boundary()) byte.key += ' ';
-  }
+  undecided_.push_back(byte.value);
   held_.push_back(std::move(byte));
+  Decide(/*at_end=*/false);
+}
+
+void Respeller::Decide(bool at_end) {
+  std::string_view rest = undecided_;
+  while (!rest.empty()) {
+    std::optional<std::string> key = keys_->TakeKey(rest, in_word_, at_end);
+    if (!key) break;
+    Byte& last = held_[held_.size() - rest.size() - 1];
+    last.key = *std::move(key);
+    if (last.ends_label && !keys_->labels().has_boundary()) last.key += ' ';
+  }
+  undecided_.erase(0, undecided_.size() - rest.size());
 }
 
 // The longest that begins with the first held character.
@@ -115,9 +125,8 @@ Respeller::Match Respeller::FindMatch(const WrittenForms& forms,
 
 void Respeller::Release(bool at_end, WordSplitter& out,
                         std::vector<Word>& words) {
-  while (held_.size() > character_.size()) {
-    // The first character's bytes, or those of a malformed one at the end.
-    size_t size = 1;
+  while (held_.size() > undecided_.size()) {
+    size_t size = 1;  // The first character's bytes.
     while (size < held_.size() && held_[size - 1].key.empty()) ++size;
     const std::string& key = held_[size - 1].key;
     Match best;

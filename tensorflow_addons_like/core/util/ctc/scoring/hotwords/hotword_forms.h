@@ -76,6 +76,7 @@ class Respeller {
   };
 
   void Hold(Byte byte);
+  void Decide(bool at_end);
   Match FindMatch(const WrittenForms& forms, bool at_end) const;
   void Release(bool at_end, WordSplitter& out, std::vector<Word>& words);
   void WriteMatch(const Match& match, WordSplitter& out,
@@ -84,7 +85,8 @@ class Respeller {
   const HotwordKeys* keys_ = nullptr;
   std::vector<const WrittenForms*> forms_;
   std::vector<Byte> held_;
-  std::string character_;   // The last held bytes, until they form one.
+  std::string undecided_;   // The last held bytes, until their keys are known.
+  bool in_word_ = false;    // Before those.
   bool after_edge_ = true;  // Whether the released keys end in a space.
 };
 

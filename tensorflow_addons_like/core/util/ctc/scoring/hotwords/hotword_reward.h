@@ -21,8 +21,7 @@ class HotwordReward : public ScorerPart {
   };
 
   static bool IsNeeded(const Ingredients& in) { return in.hotwords != nullptr; }
-  explicit HotwordReward(const Ingredients& in)
-      : keys_(&in.hotwords->keys()), has_bytes_(in.labels.has_bytes()) {
+  explicit HotwordReward(const Ingredients& in) : keys_(&in.hotwords->keys()) {
     for (const Hotwords* set = in.hotwords; set != nullptr; set = set->base()) {
       sets_[set_count_++] = set;
     }
@@ -43,25 +42,21 @@ class HotwordReward : public ScorerPart {
 
   template <typename Next>
   double Extend(State& state, const Next& next) const {
-    return has_bytes_ ? ExtendByBytes(state, next.label)
-                      : Advance(keys_->OfLabel(next.label), state);
+    return Read(next.label, state);
   }
 
-  double Extend(State& state, const Pause&) const {
-    state.pending = 0;
-    return Advance(" ", state);
-  }
+  double Extend(State& state, const Pause&) const { return ReadBreak(state); }
 
   // For a label that is a whole word, which need not wait for a break.
   double ExtendByWord(State& state, int32_t label) const {
-    Advance(keys_->OfLabel(label), state);
-    return Advance(" ", state);
+    Read(label, state);
+    return ReadBreak(state);
   }
 
   uint64_t RecombinationKey(const State& state, uint64_t hash) const {
     static_assert(Hotwords::kMaxDepth == 3);
     return MixHash(
-        MixHash(hash, uint64_t{state.pending} << 32 | state.matches[2]),
+        MixHash(hash, state.pending * 0x9e3779b97f4a7c15 + state.matches[2]),
         uint64_t{state.matches[0]} << 32 | state.matches[1]);
   }
   bool HaveOneKey(const State& a, const State& b) const {
@@ -70,7 +65,7 @@ class HotwordReward : public ScorerPart {
   }
 
   double End(State& state, TextScores& scores) const {
-    Advance(" ", state);
+    ReadBreak(state);
     scores.hotword_score += state.reward;
     return state.reward;
   }
@@ -88,15 +83,23 @@ class HotwordReward : public ScorerPart {
     return state.reward + look_ahead;
   }
 
-  [[gnu::noinline]] double ExtendByBytes(State& state, int32_t label) const {
-    if (state.pending == 0 && keys_->IsWhole(label)) {
-      return Advance(keys_->OfLabel(label), state);
-    }
-    return Advance(keys_->OfLabel(label, state.pending), state);
+  double Read(int32_t label, State& state) const {
+    const HotwordKeys::Step* const step = keys_->Find(label, state.pending);
+    if (step == nullptr) return ReadAfterPending(label, state);
+    state.pending = step->pending;
+    return Advance(step->key, state);
+  }
+  [[gnu::noinline]] double ReadAfterPending(int32_t label, State& state) const {
+    return Advance(keys_->Read(label, state.pending), state);
+  }
+  double ReadBreak(State& state) const {
+    if (state.pending > 1)
+      return Advance(keys_->ReadBreak(state.pending), state);
+    state.pending = 0;
+    return Advance(" ", state);
   }
 
   const HotwordKeys* keys_;
-  bool has_bytes_;
   const Hotwords* sets_[Hotwords::kMaxDepth] = {};
   int set_count_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_weight.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -10,14 +11,17 @@
 namespace tfal::ctc {
 namespace {
 
-// Speech in letters and in pieces, clean and noisy, does best near these.
-struct Line {
-  double per_letter, offset;
-};
-constexpr Line kWithModel = {0.75, -7.8};
-constexpr Line kWithoutModel = {1.25, -3.5};
+// Fitted to the audiobooks' biasing lists, and checked on calls. The slope is
+// steep because noise spells three letters all the time, and six hardly ever.
+constexpr double kPerLetter = 4;
+constexpr double kOffset = -7.5;
+// A network that writes pieces knows the language, and so seldom offers a short
+// non-word by chance.
+constexpr double kOffsetOfPieces = -5.5;
 // A longer phrase is no safer: it differs from its rivals in a word or two.
-constexpr double kMostLetters = 14;
+constexpr double kMostForLength = 16;
+// What a model gives a sentence of one rare word that it knows.
+constexpr double kRareScore = -16;
 constexpr double kLowest = 1;
 // Labels may be read in several ways, and this many segmentations are followed.
 constexpr size_t kBeamWidth = 8;
@@ -29,6 +33,11 @@ double CountLetters(std::string_view spelling) {
     letters += code >= 0x3400 && code < 0xd800 ? 3 : code != ' ';
   }
   return letters;
+}
+
+double WeightOfVersion2(double letters, std::optional<double> share) {
+  letters = std::min(letters, 14.0);
+  return share ? 0.75 * letters - 7.8 - *share : 1.25 * letters - 3.5;
 }
 
 }  // namespace
@@ -70,18 +79,25 @@ std::optional<double> ScoreAsSentence(const Scorer& scorer,
   return best;
 }
 
-double AutoWeight(std::string_view spelling, const HotwordKeys& keys,
-                  const Scorer* scorer, double lm_weight) {
-  std::optional<double> score;
-  if (scorer != nullptr && lm_weight != 0) {
-    const std::vector<int32_t> labels = keys.LabelsOf(spelling);
-    if (!labels.empty()) score = ScoreAsSentence(*scorer, labels);
+double AutoWeigher::Weigh(std::string_view spelling) const {
+  std::optional<double> share;  // Of the model, in the phrase's score.
+  if (scorer_ != nullptr) {
+    const std::vector<int32_t> labels = keys_.LabelsOf(spelling);
+    if (!labels.empty()) share = ScoreAsSentence(*scorer_, labels);
+    if (share) *share *= lm_weight_;
   }
-  const Line line = score ? kWithModel : kWithoutModel;
-  const double letters = std::min(CountLetters(spelling), kMostLetters);
-  return std::max(
-      line.per_letter * letters + line.offset - lm_weight * score.value_or(0),
-      kLowest);
+  const double letters = CountLetters(spelling);
+  if (rule_ == AutoRule::kOfVersion2) {
+    return std::max(WeightOfVersion2(letters, share), kLowest);
+  }
+  const double offset =
+      keys_.labels().has_pieces() && !keys_.labels().are_words()
+          ? kOffsetOfPieces
+          : kOffset;
+  return std::max(std::min(kPerLetter * letters + offset, kMostForLength) -
+                      std::log(phrases_) +
+                      (share ? lm_weight_ * kRareScore - *share : 0),
+                  kLowest);
 }
 
 }  // namespace tfal::ctc

@@ -1,6 +1,7 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_WEIGHT_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_WEIGHT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -15,11 +16,33 @@ namespace tfal::ctc {
 std::optional<double> ScoreAsSentence(const Scorer& scorer,
                                       const std::vector<int32_t>& labels);
 
-// The weight that "auto" gives a spelling. It pays back what the model charges,
-// and adds more for a longer phrase, which chance is less likely to spell.
-// `scorer` has no hotwords, and is null without a model.
-double AutoWeight(std::string_view spelling, const HotwordKeys& keys,
-                  const Scorer* scorer, double lm_weight);
+// A saved decoder keeps its weights, and so its rule. Files hold the numbers.
+enum class AutoRule : uint8_t { kOfVersion2 = 0, kCurrent = 1 };
+
+// Gives the weights of "auto". A longer phrase gets more, since chance is less
+// likely to spell it, and so does one that the model charges much for. The
+// phrases of a list share one chance of being said, so a long list gets less.
+class AutoWeigher {
+ public:
+  // `scorer` has no hotwords, and is null without a model. It and `keys` must
+  // outlive the weigher.
+  AutoWeigher(AutoRule rule, const HotwordKeys& keys, size_t phrases,
+              const Scorer* scorer, double lm_weight)
+      : rule_(rule),
+        keys_(keys),
+        phrases_(phrases),
+        scorer_(lm_weight != 0 ? scorer : nullptr),
+        lm_weight_(lm_weight) {}
+
+  double Weigh(std::string_view spelling) const;
+
+ private:
+  AutoRule rule_;
+  const HotwordKeys& keys_;
+  size_t phrases_;
+  const Scorer* scorer_;
+  double lm_weight_;
+};
 
 }  // namespace tfal::ctc
 

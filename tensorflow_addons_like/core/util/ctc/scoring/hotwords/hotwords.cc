@@ -40,7 +40,7 @@ void Check(const Hotword& hotword) {
   }
 }
 
-// Where one word breaks at its marks: after "don" and "don'" in "don't".
+// Where one word breaks at its marks: after "e" and "e-" in "e-mail".
 std::vector<size_t> InnerEdges(std::string_view spelling) {
   std::vector<size_t> edges;
   bool after_mark = false;
@@ -108,6 +108,10 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
   std::vector<WrittenForms::Entry> forms;
   const std::string* first_unspelled = nullptr;
   int64_t unspelled = 0;
+  bool has_alikes = false;
+  for (const Hotwords* set = base(); set != nullptr; set = set->base()) {
+    has_alikes |= !set->alikes_.empty();
+  }
   for (const Hotword& hotword : hotwords) {
     Check(hotword);
     const auto add = [&](const std::string& phrase) {
@@ -124,8 +128,22 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
       }
       return entries.size() > count || CollapseSpaces(phrase).empty();
     };
-    // What sounds alike is the cure for a phrase that cannot be spelled.
-    const bool spelled = add(hotword.phrase) || !hotword.sounds_like.empty();
+    // A phrase that is given again takes its sound-alikes to the new weight.
+    bool spelled = false;
+    if (has_alikes |= !hotword.sounds_like.empty()) {
+      const std::string folded = CollapseSpaces(keys_->OfText(hotword.phrase));
+      std::vector<std::string> alikes;
+      if (const auto* known = AlikesOf(folded)) alikes = *known;
+      for (const std::string& alike : alikes) add(alike);
+      for (const std::string& alike : hotword.sounds_like) {
+        if (std::find(alikes.begin(), alikes.end(), alike) == alikes.end())
+          alikes.push_back(alike);
+      }
+      // What sounds alike is the cure for a phrase that cannot be spelled.
+      spelled = !alikes.empty();
+      if (spelled) alikes_[folded] = std::move(alikes);
+    }
+    spelled |= add(hotword.phrase);
     const std::string* lost = spelled ? nullptr : &hotword.phrase;
     for (const std::string& alike : hotword.sounds_like) {
       if (!add(alike)) lost = &alike;
@@ -145,11 +163,17 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
   return entries;
 }
 
-// A mark inside a listed word stays part of it, so "don't" takes back what
-// "don" earned on the way.
+const std::vector<std::string>* Hotwords::AlikesOf(
+    const std::string& folded) const {
+  const auto found = alikes_.find(folded);
+  if (found != alikes_.end()) return &found->second;
+  return base_ ? base_->AlikesOf(folded) : nullptr;
+}
+
+// A mark inside a listed word stays part of it, so "e-mail" takes back what
+// "mail" earns on the way.
 void Hotwords::TakeBackFragments(std::vector<Entry>& entries) const {
-  const auto reward_of = [&](std::string_view fragment) {
-    const std::string key = keys_->OfSpelling(fragment);
+  const auto reward_of = [&](const std::string& key) {
     const auto found = std::partition_point(
         entries.begin(), entries.end(),
         [&key](const Entry& other) { return other.key < key; });
@@ -172,7 +196,9 @@ void Hotwords::TakeBackFragments(std::vector<Entry>& entries) const {
     for (auto begin = edges.begin(); begin != edges.end(); ++begin) {
       for (auto end = begin + 1; end != edges.end(); ++end) {
         if (*end - *begin == spelling.size()) continue;
-        entry->reward -= reward_of(spelling.substr(*begin, *end - *begin));
+        const std::string key =
+            keys_->OfSpelling(spelling.substr(*begin, *end - *begin));
+        if (entry->key.find(key) != key.npos) entry->reward -= reward_of(key);
       }
     }
   }

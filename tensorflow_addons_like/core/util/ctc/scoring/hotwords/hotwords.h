@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/byte_trie.h"
@@ -99,6 +100,7 @@ class Hotwords {
   }
   std::vector<Entry> Spell(const std::vector<Hotword>& hotwords,
                            const DefaultWeight& default_weight);
+  const std::vector<std::string>* AlikesOf(const std::string& folded) const;
   void TakeBackFragments(std::vector<Entry>& entries) const;
   double WeightUnder(std::string_view key) const;
   void LinkFallbacks(const std::vector<std::string_view>& keys);
@@ -109,6 +111,8 @@ class Hotwords {
   State start_;
   double penalty_ = 0;
   std::optional<WrittenForms> forms_;
+  // What sounds like each phrase, by its folded text.
+  std::unordered_map<std::string, std::vector<std::string>> alikes_;
   std::string warning_;
 };
 

@@ -43,6 +43,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/scoring:scorer",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
         "//tensorflow_addons_like/core/util/ctc/text:normalise",
+        "//tensorflow_addons_like/core/util/ctc/text:spell",
         "//tensorflow_addons_like/core/util/lm:model",
         "//tensorflow_addons_like/core/util/lm:walker",
     ],

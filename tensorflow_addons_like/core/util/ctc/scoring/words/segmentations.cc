@@ -181,6 +181,10 @@ class Chooser {
       }
     }
     choices.push_back({stroke});
+    // As in "wi fi", for a vocabulary's "wi-fi".
+    if (stroke.kind == Stroke::kSpace && survey_.marks_in_words.count(" ")) {
+      choices.push_back({{Stroke::kInnerMark, " "}});
+    }
     // Some tokenizers put a break before every character of such a script.
     if (stroke.kind == Stroke::kSpace && at + 1 < strokes.size() &&
         strokes[at + 1].kind == Stroke::kUnspaced) {
@@ -240,7 +244,8 @@ WordSurvey WordSurvey::Of(const Keys& keys,
     }
     for (rest = word.key; !rest.empty();) {
       const Character character = TakeCharacter(rest);
-      if (KindOfStroke(character) == Stroke::kInnerMark) {
+      if (KindOfStroke(character) == Stroke::kInnerMark ||
+          character.code == ' ') {
         survey.marks_in_words.emplace(character.bytes);
       }
     }

@@ -30,6 +30,8 @@ class SpellingModel {
     return scores_[Advance(byte, history)];
   }
 
+  static bool IsAfterOneByte(History history) { return history < kSymbols; }
+
  private:
   // Symbol 0 is the word's edge, and the rarest bytes share the last symbol.
   static constexpr int kSymbolBits = 6;

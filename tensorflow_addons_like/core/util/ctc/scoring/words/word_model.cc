@@ -30,11 +30,16 @@ bool WordModel::ReadRare(const Stroke& stroke, State& state) const {
   }
   if (stroke.kind == Stroke::kOuterMark) {
     // A model that lists the word with its mark scores the two together.
-    if (!is_closed_ && in_word && (*list_)[longer].word != WordList::kNoWord)
-      return false;
-    word.space_due |= HasLetters(word) && (stroke.uses & Stroke::kBeforeSpace);
+    const bool is_listed =
+        !is_closed_ && in_word && (*list_)[longer].word != WordList::kNoWord;
+    if (is_listed) word.prefix = longer;
+    // Initials need no space, as in "U.S.A." and "b.i.d.".
+    const bool is_initial = stroke.key == "." && SpellingModel::IsAfterOneByte(
+                                                     word.spelling_history);
+    word.space_due |=
+        HasLetters(word) && !is_initial && (stroke.uses & Stroke::kBeforeSpace);
     EndWord(state);
-    if (stroke.token) {
+    if (stroke.token && !is_listed) {
       ++state.units;
       state.lm_score += tokens_.Score(*stroke.token, state.history);
     }

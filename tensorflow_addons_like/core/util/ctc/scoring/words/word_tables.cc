@@ -7,6 +7,7 @@
 #include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 
 namespace tfal::ctc {
 namespace {
@@ -24,17 +25,11 @@ bool IsNumber(std::string_view key) {
 }
 
 // As a spelling checker would, this lets "dear" be "Dear" and "DEAR", but
-// "Paris" not be "paris". A list all in capitals says nothing about case,
-// unless an entry is a code such as AB12.
-std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
+// "Paris" not be "paris", nor "OOD" "ood".
+std::vector<std::string> CasesOf(const std::string& word) {
   std::u32string usual = DecodeUtf8(word), upper = usual;
-  if (!CasesIn(word).lower &&
-      std::any_of(usual.begin(), usual.end(), IsDigit)) {
-    return {word};
-  }
   for (char32_t& code : upper) code = ToUpper(code);
-  for (char32_t& code : usual) code = is_shouted ? ToLower(code) : code;
-  std::vector<std::string> cases = {EncodeUtf8(usual), EncodeUtf8(upper)};
+  std::vector<std::string> cases = {word, EncodeUtf8(upper)};
   if (CasesIn(cases[0]).upper) return cases;
   usual[0] = upper[0];
   cases.push_back(EncodeUtf8(usual));
@@ -47,12 +42,10 @@ std::vector<std::string> CasesOf(const std::string& word, bool is_shouted) {
 }
 
 Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
-                          const Keys& keys, bool folds,
-                          const ModelIndex* model) {
-  const bool is_shouted = std::none_of(
-      vocabulary.begin(), vocabulary.end(),
-      [&](const std::string& word) { return CasesIn(word).lower; });
+                          const Keys& keys, bool folds, const ModelIndex* model,
+                          std::vector<std::string>& warnings) {
   Entries entries;
+  std::vector<const std::string*> unspelled;
   for (const std::string& given : vocabulary) {
     const std::string word = CollapseSpaces(given);
     if (word.empty()) continue;
@@ -63,21 +56,39 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
     }
     const ModelIndex::Entry* const as_given =
         model ? model->Find(word) : nullptr;
-    for (const std::string& form :
-         folds ? std::vector{word} : CasesOf(word, is_shouted)) {
+    const size_t count = entries.size();
+    const auto add = [&](const std::string& key, std::string_view form,
+                         bool exact) {
       const ModelIndex::Entry* known = model ? model->Find(form) : nullptr;
       if (known == nullptr) known = as_given;
+      entries.push_back({key, known ? known->word : lm::kUnknownWord,
+                         known ? known->score : WordList::kNoScore, exact});
+    };
+    for (const std::string& form : folds ? std::vector{word} : CasesOf(word)) {
       const auto [key, exact, other_key] = keys.OfWord(form);
-      for (const std::string* text : {&key, &other_key}) {
-        if (text->empty()) continue;
-        entries.push_back({*text, known ? known->word : lm::kUnknownWord,
-                           known ? known->score : WordList::kNoScore, exact});
+      if (!key.empty()) add(key, form, exact);
+      if (!other_key.empty()) add(other_key, form, exact);
+      if (!key.empty()) continue;
+      // On A to Z, "wi-fi" is "wifi" or "wi fi". Either is one word to a model.
+      for (const std::string& spoken : SpellPhrase(keys, form)) {
+        std::string joined = spoken;
+        joined.erase(std::remove(joined.begin(), joined.end(), ' '),
+                     joined.end());
+        add(keys.labels().has_boundary() ? spoken : joined, joined,
+            /*exact=*/false);
       }
     }
+    if (entries.size() == count) unspelled.push_back(&given);
   }
   if (entries.empty()) {
     throw InvalidArgument(Concat("the labels spell none of the vocabulary's ",
                                  vocabulary.size(), " words"));
+  }
+  if (!unspelled.empty()) {
+    warnings.push_back(Concat("the labels cannot spell ", unspelled.size(),
+                              " of the vocabulary's ", vocabulary.size(),
+                              " words, such as \"", RepairUtf8(*unspelled[0]),
+                              "\""));
   }
   return entries;
 }
@@ -122,7 +133,8 @@ WordTables::WordTables(
                       [](const auto& word) { return CasesIn(word).upper; }) &&
          (!index || FoldsCase(labels, *model)));
     const Keys keys(labels, folds);
-    Entries entries = VocabularyEntries(*vocabulary, keys, folds, words);
+    Entries entries =
+        VocabularyEntries(*vocabulary, keys, folds, words, warnings_);
     if (allows.numbers && index) {
       std::copy_if(index->entries().begin(), index->entries().end(),
                    std::back_inserter(entries),

@@ -3,6 +3,7 @@
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_TEXT_SEGMENT_HOTWORD_KEYS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,10 +18,19 @@ namespace tfal::ctc {
 // of a script without spaces gets one on each side, and a label gets one where
 // there is no boundary. So "Kara, hi" is " kara , hi ", which holds " kara ".
 // Several spaces count as one.
+//
+// An apostrophe in a word is read with what follows it. "Kara's" is " kara 's
+// ", and "l'Oise" is " l' oise ", but "don't" stays whole. A phrase may also
+// end before a Korean particle, though none may begin there.
 class HotwordKeys {
  public:
-  // The bytes so far of a character that byte pieces are spelling, or 0.
-  using Pending = uint32_t;
+  // What the labels so far leave open: whether they end in a letter, in the
+  // lowest byte, and above it the bytes whose key depends on later ones.
+  using Pending = uint64_t;
+  struct Step {
+    std::string key;
+    Pending pending;
+  };
 
   // `labels` must outlive the keys.
   explicit HotwordKeys(const Labels& labels);
@@ -29,12 +39,20 @@ class HotwordKeys {
   // For spelling a phrase, in the case that it has.
   const Keys& cased() const { return cased_; }
 
-  // Whether the label leaves no character unfinished, when none is pending.
-  bool IsWhole(int label) const { return is_whole_[label]; }
-  // For such a label.
-  const std::string& OfLabel(int label) const { return keys_[label]; }
-  // The key of the characters that the label completes.
-  std::string OfLabel(int label, Pending& pending) const;
+  // Null if bytes are pending, which needs Read.
+  const Step* Find(int label, Pending pending) const {
+    return pending <= 1 ? &steps_[2 * label + pending] : nullptr;
+  }
+  // The key of as much as the label decides.
+  std::string Read(int label, Pending& pending) const;
+  // The key of what is pending, and of a break.
+  std::string ReadBreak(Pending& pending) const {
+    return ReadText(" ", pending);
+  }
+  // Takes the first character off `text`, and returns its key. If later text
+  // must tell, and this is not `at_end`, it returns nothing and takes nothing.
+  std::optional<std::string> TakeKey(std::string_view& text, bool& in_word,
+                                     bool at_end) const;
   // Of whole characters that labels wrote.
   std::string OfText(std::string_view text) const;
   // Of one of a phrase's spellings by cased(), with a space at each end. Empty
@@ -45,10 +63,11 @@ class HotwordKeys {
   std::vector<int32_t> LabelsOf(std::string_view spelling) const;
 
  private:
+  std::string ReadText(std::string_view text, Pending& pending) const;
+
   Keys cased_;
   Keys folded_;
-  std::vector<std::string> keys_;
-  std::vector<bool> is_whole_;
+  std::vector<Step> steps_;  // Two for each label.
 };
 
 }  // namespace tfal::ctc

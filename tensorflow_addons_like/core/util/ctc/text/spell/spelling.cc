@@ -192,6 +192,17 @@ bool IsCutShort(const Keys& keys, const Spelling& spelling) {
          is_lost(word.front()) || is_lost(word.back());
 }
 
+// Whether the break at `at` stands between two single letters, as in "u s".
+bool PartsInitials(std::string_view key, size_t at) {
+  const auto is_initial = [](std::string_view part) {
+    const std::u32string codes = Nfc(DecodeUtf8(part));
+    return codes.size() == 1 && KindOf(codes[0]) == CharacterKind::kLetter;
+  };
+  const std::string_view before = key.substr(0, at), after = key.substr(at + 1);
+  return key[at] == ' ' && is_initial(before.substr(before.rfind(' ') + 1)) &&
+         is_initial(after.substr(0, after.find(' ')));
+}
+
 void AddSpoken(const Keys& keys, const std::vector<Text>& words, bool turkic,
                std::set<std::string>& spellings) {
   Spelling whole;
@@ -199,6 +210,8 @@ void AddSpoken(const Keys& keys, const std::vector<Text>& words, bool turkic,
     for (const Spelling& spelling : Spell(keys, word, turkic)) {
       if (IsCutShort(keys, spelling)) return;
       for (const int32_t at : spelling.optional) {
+        // Run together, "U.S." and "a.m." would be other words.
+        if (PartsInitials(spelling.key, at)) continue;
         whole.optional.push_back(whole.key.size() + at);
       }
       whole.key += spelling.key;
