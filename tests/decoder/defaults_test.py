@@ -73,6 +73,7 @@ def test_auto_pays_for_letters_up_to_a_limit():
         16,
     ]
     assert auto("abc", labels=PIECES) == 6.5
+    assert auto("香港", labels=["", *"香港"]) == 8.5
 
 
 def test_auto_is_shared_among_the_distinct_phrases_of_a_list():

@@ -22,21 +22,24 @@ constexpr double kOffsetOfPieces = -5.5;
 constexpr double kMostForLength = 16;
 // What a model gives a sentence of one rare word that it knows.
 constexpr double kRareScore = -16;
+// For a Chinese character or a Hangul syllable. Three would write too many
+// words of two characters that nobody said.
+constexpr double kLettersPerSyllable = 2;
 constexpr double kLowest = 1;
 // Labels may be read in several ways, and this many segmentations are followed.
 constexpr size_t kBeamWidth = 8;
 
-// A Chinese character or a Hangul syllable says as much as three letters.
-double CountLetters(std::string_view spelling) {
+double CountLetters(std::string_view spelling, double per_syllable) {
   double letters = 0;
   for (const char32_t code : DecodeUtf8(spelling)) {
-    letters += code >= 0x3400 && code < 0xd800 ? 3 : code != ' ';
+    letters += code >= 0x3400 && code < 0xd800 ? per_syllable : code != ' ';
   }
   return letters;
 }
 
-double WeightOfVersion2(double letters, std::optional<double> share) {
-  letters = std::min(letters, 14.0);
+double WeightOfVersion2(std::string_view spelling,
+                        std::optional<double> share) {
+  const double letters = std::min(CountLetters(spelling, 3), 14.0);
   return share ? 0.75 * letters - 7.8 - *share : 1.25 * letters - 3.5;
 }
 
@@ -86,10 +89,10 @@ double AutoWeigher::Weigh(std::string_view spelling) const {
     if (!labels.empty()) share = ScoreAsSentence(*scorer_, labels);
     if (share) *share *= lm_weight_;
   }
-  const double letters = CountLetters(spelling);
   if (rule_ == AutoRule::kOfVersion2) {
-    return std::max(WeightOfVersion2(letters, share), kLowest);
+    return std::max(WeightOfVersion2(spelling, share), kLowest);
   }
+  const double letters = CountLetters(spelling, kLettersPerSyllable);
   const double offset =
       keys_.labels().has_pieces() && !keys_.labels().are_words()
           ? kOffsetOfPieces
