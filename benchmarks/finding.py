@@ -26,6 +26,7 @@ _SMALL_WORDS: list[str] = re.findall(
     "no in on at of off for from to with by is was are were be has had can will would "
     "could do did i he she it we you they me him her his my our your",
 )
+_PHRASES_AN_ITEM = 5
 _DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _CODE = re.compile(rf"\b{_DIGIT}(?: {_DIGIT}){{4,}}\b")
 # Each keeps a match open for as long as it can.
@@ -81,21 +82,17 @@ def _changes_row(decoder: ctc.Decoder, speech: data.DataSet) -> list[object]:
     asked, found = np.zeros((2, 3), int)
     for item, reference in zip(speech.emissions, speech.references, strict=True):
         said = set(_triples(reference))
-        lists: list[list[tuple[str, ...]]] = [[], [], []]
-        for words in _triples(decoder.decode(item).text):
-            places = [i for i, word in enumerate(words) if word in _SMALL_WORDS]
-            if words not in said or not places:
-                continue
-            lists[0].append(words)
-            at = rng.choice(places)
-            others = rng.choice(_SMALL_WORDS), _most_alike(words[at])
-            for changed, other in zip(lists[1:], others, strict=True):
-                if (phrase := (*words[:at], other, *words[at + 1 :])) not in said:
-                    changed.append(phrase)
-        for kind, listed in enumerate(lists):
-            phrases = sorted(set(map(" ".join, listed)))
-            asked[kind] += len(phrases)
-            found[kind] += len({hit.text for hit in decoder.find(item, phrases)})
+        triples = _triples(decoder.decode(item).text)
+        right = [x for x in triples if x in said and set(x) & set(_SMALL_WORDS)]
+        for words in rng.sample(right, min(len(right), _PHRASES_AN_ITEM)):
+            at = rng.choice([i for i, x in enumerate(words) if x in _SMALL_WORDS])
+            choices = words[at], _most_alike(words[at]), rng.choice(_SMALL_WORDS)
+            for kind, word in enumerate(choices):
+                phrase = (*words[:at], word, *words[at + 1 :])
+                if kind == 0 or phrase not in said:
+                    asked[kind] += 1
+                    # Alone, since in a list the true word may be looked for too.
+                    found[kind] += bool(decoder.find(item, [" ".join(phrase)]))
     return [int(asked[0]), *(f"{share:.1f}%" for share in 100 * found / asked)]
 
 
@@ -163,7 +160,7 @@ def main() -> None:
     ]
 
     header = ["Set", "Model", "Phrases", "Found as said"]
-    header += ["With a small word changed at random", "To the most alike"]
+    header += ["With a small word changed to the most alike", "At random"]
     rows = ([x.name, kind, *_changes_row(decoder, x)] for x, kind, decoder in cases)
     measure.print_table("Phrases of three words", header, rows)
 

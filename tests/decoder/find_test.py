@@ -138,12 +138,16 @@ def test_a_number_gets_nothing_for_its_length():
 
 def test_a_rare_word_gets_back_what_the_model_charged():
     lm = ctc.LanguageModel.build([*oracle.SENTENCES, "caroline"])
-    steps = [*"a dog met ", {"c": 0.4, "k": 0.6}, *"aroline"]
-    decoder = ctc.Decoder(LETTERS, lm=lm)
-    assert decoder.decode(speak(steps)).text == "a dog met caroline"
-    assert found(decoder, steps, {"Karoline": 0}, threshold=0.1) == []
-    for phrase in ("Karoline", "met Karoline"):
-        assert len(found(decoder, steps, [phrase])) == 1
+    emissions = speak([*"a dog met ", {"c": 0.4, "k": 0.6}, *"aroline"])
+
+    def confidence(phrases, penalty):
+        decoder = ctc.Decoder(LETTERS, lm=lm, unknown_penalty=penalty)
+        assert decoder.decode(emissions).text == "a dog met caroline"
+        return sum(x.confidence for x in decoder.find(emissions, phrases, 0))
+
+    assert confidence({"Karoline": 0}, 5) < 0.01
+    paid = [confidence([x], y) for x in ("Karoline", "met Karoline") for y in (5, 10)]
+    assert paid[0] > 0.5 and paid == pytest.approx([paid[0]] * 4, abs=1e-3)
 
 
 def test_a_name_that_the_decoder_expects_is_a_rival_whatever_its_weight():
