@@ -236,6 +236,7 @@ def test_wrong_shapes_and_types_are_refused():
         decoder.top_k(logits, 0)
 
 
+@pytest.mark.skipif(not hasattr(np, "astype"), reason="NumPy 1 cannot play that part")
 def test_a_library_with_the_standard_interface_does_the_work():
     class Foreign:
         __array_namespace__ = staticmethod(lambda: namespace)
@@ -244,9 +245,6 @@ def test_a_library_with_the_standard_interface_does_the_work():
     class Namespace:
         def astype(self, x, dtype):
             return noisy(0) if isinstance(x, Foreign) else x.astype(dtype)
-
-        def arange(self, stop, device):  # NumPy 1 has no devices.
-            return np.arange(stop)
 
         def __getattr__(self, name):
             return getattr(np, name)
