@@ -130,13 +130,14 @@ def _make_lexicon(value: Any, labels: _native.Labels) -> _native.Lexicon | None:
 
 
 def _set_default_weights(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
+    stated = {} if spec.lm is None else spec.lm.weights  # Only a scorer has any.
     for index, name in enumerate(_WEIGHTS):
         if name in options:
             setattr(spec, f"{name}_is_default", options[name] is None)
         # Otherwise a loaded decoder keeps the weights that it was saved with.
         is_affected = not options.keys().isdisjoint((name, "labels", "lm", "lexicon"))
         if is_affected and getattr(spec, f"{name}_is_default"):
-            setattr(spec, name, spec.default_weights()[index])
+            setattr(spec, name, stated.get(name, spec.default_weights()[index]))
 
 
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:

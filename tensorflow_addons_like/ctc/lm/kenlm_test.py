@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import itertools
+import json
 import math
 import os
 import pathlib
@@ -168,6 +169,36 @@ def test_a_scorer_has_its_models_scores(name, load_data):
     assert_same_scores(load_data(scorer(name), words=WORDS), ARPA)
     with pytest.raises(ctc.FormatError, match=r"scorer .* 8 words.*words=FILE"):
         load_data(scorer(name))
+
+
+def weights(decoder):
+    return decoder.options["lm_weight"], decoder.options["word_bonus"]
+
+
+def test_a_scorers_weights_are_a_decoders_defaults(load_data, tmp_path):
+    model = load_data(scorer(), words=WORDS)
+    model.save(tmp_path / "saved")
+    copies = pickle.loads(pickle.dumps(model)), model.load(tmp_path / "saved")
+    for lm in model, *copies:
+        assert weights(ctc.Decoder(LABELS, lm=lm)) == (0.75, 1.85)
+    decoder = ctc.Decoder(LABELS).with_options(lm=model)
+    assert weights(pickle.loads(pickle.dumps(decoder))) == (0.75, 1.85)
+    usual = weights(ctc.Decoder(LABELS, lm=ARPA))
+    assert weights(decoder.with_options(lm=ARPA)) == usual
+    assert weights(ctc.Decoder(LABELS, lm=model, lm_weight=0.45)) == (0.45, 1.85)
+    assert weights(ctc.Decoder(LABELS, lm=model, word_bonus=0)) == (0.75, 0)
+    with pytest.warns(UserWarning, match=r"lm_weight=0\.75, word_bonus=1\.85"):
+        assert_same_scores(model.compile(), model)
+
+
+def test_a_scorer_in_a_models_folder(tmp_path):
+    (tmp_path / "labels.json").write_text(json.dumps(LABELS))
+    (inner := tmp_path / "language_model").mkdir()
+    (inner / "kenlm.scorer").write_bytes(scorer())
+    (inner / "unigrams.txt").write_text("\n".join(WORDS), "utf-8")
+    assert weights(ctc.Decoder.from_pretrained(tmp_path)) == (0.75, 1.85)
+    (inner / "attrs.json").write_text('{"alpha": 0.5}')
+    assert weights(ctc.Decoder.from_pretrained(tmp_path)) == (0.5, 1.85)
 
 
 @pytest.mark.parametrize(
