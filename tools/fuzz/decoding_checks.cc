@@ -1,14 +1,16 @@
-#include "tools/fuzz/decoding_checks.h"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <tuple>
 
 #include "tensorflow_addons_like/core/util/ctc/stream.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 #include "tools/fuzz/frames.h"
 #include "tools/fuzz/lattice_checks.h"
 #include "tools/fuzz/target.h"
@@ -124,7 +126,14 @@ void CheckWords(const Job& job, const Hypothesis& result,
     const ctc::Keys keys(labels, /*fold_case=*/true);
     std::set<std::string> allowed;
     for (const std::string& word : *job.spec().vocabulary) {
-      allowed.insert(keys.OfWord(ctc::CollapseSpaces(word)).key);
+      const std::string key = keys.OfWord(ctc::CollapseSpaces(word)).key;
+      allowed.insert(key);
+      if (!key.empty()) continue;
+      // Labels without a hyphen write "a-b" as "ab" or "a b".
+      for (const std::string& spoken : ctc::SpellPhrase(keys, word)) {
+        std::istringstream parts(spoken);
+        for (std::string part; parts >> part;) allowed.insert(part);
+      }
     }
     for (const std::string& word : SplitAtSpaces(job, result)) {
       FUZZ_CHECK(!IsPlain(word) || allowed.count(keys.OfWritten(word)), word);
@@ -157,6 +166,7 @@ int CountListedWords(const Job& job, const Hypothesis& result) {
                               spec.vocabulary, spec.vocabulary_allows);
   int units = 0;
   bool in_word = false;
+  ctc::WordList::Node node = ctc::WordList::kWordStart;
   for (const ctc::Token& token : result.tokens) {
     const ctc::Move move = ctc::MoveOf(token.label, token.way);
     for (const ctc::Stroke& stroke : words.segmentations().Of(move).strokes) {
@@ -167,9 +177,13 @@ int CountListedWords(const Job& job, const Hypothesis& result) {
            words.list().Follow(ctc::WordList::kWordStart, stroke.key) ==
                ctc::WordList::kUnlisted);
       if (stroke.kind == stroke.kJoin || is_stray) continue;
-      // A mark counts if the model lists it.
-      units += stroke.ends_word() ? stroke.token.has_value()
+      // A mark counts if the model lists it, but not as the end of the word.
+      node = words.list().Follow(node, stroke.key);
+      const bool is_part = !spec.vocabulary && in_word &&
+                           words.list()[node].word != ctc::WordList::kNoWord;
+      units += stroke.ends_word() ? stroke.token && !is_part
                                   : !in_word || stroke.kind == stroke.kUnspaced;
+      if (stroke.ends_word()) node = ctc::WordList::kWordStart;
       in_word = !stroke.ends_word();
     }
   }
@@ -188,7 +202,12 @@ int CountUnits(const Job& job, const Hypothesis& result) {
   const bool finds_words =
       spec.lm_unit == ctc::LmUnit::kWord && (spec.model || spec.vocabulary);
   const std::vector<std::string> spelled = SplitAtSpaces(job, result);
-  const bool is_plain = std::all_of(spelled.begin(), spelled.end(), IsPlain);
+  const auto are_plain = [](const std::vector<std::string>& words) {
+    return std::all_of(words.begin(), words.end(), IsPlain);
+  };
+  // A vocabulary's "a-b" is one word, even where it is written "a b".
+  const bool is_plain =
+      are_plain(spelled) && (!spec.vocabulary || are_plain(*spec.vocabulary));
   if (finds_words && !(is_plain && labels.has_boundary())) {
     return CountListedWords(job, result);
   }
