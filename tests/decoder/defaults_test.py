@@ -98,6 +98,23 @@ def test_at_the_defaults_a_short_name_needs_more_evidence_than_a_long_one():
     assert decoder.decode(speak([doubt, *"imberly"])).text == "kimberly"
 
 
+def test_a_decoder_of_version_2_keeps_a_tuned_pair_under_another_model():
+    old = ctc.Decoder.load(VERSION_2 / "capitals.ctc")
+    assert weights(old.with_options(lm=oracle.word_model())) == (0.45, 1)
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [("Dear sir AB12", "Dear sir AB12"), ("DEAR", "DEAR"), ("sir ab12", "sir AB12")],
+)
+def test_a_vocabulary_of_version_2_in_capitals_admits_what_it_did(said, text):
+    """Its words are DEAR, SIR and AB12, and the texts are those of 0.1.0."""
+    old = ctc.Decoder.load(VERSION_2 / "capitals.ctc")
+    steps = [{x: 0.6, x.swapcase(): 0.4} if x.isalpha() else x for x in said]
+    for decoder in old, pickle.loads(pickle.dumps(old)):
+        assert decoder.decode(speak(steps, PRINTED)).text == text
+
+
 def test_a_decoder_of_version_2_keeps_its_auto_weights():
     old, _ = pickle.loads(
         gzip.decompress((VERSION_2 / "decoders.pickle.gz").read_bytes())

@@ -10,7 +10,6 @@
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
-#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 #include "tools/fuzz/frames.h"
 #include "tools/fuzz/lattice_checks.h"
 #include "tools/fuzz/target.h"

@@ -111,7 +111,6 @@ void ReadOptions(SectionReader& in, bool is_old, DecoderSpec& spec) {
   if (is_old) {
     spec.word_bonus_is_default =
         spec.weights.word_bonus == (spec.model ? 0.6 : 0);
-    spec.lm_weight_is_default = spec.weights.lm_weight == 0.45;
     spec.auto_rule = AutoRule::kOfVersion2;
   } else {
     spec.word_bonus_is_default = ReadChoice(in, true);
@@ -179,6 +178,25 @@ void ReadForms(SectionReader& in, std::vector<Hotword>& hotwords) {
   }
 }
 
+// In versions 1 and 2 a list all in capitals admitted its words in small
+// letters too, but for codes such as AB12.
+void AddSmallLetters(std::vector<std::string>& vocabulary) {
+  std::vector<std::string> small;
+  for (const std::string& word : vocabulary) {
+    const Cases cases = CasesIn(word);
+    if (cases.lower) return;
+    std::u32string codes = DecodeUtf8(word);
+    if (!cases.upper || std::any_of(codes.begin(), codes.end(), [](auto code) {
+          return KindOf(code) == CharacterKind::kDigit;
+        })) {
+      continue;
+    }
+    for (char32_t& code : codes) code = ToLower(code);
+    small.push_back(EncodeUtf8(codes));
+  }
+  vocabulary.insert(vocabulary.end(), small.begin(), small.end());
+}
+
 DecoderSpec ReadSpec(const ContainerReader& file) {
   const auto read = [&file](std::string_view tag, auto read_contents) {
     SectionReader in = file.Section(tag);
@@ -199,6 +217,11 @@ DecoderSpec ReadSpec(const ContainerReader& file) {
   read_if_there(kOldBonusTag, [&](auto& in) {
     spec.word_bonus_is_default = ReadChoice(in, true);
   });
+  if (is_old) {
+    // Beside a bonus that was given, 0.45 may well have been tuned.
+    spec.lm_weight_is_default =
+        spec.word_bonus_is_default && spec.weights.lm_weight == 0.45;
+  }
   read(kHotwordsTag, [&](auto& in) { spec.hotwords = ReadHotwords(in); });
   read_if_there(kFormsTag, [&](auto& in) { ReadForms(in, spec.hotwords); });
   read_if_there(kAutoWeightTag, [&](auto&) { spec.hotword_weight.reset(); });
@@ -206,6 +229,9 @@ DecoderSpec ReadSpec(const ContainerReader& file) {
                 [&](auto&) { spec.direction = Direction::kRightToLeft; });
   read_if_there(kVocabularyTag,
                 [&](auto& in) { spec.vocabulary = ReadStrings(in); });
+  if (is_old && spec.vocabulary && spec.labels->has_both_cases()) {
+    AddSmallLetters(*spec.vocabulary);
+  }
   read_if_there(kAllowsTag, [&](auto& in) {
     spec.vocabulary_allows.punctuation = ReadChoice(in, true);
     spec.vocabulary_allows.numbers = ReadChoice(in, true);
