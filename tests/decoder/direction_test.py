@@ -48,6 +48,17 @@ def spans(found):
         (HEBREW, "D (25 C) BA", "AB (C 25) D"),
         (HEBREW, "C (abc) BA", "AB (abc) C"),
         (HEBREW, "C 59 (ab) (cd) 12 BA", "AB 12 (cd) (ab) 59 C"),
+        (HEBREW, "C 25 1990 (ab) BA", "AB (ab) 25 1990 C"),
+        (HEBREW, "D 25 30 (ab C) BA", "AB (C ab) 25 30 D"),
+        (ARABIC, "D 50% (ab C) BA", "AB (C ab) 50% D"),
+        (HEBREW, "D ef (ab C) BA", "AB (C ab) ef D"),
+        (HEBREW, "D (C ab) ef BA", "AB ef (ab C) D"),
+        (HEBREW, "D (C ab) 25 BA", "AB 25 (ab C) D"),
+        (HEBREW, "C ab ,1990 BA", "AB 1990, ab C"),
+        (HEBREW, "C ab 10 .25 BA", "AB 25. ab 10 C"),
+        (HEBREW, "C ab 10, 25 BA", "AB ab 10, 25 C"),
+        (HEBREW, 'C "ab cd" 25 BA', 'AB 25 "ab cd" C'),
+        (HEBREW, 'C ab "cd" 25 BA', 'AB ab "cd" 25 C'),
         (HEBREW, "C ab (cd) BA", "AB ab (cd) C"),
         (HEBREW, "C (f(x)) BA", "AB (f(x)) C"),
         (HEBREW, "C 50% 10-20 BA", "AB 10-20 50% C"),
@@ -212,6 +223,19 @@ def test_any_result_is_what_its_own_frames_show(seed):
             continue
         again = decoder.decode(oracle.speak(shown, labels), hotwords={found.text: 9})
         assert again.text == found.text
+
+
+@pytest.mark.parametrize("gap", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [("DC 25 BA", "AB 25 CD"), ("xy BA", "AB xy"), ("CA25AB", "BA25AC")],
+)
+def test_like_labels_do_not_merge_across_a_number(shown, text, gap):
+    path = [i for x in he(shown) for i in [LABELS.index(x), *[0] * gap]]
+    for seed in range(40):
+        logits = np.random.default_rng(seed).normal(0, 0.5, (len(path), len(LABELS)))
+        logits[range(len(path)), path] = 7
+        assert DECODER.decode(logits).text == he(text)
 
 
 def test_refusals():

@@ -85,9 +85,13 @@ Token FrameOrder::InFrames(Token token) const {
 
 Shown FrameOrder::ShownBy(const std::vector<Token>& tokens) const {
   Shown shown;
-  for (const Token& token : tokens) {
-    Token& shape = shown.emplace_back(InFrames(token));
-    if (!IsForward(shape.start)) shape.label = rules_->Mirrored(shape.label);
+  for (Token rest : tokens) {
+    // A token that lasts across a jump is shown on both sides of it.
+    while (rest.start < rest.end) {
+      Token& shape = shown.emplace_back(InFrames(rest));
+      if (!IsForward(shape.start)) shape.label = rules_->Mirrored(shape.label);
+      rest.start += shape.end - shape.start;
+    }
   }
   std::sort(shown.begin(), shown.end(),
             [](const Token& a, const Token& b) { return a.start < b.start; });

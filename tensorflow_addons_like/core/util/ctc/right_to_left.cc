@@ -25,6 +25,20 @@ auto TokenAt(Tokens& tokens, int32_t frame) {
       [frame](const Token& token) { return token.end <= frame; });
 }
 
+// Whether a space in this frame would begin or end a number or Latin phrase.
+// The order then puts it on the wrong side, where it may meet another and
+// vanish at no cost.
+bool IsAtEdgeOfRun(const FrameOrder& order, int32_t frame) {
+  const Token* const token = order.Nearest(frame);
+  if (!token || !order.IsForward(frame)) return false;
+  const bool is_first =
+      token == &order.shown().front() || !order.IsForward(token[-1].start);
+  const bool is_last =
+      token == &order.shown().back() || !order.IsForward(token[1].start);
+  if (frame < token->start) return is_first;
+  return frame < token->end ? is_first != is_last : is_last;
+}
+
 }  // namespace
 
 Emissions FrameCopy::View() const {
@@ -141,6 +155,8 @@ Shown RightToLeft::With(const Doubt& doubt, Shown shown) const {
 
 bool RightToLeft::Keeps(const FrameOrder& order, Keep keep, int32_t frame,
                         int32_t label) const {
+  if (rules_.ClassOf(label) == BidiClass::kSpace && IsAtEdgeOfRun(order, frame))
+    return false;
   if (keep == Keep::kAll) return true;
   const Token* const token = order.Nearest(frame);
   if (keep == Keep::kNoReversedRuns) {

@@ -61,23 +61,23 @@ class VisualOrder::Marker {
       : order_(order), line_(line), marks_(line.size()) {}
 
   std::vector<bool> Mark(Ambiguous ambiguous) && {
-    bool after_arabic = false;
+    const std::vector<bool> stops = FindStops();
+    // The last letter that was read, and the last before the stretch.
+    BidiClass letter = BidiClass::kRightToLeft, after = letter;
     size_t end = line_.size();
     for (size_t at = end; at-- > 0;) {
-      const bool is_letter = order_.IsRightToLeft(line_[at]);
-      if (!is_letter && !Is(at, BidiClass::kArabicDigit)) continue;
-      MarkStretch(at + 1, end, after_arabic, ambiguous);
+      if (order_.IsRightToLeft(line_[at]) || Is(at, BidiClass::kLeftToRight))
+        letter = order_.ClassOf(line_[at]);
+      if (!stops[at]) continue;
+      MarkStretch(at + 1, end, after, ambiguous);
       end = at;
-      if (is_letter) {
-        after_arabic = Is(at, BidiClass::kArabicLetter);
-      } else {
-        MarkDigit(at, BidiClass::kSeparator);
-      }
+      after = letter;
+      if (Is(at, BidiClass::kArabicDigit)) MarkDigit(at, BidiClass::kSeparator);
     }
     if (end == line_.size() && ambiguous == Ambiguous::kAsShown) {
       Set(0, end);  // Nothing in it is written from the right (P2).
     } else {
-      MarkStretch(0, end, after_arabic, ambiguous);
+      MarkStretch(0, end, after, ambiguous);
     }
     for (size_t at = 1; at < line_.size(); ++at) {
       if (Is(at, BidiClass::kMark)) marks_[at] = marks_[at - 1];  // W1.
@@ -92,6 +92,25 @@ class VisualOrder::Marker {
   int Depth(size_t at) const { return order_.depths_[line_[at]]; }
   void Set(size_t begin, size_t end) {
     std::fill(marks_.begin() + begin, marks_.begin() + end, true);
+  }
+
+  // What ends a Latin phrase: a right-to-left letter, an Arabic-Indic digit,
+  // and each pair of brackets around one (N0).
+  std::vector<bool> FindStops() const {
+    std::vector<bool> stops(line_.size());
+    std::vector<size_t> open;
+    size_t latest = 0;
+    for (size_t at = 0; at < line_.size(); ++at) {
+      if (order_.IsRightToLeft(line_[at]) || Is(at, BidiClass::kArabicDigit)) {
+        stops[latest = at] = true;
+      } else if (Depth(at) > 0) {
+        open.push_back(at);
+      } else if (Depth(at) < 0 && !open.empty()) {
+        stops[open.back()] = stops[at] = latest > open.back();
+        open.pop_back();
+      }
+    }
+    return stops;
   }
 
   // With a single separator after it, if a like digit follows (W4).
@@ -113,16 +132,16 @@ class VisualOrder::Marker {
     }
   }
 
-  // It lies between right-to-left letters. Brackets around its first Latin
-  // letter have no Latin before them, so they are read from the right (N0).
-  void MarkStretch(size_t begin, size_t end, bool after_arabic,
+  // It lies between stops. Brackets around its first Latin letter have no Latin
+  // before them, so they are read from the right (N0).
+  void MarkStretch(size_t begin, size_t end, BidiClass after,
                    Ambiguous ambiguous) {
     while (const auto inside = FirstLatinInBrackets(begin, end)) {
-      MarkNumbers(begin, inside->begin, /*after_arabic=*/false);
-      MarkPhrase(inside->begin, inside->end, after_arabic, ambiguous);
+      MarkPhrase(begin, inside->begin, BidiClass::kLeftToRight, ambiguous);
+      MarkPhrase(inside->begin, inside->end, after, ambiguous);
       begin = inside->end;
     }
-    MarkPhrase(begin, end, after_arabic, ambiguous);
+    MarkPhrase(begin, end, after, ambiguous);
   }
 
   std::optional<ForwardRun> FirstLatinInBrackets(size_t begin,
@@ -139,13 +158,21 @@ class VisualOrder::Marker {
     return std::nullopt;
   }
 
-  // A Latin phrase takes in its numbers and what stands between (W7, N1).
-  void MarkPhrase(size_t begin, size_t end, bool after_arabic,
+  // A Latin phrase takes in its numbers and what stands between (N1). After a
+  // Latin letter, digits count as Latin (W7).
+  void MarkPhrase(size_t begin, size_t end, BidiClass after,
                   Ambiguous ambiguous) {
+    const auto is_latin = [&](size_t at) {
+      return Is(at, BidiClass::kLeftToRight) ||
+             (after == BidiClass::kLeftToRight && Is(at, BidiClass::kDigit));
+    };
+    const bool after_arabic = after == BidiClass::kArabicLetter;
     size_t last = end;
-    while (last > begin && !Is(last - 1, BidiClass::kLeftToRight)) --last;
+    while (last > begin && !is_latin(last - 1)) --last;
     if (last == begin) return MarkNumbers(begin, end, after_arabic);
-    size_t reach = ambiguous == Ambiguous::kAsShown ? end : last;
+    size_t reach = last;
+    if (ambiguous == Ambiguous::kAsShown && !IsQuoted(begin, last))
+      while (reach < end && !FacesLeft(reach)) ++reach;
     while (reach < end && !Is(reach, BidiClass::kSpace)) ++reach;
     MarkNumbers(begin, reach, /*after_arabic=*/false);
     marks_[last - 1] = true;
@@ -156,6 +183,19 @@ class VisualOrder::Marker {
     CloseBrackets(begin, end, run);
     Set(run.begin, run.end);
     MarkNumbers(reach, end, after_arabic);
+  }
+
+  // The next two show that a number was read before the Latin on its left.
+  // Read after it, `25, ab` would be `ab ,25`, and `25 "ab"` would be `ab"
+  // 25"`.
+  bool FacesLeft(size_t at) const {
+    return Is(at, BidiClass::kSpace) && Is(at + 1, BidiClass::kSeparator) &&
+           Is(at + 2, BidiClass::kDigit);
+  }
+  bool IsQuoted(size_t begin, size_t end) const {
+    while (begin < end && !order_.IsLeftToRight(line_[begin])) ++begin;
+    return Is(end, BidiClass::kNeutral) && begin > 0 &&
+           line_[begin - 1] == line_[end];
   }
 
   // "f(x" takes in the ")" beside it (N0).
