@@ -220,6 +220,21 @@ def test_only_an_input_that_never_leaves_the_unit_range_is_refused():
     assert decoder.decode(zeros) == as_logits.decode(zeros)
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_zeros_do_not_make_a_stream_read_probabilities_as_logits(dtype):
+    decoder, logits = ctc.Decoder(oracle.LETTERS), oracle.speak("cat").astype(dtype)
+    zeros = np.zeros_like(logits)
+    expected = decoder.decode(np.vstack([zeros, zeros, logits]))
+    for chunk in (logits, np.exp(logits)):
+        stream = decoder.stream()
+        stream.feed(zeros)
+        stream.feed(zeros)
+        with pytest.raises(ValueError, match="input_type"):
+            stream.feed(0.9 * np.exp(logits))
+        stream.feed(chunk)
+        assert stream.finish().text == expected.text
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 @pytest.mark.parametrize("convert", [np.asarray, np.exp])
 @pytest.mark.parametrize("padding", [0, -100, -np.inf])

@@ -96,9 +96,10 @@ int FrameScanner::Scan(const Emissions& emissions, int64_t begin,
     ScanTopK(emissions, begin, frames, frame_offset);
     return frames;
   }
-  if (guess_.type == InputType::kAuto) GuessInputType(emissions, begin);
+  if (guess_.type == InputType::kAuto && begin == 0)
+    GuessInputType(emissions, begin);
   if (emissions.type == ElementType::kFloat32 &&
-      guess_.type == InputType::kLogits) {
+      guess_.type != InputType::kProbabilities) {
     rows_ = static_cast<const float*>(emissions.Frame(begin));
     row_stride_ = emissions.frame_stride;
   } else {
@@ -144,13 +145,17 @@ void FrameScanner::GuessInputType(const Emissions& emissions, int64_t begin) {
     guess_.type = InputType::kProbabilities;
     return;
   }
-  // Logits may lie in [0, 1] for a while, but not throughout, unless all are 0.
+  // Logits may lie in [0, 1] for a while, but not throughout. Zeros tell
+  // nothing, so a stream's next chunk decides.
   bool is_doubtful = false;
   for (int64_t frame = begin; frame < emissions.frames; ++frame) {
     const simd::ValueSummary values = summarize(frame);
     if (values.min == 0 && values.sum == 0) continue;
-    is_doubtful = InUnitRange(values);
-    if (!is_doubtful) break;
+    if (!InUnitRange(values)) {
+      guess_.type = InputType::kLogits;
+      return;
+    }
+    is_doubtful = true;
   }
   if (is_doubtful) {
     throw InvalidArgument(Concat(
@@ -158,7 +163,6 @@ void FrameScanner::GuessInputType(const Emissions& emissions, int64_t begin) {
         ", not 1, though all the emissions lie in [0, 1]; set input_type to "
         "\"probabilities\", which normalises them, or to \"logits\""));
   }
-  guess_.type = InputType::kLogits;
 }
 
 const char* FrameScanner::Warning(bool lacks_classes) const {
@@ -201,7 +205,7 @@ void FrameScanner::ConvertBlock(const Emissions& emissions, int64_t begin,
   for (int64_t frame = begin; frame < begin + frames;
        ++frame, row += classes_) {
     const auto* wide = static_cast<const double*>(emissions.Frame(frame));
-    if (guess_.type == InputType::kLogits) {
+    if (guess_.type != InputType::kProbabilities) {
       if (doubles) {
         NarrowLogits(wide, classes_, row);
       } else {
