@@ -20,10 +20,10 @@ _TITLE = re.compile(r'"?(hotwords?|phrases?)"?[\t,; ]*', re.I)
 _TOTAL = re.compile(r"(grand )?(total|sum)s?:?", re.I)
 _ITEM_LINE = re.compile(r'("[^"]*"|[^\t]*(?=\t)|[^,;\s]*)\s*?[\t,; ](.*)')
 # Between digits, as in 1,000 and 3:16, a comma or a colon parts nothing.
-_WEIGHTED = re.compile(rf"([^\t]*?)([;|]|(?<!\d)[,:]|[,:](?!\d))( *)({NUMBER})")
+_WEIGHTED = re.compile(rf"([^\t]*?)([;|，；：]|(?<!\d)[,:]|[,:](?!\d))( *)({NUMBER})")
 _CSV_ROW = re.compile(rf"([^\t,]*)(,)()({NUMBER})")
-_LAST_NUMBER = re.compile(rf"([^\t]*\S) +({NUMBER})")
-_COLUMN_MARK = re.compile(r"[;|，；、]|(?<!\d),|,(?!\d)")
+_LAST_NUMBER = re.compile(rf"([^\t]*\S)[^\S\t]+({NUMBER})")
+_COLUMN_MARK = re.compile(r"[;|，；、،؛]|(?<!\d),|,(?!\d)")
 # As phrases, these would never match.
 _OTHER_FORMS = {
     "JSON": re.compile(r'^[\[{]\s*("|$)'),
@@ -63,6 +63,9 @@ def _split_weights(
     for (number, line), match, last in zip(lines, matches, lasts, strict=True):
         if match and match[3] and not is_column:
             cause = "ends in a number that may be a weight, but not every line does"
+            raise _refuse(path, number, line, cause)
+        if match and match.re is _CSV_ROW and re.match(r"\d{3}", match[4]):
+            cause = "ends in a number whose comma may come before a weight"
             raise _refuse(path, number, line, cause)
         if last and not match and not has_warned and not re.fullmatch(QUOTED, line):
             has_warned = True
@@ -112,7 +115,15 @@ def _read_table(
     headings = (*first, PHRASE, WEIGHT, _ALIKES)
     either = re.compile(f"{WEIGHT.pattern}|{_ALIKES.pattern}", re.I)
     header = _lines.find_header(lines, PHRASE, *(first or [either]))
-    return header and _lists.read_table(path, lines, header, *headings)
+    if not header:
+        return None
+    rows = _lists.read_table(path, lines, header, *headings)
+    # A column of "phrases" may hold an item's whole list in one cell.
+    is_plural = any(PHRASE.fullmatch(x) and x[-1] in "sS" for x in header.cells)
+    for number, (_, cell, *_) in rows if first and is_plural else ():
+        if _COLUMN_MARK.search(cell) or _OTHER_FORMS["JSON"].search(cell):
+            raise _refuse(path, number, cell, "may be several phrases")
+    return rows
 
 
 def _add(path: str, number: int, cells: list[str], hotwords: _Weights) -> None:

@@ -77,6 +77,7 @@ def test_item_hotwords(tmp_path, text):
         ("Top 40\ncormorant\t3", "a", {"Top 40": None, "cormorant": 3}),
         ("Top 40\ncormorant,3", "a", {"Top 40": None, "cormorant": 3}),
         ("Top 40 2\ncormorant 3", "a", {"Top 40": 2, "cormorant": 3}),
+        ("ferry\xa02\n北京\u30003", "a", {"ferry": 2, "北京": 3}),
         ("Office 365\nTop 40", ["a", "<0x36>"], {"Office": 365, "Top": 40}),
         ("Office 365\nTop 40", ["a", "▁6"], {"Office 365": None, "Top 40": None}),
     ],
@@ -95,6 +96,7 @@ def test_a_last_number_is_a_weight_only_if_every_line_has_one(
     [
         ('"Top 40"\nTop 10\t', {"Top 40": None, "Top 10": None}),
         ("Windows 11,3\nferry,2", {"Windows 11": 3, "ferry": 2}),
+        ("北京：3\n上海，2", {"北京": 3, "上海": 2}),
         ("ferry, 2\nTop 40: 3", {"ferry": 2, "Top 40": 3}),
         ("1,000 Islands\nJohn 3:16", {"1,000 Islands": None, "John 3:16": None}),
         ("Acme, Inc.\nuser_id", {"Acme, Inc.": None, "user_id": None}),
@@ -129,6 +131,8 @@ def test_underscores_are_nemos_unless_the_labels_write_them(tmp_path):
         ("北京、上海", "line 1: .* several phrases"),
         ("ferry\nNew York,3,new yolk", "line 2: .* several phrases or columns"),
         ("ferry\nParis, 1919", "line 2: .* but not every line does"),
+        ("ferry,2\nRoute 1,000", "line 2: .* comma may come before a weight"),
+        ("ميناء، سفينة، بحر", "line 1: .* several phrases"),
         ("usb_usb_u s b", "line 1: .* NeMo's form"),
         ("ferry\nnvidia_en vidia", "line 2: .* NeMo's form"),
         ("▁GO ▁HO ME :2.0", "line 1: .* sherpa's form"),
@@ -163,6 +167,14 @@ def test_bad_tables(tmp_path, text, message):
 def test_a_plain_list_is_no_list_for_items(tmp_path):
     with pytest.raises(ValueError, match="line 1: no line has both an id and a phrase"):
         io.read_item_hotwords(write(tmp_path / "h", "ferry\ncormorant"))
+
+
+@pytest.mark.parametrize("cell", ["ferry, gull", "ferry|gull", '["ferry"]'])
+def test_a_cell_is_no_list_of_phrases(tmp_path, cell):
+    path = write(tmp_path / "h", f"id\thotwords\na\ttern\nb\t{cell}")
+    with pytest.raises(ValueError, match=r"line 3: .* may be several phrases"):
+        io.read_item_hotwords(path)
+    assert cell in io.read_item_hotwords(write(path, f"id\tphrase\nb\t{cell}"))["b"]
 
 
 def test_a_phrase_that_looks_like_a_header_drops_nothing(tmp_path):
