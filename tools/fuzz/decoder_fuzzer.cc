@@ -44,7 +44,8 @@ std::string ChooseLabel(Choices& choices) {
   return marker + ChooseText(choices, 3, choices.Pick({"", " ", "▁"}));
 }
 
-std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
+std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices,
+                                                ctc::Direction direction) {
   Strings names =
       choices.Pick<Strings>({{"a", "b", " "},
                              {"a", "b", "c", "|"},
@@ -60,6 +61,8 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices) {
   for (int i = choices.Pick({0, 0, 1, 1, 2, 3, 6, 30}); i > 0; --i) {
     names.push_back(ChooseLabel(choices));
   }
+  if (direction == ctc::Direction::kRightToLeft)
+    names.insert(names.end(), {"א", "ب", "2", "٣", "(", ")", "-"});
   const int blank = choices.Below(names.size() + 1);
   names.insert(names.begin() + blank, choices.Pick({"", "<pad>", "a"}));
   std::optional<std::string> boundary(ctc::Labels::kAutoBoundary);
@@ -137,9 +140,10 @@ std::shared_ptr<const ctc::Lexicon> ChooseLexicon(Choices& choices,
   return std::make_shared<ctc::Lexicon>(words, phones, entries);
 }
 
-ctc::DecoderSpec ChooseSpec(Choices& choices) {
+ctc::DecoderSpec ChooseSpec(Choices& choices, ctc::Direction direction) {
   ctc::DecoderSpec spec;
-  spec.labels = ChooseLabels(choices);
+  spec.direction = direction;
+  spec.labels = ChooseLabels(choices, direction);
   if (choices.OneIn(2)) {
     spec.model = SampleModels()[choices.Below(SampleModels().size())];
     if (choices.OneIn(4)) {
@@ -170,13 +174,11 @@ ctc::DecoderSpec ChooseSpec(Choices& choices) {
   return spec;
 }
 
-}  // namespace
-
-bool Run(std::string_view input) {
+bool RunIn(ctc::Direction direction, std::string_view input) {
   Choices choices(input);
   std::shared_ptr<const ctc::Decoder> decoder;
   try {
-    decoder = std::make_shared<ctc::Decoder>(ChooseSpec(choices));
+    decoder = std::make_shared<ctc::Decoder>(ChooseSpec(choices, direction));
   } catch (const InvalidArgument&) {
     return false;
   }
@@ -185,6 +187,13 @@ bool Run(std::string_view input) {
     if (decoder->spec().pattern) hotword.sounds_like.clear();
   }
   return CheckDecoding(decoder, call_hotwords, choices);
+}
+
+}  // namespace
+
+bool Run(std::string_view input) {
+  if (input.size() % 4 == 0) RunIn(ctc::Direction::kRightToLeft, input);
+  return RunIn(ctc::Direction::kLeftToRight, input);
 }
 
 std::vector<std::string> Seeds() { return RandomSeeds(400, 240); }

@@ -28,6 +28,9 @@ struct Job {
 
   const ctc::DecoderSpec& spec() const { return decoder->spec(); }
   const ctc::Labels& labels() const { return decoder->labels(); }
+  bool is_rtl() const {
+    return spec().direction == ctc::Direction::kRightToLeft;
+  }
 };
 
 bool StartsWith(std::string_view text, std::string_view start) {
@@ -93,6 +96,18 @@ void CheckTokens(const Job& job, const Hypothesis& result) {
              result.acoustic_score);
 }
 
+// From the right they are an alignment in some order, so no two share a frame.
+void CheckTokensInAnyOrder(const Job& job, const Hypothesis& result) {
+  std::set<int> taken;
+  for (const ctc::Token& token : result.tokens) {
+    FUZZ_CHECK(token.start >= 0 && token.start < token.end &&
+               token.end <= job.frames.size());
+    for (int frame = token.start; frame < token.end; ++frame) {
+      FUZZ_CHECK(taken.insert(frame).second, frame);
+    }
+  }
+}
+
 // What the labels wrote, with no joiner or written form.
 std::string SpelledBy(const Job& job, const Hypothesis& result) {
   std::string text;
@@ -145,7 +160,7 @@ void CheckWords(const Job& job, const Hypothesis& result,
     FUZZ_CHECK(word.start >= start && word.start < word.end &&
                word.end <= job.frames.size());
     FUZZ_CHECK(word.confidence >= 0 && word.confidence <= 1);
-    start = word.start;
+    if (!job.is_rtl()) start = word.start;
     // Only a break or a joiner stands between words.
     const size_t at = result.text.find(word.text, text.size());
     FUZZ_CHECK(at != text.npos, "'", word.text, "' in '", result.text, "'");
@@ -249,7 +264,7 @@ void CheckHypothesis(const Job& job, const Hypothesis& result) {
       job.spec().pattern && !result.words && job.labels().joiner().empty();
   FUZZ_CHECK(!is_checked || Matches(*job.spec().pattern, result.text),
              result.text);
-  CheckTokens(job, result);
+  (job.is_rtl() ? CheckTokensInAnyOrder : CheckTokens)(job, result);
   const auto words = ctc::WordsOf(job.labels(), result);
   CheckWords(job, result, words);
 
@@ -424,11 +439,13 @@ bool CheckDecoding(const std::shared_ptr<const ctc::Decoder>& decoder,
   } catch (const InvalidArgument& error) {
     FUZZ_CHECK(!frames.sound(), error.what());
   }
-  CheckStream(job, whole, chunk_seed);
+  if (!job.is_rtl()) CheckStream(job, whole, chunk_seed);
   if (!whole) return false;
   FUZZ_CHECK(frames.sound());
   CheckHypothesis(job, *whole);
   CheckNbest(job, nbest);
+  if (save) CheckSavedCopy(job, *whole, call_hotwords);
+  if (job.is_rtl()) return true;  // The rest takes the frames as they come.
   if (chunk_seed % 3 == 0) CheckTopK(decoder, frames, chunk_seed);
   if (chunk_seed % 2) CheckFlushes(job, chunk_seed / 2);
   // A lattice may have as many spellings of each word as the beam is wide.
@@ -438,7 +455,6 @@ bool CheckDecoding(const std::shared_ptr<const ctc::Decoder>& decoder,
     CheckFinding(*decoder, frames.View(), call_hotwords, chunk_seed % 3 / 2.0);
   }
   if (save) {
-    CheckSavedCopy(job, *whole, call_hotwords);
     CheckSame(decoder->Decode(frames.View(), job.hotwords.get()), *whole,
               "with reused memory");
   }
