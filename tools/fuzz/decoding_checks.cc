@@ -402,13 +402,18 @@ bool LookLikeProbabilities(const Job& job) {
       job.spec().search.input_type != ctc::InputType::kAuto) {
     return false;
   }
+  ctc::FrameScanner scanner(job.labels().size(), 0, ctc::InputType::kAuto);
   try {
-    ctc::FrameScanner(job.labels().size(), 0, ctc::InputType::kProbabilities)
-        .Scan(job.frames.View(0, 1), 0);
-    return true;
+    // Frames of zeros leave it open.
+    for (int i = 0;
+         i < job.frames.size() && scanner.guess().type == ctc::InputType::kAuto;
+         ++i) {
+      scanner.Scan(job.frames.View(i, i + 1), 0);
+    }
   } catch (const InvalidArgument&) {
-    return false;
+    return job.frames.sound();
   }
+  return scanner.guess().type == ctc::InputType::kProbabilities;
 }
 
 }  // namespace
