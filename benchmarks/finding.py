@@ -65,6 +65,23 @@ def _names_for(
     return sorted({*names, *(x for x in words if x.isalpha() and x not in model)})
 
 
+def _unspaced_rows(
+    lines: data.DataSet, model: ctc.LanguageModel
+) -> Iterator[list[object]]:
+    """Of the words of two to four characters that are rare to the model."""
+    rare = model.score([]) - 12
+    parts = [
+        [text[at : at + n] for n in (2, 3, 4) for at in range(len(text) - n + 1)]
+        for text in lines.references
+    ]
+    said = [[x for x in own if x in model and model.score([x]) < rare] for own in parts]
+    words = sorted({word for own in said for word in own})
+    for kind, lm in ("Its own", model), ("None", None):
+        decoder = ctc.Decoder(lines.labels, lm=lm)
+        found = [[x.text for x in decoder.find(one, words)] for one in lines.emissions]
+        yield [lines.name, kind, sum(map(len, said)), _found_and_false(found, said)]
+
+
 def _triples(text: str) -> list[tuple[str, ...]]:
     words = text.split()
     return list(zip(words, words[1:], words[2:], strict=False))
@@ -170,6 +187,12 @@ def main() -> None:
         for x, kind, decoder in cases
     )
     measure.print_table("Rare names", header, rows)
+
+    for lines in data.load_present(args.data, ["ocr-chinese"]):
+        if path := data.model_for(lines, args.data):
+            header = ["Set", "Model", "Said", "Found and false at 0.5"]
+            rows_of_set = _unspaced_rows(lines, ctc.LanguageModel.load(path))
+            measure.print_table("Rare words without spaces", header, rows_of_set)
 
     header = ["Model", "Codes", "Frames", "Right and misread at 0.1", "Elsewhere"]
     header += ["Right and misread at 0.5", "Elsewhere", "In the calls alone at 0.1"]

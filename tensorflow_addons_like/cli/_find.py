@@ -2,6 +2,9 @@
 
 import argparse
 import re
+import warnings
+
+import numpy as np
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import _flags, _pipeline
@@ -69,6 +72,9 @@ def run(args: argparse.Namespace) -> int:
         phrases.update(ctc.io.read_hotwords(path, labels=decoder.labels).items())
     phrases |= dict.fromkeys(args.phrase or ())
     phrases |= dict.fromkeys(args.find_pattern or ())
+    # A bad phrase or pattern is one error, and not one for each item.
+    with warnings.catch_warnings(action="ignore"):
+        decoder.find(np.empty((0, len(decoder.labels)), np.float32), phrases)
 
     def find(item: ctc.io.Item) -> _pipeline.Hits:
         return _pipeline.Hits(decoder.find(item.emissions, phrases, args.threshold))

@@ -89,6 +89,9 @@ def test_find_takes_patterns(tfal, doubt, capsys):
         ["0.800", "1.300", "cot"],
     ]
     assert tfal(f"{line} d.g")[:2] == (0, "")
+    error = tfal(f"{line} ^cat").err
+    assert "has ^ or $" in error and "doubt.npy" not in error
+    assert "no label has" in tfal(f"{line} [0-9]").err
     with pytest.raises(SystemExit):
         tfal(f"{line} c(t")
     assert "is no regular expression" in capsys.readouterr().err

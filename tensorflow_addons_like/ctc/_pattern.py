@@ -42,7 +42,8 @@ _FLAG_LETTERS = {re.ASCII: "a", re.I: "i", re.M: "m", re.S: "s", re.X: "x"}
 _CHARSET_FLAGS = int(re.ASCII | re.UNICODE)
 _IGNORECASE, _MULTILINE = int(re.IGNORECASE), int(re.MULTILINE)
 # \b at either end, where whatever is found has a boundary anyway.
-_OUTER_BOUNDARY = re.compile(r"\A((?:\(\?[a-z]+\))*)\\b|(?<!\\)((?:\\\\)*)\\b\Z")
+_FIRST_BOUNDARY = re.compile(r"\A((?:\(\?[a-z]+\))*)\\b")
+_LAST_BOUNDARY = re.compile(r"(?<!\\)((?:\\\\)*)\\b\Z")
 
 _MAX_STEPS = 3_000_000
 # States that far outnumber the nodes grow exponentially, so that is refused early.
@@ -278,11 +279,18 @@ def compile_for(labels: _native.Labels, source: str) -> _native.Regex:
     return _compile(source, _native.characters_of(labels), is_whole=True)
 
 
-def compile_to_find(labels: _native.Labels, source: str, more: str) -> _native.Regex:
-    """For a part of a text, which may also have the characters of `more`."""
+def compile_to_find(
+    labels: _native.Labels, source: str, more: str
+) -> tuple[_native.Regex, bool, bool]:
+    """For a part of a text, which may also have the characters of `more`.
+
+    Also says whether a match must begin a word, and whether it must end one.
+    """
     if (alphabet := _native.characters_of(labels)) is not None:
         alphabet = "".join(sorted({*alphabet, *more}))
-    return _compile(_OUTER_BOUNDARY.sub(r"\1\2", source), alphabet, is_whole=False)
+    source, begins = _FIRST_BOUNDARY.subn(r"\1", source)
+    source, ends = _LAST_BOUNDARY.subn(r"\1", source)
+    return _compile(source, alphabet, is_whole=False), bool(begins), bool(ends)
 
 
 def _compile(source: str, alphabet: str | None, is_whole: bool) -> _native.Regex:

@@ -98,6 +98,37 @@ def test_nor_is_it_in_pieces_or_without_spaces():
         assert hit.confidence == pytest.approx(0.01, abs=1e-3)
 
 
+CHINESE = ["", *"我找李明朋华已未批准"]
+NAME = [*"我找李", {"明": 0.3, "朋": 0.7}, "华"]
+
+
+@pytest.mark.parametrize("lm", [None, ctc.LanguageModel.build(["我 找", "已 批准"])])
+@pytest.mark.parametrize("name", ["李明", "李明华"])
+def test_a_short_phrase_without_spaces_is_a_rare_word(name, lm):
+    decoder = ctc.Decoder(CHINESE, lm=lm, unknown_penalty=10)
+    emissions = speak(NAME, CHINESE)
+    paid, plain = (decoder.find(emissions, {name: x}, 0)[0] for x in (None, 0))
+    assert plain.confidence < 0.5 < paid.confidence
+
+
+def test_so_is_a_name_in_kana():
+    labels = ["", *"のタナカガミ"]
+    steps = [*"のタナ", {"カ": 0.3, "ガ": 0.7}, *"ミの"]
+    assert found(ctc.Decoder(labels), steps, ["タナカミ"], labels) == [
+        ("タナカミ", 2, 9)
+    ]
+
+
+def test_but_it_overturns_no_clear_character_even_with_a_name_inside():
+    steps = [*"我找李", {"明": 0.01, "朋": 0.99}, "华"]
+    names = ["李明", "李明华", "找李明华"]
+    assert found(ctc.Decoder(CHINESE), steps, names, CHINESE) == []
+    lm = ctc.LanguageModel.build(["已 批准", "已 批准", "未 批准"])
+    steps = [{"已": 0.01, "未": 0.99}, *"批准"]
+    for model in None, lm:
+        assert found(ctc.Decoder(CHINESE, lm=model), steps, ["已批准"], CHINESE) == []
+
+
 @pytest.mark.parametrize("lm", [None, oracle.word_model()])
 def test_a_rare_word_does_not_carry_the_rest_of_its_phrase(lm):
     emissions = speak([*"kubernetes i", {"s": 0.8, "n": 0.2}])
@@ -196,6 +227,15 @@ def test_a_phrase_is_found_though_the_vocabulary_lacks_it():
     decoder = ctc.Decoder(LETTERS, vocabulary=["the", "cat"])
     assert found(decoder, "the new cat", ["New cat"]) == [("New cat", 8, 21)]
     assert "new" not in decoder.decode(speak("the new cat")).text
+
+
+@pytest.mark.parametrize("vocabulary", [["the"], ["THE"], ["the", "Ten"]])
+@pytest.mark.parametrize("phrase", ["new", "New", "NEW"])
+def test_and_then_in_any_case(vocabulary, phrase):
+    labels = ["", *" thenwTHENW"]
+    decoder = ctc.Decoder(labels, vocabulary=vocabulary)
+    for said in "THE new", "THE New", "THE NEW":
+        assert found(decoder, said, [phrase], labels) == [(phrase, 8, 13)]
 
 
 @pytest.mark.parametrize("joiner", [" ", "-"])

@@ -100,7 +100,7 @@ void CheckFinding(const ctc::Decoder& decoder, const ctc::Emissions& emissions,
     pairs.AddArc({0, next});
   }
   const auto [texts, hits] = ctc::FindPattern(
-      {"(..)+", "", {{0, 0}}, std::move(pairs)}, lattice,
+      {{"(..)+", "", {{0, 0}}, std::move(pairs)}}, lattice,
       *decoder.text_labels(), decoder.RespellerWith(nullptr), threshold);
   check(hits, texts.size());
 }

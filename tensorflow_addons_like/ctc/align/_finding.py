@@ -39,7 +39,22 @@ def _with_alikes(rows: list[_Row], hotwords: list[Any]) -> Iterator[_Row]:
         yield phrase, weight, [*(own or ()), *more] if more else own
 
 
-def _compile(pattern: re.Pattern[str], spec: _native.DecoderSpec) -> _native.Regex:
+def _admitting(vocabulary: list[str], text: str) -> list[str]:
+    """Adds the words that it lacks, in any case, as a phrase matches in any case."""
+    listed = " ".join(vocabulary)
+    folded = _native.in_lower_case(listed)
+    known = set(folded.split())
+    added = []
+    for word in text.split():
+        if (small := _native.in_lower_case(word)) not in known:
+            # One capital would make a list without any strict about case.
+            added += [small] if folded == listed else [small, word]
+    return [*vocabulary, *added]
+
+
+def _compile(
+    pattern: re.Pattern[str], spec: _native.DecoderSpec
+) -> tuple[_native.Regex, bool, bool]:
     # It uses private parts of `re`, which a later Python may move.
     from tensorflow_addons_like.ctc import _pattern
 
@@ -69,9 +84,7 @@ class Finder:
         spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
         if (vocabulary := spec.vocabulary) is not None:
             texts = (text for row in full for text in (row[0], *(row[2] or ())))
-            # A vocabulary in one case admits more than one in both.
-            words = _native.in_case_of("".join(vocabulary), " ".join(texts)).split()
-            spec.vocabulary = [*vocabulary, *words]
+            spec.vocabulary = _admitting(vocabulary, " ".join(texts))
         self._core = _native.Decoder(spec, core)
         regexes = [_compile(pattern, spec) for pattern in patterns]
         self._finder = _native.Finder(self._core, [*full], regexes)
@@ -79,7 +92,7 @@ class Finder:
         self._for_order = self._core.compile_hotwords([*full]) if is_rtl else None
         self.warnings = [
             f"no label has the pattern's {regex.unspelled}, so that is never found"
-            for regex in regexes
+            for regex, _, _ in regexes
             if regex.unspelled
         ]
         if warning := self._finder.warning:

@@ -19,7 +19,7 @@ struct LatticeResult {
   std::shared_ptr<const ctc::Hotwords> hotwords;
 };
 
-using Patterns = std::vector<ctc::Regex>;
+using Patterns = std::vector<ctc::Pattern>;
 
 // Phrases and patterns that are ready for one decoder.
 struct Finder {
@@ -103,7 +103,7 @@ nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
     std::tie(result.hypothesis, lattice) = decoder.DecodeLattice(
         emissions, self.hotwords.get(), heartbeat, most_lag);
     hits = self.finder.Find(lattice, threshold, heartbeat);
-    for (const ctc::Regex& pattern : self.patterns) {
+    for (const ctc::Pattern& pattern : self.patterns) {
       matches.push_back(ctc::FindPattern(
           pattern, lattice, *decoder.text_labels(),
           decoder.RespellerWith(nullptr), threshold, heartbeat));
@@ -136,8 +136,10 @@ void BindLattice(nb::module_& module) {
              const nb::list& regexes) {
             const std::vector<ctc::Hotword> phrases = HotwordsOf(rows);
             Patterns patterns;
-            for (const nb::handle regex : regexes) {
-              patterns.push_back(nb::cast<const ctc::Regex&>(regex));
+            for (const nb::handle row : regexes) {
+              patterns.push_back({nb::cast<const ctc::Regex&>(row[0]),
+                                  nb::cast<bool>(row[1]),
+                                  nb::cast<bool>(row[2])});
             }
             const WithoutGil released;
             new (self) Finder(decoder, phrases, std::move(patterns));

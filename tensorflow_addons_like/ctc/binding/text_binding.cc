@@ -41,13 +41,9 @@ std::tuple<std::string, bool> Write(const Keys& keys, std::string_view text) {
   return {EncodeUtf8(written), fit != ctc::Alphabet::Fit::kNone};
 }
 
-// Leaves `text` as it is unless `sample` has one case only.
-std::string InCaseOf(std::string_view sample, std::string_view text) {
-  const auto [upper, lower] = CasesIn(sample);
-  std::u32string codes = DecodeUtf8(text);
-  if (lower && !upper) codes = ctc::InLowerCase(codes, /*turkic=*/false);
-  for (char32_t& code : codes) code = upper && !lower ? ToUpper(code) : code;
-  return EncodeUtf8(codes);
+// Unlike Python's lower(), this makes one letter of İ.
+std::string InLowerCase(std::string_view text) {
+  return EncodeUtf8(ctc::InLowerCase(DecodeUtf8(text), /*turkic=*/false));
 }
 
 nb::list SpellWord(const Keys& keys, std::string_view word) {
@@ -80,7 +76,7 @@ void BindText(nb::module_& module) {
   module.def("is_unspaced", [](uint32_t code) { return IsUnspaced(code); });
   module.def("is_spoken", &ctc::IsSpoken);
   module.def("caseless", &ctc::Caseless);
-  module.def("in_case_of", &InCaseOf);
+  module.def("in_lower_case", &InLowerCase);
   nb::enum_<CharacterKind>(module, "CharacterKind")
       .value("letter", CharacterKind::kLetter)
       .value("mark", CharacterKind::kMark)

@@ -23,6 +23,7 @@ struct Sign {
   int32_t start = std::numeric_limits<int32_t>::max();
   int32_t end = 0;
   bool is_edge = true;  // Whether a match may end with it, or begin after it.
+  bool is_word_edge = true;  // The same for a pattern that has \b there.
 };
 
 // How far the search has come on some of the paths to a node: those that agree
@@ -41,6 +42,12 @@ bool IsOneRun(char32_t before, char32_t after) {
          (second == CharacterKind::kDigit && first == second) ||
          (second == CharacterKind::kLetter &&
           (first == second || first == CharacterKind::kMark));
+}
+
+bool IsInWord(char32_t code) {
+  const CharacterKind kind = KindOf(code);
+  return kind == CharacterKind::kLetter || kind == CharacterKind::kMark ||
+         kind == CharacterKind::kDigit || code == '_';
 }
 
 // The token of each byte of the words. None if they are not what the tokens
@@ -85,8 +92,11 @@ std::vector<Sign> SignsOf(const Lattice& lattice, const Lattice::Arc& arc,
     for (std::string_view rest = word.text; !rest.empty();) {
       const bool is_first = rest.size() == word.text.size();
       const Character character = TakeCharacter(rest);
-      if (!is_first && IsOneRun(signs.back().code, character.code)) {
-        signs.back().is_edge = false;
+      if (!is_first) {
+        Sign& last = signs.back();
+        last.is_edge = !IsOneRun(last.code, character.code);
+        last.is_word_edge =
+            last.is_edge && !(IsInWord(last.code) && IsInWord(character.code));
       }
       signs.push_back({character.code, word.start, word.end});
       if (tokens.empty()) continue;
@@ -109,7 +119,9 @@ void MergeScans(std::vector<Scan>& scans) {
   std::unordered_map<std::u32string, size_t> places = {{U"", 0}};
   for (Scan& scan : scans) {
     std::u32string text;
-    for (const Sign& sign : scan.open) text += sign.code << 1 | sign.is_edge;
+    for (const Sign& sign : scan.open) {
+      text += sign.code << 2 | sign.is_word_edge << 1 | sign.is_edge;
+    }
     const auto [place, is_new] = places.emplace(std::move(text), merged.size());
     if (is_new) {
       merged.push_back(std::move(scan));
@@ -126,7 +138,12 @@ void MergeScans(std::vector<Scan>& scans) {
 
 class Scanner {
  public:
-  Scanner(const Regex& regex, Pacer& pacer) : regex_(regex), pacer_(pacer) {}
+  Scanner(const Pattern& pattern, Pacer& pacer)
+      : regex_(pattern.regex),
+        may_begin_after_(pattern.begins_word ? &Sign::is_word_edge
+                                             : &Sign::is_edge),
+        may_end_(pattern.ends_word ? &Sign::is_word_edge : &Sign::is_edge),
+        pacer_(pacer) {}
 
   void Read(const std::vector<Sign>& signs, Scan& scan) {
     scan.open.insert(scan.open.end(), signs.begin(), signs.end());
@@ -157,7 +174,7 @@ class Scanner {
         const Sign& sign = open[next++];
         scan.state = automaton.Next(scan.state, regex_.ClassOf(sign.code));
         if (scan.state != SparseAutomaton::kDead) {
-          if (sign.is_edge && automaton.Matches(scan.state)) {
+          if (sign.*may_end_ && automaton.Matches(scan.state)) {
             scan.matched = next - first;
           }
           if (!automaton.ArcsOf(scan.state).empty()) continue;
@@ -165,10 +182,9 @@ class Scanner {
       }
       if (scan.matched > 0) {
         Note(&open[first], scan.matched, scan.probability);
-        first += std::exchange(scan.matched, 0);
-      } else {
-        while (!open[first++].is_edge) continue;  // A word ends with one.
+        first += std::exchange(scan.matched, 0) - 1;
       }
+      while (!(open[first++].*may_begin_after_)) continue;  // As words end.
       next = first;
       scan.state = 0;
     }
@@ -190,6 +206,8 @@ class Scanner {
   }
 
   const Regex& regex_;
+  const bool Sign::* const may_begin_after_;
+  const bool Sign::* const may_end_;
   Pacer& pacer_;
   std::unordered_map<std::string, int32_t> numbers_;  // Of the texts.
   std::vector<Hit> hits_;
@@ -197,12 +215,12 @@ class Scanner {
 
 }  // namespace
 
-Matches FindPattern(const Regex& regex, const Lattice& lattice,
+Matches FindPattern(const Pattern& pattern, const Lattice& lattice,
                     const Labels& labels, const Respeller& respeller,
                     double threshold, const Heartbeat& heartbeat) {
   CheckThreshold(threshold);
   Pacer pacer(heartbeat, 1 << 15);
-  Scanner scanner(regex, pacer);
+  Scanner scanner(pattern, pacer);
   std::vector<int32_t> arcs_left(lattice.nodes);
   for (const Lattice::Arc& arc : lattice.arcs) ++arcs_left[arc.source];
   std::vector<std::vector<Scan>> scans(lattice.nodes);

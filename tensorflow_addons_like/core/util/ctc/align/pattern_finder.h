@@ -16,6 +16,13 @@
 
 namespace tfal::ctc {
 
+struct Pattern {
+  Regex regex;
+  // As \b asks: letters and digits are one run at that end of a match.
+  bool begins_word = false;
+  bool ends_word = false;
+};
+
 struct Matches {
   std::vector<std::string> texts;
   std::vector<Hit> hits;  // By time. A hit's phrase is one of the texts.
@@ -23,7 +30,7 @@ struct Matches {
 
 // The paths are read as `labels` and `respeller` write them. Throws
 // InvalidArgument unless `threshold` is in [0, 1].
-Matches FindPattern(const Regex& regex, const Lattice& lattice,
+Matches FindPattern(const Pattern& pattern, const Lattice& lattice,
                     const Labels& labels, const Respeller& respeller,
                     double threshold, const Heartbeat& heartbeat = {});
 
