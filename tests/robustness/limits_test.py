@@ -129,9 +129,10 @@ def test_the_most_classes():
 def test_the_most_hotwords():
     def decode():
         decoder = ctc.Decoder(DIGITS, hotwords=map(str, range(HOTWORDS)))
-        return decoder.decode(say_digits("0 999999 1000000")).hotword_score
+        return round(decoder.decode(say_digits("0 999999 1000000")).hotword_score, 2)
 
-    assert outcome(decode, spare=600 * MIB) == "returned 10.0"
+    # The least weight for "0", and 16 - ln(HOTWORDS) for "999999".
+    assert outcome(decode, spare=600 * MIB) == "returned 3.18"
 
 
 def test_a_beam_width_that_is_not_used_takes_no_memory():
