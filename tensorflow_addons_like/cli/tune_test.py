@@ -50,6 +50,12 @@ def test_mixes_models_and_finds_their_shares(tfal, files):
     assert tfal(f"{saved} --lm-shares 1,1").out == "a\ta cut\n"
 
 
+def test_the_frame_rate_is_kept(tfal, files):
+    ctc.Decoder.from_pretrained("labels.json", frame_rate=12.5).save("in.ctc")
+    assert tfal(f"{TUNE} --decoder in.ctc").status == 0
+    assert ctc.Decoder.load("out.ctc").frame_rate == 12.5
+
+
 def test_a_bad_item_is_left_out(tfal, files):
     status, out, err = tfal(TUNE.replace("x.npz", "absent.npy x.npz"))
     assert status == 1 and "absent.npy" in err and "Tuned on 6 items" in out

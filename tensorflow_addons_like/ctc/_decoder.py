@@ -52,6 +52,7 @@ class Decoder:
         joiner: Written between the labels of a word, as " " for phones.
         direction: "rtl" if the frames run from left to right across text that is read
             from the right. All texts, given or returned, are in logical order.
+        frame_rate: The model's frames a second, for whatever gives times in seconds.
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
         lm_weight: The model's share in the score. None follows the labels.
@@ -80,6 +81,7 @@ class Decoder:
         "_classes",
         "_core",
         "_finder",
+        "_frame_rate",
         "_pattern",
     )
 
@@ -91,6 +93,7 @@ class Decoder:
         word_boundary: str | None = "auto",
         joiner: str = "",
         direction: Literal["ltr", "rtl"] = "ltr",
+        frame_rate: float | None = None,
         lm: LanguageModel | None = None,
         lm_unit: Literal["word", "label"] = "word",
         lm_weight: float | None = None,
@@ -132,6 +135,7 @@ class Decoder:
         self._aligner: _alignment.Aligner | None = None
         self._finder: _finding.Finder | None = None
         self._classes = len(spec.labels)
+        self._frame_rate = _options.frame_rate(spec)
         source = "" if spec.pattern is None else spec.pattern.source
         self._pattern = source if "(?P<" in source else None
 
@@ -139,6 +143,15 @@ class Decoder:
     def labels(self) -> list[str]:
         """One string per class."""
         return self._core.spec().labels.names
+
+    @property
+    def frame_rate(self) -> float | None:
+        """Frames a second, or None if nothing tells.
+
+        Without the option it is 50 for wav2vec2's kind of labels: letters, with "|"
+        between words. `options["frame_rate"]` is then still None.
+        """
+        return self._frame_rate
 
     @property
     def options(self) -> dict[str, Any]:
@@ -207,7 +220,7 @@ class Decoder:
         compiled = self._compile(hotwords)
         best, lattice, order = _direction.lattice(self._core, matrix, compiled)
         decoded = _results.adopt(best, self._pattern)
-        return Lattice(decoded, lattice.contents, self._pattern, order)
+        return Lattice(decoded, lattice.contents, self._pattern, order, self.frame_rate)
 
     def find(
         self, emissions: Any, phrases: _finding.Phrases, threshold: float = 0.5

@@ -191,6 +191,7 @@ class DecoderSpec:
     label_selection_margin: float
     input_type: InputType
     direction: Direction
+    frame_rate: float | None
     def default_weights(self) -> tuple[float, float]: ...
     def use_current_auto_rule(self) -> None: ...
 

@@ -39,10 +39,12 @@ NAMES = _LABEL_OPTIONS.union(
         "vocabulary_allows",
         "hotwords",
         "hotword_weight",
+        "frame_rate",
     ),
 )
 
 _ALLOWANCES = ("punctuation", "numbers")
+_WAV2VEC2_FRAME_RATE = 50.0
 
 
 def _hotword_weight(value: Any) -> float | None:
@@ -153,6 +155,8 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             setattr(spec, name, _choice(name, value))
         elif name in _REALS and (value is not None or name not in _WEIGHTS):
             setattr(spec, name, _checks.real(name, value))
+        elif name == "frame_rate":
+            spec.frame_rate = None if value is None else _checks.real(name, value)
         elif name == "vocabulary":
             spec.vocabulary = None if value is None else _checks.strings(name, value)
         elif name == "vocabulary_allows":
@@ -188,12 +192,24 @@ def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> N
         changes.setdefault("joiner", labels.joiner)
 
 
+def frame_rate(spec: _native.DecoderSpec) -> float | None:
+    """The option, or else wav2vec2's rate if the labels are of its kind."""
+    if spec.frame_rate is not None or spec.labels.boundary != "|":
+        return spec.frame_rate
+    written = [x for x in spec.labels.names if not re.fullmatch(r"|<.+>|\[.+\]", x)]
+    longer = sum(len(x) > 1 for x in written)
+    # An alphabet may have a few digraphs. Of ARPAbet's phones, most have two letters.
+    are_letters = 4 * longer < len(written) and any(map(str.isalpha, written))
+    return _WAV2VEC2_FRAME_RATE if are_letters else None
+
+
 def read(spec: _native.DecoderSpec) -> dict[str, Any]:
     """Returns the keyword options that make this decoder."""
     return {
         "blank": spec.labels.blank,
         "word_boundary": spec.labels.boundary,
         "joiner": spec.labels.joiner,
+        "frame_rate": spec.frame_rate,
         "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
         "vocabulary": spec.vocabulary,
         "vocabulary_allows": tuple(

@@ -33,3 +33,14 @@ pytest_test(
         "//third_party:torch",
     ],
 )
+
+pytest_test(
+    name = "frame_rate_test",
+    env = {"OMP_NUM_THREADS": "1"},
+    deps = [
+        ":huggingface",
+        "//tests/support",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)

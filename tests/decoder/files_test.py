@@ -17,6 +17,7 @@ OPTIONS = {
     "word_boundary": " ",
     "joiner": "",
     "direction": "ltr",
+    "frame_rate": None,
     "lm_unit": "word",
     "lm_weight": 0.75,
     "word_bonus": 0.25,

@@ -250,6 +250,8 @@ void BindSpec(nb::module_& module) {
               nb::for_setter(nb::arg().none()))
       .def_rw("hotword_weight", &DecoderSpec::hotword_weight,
               nb::for_setter(nb::arg().none()))
+      .def_rw("frame_rate", &DecoderSpec::frame_rate,
+              nb::for_setter(nb::arg().none()))
       .def_rw("lexicon", &DecoderSpec::lexicon,
               nb::for_setter(nb::arg().none()))
       .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))

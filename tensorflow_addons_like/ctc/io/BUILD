@@ -13,6 +13,7 @@ py_library(
 pytest_test(
     name = "io_test",
     srcs = [
+        "frame_rates_test.py",
         "lists_test.py",
         "pretrained_test.py",
         "readers_test.py",

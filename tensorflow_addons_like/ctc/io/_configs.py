@@ -51,11 +51,16 @@ def _labels_at(config: Any, keys: str) -> list[str]:
     return value if is_list else []
 
 
-def read(path: str, reading: Reading) -> tuple[list[str], Reading, str]:
-    """Returns the labels, what the toolkit adds to them, and PaddleOCR's model name."""
+def load(path: str) -> Any:
     is_archive = path.lower().endswith(".nemo")
     text = _read_nemo_config(path) if is_archive else _lines.read_text(path)
-    config = _parse(path, text)
+    return _parse(path, text)
+
+
+def labels_in(
+    path: str, config: Any, reading: Reading
+) -> tuple[list[str], Reading, str]:
+    """Returns the labels, what the toolkit adds to them, and PaddleOCR's model name."""
     if labels := _labels_at(config, "PostProcess.character_dict"):
         if (kind := _get(config, "PostProcess.name")) not in (None, "CTCLabelDecode"):
             raise ValueError(f"{path}: the model is decoded by {kind}, and not by CTC")

@@ -8,7 +8,13 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from tensorflow_addons_like.ctc import _files, _native, _progress
-from tensorflow_addons_like.ctc.io import _configs, _labels, _lines, _toolkits
+from tensorflow_addons_like.ctc.io import (
+    _configs,
+    _frame_rates,
+    _labels,
+    _lines,
+    _toolkits,
+)
 from tensorflow_addons_like.ctc.io._labels import Reading as Reading
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
 
@@ -33,7 +39,13 @@ _LABEL_FILES = (
 # These say where the blank goes, too.
 _CONFIG_FILES = ("inference.yml", "model_config.yaml")
 _ARCHIVES = "*.nemo"  # They hold the network, so none is fetched from the hub.
-_SETTINGS_FILES = ("config.json", "tokenizer_config.json", "added_tokens.json")
+_SETTINGS_FILES = (
+    "config.json",
+    "tokenizer_config.json",
+    "added_tokens.json",
+    "preprocessor_config.json",
+    "processor_config.json",
+)
 _MODEL_FOLDER = "language_model"
 _NOT_A_MODEL = re.compile(r"\..*|.*\.(json|txt|md)", re.I)
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz|zst))?$", re.I)
@@ -156,7 +168,7 @@ def _has_blank(options: dict[str, Any]) -> bool:
 def _read_label_options(
     path: str, reading: Reading, blank: int | None
 ) -> dict[str, Any]:
-    """Returns `labels`, and those options about them that the files settle."""
+    """Returns `labels`, and those other options that their files settle."""
     if reading.add_blank not in (None, "first", "last"):
         given = repr(reading.add_blank)
         raise ValueError(f'add_blank must be "first", "last" or None, not {given}')
@@ -175,7 +187,9 @@ def _read_label_options(
         path = file
     elif path.lower().endswith(_configs.SUFFIXES):
         _labels.pick_language(path, None, reading.language)
-        options["labels"], reading, model_name = _configs.read(path, reading)
+        held = _configs.load(path)
+        options["labels"], reading, model_name = _configs.labels_in(path, held, reading)
+        options["frame_rate"] = _frame_rates.of_nemo(held)
     elif path.lower().endswith(".onnx"):
         options["labels"], reading = _labels.read_onnx(path, reading, blank)
     else:
@@ -197,6 +211,23 @@ def _read_label_options(
     ):
         options["direction"] = "rtl"
     return options | {"labels": labels}
+
+
+def _read_frame_rate(folder: str) -> float | None:
+    """A file that cannot be read does not tell, and the labels may not need it."""
+    try:
+        if not (model := _read_settings(folder, "config.json")):
+            config = _find_file(folder, "model_config.yaml", _ARCHIVES)
+            return _frame_rates.of_nemo(_configs.load(config)) if config else None
+        processor = _read_settings(folder, "processor_config.json")
+        extractor = (
+            processor.get("feature_extractor")
+            or processor.get("audio_processor")
+            or _read_settings(folder, "preprocessor_config.json")
+        )
+    except (OSError, ValueError):
+        return None
+    return _frame_rates.of_transformers(model, extractor)
 
 
 def _read_model_options(folder: str, mmap: bool) -> dict[str, Any]:
@@ -252,6 +283,8 @@ def build(
             f"{source}: no label is named as the blank. Pass blank=INDEX or, if the "
             'file leaves the blank out, add_blank="first" or add_blank="last"'
         )
+    if os.path.isdir(path) and "frame_rate" not in options:
+        options["frame_rate"] = _read_frame_rate(path)
     if "lm" not in given and os.path.isdir(inner := os.path.join(path, _MODEL_FOLDER)):
         options |= _read_model_options(inner, mmap)
     try:

@@ -43,6 +43,7 @@ class Lattice:
         contents: Callable[[], tuple[Any, ...]],
         pattern: str | None,
         order: FrameOrder,
+        frame_rate: float | None,
         /,
     ) -> None:
         # Times are places in that order, until they are handed out.
@@ -50,6 +51,7 @@ class Lattice:
         self._decoded = decoded
         self._read_contents = contents
         self._pattern = pattern
+        self._frame_rate = frame_rate
 
     @Lazy
     def _contents(self) -> Contents:
@@ -164,13 +166,18 @@ class Lattice:
         path = [arc for candidate in chosen for arc in candidate.path]
         return self._hypothesis(path, sum(x.score(weights) for x in chosen))
 
-    def save(self, path: str | os.PathLike[str], *, frame_rate: float = 50.0) -> None:
+    def save(
+        self, path: str | os.PathLike[str], *, frame_rate: float | None = None
+    ) -> None:
         """Writes HTK's Standard Lattice Format, atomically.
 
         Args:
             path: A name that ends in .gz gets a compressed file.
             frame_rate: The model's frames a second, since the format has seconds.
+                None is the decoder's, or 50 if it has none.
         """
+        if frame_rate is None:
+            frame_rate = self._frame_rate or 50.0
         if not 0 < (rate := _checks.real("frame_rate", frame_rate)) < math.inf:
             raise ValueError(f"frame_rate is {rate}, but must be above 0")
         weights = self._contents.lm_weight, self._contents.word_bonus
@@ -179,8 +186,8 @@ class Lattice:
             write("".join(f"{line}\n" for line in lines).encode())
 
     def __getstate__(self) -> tuple[Any, ...]:
-        order = tuple(self._order)
-        return _PICKLE_VERSION, self._decoded, self._pattern, order, *self._contents
+        own = self._decoded, self._pattern, self._frame_rate, tuple(self._order)
+        return _PICKLE_VERSION, *own, *self._contents
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         if state[0] > _PICKLE_VERSION:
@@ -188,10 +195,10 @@ class Lattice:
         if state[0] == 1:
             _, decoded, arcs, labels, *weights = state
             arcs, spellings = [(*x, ()) for x in arcs], [x.encode() for x in labels]
-            state = (2, decoded, None, (), arcs, labels, *weights, spellings, "")
-        self._decoded, self._pattern = state[1:3]
-        self._order = FrameOrder(*state[3])
-        self._read_contents = lambda: state[4:]
+            state = (2, decoded, None, None, (), arcs, labels, *weights, spellings, "")
+        self._decoded, self._pattern, self._frame_rate = state[1:4]
+        self._order = FrameOrder(*state[4])
+        self._read_contents = lambda: state[5:]
 
     def __repr__(self) -> str:
         return (

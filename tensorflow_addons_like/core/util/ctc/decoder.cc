@@ -43,6 +43,11 @@ DecoderSpec Checked(DecoderSpec spec) {
     throw InvalidArgument(Concat("lm_weight is ", spec.weights.lm_weight,
                                  ", but must not be negative"));
   }
+  if (const auto rate = spec.frame_rate;
+      rate && !(*rate > 0 && std::isfinite(*rate))) {
+    throw InvalidArgument(
+        Concat("frame_rate is ", *rate, ", but must be finite and above 0"));
+  }
   if (spec.pattern && spec.vocabulary) {
     throw InvalidArgument(
         "pattern and vocabulary do not combine; put the words into the "

@@ -54,6 +54,8 @@ struct DecoderSpec {
   AutoRule auto_rule = AutoRule::kCurrent;
   SearchOptions search;
   Direction direction = Direction::kLeftToRight;
+  // Frames a second. The search never reads it.
+  std::optional<double> frame_rate;
 };
 
 // Immutable, and safe to share between threads. Methods throw InvalidArgument

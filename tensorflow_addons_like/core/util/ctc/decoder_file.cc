@@ -22,6 +22,7 @@ constexpr std::string_view kHotwordsTag = "hotwords";
 constexpr std::string_view kAllowsTag = "allows";
 constexpr std::string_view kJoinerTag = "joiner";
 constexpr std::string_view kRightToLeftTag = "rtl";
+constexpr std::string_view kFrameRateTag = "rate";
 constexpr std::string_view kAutoWeightTag = "hw.auto";
 constexpr std::string_view kFormsTag = "hw.forms";
 // Versions 1 and 2 end the labels with a case map, which is ignored, and lack
@@ -32,6 +33,8 @@ constexpr std::string_view kOldBonusTag = "bonus";
 void WriteText(std::string_view text, SectionWriter& out) {
   out.WriteString(text);
 }
+
+void WriteReal(double value, SectionWriter& out) { out.Write<double>(value); }
 
 void WriteStrings(const std::vector<std::string>& strings, SectionWriter& out) {
   out.Write<uint32_t>(strings.size());
@@ -227,6 +230,9 @@ DecoderSpec ReadSpec(const ContainerReader& file) {
   read_if_there(kAutoWeightTag, [&](auto&) { spec.hotword_weight.reset(); });
   read_if_there(kRightToLeftTag,
                 [&](auto&) { spec.direction = Direction::kRightToLeft; });
+  read_if_there(kFrameRateTag, [&](SectionReader& in) {
+    spec.frame_rate = in.Read<double>();
+  });
   read_if_there(kVocabularyTag,
                 [&](auto& in) { spec.vocabulary = ReadStrings(in); });
   if (is_old && spec.vocabulary && spec.labels->has_both_cases()) {
@@ -263,6 +269,7 @@ ContainerWriter Decoder::ToFile() const {
   if (!spec_.hotword_weight) file.Add(kAutoWeightTag, SectionWriter().Finish());
   if (!labels().joiner().empty()) add(kJoinerTag, WriteText, labels().joiner());
   if (visual_order_) file.Add(kRightToLeftTag, SectionWriter().Finish());
+  if (spec_.frame_rate) add(kFrameRateTag, WriteReal, *spec_.frame_rate);
   if (spec_.vocabulary) add(kVocabularyTag, WriteStrings, *spec_.vocabulary);
   if (const auto [marks, numbers] = spec_.vocabulary_allows; marks || numbers) {
     file.Add(kAllowsTag, Bytes::Copy(std::string{marks, numbers}));
