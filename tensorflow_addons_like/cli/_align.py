@@ -57,7 +57,11 @@ def run(args: argparse.Namespace) -> int:
             )
         return _pipeline.Outcome(result)
 
-    status = _pipeline.run(args, decoder, "Aligning", align)
+    def note(id: str, texts: object) -> None:
+        if references:
+            references.note_use(id)
+
+    status = _pipeline.run(args, decoder, "Aligning", align, note)
     if references and status == 0 and not args.id:
         references.warn_of_unused()
     return status

@@ -63,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
     item_hotwords = ItemHotwords(args.item_hotwords or [], decoder)
     fields = None if args.patterns is None else _fields.Fields(args.patterns, decoder)
     tally = _tally.Tally(decoder)
+    greedy = _tally.greedy_for(decoder) if references else None
     second_pass = _second_pass.make_search(args)
 
     def search(own: ctc.Decoder, emissions: Any, hotwords: Any) -> _pipeline.Outcome:
@@ -81,14 +82,21 @@ def run(args: argparse.Namespace) -> int:
         outcome = search(own, item.emissions, item_hotwords[item.id])
         if outcome.best.score == -math.inf:
             _report.warn("no text that is allowed fits the frames")
+        if not references:
+            return outcome
         try:
-            if references:
-                tally.add(item, references[item.id], outcome.best.text)
+            references[item.id]
         except ValueError as error:
             return outcome.failed(str(error))
-        return outcome
+        return outcome.with_texts(_tally.texts(greedy, item, outcome.best.text))
 
-    status = _pipeline.run(args, decoder, "Decoding", decode)
+    def note(id: str, texts: dict[str, str] | None) -> None:
+        for ids in filter(None, (item_hotwords, fields, references)):
+            ids.note_use(id)
+        if references and texts:
+            tally.add(id, references[id], texts)
+
+    status = _pipeline.run(args, decoder, "Decoding", decode, note)
     saw_all = status == 0 and not args.id
     status |= item_hotwords.check_use(saw_all=saw_all)
     if fields:

@@ -17,6 +17,17 @@ class Failure(NamedTuple):
     message: str
 
 
+class Recording(NamedTuple):
+    """An item on which the model has yet to run."""
+
+    id: str
+    origin: str  # Its path.
+    progress: float
+
+
+Source = ctc.io.Item | Recording | Failure
+
+
 def failure(item: ctc.io.Item, error: BaseException, decoder: ctc.Decoder) -> Failure:
     message = f"{item.origin}: {_report.describe(error)}"
     labels = decoder.labels
@@ -49,29 +60,52 @@ def _check_blank(item: ctc.io.Item, decoder: ctc.Decoder) -> None:
         )
 
 
-def read(
-    args: argparse.Namespace, decoder: ctc.Decoder
-) -> Iterator[ctc.io.Item | Failure]:
-    """Yields the items, with a Failure in the place of each bad one."""
+def find(args: argparse.Namespace, decoder: ctc.Decoder) -> Iterator[Source]:
+    """Yields the items, with a Failure in the place of each bad one. Loads no model."""
     failures: list[Failure] = []
+    unheard = np.empty((0, len(decoder.labels)), np.float32)
     items = ctc.io.read_emissions(
         args.emissions,
         labels=decoder.labels,
-        model=_audio.model(args),
+        model=None if args.model is None else lambda path: unheard,
         ids=args.id,
         skip=_flags.other_files(args),
         mmap=args.mmap,
         on_error=lambda error: failures.append(Failure(_report.describe(error))),
     )
-    with _audio.saver(args.save_emissions) as save:
-        for number, item in enumerate(items):
-            yield from failures
-            failures.clear()
-            if number == 0:
-                _check_blank(item, decoder)
-            save(item)
-            yield item
+    for number, item in enumerate(items):
+        yield from failures
+        failures.clear()
+        if item.emissions is unheard:
+            yield Recording(item.id, item.origin, item.progress)
+            continue
+        if number == 0:
+            _check_blank(item, decoder)
+        yield item
     yield from failures
+
+
+def hear(args: argparse.Namespace, source: Source) -> ctc.io.Item | Failure:
+    """Runs the model, if `source` is a recording. A model that does not load raises."""
+    if not isinstance(source, Recording):
+        return source
+    model = _audio.model(args)
+    try:
+        (item,) = ctc.io.read_emissions(source.origin, model=model)
+    except _report.MISTAKES as error:
+        return Failure(_report.describe(error))
+    return ctc.io.Item(source.id, item.emissions, item.origin, source.progress)
+
+
+def read(
+    args: argparse.Namespace, decoder: ctc.Decoder
+) -> Iterator[ctc.io.Item | Failure]:
+    """Finds, hears and saves the items, all on this thread."""
+    with _audio.saver(args.save_emissions) as save:
+        for source in find(args, decoder):
+            if isinstance(item := hear(args, source), ctc.io.Item):
+                save(item)
+            yield item
 
 
 class References:
@@ -88,8 +122,10 @@ class References:
             raise ValueError(
                 f"no line of {self._path} has the id {id!r}; one has {example!r}"
             )
-        self._unused.discard(key)
         return self._texts[key]
+
+    def note_use(self, id: str) -> None:
+        self._unused.discard(self._texts.match(id))
 
     def warn_of_unused(self) -> None:
         _warn_of_unused(self._path, self._unused)
@@ -105,13 +141,16 @@ class ItemHotwords:
         self._example: str | None = None
 
     def __getitem__(self, id: str) -> dict[str | ctc.Hotword, float | None] | None:
-        self._example = min(self._example or id, id)
         hotwords = {}
-        for path, lists in self._files.items():
+        for lists in self._files.values():
             if (key := lists.match(id)) is not None:
-                self._unused[path].discard(key)
                 hotwords.update(lists[key])
         return hotwords or None
+
+    def note_use(self, id: str) -> None:
+        self._example = min(self._example or id, id)
+        for path, lists in self._files.items():
+            self._unused[path].discard(lists.match(id))
 
     def check_use(self, *, saw_all: bool) -> int:
         """Says which ids no item had, and returns the exit status."""

@@ -3,7 +3,7 @@
 import argparse
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tensorflow_addons_like import ctc
@@ -16,7 +16,7 @@ from tensorflow_addons_like.cli import (
     _report,
     _threads,
 )
-from tensorflow_addons_like.cli._items import Failure
+from tensorflow_addons_like.cli._items import Failure, Recording, Source
 from tensorflow_addons_like.ctc.io import Item
 
 _FRAME_RATE = 50.0
@@ -37,6 +37,7 @@ class Outcome(NamedTuple):
     nbest: list[ctc.Hypothesis] | None = None
     error: str | None = None  # Fails the item, though its result is written.
     alternatives: list[list[ctc.Span]] | None = None
+    texts: dict[str, str] | None = None  # For the error rates, by the table's row.
 
     @property
     def spans(self) -> list[ctc.Span]:
@@ -44,6 +45,9 @@ class Outcome(NamedTuple):
 
     def failed(self, error: str) -> "Outcome":
         return self._replace(error=error)
+
+    def with_texts(self, texts: dict[str, str]) -> "Outcome":
+        return self._replace(texts=texts)
 
     def format(self, args: argparse.Namespace, id: str, frame_rate: float) -> str:
         return ctc.io.format_result(
@@ -62,9 +66,58 @@ class Hits(NamedTuple):
     spans: list[ctc.Span]
     error: None = None
     alternatives: None = None
+    texts: None = None
 
     def format(self, args: argparse.Namespace, id: str, frame_rate: float) -> str:
         return ctc.io.format_hits(self.spans, args.format, id=id, frame_rate=frame_rate)
+
+
+class Result(NamedTuple):
+    """All that the main process learns of an item, which may be done far away."""
+
+    text: str | None  # None if the work failed.
+    warnings: list[str]
+    error: str | None
+    texts: dict[str, str] | None = None
+    # These are large, and only there for --plot and --save-emissions.
+    item: Item | None = None
+    outcome: Outcome | Hits | None = None
+
+
+class Job(NamedTuple):
+    """What is done for one item. It can be pickled, and changes no shared state."""
+
+    args: argparse.Namespace
+    decoder: ctc.Decoder
+    work: Callable[[Item], Outcome | Hits]
+
+    def hear(self, source: Source) -> Item | Failure:
+        return _items.hear(self.args, source)
+
+    def __call__(self, item: Item | Failure) -> Result | Failure:
+        if isinstance(item, Failure):
+            return item
+        args = self.args
+        kept = item if args.plot or args.save_emissions else None
+        try:
+            with _report.warnings_held() as held:
+                outcome = self.work(item)
+        except _report.MISTAKES as error:
+            message = _items.failure(item, error, self.decoder).message
+            return Result(None, [], message, item=kept)
+        return Result(
+            outcome.format(args, item.id, _frame_rate(args) or _FRAME_RATE),
+            [f"{item.origin}: {warning}" for warning in held],
+            outcome.error,
+            outcome.texts,
+            kept,
+            outcome if args.plot else None,
+        )
+
+
+def _frame_rate(args: argparse.Namespace) -> float | None:
+    model = None if args.frame_rate else _audio.model(args)
+    return model.frame_rate if model else args.frame_rate
 
 
 def add_arguments(
@@ -119,13 +172,35 @@ def check_arguments(args: argparse.Namespace) -> None:
         _plots.check(args.plot, _flags.input_files(args))
 
 
-def _only_item(items: Iterable[Item | Failure], why: str) -> list[Item | Failure]:
-    found: list[Item | Failure] = []
-    for item in items:
-        found.append(item)
-        if isinstance(item, Item) and sum(isinstance(x, Item) for x in found) > 1:
+def _only_item(sources: Iterable[Source], why: str) -> list[Source]:
+    found: list[Source] = []
+    count = 0
+    for source in sources:
+        found.append(source)
+        count += not isinstance(source, Failure)
+        if count > 1:
             raise ValueError(f"there are several items, but {why}")
     return found
+
+
+def _sources(args: argparse.Namespace, decoder: ctc.Decoder) -> Iterable[Source]:
+    sources = _items.find(args, decoder)
+    if getattr(args, "text", None) is not None:
+        return _only_item(sources, "--text is for one; pass --id, or use --refs")
+    if args.format in _SUBTITLES and not _output.is_folder(args.output):
+        return _only_item(
+            sources, "subtitles are for one; pass --output FOLDER/ or --id"
+        )
+    return sources
+
+
+def _on_threads(
+    job: Job, sources: Iterable[Source]
+) -> Iterator[tuple[Source, Result | Failure]]:
+    """The model runs on this thread, since PyTorch has threads of its own."""
+    heard = ((source, job.hear(source)) for source in sources)
+    results = _threads.map_in_order(lambda x: job(x[1]), heard, job.args.threads)
+    return ((source, result) for (source, _), result in results)
 
 
 def run(
@@ -133,60 +208,48 @@ def run(
     decoder: ctc.Decoder,
     title: str,
     work: Callable[[Item], Outcome | Hits],
+    note: Callable[[str, dict[str, str] | None], None] = lambda id, texts: None,
 ) -> int:
-    """Calls `work` on any thread, writes what it returns, and gives the exit status."""
-    if args.frame_rate is None and (model := _audio.model(args)):
-        args.frame_rate = model.frame_rate
-    frame_rate = args.frame_rate or _FRAME_RATE
-    if args.frame_rate is None and args.format in ("ctm", "tsv", *_SUBTITLES):
+    """Writes what `work` returns for each item, and gives the exit status.
+
+    `work` runs on any thread or machine. Whatever is added up over the items belongs
+    in `note`, which is given each id and its outcome's texts, here and in order.
+    """
+    if _frame_rate(args) is None and args.format in ("ctm", "tsv", *_SUBTITLES):
         _report.say(f"Times assume {_FRAME_RATE:g} frames a second; see --frame-rate.")
-    items: Iterable[Item | Failure] = _items.read(args, decoder)
-    if getattr(args, "text", None) is not None:
-        items = _only_item(items, "--text is for one; pass --id, or use --refs")
-    elif args.format in _SUBTITLES and not _output.is_folder(args.output):
-        items = _only_item(
-            items, "subtitles are for one; pass --output FOLDER/ or --id"
-        )
-
-    def attempt(
-        item: Item | Failure,
-    ) -> tuple[Outcome | Hits, str, list[str]] | Failure:
-        if isinstance(item, Failure):
-            return item
-        try:
-            with _report.warnings_held() as warnings:
-                outcome = work(item)
-        except _report.MISTAKES as error:
-            return _items.failure(item, error, decoder)
-        return outcome, outcome.format(args, item.id, frame_rate), warnings
-
-    picture = _plots.EmissionsPlot(decoder, args.frame_rate) if args.plot else None
+    sources = _sources(args, decoder)
+    picture = _plots.EmissionsPlot(decoder, _frame_rate(args)) if args.plot else None
     suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)
     total = failed = 0
     with contextlib.ExitStack() as stack:
         write = stack.enter_context(_output.open_writer(args.output, suffix, inputs))
         if args.format == "ctm" and not _output.is_folder(args.output):
             write = stack.enter_context(_output.in_sorted_order(write))  # For sclite.
+        save = stack.enter_context(_audio.saver(args.save_emissions))
         show_progress = stack.enter_context(_report.progress(title))
-        for item, result in _threads.map_in_order(attempt, items, args.threads):
+        for source, result in _on_threads(Job(args, decoder, work), sources):
             total += 1
             if isinstance(result, Failure):
                 failed += 1
                 _report.error(result.message)
                 continue
-            assert isinstance(item, Item)
-            outcome, text, warnings = result
-            write(item.id, text)
-            for warning in warnings:
-                _report.warn(f"{item.origin}: {warning}")
-            if outcome.error:
+            assert isinstance(source, Item | Recording)
+            item, outcome = result.item, result.outcome
+            if item:
+                save(item)
+            if result.text is not None:
+                write(source.id, result.text)
+            note(source.id, result.texts)
+            for warning in result.warnings:
+                _report.warn(warning)
+            if result.error:
                 failed += 1
-                _report.error(outcome.error)
-            if picture:
+                _report.error(result.error)
+            if picture and item and outcome:
                 picture.add(
                     item.id, item.emissions, outcome.spans, outcome.alternatives
                 )
-            show_progress(item.progress)
+            show_progress(source.progress)
     if picture:
         picture.save(args.plot)
     if not total:

@@ -1,6 +1,5 @@
 """The table of error rates, with greedy decoding's to compare them with."""
 
-import threading
 from collections.abc import Mapping
 
 import numpy as np
@@ -36,21 +35,22 @@ def greedy_for(decoder: ctc.Decoder) -> Greedy | None:
     return Greedy(decoder) if decoder.options["lexicon"] is None else None
 
 
+def texts(greedy: Greedy | None, item: ctc.io.Item, text: str) -> dict[str, str]:
+    """What a Tally needs of an item, by the table's row."""
+    return ({"greedy": greedy(item.emissions)} if greedy else {}) | {"decoder": text}
+
+
 class Tally:
-    """Adds up the errors of the decoder and of greedy decoding, from any thread."""
+    """Adds up the errors of the decoder and of greedy decoding."""
 
     def __init__(self, decoder: ctc.Decoder) -> None:
         self._decoder = decoder
-        self._greedy = greedy_for(decoder)
-        self._lock = threading.Lock()
         self.rows: dict[str, ctc.ErrorRates] = {}
 
-    def add(self, item: ctc.io.Item, reference: str, text: str) -> None:
-        texts = {"greedy": self._greedy(item.emissions)} if self._greedy else {}
-        for name, found in {**texts, "decoder": text}.items():
+    def add(self, id: str, reference: str, texts: Mapping[str, str]) -> None:
+        for name, found in texts.items():
             errors = ctc.error_rates(reference, found, fold_to=self._decoder)
-            with self._lock:
-                self.rows[name] = self.rows.get(name, ctc.ErrorRates()) + errors
+            self.rows[name] = self.rows.get(name, ctc.ErrorRates()) + errors
 
 
 def _cell(errors: ctc.Errors) -> str:
