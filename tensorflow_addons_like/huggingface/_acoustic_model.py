@@ -1,44 +1,56 @@
 """From sound to emissions."""
 
+import contextlib
 import os
+import stat
 import sys
+import typing
+import warnings
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from tensorflow_addons_like.huggingface import (
+    _loading,
+    _pieces,
+    _recording,
+    _sound,
+    _voices,
+)
+from tensorflow_addons_like.huggingface._live import Live
+from tensorflow_addons_like.huggingface._network import Emissions, Network
+from tensorflow_addons_like.huggingface._pieces import Listen
+from tensorflow_addons_like.huggingface._timeline import Timeline
 
-from tensorflow_addons_like.huggingface import _loading, _sound
+_Path = str | bytes | os.PathLike[str]
 
-Emissions = NDArray[np.float32]
-
-# These models learn from utterances of up to about 20 s, and do worse on longer ones.
-_WINDOW_SECONDS = 20
-_OVERLAP_SECONDS = 8
-# Less than this may not fill a model's first convolution.
-_LEAST_SECONDS = 0.1
-# Two lengths whose difference is a multiple of every usual number of samples a frame.
-_PROBE_SAMPLES = (8000, 8000 + 2**11 * 15)
+# So much speech is gathered before the model runs, to find pieces of a like length.
+_GATHERED_SECONDS = 60
 
 
-def _seam(earlier: Emissions, later: Emissions) -> int:
-    """Where two windows' frames for the same sound agree best, away from the edges.
+class Channels(list[Emissions]):
+    """The emissions of each voice. `numbers` has their channels, counted from 0."""
 
-    One window may put a label a frame later than the other. A cut just there would
-    drop or double it.
-    """
-    difference = np.abs(np.exp(earlier) - np.exp(later)).sum(axis=1)
-    nearby = np.convolve(difference, np.ones(5), "same")
-    edge = len(earlier) // 4
-    return edge + int(nearby[edge : len(earlier) - edge].argmin())
+    numbers: list[int]
+
+
+def _require(*packages: str) -> None:
+    _loading.require("running a model on audio", "audio", *packages)
+
+
+def _check_listen(listen: Listen) -> Listen:
+    if listen not in typing.get_args(Listen):
+        raise ValueError(f'listen must be "speech", "sound" or "all", not {listen!r}')
+    return listen
 
 
 class AcousticModel:
-    """A CTC speech model, such as wav2vec2. Calling it on sound gives its emissions.
+    """A CTC speech model, such as Parakeet. Calling it on sound gives its emissions.
 
     `ctc.Decoder.from_pretrained(name)` gives the decoder for them.
 
     Args:
         name: A name on the Hugging Face hub, or a folder.
+        revision: A branch, tag or commit on the hub.
         language: The adapter to load, for a model such as MMS.
         device: PyTorch's. By default a GPU, if there is one.
 
@@ -55,110 +67,172 @@ class AcousticModel:
     def __init__(
         self,
         name: str | os.PathLike[str],
+        revision: str | None = None,
         *,
         language: str | None = None,
         device: Any = None,
     ) -> None:
-        packages = ("torch", "transformers", "soundfile", "soxr")
-        _loading.require("running a model on audio", "audio", *packages)
-        name = os.fspath(name)
-        adapter = {"target_lang": language, "ignore_mismatched_sizes": True}
-        with _loading.loading(name, "a CTC model") as transformers:
-            network, report = transformers.AutoModelForCTC.from_pretrained(
-                name,
-                dtype="float32",
-                trust_remote_code=False,
-                output_loading_info=True,
-                **(adapter if language else {}),
-            )
-            # Those weights would be random. The one left out serves only training.
-            missing = [
-                x for x in report["missing_keys"] if "masked_spec_embed" not in x
-            ]
-            if missing:
-                raise ValueError(
-                    f"it has no weights for {min(missing)}, so it is probably not "
-                    "fine-tuned for CTC"
-                )
-            self._features = transformers.AutoFeatureExtractor.from_pretrained(
-                name, trust_remote_code=False
-            )
-        self._network = network.eval().to(device or _loading.best_device())
-        self.sample_rate = int(self._features.sampling_rate)
-        # Measured, since a config does not count adapters or spectrograms alike.
-        few, more = (len(self._run(np.zeros(n, np.float32))) for n in _PROBE_SAMPLES)
-        added = _PROBE_SAMPLES[1] - _PROBE_SAMPLES[0]
-        if more <= few or added % (more - few):
-            raise ValueError(f"{name}: cannot tell how many samples its frames have")
-        self._stride = added // (more - few)
-        self.frame_rate = self.sample_rate / self._stride
-
-    def _run(self, samples: _sound.Samples) -> Emissions:
-        import torch
-
-        lacking = max(int(_LEAST_SECONDS * self.sample_rate) - len(samples), 0)
-        inputs = self._features(
-            np.pad(samples, (0, lacking)),
-            sampling_rate=self.sample_rate,
-            return_tensors="pt",
-        )
-        with torch.inference_mode():
-            logits = self._network(**inputs.to(self._network.device)).logits[0]
-            emissions: Emissions = logits.log_softmax(-1).cpu().numpy()
-        return emissions[: len(samples) // self._stride] if lacking else emissions
-
-    def _run_windows(self, sound: _sound.Sound, title: str | None) -> Emissions:
-        import tqdm
-
-        # Whole frames, so that every window's frames fall on the same times.
-        size = round(_WINDOW_SECONDS * self.frame_rate)
-        hop = size - round(_OVERLAP_SECONDS * self.frame_rate)
-        samples = _sound.mono(sound, self.sample_rate)
-        pieces: list[Emissions] = []
-        tail = None  # The last window's frames that the next one has too.
-        with tqdm.tqdm(
-            desc=title,
-            total=round(sound.seconds),
-            unit="s",
-            delay=1,
-            leave=False,
-            disable=None if title and sys.stderr else True,
-        ) as bar:
-            for window in _sound.windows(
-                samples, size * self._stride, hop * self._stride
-            ):
-                frames = self._run(window)
-                if tail is not None:
-                    cut = _seam(tail, frames[: len(tail)])
-                    frames[:cut] = tail[:cut]
-                pieces.append(frames[:hop].copy())
-                tail = frames[hop:]
-                done = min(len(pieces) * hop / self.frame_rate, sound.seconds)
-                bar.update(round(done) - bar.n)
-        return np.concatenate([*pieces, tail])
+        _require("torch", "transformers", "av", "silero_vad", "soxr")
+        self._network = Network(os.fspath(name), revision, language, device)
+        self.sample_rate = self._network.sample_rate
+        self.frame_rate = self.sample_rate / self._network.stride
 
     def __call__(
-        self, audio: Any, sample_rate: float | None = None, *, progress: bool = True
+        self,
+        audio: Any,
+        sample_rate: float | None = None,
+        *,
+        listen: Listen = "speech",
+        progress: bool = True,
     ) -> Emissions:
-        """Returns `[time, classes]` natural-log probabilities.
+        """Returns `[time, classes]` natural-log probabilities, for all channels mixed.
 
         Args:
-            audio: The path of a WAV, FLAC, MP3 or Ogg file, or an array of samples,
-                which may have an axis for channels. Channels are averaged.
+            audio: The path of any recording that FFmpeg reads, or "-" for standard
+                input. Or an array of samples, which may have an axis for channels.
             sample_rate: An array's, if it is not the model's. A file has its own.
+            listen: With "speech", frames are blank where a voice detector finds none.
+                "sound" runs the model on the rest too, for song and whispers. "all"
+                switches the detector off.
             progress: Whether a long recording shows a bar on a terminal.
 
         Raises:
             OSError: The file cannot be read.
             ValueError: It is damaged, empty or of another kind.
         """
+        return self._transcribe(audio, sample_rate, listen, progress, mix=True)[0]
+
+    def channels(
+        self,
+        audio: Any,
+        sample_rate: float | None = None,
+        *,
+        listen: Listen = "speech",
+        progress: bool = True,
+    ) -> Channels:
+        """Returns a list with the emissions of each channel that has its own voice.
+
+        Copies count as one channel. The list is never empty, and its `numbers` are the
+        channels' indices. The arguments are those of a call.
+        """
+        return self._transcribe(audio, sample_rate, listen, progress, mix=False)
+
+    def stream(
+        self, sample_rate: float | None = None, *, listen: Listen = "speech"
+    ) -> Live:
+        """Returns a stream, whose `feed(samples)` and `finish()` give new frames."""
+        rate = self.sample_rate if sample_rate is None else sample_rate
+        return Live(self._network, rate, _check_listen(listen))
+
+    def follow(self, path: _Path, *, listen: Listen = "speech") -> Iterator[Emissions]:
+        """Yields the frames of a pipe or a file, as a stream gives them."""
+        live = self.stream(listen=listen)
+        for block, rate in _recording.follow(os.fsdecode(path)):
+            if len(frames := live._feed(block, rate)):
+                yield frames
+        yield live.finish()
+
+    @staticmethod
+    def check(path: _Path) -> None:
+        """Raises what a call would for a file that is no recording, with no model.
+
+        A pipe passes, since reading would use it up.
+        """
+        _require("av")
+        name = os.fsdecode(path)
+        if name != "-" and not stat.S_ISFIFO(os.stat(name).st_mode):
+            _recording.check(name)
+
+    @contextlib.contextmanager
+    def _open(self, audio: Any, rate: float | None) -> Iterator[_sound.Sound]:
         if not isinstance(audio, str | bytes | os.PathLike):
-            rate = self.sample_rate if sample_rate is None else sample_rate
-            sound = _sound.from_array(audio, rate)
-            return self._run_windows(sound, "Listening" if progress else None)
-        if sample_rate is not None:
+            yield _sound.from_array(audio, self.sample_rate if rate is None else rate)
+        elif rate is not None:
             raise ValueError("sample_rate is for an array; a file states its own")
-        path = os.fsdecode(audio)
-        with _sound.from_file(path) as sound:
-            title = os.path.basename(path) if progress else None
-            return self._run_windows(sound, title)
+        else:
+            with _recording.from_file(os.fsdecode(audio)) as sound:
+                yield sound
+
+    def _blocks(self, sound: _sound.Sound) -> Iterator[_sound.Samples]:
+        size = round(_voices.BLOCK_SECONDS * self.sample_rate)
+        return _sound.in_blocks(_sound.resampled(sound, self.sample_rate), size)
+
+    def _cutter(self, listen: Listen) -> _pieces.Cutter:
+        stride = self._network.stride
+        return _pieces.Cutter(self.sample_rate, stride, listen, _pieces.RECORDED)
+
+    def _transcribe(
+        self, audio: Any, rate: float | None, listen: Listen, progress: bool, mix: bool
+    ) -> Channels:
+        import tqdm
+
+        _check_listen(listen)
+        is_file = isinstance(audio, str | bytes | os.PathLike)
+        name = os.fsdecode(audio) if is_file else "the sound"
+        with self._open(audio, rate) as sound:
+            voices = _voices.Voices(
+                self._blocks(sound), sound.channels, self.sample_rate
+            )
+            if mix and self._has_several(voices, sound, listen):
+                warnings.warn(
+                    f"the channels of {name} have different voices, and were mixed; "
+                    "model.channels hears them apart",
+                    stacklevel=3,
+                )
+            with tqdm.tqdm(
+                self._blocks(sound),
+                desc=os.path.basename(name) if is_file else "Listening",
+                total=round(sound.seconds / _voices.BLOCK_SECONDS),
+                unit="s",
+                unit_scale=_voices.BLOCK_SECONDS,
+                delay=1,
+                leave=False,
+                disable=None if progress and sys.stderr else True,
+            ) as blocks:
+                if mix:
+                    return self._hear(([voices.mixed(x)] for x in blocks), [0], listen)
+                numbers = [group[0] for group in voices.groups]
+                return self._hear(map(voices.apart, blocks), numbers, listen)
+
+    def _has_several(
+        self, voices: _voices.Voices, sound: _sound.Sound, listen: Listen
+    ) -> bool:
+        if len(voices.groups) == 1 or listen == "all":
+            return len(voices.groups) > 1
+        cutters = [self._cutter("speech") for _ in voices.groups]
+        for block in self._blocks(sound):
+            for cutter, samples in zip(cutters, voices.apart(block), strict=True):
+                if not cutter.has_speech:
+                    cutter.feed(samples)
+            if sum(cutter.has_speech for cutter in cutters) > 1:
+                return True
+        return False
+
+    def _hear(
+        self, blocks: Iterable[list[_sound.Samples]], numbers: list[int], listen: Listen
+    ) -> Channels:
+        """Each block has the samples of each of the channels with these numbers."""
+        cutters = [self._cutter(listen) for _ in numbers]
+        timelines = [Timeline(self._network) for _ in numbers]
+        waiting: list[tuple[Timeline, _pieces.Piece]] = []
+
+        def run() -> None:
+            found = self._network([piece.samples for _, piece in waiting])
+            for (timeline, piece), frames in zip(waiting, found, strict=True):
+                timeline.add(piece, frames)
+            waiting.clear()
+
+        for block in blocks:
+            for cutter, timeline, sound in zip(cutters, timelines, block, strict=True):
+                waiting += [(timeline, piece) for piece in cutter.feed(sound)]
+            gathered = sum(len(piece.samples) for _, piece in waiting)
+            if gathered >= _GATHERED_SECONDS * self.sample_rate:
+                run()
+        for cutter, timeline in zip(cutters, timelines, strict=True):
+            waiting += [(timeline, piece) for piece in cutter.finish()]
+        run()
+        count = self._network.count_frames(cutters[0].samples)
+        heard = [i for i, cutter in enumerate(cutters) if cutter.has_speech] or [0]
+        channels = Channels(timelines[i].take(count) for i in heard)
+        channels.numbers = [numbers[i] for i in heard]
+        return channels

@@ -9,9 +9,8 @@ from typing import Any
 def require(purpose: str, extra: str, *packages: str) -> None:
     """Raises ImportError, with the line that installs what is missing."""
     if missing := [name for name in packages if not importlib.util.find_spec(name)]:
-        raise ImportError(
-            f"{purpose} needs the extra `{extra}`: pip install {' '.join(missing)}"
-        )
+        names = " ".join(missing).replace("_", "-")
+        raise ImportError(f"{purpose} needs the extra `{extra}`: pip install {names}")
 
 
 def best_device() -> str:

@@ -1,10 +1,6 @@
-"""Sound as blocks of one channel at a chosen rate, from a file or an array."""
+"""Sound as blocks of samples, and their way to the rate that a model takes."""
 
-import contextlib
-import os
-import re
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,107 +8,101 @@ from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
 
-_BLOCK = 1 << 16
-# How libsndfile's log tells of a missing end. A WAV file that was written to a pipe
-# claims a length of ten digits, and is whole.
-_CUT_SHORT = re.compile(
-    r"(data|SSND) : [1-9]\d{0,8} \(should be|lacks an end-of-stream"
-)
+BLOCK = 1 << 16
 
 
 class Sound(NamedTuple):
-    blocks: Iterable[Samples]  # Each [samples, channels].
-    rate: float
+    # Gives [samples, channels] and their rate, from the start at each call.
+    read: Callable[[], Iterator[tuple[Samples, float]]]
+    channels: int
     seconds: float  # As the header says, so only for showing progress.
 
 
-@contextlib.contextmanager
-def from_file(path: str) -> Iterator[Sound]:
-    import soundfile
-
-    class Forward(soundfile.SoundFile):  # type: ignore[misc]
-        def seekable(self) -> bool:
-            """Or soundfile seeks after each block, which upsets the MP3 decoder."""
-            return False
-
-    def blocks() -> Iterator[Samples]:
-        count = 0
-        while len(block := file.read(_BLOCK, "float32", always_2d=True)):
-            count += len(block)
-            yield block
-        is_short = file.format == "MP3" and count < 0.98 * file.frames
-        if is_short or _CUT_SHORT.search(file.extra_info):
-            seconds = count / file.samplerate
-            message = (
-                f"{path} seems to be cut short; its first {seconds:.1f} s are used"
-            )
-            warnings.warn(message, stacklevel=1)
-
-    if not os.path.exists(path) or not os.access(path, os.R_OK) or os.path.isdir(path):
-        open(path, "rb").close()  # Python names the cause, and libsndfile does not.
-    try:
-        file = Forward(os.fsencode(path))
-    except (soundfile.SoundFileError, TypeError):  # The second is for a .raw file.
-        raise ValueError(
-            f"{path}: this is no WAV, FLAC, MP3 or Ogg file, or it is damaged. "
-            "ffmpeg converts other kinds"
-        ) from None
-    with file:
-        try:
-            yield Sound(blocks(), file.samplerate, file.frames / file.samplerate)
-        except soundfile.LibsndfileError as error:
-            cause = error.error_string.removeprefix("Error : ")
-            raise ValueError(f"{path}: it is cut short or damaged: {cause}") from None
+def check_rate(rate: float) -> float:
+    if not 0 < rate < np.inf:
+        raise ValueError(f"sample_rate is {rate}, but must be above 0")
+    return rate
 
 
-def from_array(samples: Any, rate: float) -> Sound:
+def as_array(samples: Any) -> NDArray[Any]:
     if hasattr(samples, "detach"):
         samples = samples.detach().cpu()
     array = np.asarray(samples)
     if array.dtype.kind not in "fiu" or array.ndim not in (1, 2):
         raise ValueError(
-            "audio must be a path, or real samples with at most an axis for channels, "
+            "audio must be real samples with at most an axis for channels, "
             f"but is {array.dtype} of shape {array.shape}"
         )
-    if not 0 < rate < np.inf:
-        raise ValueError(f"sample_rate is {rate}, but must be above 0")
-    array = np.atleast_2d(array)
-    # soundfile puts the time first, and torchaudio the channels.
-    array = array.T if array.shape[0] < array.shape[1] else array
-    zero, scale = 0.0, 1.0
+    return array
+
+
+def as_floats(array: NDArray[Any]) -> Samples:
+    """Integers are scaled by their type. Python's own are taken for 16 bits."""
+    floats = array.astype(np.float32)
     if array.dtype.kind != "f":
         limits = np.iinfo(array.dtype if array.itemsize < 8 else np.int16)
         zero = (limits.min + limits.max + 1) / 2
-        scale = limits.max + 1 - zero
-    blocks = (
-        (array[start : start + _BLOCK].astype(np.float32) - zero) / scale
-        for start in range(0, array.size and len(array), _BLOCK)
-    )
-    return Sound(blocks, rate, len(array) / rate)
+        floats = (floats - zero) / (limits.max + 1 - zero)
+    if not np.isfinite(floats).all():
+        raise ValueError("a sample is NaN or infinite")
+    return floats
 
 
-def mono(sound: Sound, rate: int) -> Iterator[Samples]:
-    """The mean of the channels, resampled."""
-    import soxr
-
-    resampler = soxr.ResampleStream(sound.rate, rate, 1) if sound.rate != rate else None
-    for block in sound.blocks:
-        if not np.isfinite(block).all():
-            raise ValueError("a sample is NaN or infinite")
-        mean = block.mean(axis=1)
-        yield resampler.resample_chunk(mean) if resampler else mean
-    if resampler:
-        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
-
-
-def windows(blocks: Iterable[Samples], size: int, hop: int) -> Iterator[Samples]:
-    """Windows that start `hop` apart. The last ends the sound, and adds to it."""
-    held = np.zeros(0, np.float32)
-    for block in blocks:
-        held = np.concatenate([held, block])
-        while len(held) > size:
-            yield held[:size]
-            held = held[hop:]
-    if not len(held):
+def from_array(samples: Any, rate: float) -> Sound:
+    array = np.atleast_2d(as_array(samples))
+    # soundfile puts the time first, and torchaudio the channels.
+    array = array.T if array.shape[0] < array.shape[1] else array
+    if not array.size:
         raise ValueError("there is no sound in it")
-    yield held
+
+    def read() -> Iterator[tuple[Samples, float]]:
+        for start in range(0, len(array), BLOCK):
+            yield as_floats(array[start : start + BLOCK]), rate
+
+    return Sound(read, array.shape[1], len(array) / check_rate(rate))
+
+
+class Resampler:
+    """Takes [samples, channels] whose rate may change, as in files that were joined."""
+
+    def __init__(self, rate: int, channels: int) -> None:
+        self._rate, self._channels = rate, channels
+        self._from: float = rate
+        self._stream: Any = None
+
+    def feed(self, block: Samples, rate: float) -> Samples:
+        import soxr
+
+        if rate == self._from:
+            return self._stream.resample_chunk(block) if self._stream else block
+        rest, self._from = self.finish(), rate
+        if rate != self._rate:
+            self._stream = soxr.ResampleStream(rate, self._rate, self._channels)
+        return np.concatenate([rest, self.feed(block, rate)])
+
+    def finish(self) -> Samples:
+        nothing = np.zeros((0, self._channels), np.float32)
+        stream, self._stream = self._stream, None
+        return stream.resample_chunk(nothing, last=True) if stream else nothing
+
+
+def resampled(sound: Sound, rate: int) -> Iterator[Samples]:
+    resampler = Resampler(rate, sound.channels)
+    for block, own_rate in sound.read():
+        yield resampler.feed(np.ascontiguousarray(block), own_rate)
+    yield resampler.finish()
+
+
+def in_blocks(parts: Iterable[Samples], size: int) -> Iterator[Samples]:
+    """The same samples in blocks of `size`. The last may be shorter."""
+    held: list[Samples] = []
+    count = 0
+    for part in parts:
+        held.append(part)
+        count += len(part)
+        if count >= size:
+            joined, whole = np.concatenate(held), count - count % size
+            yield from (joined[start : start + size] for start in range(0, whole, size))
+            held, count = [joined[whole:]], count - whole
+    if count:
+        yield np.concatenate(held)

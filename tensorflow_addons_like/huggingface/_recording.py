@@ -1,0 +1,231 @@
+"""Reads the sound of any file that FFmpeg knows, and says where some of it is lost."""
+
+import contextlib
+import io
+import shutil
+import sys
+import tempfile
+import warnings
+from collections.abc import Generator, Iterator
+from typing import IO, Any
+
+import numpy as np
+
+from tensorflow_addons_like.huggingface import _sound
+from tensorflow_addons_like.huggingface._sound import Samples
+
+# Timestamps are rounded, and encoders pad a file's ends by up to a few packets.
+_LEAST_GAP_SECONDS = 0.05
+_LEAST_SHORTFALL_SECONDS = 0.3
+# A longer leap is a new clock and no loss. Filling it could take any memory.
+_LONGEST_GAP_SECONDS = 600
+# MP3 files that were joined have their tags in the middle.
+_TAGS = (b"ID3", b"TAG", b"APETAGEX")
+# A WAV file that was written to a pipe claims at least this size.
+_UNKNOWN_SIZE = 0x7FFF0000
+_MOST_TAG_BYTES = 16384
+_LARGEST_OGG_PAGE = 65307
+
+
+def _open_file(path: str) -> IO[bytes]:
+    # Unbuffered, so that a read from a pipe does not wait for more than has come.
+    if path == "-":
+        return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
+    return open(path, "rb", buffering=0)
+
+
+@contextlib.contextmanager
+def _open_track(file: IO[bytes], path: str) -> Iterator[Any]:
+    import av
+
+    # A playlist must not make FFmpeg open other files, or the network.
+    options = {"protocol_whitelist": "none"}
+    if file.seekable():
+        file.seek(0)
+    else:
+        options["probesize"] = "4096"  # It would listen for seconds before it begins.
+    try:
+        container = av.open(
+            file, "r", container_options=options, metadata_errors="replace"
+        )
+    except (av.FFmpegError, OSError) as error:
+        raise ValueError(
+            f"{path}: this is no recording that FFmpeg reads, or it is cut short or "
+            f"damaged: {error.strerror}"
+        ) from None
+    with container:
+        track = container.streams.best("audio")
+        if track is None or track.codec_context is None:
+            raise ValueError(f"{path}: it has no sound that FFmpeg reads")
+        track.codec_context.thread_count = 1  # Threads would hide a bad packet.
+        yield track
+
+
+def _wav_size(file: IO[bytes]) -> int | None:
+    """The bytes that a WAV file claims to have."""
+    file.seek(0)
+    head = file.read(24)
+    field = {b"RIFF": head[4:8], b"riff": head[16:24]}.get(head[:4], b"")
+    size = int.from_bytes(field, "little")
+    return size if 0 < size < _UNKNOWN_SIZE else None
+
+
+def _lacks_its_end(file: IO[bytes]) -> bool:
+    """For WAV and Ogg, whose length FFmpeg takes from what there is of the file."""
+    size = file.seek(0, io.SEEK_END)
+    if claimed := _wav_size(file):
+        return size < claimed
+    file.seek(0)
+    if file.read(4) != b"OggS":
+        return False
+    file.seek(max(size - _LARGEST_OGG_PAGE, 0))
+    page = file.read().rpartition(b"OggS\0")[2]
+    if len(page) < 22:
+        return True
+    is_last, sizes = page[0] & 4, page[22 : 22 + page[21]]
+    return not is_last or len(page) < 22 + len(sizes) + sum(sizes)
+
+
+class _Reading:
+    """One pass over a track. A gap is filled with silence, so that times hold."""
+
+    def __init__(self, track: Any, channels: int) -> None:
+        self._track, self._channels = track, channels
+        self._bit_rate = track.codec_context.bit_rate  # Decoding changes it.
+        self._other_tracks_end = 0.0
+        self.bytes = 0
+        self.seconds = 0.0
+        self.damage: list[float] = []  # Its places, in seconds.
+
+    def _frames(self) -> Iterator[Any]:
+        import av
+
+        try:
+            for packet in self._track.container.demux():
+                if packet.stream.index != self._track.index:
+                    end = (
+                        (packet.pts or 0) + (packet.duration or 0)
+                    ) * packet.time_base
+                    self._other_tracks_end = max(self._other_tracks_end, float(end))
+                    continue
+                self.bytes += packet.size
+                try:
+                    yield from packet.decode()
+                except av.FFmpegError:
+                    if not bytes(packet).startswith(_TAGS):
+                        self.damage.append(self.seconds)
+        except av.FFmpegError:
+            self.damage.append(self.seconds)
+
+    def __iter__(self) -> Iterator[tuple[Samples, float]]:
+        import av
+
+        due = (self._track.container.start_time or 0) / av.time_base
+        kind = None
+        for frame in self._frames():
+            rate, own = frame.sample_rate, frame.layout.nb_channels
+            start = due if frame.time is None else frame.time
+            if _LEAST_GAP_SECONDS < start - due < _LONGEST_GAP_SECONDS:
+                if self.seconds:  # A film's sound may begin after its picture.
+                    self.damage.append(self.seconds)
+                yield from self._silence(round((start - due) * rate), rate)
+            due = start + frame.samples / rate
+            if kind != (kind := (frame.format.name, frame.layout.name, rate)):
+                converter = av.AudioResampler("flt", frame.layout, rate)
+            for floats in converter.resample(frame):
+                block = _sound.as_floats(floats.to_ndarray().reshape(-1, own))
+                if own != self._channels:
+                    block = block.mean(axis=1, keepdims=True).repeat(self._channels, 1)
+                self.seconds += len(block) / rate
+                yield block, rate
+
+    def _silence(self, count: int, rate: int) -> Iterator[tuple[Samples, float]]:
+        self.seconds += count / rate
+        for left in range(count, 0, -_sound.BLOCK):
+            yield np.zeros((min(left, _sound.BLOCK), self._channels), np.float32), rate
+
+    def is_shorter_than_stated(self) -> bool:
+        stated, found = _stated_seconds(self._track), self.seconds
+        if not self._track.duration:  # Then the file's length is of its longest track.
+            found = max(found, self._other_tracks_end)
+        # Where no header tells the length, FFmpeg guesses it from the first bit rate.
+        guess = 8 * self.bytes / self._bit_rate if self._bit_rate else 0
+        is_guess = abs(stated - guess) < 0.02 * stated
+        return not is_guess and found < stated - _LEAST_SHORTFALL_SECONDS
+
+
+def _stated_seconds(track: Any) -> float:
+    if track.duration:
+        return float(track.duration * track.time_base)
+    return float(track.container.duration or 0) / 1e6
+
+
+def _read(
+    file: IO[bytes], track: Any, path: str, channels: int, *, warns: bool
+) -> Iterator[tuple[Samples, float]]:
+    reading = _Reading(track, channels)
+    yield from reading
+    if not reading.seconds:
+        raise ValueError(f"{path}: there is no sound in it")
+    if not warns:
+        return
+    losses = []
+    if (tracks := len(track.container.streams.audio)) > 1:
+        losses.append(f"has {tracks} sound tracks, and only its main one is used")
+    inner = [x for x in reading.damage if x < reading.seconds]
+    if places := list(dict.fromkeys(f"{x:.1f}" for x in inner)):
+        more = f" and {len(places) - 3:,} more places" * (len(places) > 3)
+        losses.append(f"is damaged, and lacks sound at {', '.join(places[:3])} s{more}")
+    is_short = not inner and reading.is_shorter_than_stated()
+    if (
+        is_short
+        or inner != reading.damage
+        or (file.seekable() and _lacks_its_end(file))
+    ):
+        losses.append(
+            f"seems to be cut short; its first {reading.seconds:.1f} s are used"
+        )
+    if file.seekable() and reading.bytes < (claimed := _wav_size(file) or 0):
+        # It was joined to another, or its recorder never updated its header.
+        if (unread := file.seek(0, io.SEEK_END) - claimed) > _MOST_TAG_BYTES:
+            losses.append(
+                f"ends at {reading.seconds:.1f} s by its header, and {unread:,} more "
+                "bytes are not read"
+            )
+    for loss in losses:
+        warnings.warn(f"{path} {loss}", stacklevel=1)
+
+
+def _channels(track: Any) -> int:
+    return max(int(track.codec_context.layout.nb_channels), 1)
+
+
+@contextlib.contextmanager
+def from_file(path: str) -> Iterator[_sound.Sound]:
+    """Its first reading warns of any loss."""
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(_open_file(path))
+        if not file.seekable():  # It may be read twice, and MP4 has its index last.
+            pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(pipe, file)
+        warns = iter([True])
+
+        def read() -> Iterator[tuple[Samples, float]]:
+            with _open_track(file, path) as track:
+                yield from _read(file, track, path, channels, warns=next(warns, False))
+
+        with _open_track(file, path) as track:
+            channels, seconds = _channels(track), _stated_seconds(track)
+        yield _sound.Sound(read, channels, seconds)
+
+
+def follow(path: str) -> Generator[tuple[Samples, float], None, None]:
+    """Gives a pipe's sound as it comes."""
+    with _open_file(path) as file, _open_track(file, path) as track:
+        yield from _read(file, track, path, _channels(track), warns=True)
+
+
+def check(path: str) -> None:
+    """Reads up to the first sound."""
+    with contextlib.closing(follow(path)) as blocks:
+        next(blocks)

@@ -1,0 +1,104 @@
+"""Tells which of a recording's channels carry the same sound."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tensorflow_addons_like.huggingface._sound import Samples
+
+BLOCK_SECONDS = 0.5
+# Sound takes this long to pass between microphones that stand a few metres apart.
+_MOST_LAG_SECONDS = 0.02
+# Correlations of a block. Two people who talk at once stay under the first.
+_ALIKE, _COPIED = 0.5, 0.8
+# In energy, 15 dB. A copy this faint has leaked over from a louder channel.
+_FAINT = 0.03
+# Of a channel's energy. Music around a voice may differ between the channels.
+_LEAST_SHARE = 0.25
+_MOST_CHANNELS = 64
+
+
+def _compare(block: Samples, rate: int) -> tuple[NDArray[np.float64], ...]:
+    """Each channel's energy, and each pair's correlation at its best lag."""
+    lags = round(_MOST_LAG_SECONDS * rate)
+    # The differences of samples leave out an offset, and hum counts for little.
+    sound = np.diff(block.T.astype(np.float64))
+    energy = np.square(sound).sum(axis=1)
+    size = sound.shape[1] + lags
+    spectra = np.fft.rfft(sound, size)
+    peaks = np.zeros((len(sound), len(sound)))
+    for i in range(1, len(sound)):
+        products = np.abs(np.fft.irfft(spectra[:i] * spectra[i].conj(), size))
+        near = np.roll(products, lags, axis=1)[:, : 2 * lags + 1]
+        peaks[i, :i] = peaks[:i, i] = near.max(axis=1)
+    return energy, peaks / (np.sqrt(np.outer(energy, energy)) + 1e-30)
+
+
+def _leaks(
+    energy: NDArray[np.float64], likeness: NDArray[np.float64]
+) -> NDArray[np.bool_]:
+    """Whether each channel has nothing but a faint copy of another."""
+    is_faint = energy[:, None] < _FAINT * energy
+    return np.asarray((is_faint & (likeness > _COPIED)).any(axis=1))
+
+
+class Voices:
+    """Groups the channels, from all of a recording's blocks of BLOCK_SECONDS.
+
+    Attributes:
+        groups: The channels of each sound. There is at least one group.
+    """
+
+    def __init__(self, blocks: Iterable[Samples], channels: int, rate: int) -> None:
+        if channels > _MOST_CHANNELS:
+            raise ValueError(
+                f"there are {channels:,} channels, past the limit of {_MOST_CHANNELS}"
+            )
+        self._rate = rate
+        total, own = np.zeros((2, channels))
+        shared, agreement = np.zeros((2, channels, channels))
+        for block in blocks if channels > 1 else ():
+            energy, likeness = _compare(block, rate)
+            is_own = ~_leaks(energy, likeness)
+            total += energy
+            own += energy * is_own
+            shared += (energy * is_own)[:, None] * (is_own & (likeness > _ALIKE))
+            agreement += agreement_of(block)
+        self._signs = signs_from(agreement)
+        self.groups: list[list[int]] = []
+        for i in map(int, np.flatnonzero(own > _FAINT * total)):
+            alike = (x for x in self.groups if shared[i, x[0]] > _LEAST_SHARE * own[i])
+            if group := next(alike, None):
+                group.append(i)
+            else:
+                self.groups.append([i])
+        self.groups = self.groups or [list(range(channels))]
+
+    def mixed(self, block: Samples) -> Samples:
+        return (block * self._signs).mean(axis=1)
+
+    def apart(self, block: Samples) -> list[Samples]:
+        """Each group's sound, without what has leaked into it."""
+        if len(self.groups) == 1:
+            return [self.mixed(block)]
+        block = block * self._signs * ~_leaks(*_compare(block, self._rate))
+        return [block[:, group].mean(axis=1) for group in self.groups]
+
+
+def agreement_of(block: Samples) -> NDArray[np.float64]:
+    """The channels' products, to be summed over blocks."""
+    centred = block - block.mean(axis=0, dtype=np.float64)
+    return np.asarray(centred.T @ centred)
+
+
+def signs_from(agreement: NDArray[np.float64]) -> Samples:
+    """-1 for each channel that would cancel an earlier one in a mix, and else 1."""
+    size = np.sqrt(agreement.diagonal())
+    correlation = agreement / (np.outer(size, size) + 1e-30)
+    signs = np.ones(len(size), np.float32)
+    for i in range(1, len(size)):
+        nearest = np.abs(correlation[i, :i]).argmax()
+        if abs(correlation[i, nearest]) > _ALIKE:
+            signs[i] = signs[nearest] * np.sign(correlation[i, nearest])
+    return signs
