@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tensorflow_addons_like.ctc import _arrays, _files, _native
-from tensorflow_addons_like.ctc.io import _tables, _tensor_files
+from tensorflow_addons_like.ctc.io import _notes, _tables, _tensor_files
 
 _OPENERS = {
     ".npy": _tensor_files.open_numpy,
@@ -24,10 +24,14 @@ _SUFFIXES = (*_OPENERS, ".csv", ".tsv")
 # In these an id may be an array's name, and not the file's.
 _ARCHIVES = (".npz", ".safetensors", ".json")
 _KINDS = f"{', '.join(_SUFFIXES[:-1])} or {_SUFFIXES[-1]}"
-# Also kinds that a model may not read, which should not be passed over in silence.
+# What a folder is searched for: sound, then video. A file that is named may be any.
 _RECORDINGS = re.compile(
-    r"\.(wave?|flac|mp3|og[ga]|opus|aiff?|au|caf|w64|sph|m4a|aac|amr|wma|webm|mp4)"
+    r"\.(wave?|bwf|rf64|w64|flac|mp[23a]|mpga|og[ga]|opus|spx|aif[fc]?|au|snd|caf|sph"
+    r"|m4[abr]|aac|e?ac3|dts|amr|awb|gsm|wma|mka|weba|ape|wv|tta|mpc|dsf|voc|ra"
+    r"|mp4|m4v|mov|qt|mkv|webm|avi|wmv|asf|f[l4]v|ogv|mpe?g|m2?ts|ts|vob|mxf"
+    r"|3g[p2a]|3gpp|rm|rmvb)"
 )
+_STANDARD_INPUT = "-"
 _PICKLES = (".pt", ".pth", ".pkl", ".pickle")
 # Names that say what an array is, and not whose.
 _GENERIC_NAME = re.compile(
@@ -40,12 +44,17 @@ _MISTAKES = (ValueError, OSError, MemoryError)
 
 
 class Item(NamedTuple):
-    """One recording's or one line's emissions, from `read_emissions`."""
+    """One recording's or one line's emissions, from `read_emissions`.
+
+    With several `channels`, `emissions` is a list with an array for each.
+    """
 
     id: str
-    emissions: _arrays.Input  # [time, classes], or a TopK.
+    emissions: Any  # [time, classes], or a TopK.
     origin: str  # Its file and array, for messages.
     progress: float  # The share of all the input that ends with it.
+    frame_rate: float | None = None  # If it was saved with the emissions.
+    channels: tuple[int, ...] = _notes.MONO  # Their indices in the recording.
 
 
 _Model = Callable[[str], NDArray[Any]]
@@ -104,7 +113,7 @@ def _walk(
 def _find_files(
     path: str, skip: Collection[str], has_model: bool
 ) -> Iterator[_File | Exception]:
-    if not os.path.isdir(path):
+    if path == _STANDARD_INPUT or not os.path.isdir(path):
         yield _File(path, os.path.splitext(os.path.basename(path))[0], False)
         return
     found = list(_walk(path, skip))
@@ -217,6 +226,15 @@ def _split(
         yield Item(f"{id}-{i}", matrix, f"{origin}[{i}]", (i + 1) / len(matrices))
 
 
+def _noted_item(array: Any, note: _notes.Note, id: str, origin: str) -> Item:
+    count = len(note.channels)
+    shape = (array.classes if isinstance(array, _arrays.TopK) else array).shape
+    if len(shape) < 2 or shape[:-2] != ((count,) if count > 1 else ()):
+        raise ValueError(f"it has the channels {note.channels}, but the shape {shape}")
+    emissions = list(array) if count > 1 else array
+    return Item(id, emissions, origin, 1, *note)
+
+
 class _Reader:
     """Gives the items, with an exception in the place of each bad one."""
 
@@ -270,7 +288,8 @@ class _Reader:
     def _open(
         self, path: str
     ) -> contextlib.AbstractContextManager[_tensor_files.Contents]:
-        os.stat(path)  # That the file is missing comes first.
+        if path != _STANDARD_INPUT:
+            os.stat(path)  # That the file is missing comes first.
         suffix = _suffix(path)
         if suffix == ".npy" and self._mmap:
             return _tensor_files.open_numpy(path, mmap=True)
@@ -282,6 +301,8 @@ class _Reader:
         if self._model is not None and suffix not in _PICKLES:
             emissions = self._model(path)
             return contextlib.nullcontext({"": lambda: emissions})
+        if path == _STANDARD_INPUT:
+            raise ValueError("standard input is for a recording; pass model=NAME")
         if _is_recording(path):
             raise ValueError(
                 "this is a recording; pass model=NAME to run a model on it"
@@ -307,7 +328,9 @@ class _Reader:
         lengths, classes = _take_lengths(contents), _take_classes(contents)
         for number, (name, read) in enumerate(contents.items()):
             id = name
-            if _GENERIC_NAME.fullmatch(name):
+            note = read.note if isinstance(read, _tensor_files.Noted) else None
+            # Beside a note, a name such as "output" is that of a recording.
+            if not name or (note is None and _GENERIC_NAME.fullmatch(name)):
                 own = f"-{name.removeprefix('arr_')}" if len(contents) > 1 else ""
                 id = file.id + own
             if self._ids is not None and id not in self._stems:
@@ -315,7 +338,11 @@ class _Reader:
             origin = f"{file.path}[{name}]" if name else file.path
             try:
                 array = _top_k(read(), classes[name]()) if name in classes else read()
-                for item in _split(array, lengths, id, origin):
+                for item in (
+                    _split(array, lengths, id, origin)
+                    if note is None
+                    else [_noted_item(array, note, id, origin)]
+                ):
                     progress = (number + item.progress) / len(contents)
                     yield item._replace(progress=progress)
             except _MISTAKES as error:
@@ -345,7 +372,8 @@ def read_emissions(
             Nothing is ever unpickled.
         labels: With these, a table's header decides the order of its columns.
         model: Turns a recording's path into emissions, as a `huggingface.AcousticModel`
-            does. From a folder that has recordings, only they are then read.
+            does. From a folder that has recordings, only they are then read. It is
+            given the path "-" as it is, for standard input.
         ids: Only these items are read.
         skip: Files to pass over in a folder.
         mmap: Maps large .npy files and does not copy them, so one may be larger than

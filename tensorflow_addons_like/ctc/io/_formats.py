@@ -3,11 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tensorflow_addons_like.ctc._results import Hypothesis, Span, characters_of
-from tensorflow_addons_like.ctc.io import _subtitles
+from tensorflow_addons_like.ctc.io import _notes, _subtitles, _turns
 from tensorflow_addons_like.ctc.io._subtitles import one_line
 
 _TIMED_FORMATS = ("ctm", "srt", "vtt")
@@ -15,34 +15,72 @@ _FORMATS = ("text", "jsonl", *_TIMED_FORMATS)
 _SCORES = ("score", "acoustic_score", "lm_score", "hotword_score")
 
 
-def _span(span: Span, frame_rate: float) -> dict[str, Any]:
+# What each channel says, by its index.
+_Said = Mapping[int, Hypothesis]
+_Places = Sequence[Sequence[Span]]
+
+
+def _span(span: Span, frame_rate: float | None) -> dict[str, Any]:
+    seconds = {}
+    if frame_rate is not None:
+        seconds["start"] = round(span.start / frame_rate, 4)
+        seconds["end"] = round(span.end / frame_rate, 4)
     return {
         "text": span.text,
-        "start": round(span.start / frame_rate, 4),
-        "end": round(span.end / frame_rate, 4),
+        **seconds,
         "start_frame": span.start,
         "end_frame": span.end,
         "confidence": round(span.confidence, 4),
     }
 
 
-def _record(result: Hypothesis, frame_rate: float, characters: bool) -> dict[str, Any]:
-    scores = {name: getattr(result, name) for name in _SCORES}
-    words = [_span(x, frame_rate) | {"aligned": x.aligned} for x in result.words]
-    if characters:
-        for word, spans in zip(words, characters_of(result), strict=True):
-            word["characters"] = [_span(span, frame_rate) for span in spans]
+def _by_channel(value: Any) -> dict[int, Any]:
+    if not isinstance(value, Mapping):
+        return {0: value}
+    return dict(zip(_notes.checked_channels(value), value.values(), strict=True))
+
+
+def _channel_key(channel: int, channels: Mapping[int, Any]) -> dict[str, int]:
+    """Nothing for a mono recording, or for emissions that are of no recording."""
+    return {} if tuple(channels) == _notes.MONO else {"channel": channel}
+
+
+def _record(
+    said: _Said,
+    frame_rate: float | None,
+    characters: bool,
+    alternatives: Mapping[int, _Places] | None = None,
+) -> dict[str, Any]:
+    words, groups = {}, {}
+    for channel, result in said.items():
+        key = _channel_key(channel, said)
+        own = words[channel] = [
+            _span(x, frame_rate) | {"aligned": x.aligned} | key for x in result.words
+        ]
+        if characters:
+            for word, spans in zip(own, characters_of(result), strict=True):
+                word["characters"] = [_span(span, frame_rate) for span in spans]
+        if alternatives is not None:
+            _add_alternatives(own, alternatives.get(channel, ()), frame_rate)
+        prefix = f"{channel}/" * (len(said) > 1)  # Each channel matches the pattern.
+        for name, span in result.groups.items():
+            groups[prefix + name] = _span(span, frame_rate) | key
+    scores = {name: sum(getattr(x, name) for x in said.values()) for name in _SCORES}
     return {
-        "text": result.text,
+        "text": _turns.text_of(said, frame_rate),
         **{k: round(x, 4) if math.isfinite(x) else None for k, x in scores.items()},
-        "confidence": round(result.confidence, 4),
-        "groups": {name: _span(x, frame_rate) for name, x in result.groups.items()},
-        "words": words,
+        "confidence": round(min(x.confidence for x in said.values()), 4),
+        "groups": groups,
+        "words": [
+            word
+            for turn in _turns.of(said, frame_rate)
+            for word in words[turn.channel][turn.first : turn.first + len(turn.words)]
+        ],
     }
 
 
 def _add_alternatives(
-    words: list[dict[str, Any]], places: Sequence[Sequence[Span]], frame_rate: float
+    words: list[dict[str, Any]], places: _Places, frame_rate: float | None
 ) -> None:
     if len(places) != len(words):
         raise ValueError(
@@ -56,86 +94,131 @@ def _add_alternatives(
         ]
 
 
+def _best_combinations(lists: Mapping[int, list[Hypothesis]]) -> list[_Said]:
+    """The n-best list of all the channels together, as long as the longest of them."""
+    count = max(map(len, lists.values()))
+    best: list[_Said] = [{}]
+    for channel, results in lists.items():
+        # The pair of the i-th and the j-th has i * j - 1 others that are no worse.
+        best = [
+            {**said, channel: result}
+            for i, said in enumerate(best, 1)
+            for result in results[: count // i]
+        ]
+        if len(best[0]) > 1:
+            best.sort(key=lambda said: -sum(x.score for x in said.values()))
+        del best[count:]
+    return best
+
+
 def _json_line(record: dict[str, Any]) -> str:
     line = json.dumps(record, ensure_ascii=False)
     # Some readers end a line at these.
     return re.sub("[\x85\u2028\u2029]", lambda c: json.dumps(c[0])[1:-1], line) + "\n"
 
 
-def _ctm(id: str, result: Hypothesis, frame_rate: float) -> str:
+def _ctm(id: str, said: _Said, frame_rate: float) -> str:
     def field(text: str) -> str:
         return one_line(text).replace(" ", "_") or "_"
 
     name = re.sub("^;;", "_;;", field(id))  # Those would begin a comment.
     return "".join(
-        f"{name} 1 {word.start / frame_rate:.3f} "
+        f"{name} {channel + 1} {word.start / frame_rate:.3f} "
         f"{(word.end - word.start) / frame_rate:.3f} "
         f"{field(word.text)} {word.confidence:.3f}\n"
-        for word in result.words
+        for channel in sorted(said, key=lambda x: str(x + 1))  # As sclite needs them.
+        for word in said[channel].words
     )
 
 
-def _check(format: str, formats: Sequence[str], frame_rate: float) -> None:
+def _check(format: str, formats: Sequence[str], frame_rate: float | None) -> None:
     if format not in formats:
         raise ValueError(f"format must be one of {', '.join(formats)}, not {format!r}")
-    if not 0 < frame_rate < math.inf:
+    if frame_rate is not None and not 0 < frame_rate < math.inf:
         raise ValueError(f"frame_rate is {frame_rate}, but must be above 0")
 
 
+def _needed(frame_rate: float | None, format: str) -> float:
+    if frame_rate is None:
+        raise ValueError(f"the format {format} has seconds, so it needs a frame_rate")
+    return frame_rate
+
+
 def format_hits(
-    hits: Sequence[Span], format: str, *, id: str = "", frame_rate: float = 50.0
+    hits: Sequence[Span] | Mapping[int, Sequence[Span]],
+    format: str,
+    *,
+    id: str = "",
+    frame_rate: float | None = 50.0,
 ) -> str:
-    """Returns a line of "tsv" or "jsonl" for each hit of `Decoder.find`."""
+    """Returns a line of "tsv" or "jsonl" for each hit of `Decoder.find`.
+
+    `hits` may map a recording's channels to theirs. With `frame_rate=None`, "jsonl"
+    has only frames.
+    """
     _check(format, ("tsv", "jsonl"), frame_rate)
+    channels = _by_channel(hits)
+    found = [(x, _channel_key(n, channels)) for n, own in channels.items() for x in own]
+    if len(channels) > 1:
+        found.sort(key=lambda pair: pair[0].start)
     if format == "jsonl":
-        return "".join(_json_line({"id": id, **_span(x, frame_rate)}) for x in hits)
+        records = ({"id": id, **_span(x, frame_rate), **key} for x, key in found)
+        return "".join(map(_json_line, records))
+    rate = _needed(frame_rate, format)
     return "".join(
-        f"{one_line(id)}\t{x.start / frame_rate:.3f}\t{x.end / frame_rate:.3f}\t"
-        f"{one_line(x.text)}\t{x.confidence:.3f}\n"
-        for x in hits
+        f"{one_line(id)}\t{x.start / rate:.3f}\t{x.end / rate:.3f}\t"
+        f"{one_line(x.text)}\t{x.confidence:.3f}"
+        + (f"\t{key['channel']}\n" if key else "\n")
+        for x, key in found
     )
 
 
 def format_result(
-    result: Hypothesis | Sequence[Hypothesis],
+    result: Hypothesis
+    | Sequence[Hypothesis]
+    | Mapping[int, Hypothesis | Sequence[Hypothesis]],
     format: str,
     *,
     id: str = "",
-    frame_rate: float = 50.0,
-    alternatives: Sequence[Sequence[Span]] | None = None,
+    frame_rate: float | None = 50.0,
+    alternatives: _Places | Mapping[int, _Places] | None = None,
     characters: bool = False,
 ) -> str:
     """Returns one item's lines of a file, or for subtitles the whole file.
 
     Args:
-        result: A hypothesis or, for "text" and "jsonl", an n-best list.
+        result: A hypothesis or, for "text" and "jsonl", an n-best list. Or a mapping
+            from a recording's channels to those, whose turns are then put in order.
         format: "text", "jsonl", "ctm", "srt" or "vtt".
         id: The item's name, which subtitles do not show.
-        frame_rate: The model's frames a second.
-        alternatives: From `Lattice.alternatives`, for the first result's words. Only
-            "jsonl" shows them.
+        frame_rate: The model's frames a second. With None, "jsonl" has only frames,
+            and the formats that need seconds raise ValueError.
+        alternatives: From `Lattice.alternatives`, for the first result's words, and
+            by channel if that is. Only "jsonl" shows them.
         characters: Whether "jsonl" gives each word's characters, with their times.
     """
     _check(format, _FORMATS, frame_rate)
-    is_list = not isinstance(result, Hypothesis)
-    results = [result] if isinstance(result, Hypothesis) else list(result)
-    if not results or not all(isinstance(x, Hypothesis) for x in results):
-        raise TypeError("result must be a Hypothesis, or a list of one or more")
+    given = _by_channel(result)
+    is_list = not all(isinstance(x, Hypothesis) for x in given.values())
+    lists = {n: [x] if isinstance(x, Hypothesis) else list(x) for n, x in given.items()}
+    for own in lists.values():
+        if not own or not all(isinstance(x, Hypothesis) for x in own):
+            raise TypeError("result must be a Hypothesis, or a list of one or more")
     if is_list and format in _TIMED_FORMATS:
         raise ValueError(f"a list of results needs text or jsonl, not {format}")
+    results = _best_combinations(lists)
     best = results[0]
     match format:
         case "text":
-            return "".join(f"{one_line(id)}\t{one_line(x.text)}\n" for x in results)
+            texts = (_turns.text_of(said, frame_rate) for said in results)
+            return "".join(f"{one_line(id)}\t{one_line(text)}\n" for text in texts)
         case "ctm":
-            return _ctm(id, best, frame_rate)
-        case "srt":
-            return _subtitles.srt(best, frame_rate)
-        case "vtt":
-            return _subtitles.vtt(best, frame_rate)
-    record = {"id": id, **_record(best, frame_rate, characters)}
-    if alternatives is not None:
-        _add_alternatives(record["words"], alternatives, frame_rate)
+            return _ctm(id, best, _needed(frame_rate, format))
+        case "srt" | "vtt":
+            write = _subtitles.srt if format == "srt" else _subtitles.vtt
+            return write(_turns.of(best, frame_rate), _needed(frame_rate, format))
+    places = None if alternatives is None else _by_channel(alternatives)
+    record = {"id": id, **_record(best, frame_rate, characters, places)}
     if is_list:
-        record["nbest"] = [_record(x, frame_rate, characters) for x in results]
+        record["nbest"] = [_record(said, frame_rate, characters) for said in results]
     return _json_line(record)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tensorflow_addons_like.ctc._results import Hypothesis
+from tensorflow_addons_like.ctc.io._turns import Turn
 
 _LINE_COLUMNS = 42
 _MAX_SECONDS = 7.0
@@ -28,9 +28,9 @@ def _columns(words: list[_Word]) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def _timed_words(result: Hypothesis, frame_rate: float) -> Iterator[_Word]:
-    text, at = result.text, 0
-    for word in result.words:
+def _timed_words(turn: Turn, frame_rate: float) -> Iterator[_Word]:
+    text, at = turn.text, 0
+    for word in turn.words:
         space = " " if text[at : at + 1].isspace() else ""
         at = max(text.find(word.text, at), at) + len(word.text)
         start, end = (round(1000 * x / frame_rate) for x in (word.start, word.end))
@@ -60,18 +60,30 @@ def _fits(cue: list[_Word], word: _Word) -> bool:
     )
 
 
-def _cues(result: Hypothesis, frame_rate: float) -> Iterator[tuple[int, int, str]]:
-    groups: list[list[_Word]] = []
-    for word in _timed_words(result, frame_rate):
-        if not groups or not _fits(groups[-1], word):
-            groups.append([])
-        groups[-1].append(word)
-    end = 0
-    for i, words in enumerate(groups):
-        start, end = max(words[0].start, end), words[-1].end + _LINGER_MILLISECONDS
-        if i + 1 < len(groups):
-            end = min(end, groups[i + 1][0].start)
-        end = max(end, start + 1)
+def _groups(turns: list[Turn], frame_rate: float) -> list[tuple[int, list[_Word]]]:
+    """Each cue's channel and words."""
+    groups: list[tuple[int, list[_Word]]] = []
+    for turn in turns:
+        for i, word in enumerate(_timed_words(turn, frame_rate)):
+            if i == 0 or not _fits(groups[-1][1], word):
+                groups.append((turn.channel, []))
+            groups[-1][1].append(word)
+    return sorted(groups, key=lambda x: x[1][0].start) if len(turns) > 1 else groups
+
+
+def _cues(turns: list[Turn], frame_rate: float) -> Iterator[tuple[int, int, str]]:
+    """They begin in order, and overlap only where two speakers talk at once."""
+    groups = _groups(turns, frame_rate)
+    start, ends = 0, dict.fromkeys((turn.channel for turn in turns), 0)
+    for i, (channel, words) in enumerate(groups):
+        start = max(words[0].start, ends[channel], start)
+        end = words[-1].end + _LINGER_MILLISECONDS
+        for later in range(i + 1, len(groups)):
+            other, (word, *_) = groups[later]
+            if other == channel or word.start >= words[-1].end:
+                end = min(end, word.start)
+                break
+        end = ends[channel] = max(end, start + 1)
         lines = ("".join(word.text for word in line) for line in _lines(words))
         if text := "\n".join(filter(None, map(one_line, lines))):
             yield start, end, text
@@ -89,18 +101,18 @@ def _clock(milliseconds: int, point: str) -> str:
     )
 
 
-def srt(result: Hypothesis, frame_rate: float) -> str:
+def srt(turns: list[Turn], frame_rate: float) -> str:
     # SRT has no escapes, so an invisible character keeps text from being markup.
     return "".join(
         f"{number}\n{_clock(start, ',')} --> {_clock(end, ',')}\n"
         + re.sub(r"[<{\\]|--(?=>)|&(?=#?\w+;)", rf"\g<0>{_WORD_JOINER}", text)
         + "\n\n"
-        for number, (start, end, text) in enumerate(_cues(result, frame_rate), 1)
+        for number, (start, end, text) in enumerate(_cues(turns, frame_rate), 1)
     )
 
 
-def vtt(result: Hypothesis, frame_rate: float) -> str:
+def vtt(turns: list[Turn], frame_rate: float) -> str:
     return "WEBVTT\n\n" + "".join(
         f"{_clock(start, '.')} --> {_clock(end, '.')}\n{html.escape(text, False)}\n\n"
-        for start, end, text in _cues(result, frame_rate)
+        for start, end, text in _cues(turns, frame_rate)
     )

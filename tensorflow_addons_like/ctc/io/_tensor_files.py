@@ -8,12 +8,12 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorflow_addons_like.ctc.io import _lines, _tables
+from tensorflow_addons_like.ctc.io import _lines, _notes, _tables
 
 # Each array's name, which is "" in a file of one, and a function that reads it.
 Contents = dict[str, Callable[[], NDArray[Any]]]
@@ -42,6 +42,22 @@ _NUMPY_FAILURES = (
     zipfile.BadZipFile,
     zlib.error,
 )
+
+
+class Noted(NamedTuple):
+    """Among the contents, an array that was saved with its frame rate and channels."""
+
+    read: Callable[[], NDArray[Any]]
+    note: _notes.Note
+
+    def __call__(self) -> NDArray[Any]:
+        return self.read()
+
+
+def _with_note(
+    read: Callable[[], NDArray[Any]], note: _notes.Note | None
+) -> Callable[[], NDArray[Any]]:
+    return read if note is None else Noted(read, note)
 
 
 @contextlib.contextmanager
@@ -76,7 +92,7 @@ def open_numpy(path: str, mmap: bool = False) -> Iterator[Contents]:
     with _explained():
         file = np.load(path, mmap_mode="r" if is_mapped else None, allow_pickle=False)
     if isinstance(file, np.ndarray):
-        yield {"": lambda: _checked(file)}
+        yield {"": _with_note(lambda: _checked(file), _notes.ending_file(path))}
         return
 
     def read(name: str) -> NDArray[Any]:
@@ -85,7 +101,14 @@ def open_numpy(path: str, mmap: bool = False) -> Iterator[Contents]:
         return _checked(array)
 
     with file:
-        yield {name: functools.partial(read, name) for name in file.files}
+        notes = {
+            entry.filename.removesuffix(".npy"): _notes.ending(entry.comment)
+            for entry in file.zip.infolist()
+        }
+        yield {
+            name: _with_note(functools.partial(read, name), notes.get(name))
+            for name in file.files
+        }
 
 
 @contextlib.contextmanager
