@@ -64,6 +64,7 @@ py_library(
         deps = [":fixtures"],
     )
     for name in [
+        "channels_test",
         "constraints_test",
         "emissions_test",
         "layering_test",

@@ -4,7 +4,7 @@ import argparse
 import warnings
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _flags, _pipeline, _report
+from tensorflow_addons_like.cli import _channels, _flags, _pipeline, _report
 from tensorflow_addons_like.cli._items import References
 
 
@@ -24,9 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="let the audio begin and end with speech that the text lacks",
     )
     _pipeline.add_arguments(parser, default_format="ctm")
+    # One text has the words of all the speakers, and may be sung or whispered.
+    parser.set_defaults(listen="sound", default_channels="mix")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.channels == "apart":
+        raise ValueError(
+            "align has one text for all the speakers, so it mixes the channels; leave "
+            "out --channels, or give each channel a file and a text of its own"
+        )
     _pipeline.check_arguments(args)
     references = None if args.refs is None else References(args.refs)
     whole_text = "" if references else ctc.io.read_text(args.text)
@@ -35,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     decoder = _flags.make_decoder(args)
     warnings.simplefilter("always", UserWarning)  # Two items may get the same one.
 
-    def align(item: ctc.io.Item) -> _pipeline.Outcome:
+    def align(item: ctc.io.Item) -> _channels.Outcome:
         result = decoder.align(
             item.emissions,
             references[item.id] if references else whole_text,
@@ -55,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
                 f"the times of {_report.count(len(lost), 'word')} are only a guess "
                 f"from the neighbours: {shown[:40] + '...' * (len(shown) > 40)!r}"
             )
-        return _pipeline.Outcome(result)
+        return _channels.Outcome({0: _channels.Part(result)})
 
     def note(id: str, texts: object) -> None:
         if references:

@@ -4,13 +4,12 @@ import argparse
 import contextlib
 import os
 import re
-import types
+import warnings
 from collections.abc import Callable, Iterator
-
-import numpy as np
+from typing import Any
 
 from tensorflow_addons_like import ctc, huggingface
-from tensorflow_addons_like.cli import _output
+from tensorflow_addons_like.cli import _output, _report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,14 +17,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         metavar="NAME",
-        help="run this Hugging Face model or folder on WAV, FLAC, MP3 and Ogg files; "
-        "it gives the labels and the frame rate too",
+        help="run this Hugging Face model or folder on sound or video files, or on - "
+        "for standard input; it gives the labels and the frame rate too",
+    )
+    group.add_argument(
+        "--channels",
+        choices=("apart", "mix"),
+        help="for channels with different voices (default: apart, but mix in align)",
+    )
+    group.add_argument(
+        "--keep-silence",
+        action="store_true",
+        help="run the model on all the sound, and not only where speech is detected",
     )
     group.add_argument(
         "--save-emissions",
         metavar="PATH",
         help="keep the model's arrays, in FILE.npz or as a .npy each in FOLDER/",
     )
+    parser.set_defaults(listen="speech", default_channels="apart")
 
 
 def _is_archive(path: str) -> bool:
@@ -34,6 +44,8 @@ def _is_archive(path: str) -> bool:
 
 def check_arguments(args: argparse.Namespace, inputs: list[str]) -> None:
     """Finds what is wrong before a model is loaded."""
+    if args.keep_silence and args.model is None:
+        raise ValueError("--keep-silence is for recordings; it goes with --model")
     if (path := args.save_emissions) is None:
         return
     if args.model is None:
@@ -46,9 +58,9 @@ def check_arguments(args: argparse.Namespace, inputs: list[str]) -> None:
         os.makedirs(path, exist_ok=True)
 
 
-def model(args: argparse.Namespace) -> huggingface.AcousticModel | None:
-    """That of --model, which is loaded once."""
-    if args.model is not None and "acoustic_model" not in args:
+def model(args: argparse.Namespace) -> huggingface.AcousticModel:
+    """That of --model, which is loaded at the first call."""
+    if "acoustic_model" not in args:
         try:
             loaded = huggingface.AcousticModel(args.model, language=args.language)
         except ImportError as error:
@@ -57,7 +69,35 @@ def model(args: argparse.Namespace) -> huggingface.AcousticModel | None:
         import torch
 
         torch.set_num_threads(min(args.threads, torch.get_num_threads()))
-    return getattr(args, "acoustic_model", None)
+    found: huggingface.AcousticModel = args.acoustic_model
+    return found
+
+
+def is_mixed(args: argparse.Namespace) -> bool:
+    return bool((args.channels or args.default_channels) == "mix")
+
+
+def hear(
+    args: argparse.Namespace, loaded: huggingface.AcousticModel, path: str
+) -> tuple[Any, tuple[int, ...]]:
+    """Returns a recording's emissions and channels, as an item has them."""
+    listen: Any = "all" if args.keep_silence else args.listen
+    try:
+        if is_mixed(args):
+            # Its advice is for a caller who did not mean to mix.
+            warnings.filterwarnings("ignore", ".* different voices, and were mixed")
+            return loaded(path, listen=listen), (0,)
+        heard = loaded.channels(path, listen=listen)
+    except _report.MISTAKES:
+        raise
+    except Exception as error:  # A network may raise anything.
+        cause = str(error).strip().partition("\n")[0]
+        raise ValueError(f"the model failed: {type(error).__name__}: {cause}") from None
+    return list(heard) if len(heard) > 1 else heard[0], tuple(heard.numbers)
+
+
+def _add(add: Callable[..., None], name: str, item: ctc.io.Item) -> None:
+    add(name, item.emissions, frame_rate=item.frame_rate, channels=item.channels)
 
 
 def _save_in_folder(folder: str, item: ctc.io.Item) -> None:
@@ -65,18 +105,16 @@ def _save_in_folder(folder: str, item: ctc.io.Item) -> None:
     name = re.sub(r"^/|(?<=\.\.)/|\0", lambda c: f"%{ord(c[0]):02X}", item.id)
     path = os.path.join(folder, name)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    if isinstance(item.emissions, ctc.TopK):
-        with ctc.io.write_emissions(f"{path}.npz") as add:
-            return add("", item.emissions)
-    with ctc.io.write_atomically(f"{path}.npy") as write:
-        np.lib.format.write_array(types.SimpleNamespace(write=write), item.emissions)
+    suffix = ".npz" if isinstance(item.emissions, ctc.TopK) else ".npy"
+    with ctc.io.write_emissions(path + suffix) as add:
+        _add(add, "", item)
 
 
 @contextlib.contextmanager
 def saver(path: str | None) -> Iterator[Callable[[ctc.io.Item], None]]:
     """Gives a function that keeps an item. With no item, an old file is left alone."""
     with contextlib.ExitStack() as stack:
-        archives: list[Callable[[str, object], None]] = []
+        archives: list[Callable[..., None]] = []
 
         def save(item: ctc.io.Item) -> None:
             if path is None:
@@ -85,7 +123,6 @@ def saver(path: str | None) -> Iterator[Callable[[ctc.io.Item], None]]:
                 return _save_in_folder(path, item)
             if not archives:
                 archives.append(stack.enter_context(ctc.io.write_emissions(path)))
-            name = item.id.encode(errors="backslashreplace").decode()
-            archives[0](name, item.emissions)
+            _add(archives[0], item.id.encode(errors="backslashreplace").decode(), item)
 
         yield save

@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
+    _channels,
     _fields,
     _flags,
     _frames,
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     greedy = _tally.greedy_for(decoder) if references else None
     second_pass = _second_pass.make_search(args)
 
-    def search(own: ctc.Decoder, emissions: Any, hotwords: Any) -> _pipeline.Outcome:
+    def search(own: ctc.Decoder, emissions: Any, hotwords: Any) -> _channels.Part:
         if second_pass:
             return second_pass(
                 own.lattice(emissions, hotwords), _frames.count(emissions)
@@ -75,12 +76,13 @@ def run(args: argparse.Namespace) -> int:
             emissions, args.nbest, hotwords=hotwords
         )
         best = nbest[0] if nbest else own.decode(emissions, hotwords=hotwords)
-        return _pipeline.Outcome(best, nbest)
+        return _channels.Part(best, nbest)
 
-    def decode(item: ctc.io.Item) -> _pipeline.Outcome:
+    def decode(item: ctc.io.Item) -> _channels.Outcome:
         own = fields.decoder_for(item.id) if fields else decoder
-        outcome = search(own, item.emissions, item_hotwords[item.id])
-        if outcome.best.score == -math.inf:
+        hotwords = item_hotwords[item.id]
+        outcome = _channels.search(item, lambda x: search(own, x, hotwords))
+        if any(part.best.score == -math.inf for part in outcome.parts.values()):
             _report.warn("no text that is allowed fits the frames")
         if not references:
             return outcome
@@ -88,7 +90,8 @@ def run(args: argparse.Namespace) -> int:
             references[item.id]
         except ValueError as error:
             return outcome.failed(str(error))
-        return outcome.with_texts(_tally.texts(greedy, item, outcome.best.text))
+        joined, text = _channels.in_turns(item, outcome, decoder)
+        return outcome.with_texts(_tally.texts(greedy, joined, text))
 
     def note(id: str, texts: dict[str, str] | None) -> None:
         for ids in filter(None, (item_hotwords, fields, references)):

@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _flags, _pipeline
+from tensorflow_addons_like.cli import _channels, _flags, _pipeline
 
 _FORMATS = ("tsv", "jsonl")
 
@@ -76,7 +76,9 @@ def run(args: argparse.Namespace) -> int:
     with warnings.catch_warnings(action="ignore"):
         decoder.find(np.empty((0, len(decoder.labels)), np.float32), phrases)
 
-    def find(item: ctc.io.Item) -> _pipeline.Hits:
-        return _pipeline.Hits(decoder.find(item.emissions, phrases, args.threshold))
+    def find(item: ctc.io.Item) -> _channels.Hits:
+        arrays = _channels.emissions(item).items()
+        hits = {n: decoder.find(x, phrases, args.threshold) for n, x in arrays}
+        return _channels.Hits(hits)
 
     return _pipeline.run(args, decoder, "Searching", find)

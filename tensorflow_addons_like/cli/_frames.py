@@ -14,8 +14,10 @@ def count(emissions: Emissions) -> int:
     return len(emissions.classes if isinstance(emissions, ctc.TopK) else emissions)
 
 
-def class_count(emissions: Emissions) -> int | None:
-    """A TopK does not tell."""
+def class_count(emissions: Emissions | list[Emissions]) -> int | None:
+    """Also of several channels. A TopK does not tell."""
+    if isinstance(emissions, list):
+        emissions = emissions[0]
     return None if isinstance(emissions, ctc.TopK) else emissions.shape[1]
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _audio, _flags, _frames, _report
+from tensorflow_addons_like import ctc, huggingface
+from tensorflow_addons_like.cli import _audio, _channels, _flags, _frames, _report
 
 _FRAMES_TO_JUDGE = 1000
+_TIMED_FORMATS = ("ctm", "srt", "vtt", "tsv")
 
 
 class Failure(NamedTuple):
@@ -46,7 +47,8 @@ def _check_blank(item: ctc.io.Item, decoder: ctc.Decoder) -> None:
     labels, blank = decoder.labels, decoder.options["blank"]
     if _frames.class_count(item.emissions) not in (None, len(labels)):
         return
-    best = _frames.best_classes(item.emissions, _FRAMES_TO_JUDGE)
+    first = _channels.emissions(item)[item.channels[0]]
+    best = _frames.best_classes(first, _FRAMES_TO_JUDGE)
     if not len(best) or best.min() < 0 or best.max() >= len(labels):
         return
     counts = np.bincount(best, minlength=len(labels))
@@ -60,9 +62,48 @@ def _check_blank(item: ctc.io.Item, decoder: ctc.Decoder) -> None:
         )
 
 
+def _unheard(path: str, error: BaseException) -> Failure:
+    return Failure(f"{path}: {_report.describe(error).removeprefix(f'{path}: ')}")
+
+
+def _frame_rate(
+    args: argparse.Namespace, decoder: ctc.Decoder, item: ctc.io.Item
+) -> float | None:
+    """The first that is known: the flag's, the item's, the model's, the decoder's."""
+    rate: float | None = getattr(args, "frame_rate", None) or item.frame_rate
+    format = getattr(args, "format", None)
+    if rate is not None or format is None or (format == "text" and not args.plot):
+        return rate
+    # Its files spare loading the model, if they tell.
+    is_from_model = args.labels is None and args.decoder is None
+    if args.model is not None and not (is_from_model and decoder.options["frame_rate"]):
+        return _audio.model(args).frame_rate
+    if decoder.frame_rate is None and format in _TIMED_FORMATS:
+        raise ValueError(
+            f"{item.origin}: the format {format} has seconds, but the model's frames a "
+            "second are not known; pass --frame-rate, such as 12.5, 25 or 50"
+        )
+    return decoder.frame_rate
+
+
+def _as_asked(
+    args: argparse.Namespace, decoder: ctc.Decoder, item: ctc.io.Item
+) -> ctc.io.Item:
+    """Settles the channels and the frame rate of saved emissions."""
+    if _audio.is_mixed(args):
+        item = _channels.merged(item, decoder)
+    id, emissions, origin, progress, _, channels = item
+    rate = _frame_rate(args, decoder, item)
+    return ctc.io.Item(id, emissions, origin, progress, rate, channels)
+
+
 def find(args: argparse.Namespace, decoder: ctc.Decoder) -> Iterator[Source]:
-    """Yields the items, with a Failure in the place of each bad one. Loads no model."""
+    """Yields the items, with a Failure for each bad one. Runs no model.
+
+    A recording waits until those after it are checked, so that bad ones come first.
+    """
     failures: list[Failure] = []
+    waiting: list[Recording] = []
     unheard = np.empty((0, len(decoder.labels)), np.float32)
     items = ctc.io.read_emissions(
         args.emissions,
@@ -77,12 +118,22 @@ def find(args: argparse.Namespace, decoder: ctc.Decoder) -> Iterator[Source]:
         yield from failures
         failures.clear()
         if item.emissions is unheard:
-            yield Recording(item.id, item.origin, item.progress)
+            try:
+                huggingface.AcousticModel.check(item.origin)
+                waiting.append(Recording(item.id, item.origin, item.progress))
+            except ImportError as error:
+                raise ValueError(str(error)) from None
+            except _report.MISTAKES as error:
+                failures.append(_unheard(item.origin, error))
             continue
         if number == 0:
             _check_blank(item, decoder)
+        item = _as_asked(args, decoder, item)
+        yield from waiting
+        waiting.clear()
         yield item
     yield from failures
+    yield from waiting
 
 
 def hear(args: argparse.Namespace, source: Source) -> ctc.io.Item | Failure:
@@ -91,10 +142,12 @@ def hear(args: argparse.Namespace, source: Source) -> ctc.io.Item | Failure:
         return source
     model = _audio.model(args)
     try:
-        (item,) = ctc.io.read_emissions(source.origin, model=model)
+        emissions, channels = _audio.hear(args, model, source.origin)
     except _report.MISTAKES as error:
-        return Failure(_report.describe(error))
-    return ctc.io.Item(source.id, item.emissions, item.origin, source.progress)
+        return _unheard(source.origin, error)
+    rate = getattr(args, "frame_rate", None) or model.frame_rate
+    id, origin, progress = source
+    return ctc.io.Item(id, emissions, origin, progress, rate, channels)
 
 
 def read(

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -16,10 +17,10 @@ from tensorflow_addons_like.cli import (
     _report,
     _threads,
 )
+from tensorflow_addons_like.cli._channels import Hits, Outcome
 from tensorflow_addons_like.cli._items import Failure, Recording, Source
 from tensorflow_addons_like.ctc.io import Item
 
-_FRAME_RATE = 50.0
 _SUFFIXES = {
     "text": ".txt",
     "jsonl": ".jsonl",
@@ -30,46 +31,6 @@ _SUFFIXES = {
 }
 _TRANSCRIPTS = ("text", "jsonl", "ctm", "srt", "vtt")
 _SUBTITLES = ("srt", "vtt")
-
-
-class Outcome(NamedTuple):
-    best: ctc.Hypothesis
-    nbest: list[ctc.Hypothesis] | None = None
-    error: str | None = None  # Fails the item, though its result is written.
-    alternatives: list[list[ctc.Span]] | None = None
-    texts: dict[str, str] | None = None  # For the error rates, by the table's row.
-
-    @property
-    def spans(self) -> list[ctc.Span]:
-        return self.best.words
-
-    def failed(self, error: str) -> "Outcome":
-        return self._replace(error=error)
-
-    def with_texts(self, texts: dict[str, str]) -> "Outcome":
-        return self._replace(texts=texts)
-
-    def format(self, args: argparse.Namespace, id: str, frame_rate: float) -> str:
-        return ctc.io.format_result(
-            self.nbest or self.best,
-            args.format,
-            id=id,
-            frame_rate=frame_rate,
-            alternatives=self.alternatives,
-            characters=args.characters,
-        )
-
-
-class Hits(NamedTuple):
-    """The outcome of a search for phrases."""
-
-    spans: list[ctc.Span]
-    error: None = None
-    alternatives: None = None
-    texts: None = None
-
-    def format(self, args: argparse.Namespace, id: str, frame_rate: float) -> str:
-        return ctc.io.format_hits(self.spans, args.format, id=id, frame_rate=frame_rate)
 
 
 class Result(NamedTuple):
@@ -106,18 +67,13 @@ class Job(NamedTuple):
             message = _items.failure(item, error, self.decoder).message
             return Result(None, [], message, item=kept)
         return Result(
-            outcome.format(args, item.id, _frame_rate(args) or _FRAME_RATE),
+            outcome.format(args, item),
             [f"{item.origin}: {warning}" for warning in held],
             outcome.error,
             outcome.texts,
             kept,
             outcome if args.plot else None,
         )
-
-
-def _frame_rate(args: argparse.Namespace) -> float | None:
-    model = None if args.frame_rate else _audio.model(args)
-    return model.frame_rate if model else args.frame_rate
 
 
 def add_arguments(
@@ -140,7 +96,8 @@ def add_arguments(
         "--frame-rate",
         type=_flags.positive_number,
         metavar="X",
-        help=f"the model's frames a second (default: --model's, or {_FRAME_RATE:g})",
+        help="the model's frames a second (default: that of the saved emissions, the "
+        "model or the decoder)",
     )
     group.add_argument(
         "--plot",
@@ -198,9 +155,11 @@ def _on_threads(
     job: Job, sources: Iterable[Source]
 ) -> Iterator[tuple[Source, Result | Failure]]:
     """The model runs on this thread, since PyTorch has threads of its own."""
-    heard = ((source, job.hear(source)) for source in sources)
-    results = _threads.map_in_order(lambda x: job(x[1]), heard, job.args.threads)
-    return ((source, result) for (source, _), result in results)
+    for is_bad, run in itertools.groupby(sources, lambda x: isinstance(x, Failure)):
+        threads = 1 if is_bad else job.args.threads  # So they wait for no model.
+        heard = ((source, job.hear(source)) for source in run)
+        results = _threads.map_in_order(lambda x: job(x[1]), heard, threads)
+        yield from ((source, result) for (source, _), result in results)
 
 
 def run(
@@ -215,10 +174,8 @@ def run(
     `work` runs on any thread or machine. Whatever is added up over the items belongs
     in `note`, which is given each id and its outcome's texts, here and in order.
     """
-    if _frame_rate(args) is None and args.format in ("ctm", "tsv", *_SUBTITLES):
-        _report.say(f"Times assume {_FRAME_RATE:g} frames a second; see --frame-rate.")
     sources = _sources(args, decoder)
-    picture = _plots.EmissionsPlot(decoder, _frame_rate(args)) if args.plot else None
+    picture = _plots.EmissionsPlot(decoder) if args.plot else None
     suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)
     total = failed = 0
     with contextlib.ExitStack() as stack:
@@ -246,9 +203,7 @@ def run(
                 failed += 1
                 _report.error(result.error)
             if picture and item and outcome:
-                picture.add(
-                    item.id, item.emissions, outcome.spans, outcome.alternatives
-                )
+                picture.add(item, outcome.spans, outcome.alternatives)
             show_progress(source.progress)
     if picture:
         picture.save(args.plot)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import itertools
 import os
 import warnings
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _frames, _output, _report
+from tensorflow_addons_like.cli import _channels, _frames, _output, _report
 
 _KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
 _STRIP_FRAMES = 250
@@ -57,6 +58,7 @@ def _save(figure: Any, path: str) -> None:
 class _Strip(NamedTuple):
     title: str
     start: int
+    frame_rate: float | None
     names: list[str]
     probabilities: NDArray[np.float64]  # [names, time]
     words: list[tuple[ctc.Span, list[ctc.Span]]]  # Each with its rivals.
@@ -86,55 +88,58 @@ def _rivals(word: ctc.Span, place: list[ctc.Span]) -> list[ctc.Span]:
 class EmissionsPlot:
     """The first items, cut into strips: the likely labels, and the words above."""
 
-    def __init__(self, decoder: ctc.Decoder, frame_rate: float | None) -> None:
+    def __init__(self, decoder: ctc.Decoder) -> None:
         options = decoder.options
         self._names = [name.replace(" ", "␣") for name in decoder.labels]
         self._blank = options["blank"]
         self._names[self._blank] = "blank"
         self._input_type = options["input_type"]
-        self._frame_rate = frame_rate
         self._strips: list[_Strip] = []
         self._is_cut = False
 
     def add(
         self,
-        id: str,
-        emissions: _frames.Emissions,
-        words: list[ctc.Span],
-        alternatives: list[list[ctc.Span]] | None = None,
+        item: ctc.io.Item,
+        words: Mapping[int, list[ctc.Span]],
+        alternatives: Mapping[int, list[list[ctc.Span]]] | None = None,
     ) -> None:
-        places = alternatives or [[] for _ in words]
-        id = id.encode(errors="replace").decode()
-        frames = _frames.count(emissions)
+        """The channels' strips for one stretch of time lie one above the other."""
+        id = item.id.encode(errors="replace").decode()
+        arrays = _channels.emissions(item)
+        frames = _frames.count(arrays[item.channels[0]])
         count = -(-frames // _STRIP_FRAMES)
-        for i in range(count):
+        for i, channel in itertools.product(range(count), arrays):
             if len(self._strips) == _MAX_STRIPS:
                 self._is_cut = True
                 return
             start, end = frames * i // count, frames * (i + 1) // count
             values = _frames.probabilities(
-                emissions, slice(start, end), len(self._names), self._input_type
+                arrays[channel], slice(start, end), len(self._names), self._input_type
             )
             peaks = values.max(axis=0)
             peaks[self._blank] = 2
             likely = [k for k in np.argsort(-peaks)[:_MAX_LABELS] if peaks[k] > 0.02]
             rows = sorted(likely, key=lambda k: (k == self._blank, self._names[k]))
+            own = words[channel]
+            places = alternatives[channel] if alternatives else [[] for _ in own]
+            title = id if item.channels == (0,) else f"{id}, channel {channel}"
             self._strips.append(
                 _Strip(
-                    f"{id} (continued)" if i else id,
+                    f"{title} (continued)" if i else title,
                     start,
+                    item.frame_rate,
                     [self._names[k] for k in rows],
                     values[:, rows].T,
                     [
                         (word, _rivals(word, place))
-                        for word, place in zip(words, places, strict=True)
+                        for word, place in zip(own, places, strict=True)
                         if word.start < end and word.end >= start
                     ],
                 )
             )
 
     def _draw(self, axes: Any, strip: _Strip, frames: int, colours: Any) -> Any:
-        rate = self._frame_rate or 1
+        rate = strip.frame_rate or 1
         rows, length = strip.probabilities.shape
         left, right = strip.start / rate, (strip.start + length) / rate
         image = axes.imshow(
@@ -181,7 +186,10 @@ class EmissionsPlot:
         colours = cm.ScalarMappable(colors.Normalize(0, 1), "coolwarm_r")
         for axes, strip in zip(panels, self._strips, strict=True):
             image = self._draw(axes, strip, frames, colours)
-        panels[-1].set_xlabel("seconds" if self._frame_rate else "frames")
+        units = ["seconds" if x.frame_rate else "frames" for x in self._strips]
+        for axes, unit, below in zip(panels, units, [*units[1:], None], strict=True):
+            if unit != below:
+                axes.set_xlabel(unit)
         footer.set_axis_off()
         for left, scale, title in (
             (0.1, image, "probability of a label"),

@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import _report
-from tensorflow_addons_like.cli._pipeline import Outcome
+from tensorflow_addons_like.cli._channels import Part
 
 Scorer = Callable[[str, list[str]], list[float]]
 
@@ -76,19 +76,19 @@ def load_scorer(name: str) -> Scorer:
 
 def make_search(
     args: argparse.Namespace,
-) -> Callable[[ctc.Lattice, int], Outcome] | None:
+) -> Callable[[ctc.Lattice, int], Part] | None:
     """Gives what takes an item's lattice and frames, if the flags ask for one."""
     if args.rescore is None and not args.alternatives:
         return None
     scorer = None if args.rescore is None else load_scorer(args.rescore)
 
-    def search(lattice: ctc.Lattice, frames: int) -> Outcome:
+    def search(lattice: ctc.Lattice, frames: int) -> Part:
         nbest = lattice.nbest(args.nbest) if args.nbest else None
         best = nbest[0] if nbest else lattice.best
         if scorer:
             is_long = frames > _LONG_ITEM
             best = lattice.rescore(scorer, progress=is_long, **_numbers(args))
         places = lattice.alternatives(best) if args.alternatives else None
-        return Outcome(best, nbest, alternatives=places)
+        return Part(best, nbest, alternatives=places)
 
     return search

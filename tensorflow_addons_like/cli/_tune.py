@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
+    _channels,
     _flags,
     _items,
     _output,
@@ -50,10 +51,12 @@ def _read_good_items(
                 show_progress(item.progress)
                 try:
                     references[item.id]
-                    decoder.decode(
-                        item.emissions
-                    )  # One bad item would stop the tuning.
-                    good[item.id] = item.emissions
+                    # One bad item would stop the tuning.
+                    outcome = _channels.search(
+                        item, lambda x: _channels.Part(decoder.decode(x))
+                    )
+                    joined, _ = _channels.in_turns(item, outcome, decoder)
+                    good[item.id] = joined.emissions
                     continue
                 except _report.MISTAKES as error:
                     item = _items.failure(item, error, decoder)

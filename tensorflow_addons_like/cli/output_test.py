@@ -112,7 +112,10 @@ def test_subtitles_add_no_spaces_to_a_script_without(tfal, speak):
     labels = ["<pad>", "港", "口"]
     Path("zh.json").write_text(json.dumps(labels))
     np.save("x.npy", speak("港口", labels))
-    assert "\n港口\n" in tfal("decode x.npy --labels zh.json --format vtt").out
+    assert (
+        "\n港口\n"
+        in tfal("decode x.npy --labels zh.json --format vtt --frame-rate 50").out
+    )
 
 
 def test_a_long_run_without_spaces_is_cut_into_cues(tfal, speak):

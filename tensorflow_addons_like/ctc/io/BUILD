@@ -13,6 +13,7 @@ py_library(
 pytest_test(
     name = "io_test",
     srcs = [
+        "channels_test.py",
         "frame_rates_test.py",
         "lists_test.py",
         "pretrained_test.py",

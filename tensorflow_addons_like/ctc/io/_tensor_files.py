@@ -1,6 +1,7 @@
 """Opens the files that hold arrays. Nothing is ever unpickled."""
 
 import contextlib
+import dataclasses
 import functools
 import json
 import os
@@ -8,7 +9,7 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +45,8 @@ _NUMPY_FAILURES = (
 )
 
 
-class Noted(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Noted:
     """Among the contents, an array that was saved with its frame rate and channels."""
 
     read: Callable[[], NDArray[Any]]

@@ -38,9 +38,17 @@ def written(results, format, **options):
         ("hi ................bye", "......yes ", "hi yes bye"),
         (".......there", "hi ", "hi there"),
         ("we go on and on", "....no way ", "we go on and on no way"),
-        ("we go ......on and on", "...no way at al.l ", "we go on and on no way at all"),
+        (
+            "we go ......on and on",
+            "...no way at al.l ",
+            "we go on and on no way at all",
+        ),
         ("name ......age ", "......bob ......six", "name bob age six"),
-        ("a ................b", ".no way at al.l my dear ", "a no way at all my dear b"),
+        (
+            "a ................b",
+            ".no way at al.l my dear ",
+            "a no way at all my dear b",
+        ),
         ("one", "two", "one two"),
         ("...", "two", "two"),
         ("...", "...", ""),
@@ -82,7 +90,9 @@ def test_a_lone_second_channel_is_named():
 
 
 def cues(text):
-    found = re.findall(r"(\d\d)[,.](\d+) --> 00:00:(\d\d)[,.](\d+)\n(.+?)\n\n", text, re.S)
+    found = re.findall(
+        r"(\d\d)[,.](\d+) --> 00:00:(\d\d)[,.](\d+)\n(.+?)\n\n", text, re.S
+    )
     return [(int(a + b), int(c + d), words.split()) for a, b, c, d, words in found]
 
 
@@ -205,9 +215,11 @@ def test_an_npy_file_keeps_them_too(tmp_path, length):
     ],
 )
 def test_wrong_channels_are_not_written(tmp_path, count, options, message):
-    with io.write_emissions(tmp_path / "e.npz") as add:
-        with pytest.raises(ValueError, match=message):
-            add("a", [frames("a")] * count, **options)
+    with (
+        pytest.raises(ValueError, match=message),
+        io.write_emissions(tmp_path / "e.npz") as add,
+    ):
+        add("a", [frames("a")] * count, **options)
 
 
 @pytest.mark.parametrize(
