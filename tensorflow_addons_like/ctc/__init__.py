@@ -11,11 +11,8 @@ from tensorflow_addons_like.ctc._results import Hypothesis, Span
 from tensorflow_addons_like.ctc._stream import Partial, Stream
 from tensorflow_addons_like.ctc.lattice._lattice import Lattice
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
-from tensorflow_addons_like.ctc.tuning._error_rates import (
-    ErrorRates,
-    Errors,
-    error_rates,
-)
+from tensorflow_addons_like.ctc.tuning._edits import Errors
+from tensorflow_addons_like.ctc.tuning._error_rates import ErrorRates, error_rates
 from tensorflow_addons_like.ctc.tuning._tuning import Tuning, tune
 
 __all__ = [

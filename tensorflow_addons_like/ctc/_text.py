@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 from tensorflow_addons_like.ctc import _native
@@ -19,6 +19,7 @@ _SINGLE_QUOTES = re.compile(r"(?<![au])‘[^‘]*?’(?![au])")
 _SPACED_WORD = r"a(?:\^|\.?a)*"
 _TOKEN = re.compile(rf"{_SPACED_WORD}|u[u^]*|.\^*")
 _TOKEN_OF_UNSEGMENTED = re.compile(rf"{_SPACED_WORD}|.\^*")
+_PHRASE_UNIT = re.compile(r"a(?:\^|'?a)*|[^ ]\^*")
 # In letters of Thai or kana. An ideograph counts as three.
 _LONGEST_UNSPACED_WORD = 24
 _FIRST_IDEOGRAPH = "\u3400"
@@ -78,6 +79,22 @@ def unsegmented(text: str) -> str:
         word if is_unspaced(before[-1]) or is_unspaced(word[0]) else f" {word}"
         for before, word in itertools.pairwise(words)
     )
+
+
+def phrase_units(text: str) -> Iterator[str]:
+    """Cuts a text wherever a phrase may end, and drops the spaces.
+
+    That is beside punctuation and the letters of a script without spaces, and after
+    a Hangul syllable, since particles follow a name. No phrase begins at such a
+    syllable unless the word does, so the later ones get a "-" before them.
+    """
+    kinds = "".join(
+        c if c == "'" else "h" if "가" <= c <= "힣" else _kind(c) for c in text
+    )
+    for unit in _PHRASE_UNIT.finditer(kinds):
+        start, end = unit.span()
+        goes_on = kinds[start - 1 : end] == "hh" and start > 0
+        yield "-" * goes_on + text[start:end]
 
 
 class Spelling(NamedTuple):

@@ -18,6 +18,11 @@ pytest_test(
 )
 
 pytest_test(
+    name = "error_report_test",
+    deps = ["//tensorflow_addons_like/ctc"],
+)
+
+pytest_test(
     name = "tuning_test",
     deps = ["//tensorflow_addons_like/ctc"],
 )

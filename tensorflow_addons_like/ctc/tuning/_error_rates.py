@@ -4,68 +4,73 @@ import collections
 import dataclasses
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from tensorflow_addons_like.ctc import _folding, _text
+from tensorflow_addons_like.ctc import _folding, _hotword
+from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._results import Hypothesis
+from tensorflow_addons_like.ctc.tuning import _edits, _error_report, _hotword_counts
+from tensorflow_addons_like.ctc.tuning._edits import Errors, Pair
 
 Texts = str | Hypothesis | Iterable[str | Hypothesis] | Mapping[Any, str | Hypothesis]
-
-
-@dataclasses.dataclass(frozen=True)
-class Errors:
-    """The fewest edits that turn references into texts, in words or in characters."""
-
-    substitutions: int = 0
-    deletions: int = 0
-    insertions: int = 0
-    length: int = 0  # Of the references.
-
-    @property
-    def edits(self) -> int:
-        return self.substitutions + self.deletions + self.insertions
-
-    @property
-    def rate(self) -> float:
-        """0.05 is 5%. Any edit to empty references makes it infinite."""
-        if not self.length:
-            return math.inf if self.edits else 0.0
-        return self.edits / self.length
-
-    def __add__(self, other: "Errors") -> "Errors":
-        return Errors(
-            self.substitutions + other.substitutions,
-            self.deletions + other.deletions,
-            self.insertions + other.insertions,
-            self.length + other.length,
-        )
 
 
 @dataclasses.dataclass(frozen=True)
 class ErrorRates:
     """What `error_rates` returns. Those of several calls add up with `+`."""
 
+    # The texts are no field, so that rates compare, print and unpack as two counts.
+    # They are a Pair, or a tuple of such parts: a sum then copies nothing.
+    __slots__ = ("__dict__", "__weakref__", "_texts")
+    if TYPE_CHECKING:
+        _texts: ClassVar[tuple[Any, ...]]
+
     words: Errors = Errors()
     characters: Errors = Errors()
 
+    def __post_init__(self) -> None:
+        self._keep(())
+
+    def _keep(self, texts: tuple[Any, ...]) -> Self:
+        object.__setattr__(self, "_texts", texts)
+        return self
+
+    def _pairs(self) -> list[Pair]:
+        pairs, parts = [], [self._texts]
+        while parts:
+            if isinstance(part := parts.pop(), Pair):
+                pairs.append(part)
+            else:
+                parts += reversed(part)
+        return pairs
+
     def __add__(self, other: "ErrorRates") -> "ErrorRates":
-        return ErrorRates(self.words + other.words, self.characters + other.characters)
+        total = ErrorRates(self.words + other.words, self.characters + other.characters)
+        both = self._texts, other._texts
+        return total._keep(both if all(both) else both[0] or both[1])
+
+    def report(self) -> str:
+        """Shows what went wrong, as lines of text for a terminal or a file.
+
+        It has the rates, each hotword's hits, misses and false alarms, the commonest
+        confusions, and each text aligned with its reference, the worst first. Texts
+        are aligned by words, or by characters if their script has no spaces.
+        """
+        return _error_report.write(self.words, self.characters, self._pairs())
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Plain tuples, so that a pickle names no private class.
+        return vars(self) | {"texts": list(map(tuple, self._pairs()))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(words=state["words"], characters=state["characters"])
+        self._keep(tuple(map(Pair._make, state.get("texts", ()))))
 
 
-def _errors(reference: Sequence[str], text: Sequence[str]) -> Errors:
-    from rapidfuzz.distance import Levenshtein
-
-    # The hint makes an hour's text take a fraction of the time.
-    edits = Levenshtein.editops(reference, text, score_hint=len(reference) // 16)
-    kinds = collections.Counter(edit[0] for edit in edits.as_list())
-    return Errors(kinds["replace"], kinds["delete"], kinds["insert"], len(reference))
-
-
-def between(reference: str, text: str, *, folded: bool) -> ErrorRates:
-    words = _errors(reference.split(), text.split())
-    if folded and _text.is_segmented(reference):  # Its spaces are an annotator's.
-        reference, text = _text.unsegmented(reference), _text.unsegmented(text)
-    return ErrorRates(words, _errors(reference, text))
+def of_pair(pair: Pair) -> ErrorRates:
+    return ErrorRates(
+        _edits.count(*pair.words()), _edits.count(*pair.characters())
+    )._keep(pair)
 
 
 def _as_text(value: object, name: str) -> str:
@@ -101,8 +106,26 @@ def with_references(
     ]
 
 
+def _own_hotwords(item_hotwords: Any, ids: list[Any], by_id: bool) -> list[Any]:
+    if item_hotwords is None:
+        return [None] * len(ids)
+    if by_id and isinstance(item_hotwords, Mapping):
+        # The mapping of `read_item_hotwords` knows a file's own form of an id.
+        match = getattr(item_hotwords, "match", lambda id: id)
+        item_hotwords = [item_hotwords.get(match(id)) for id in ids]
+    lists = _hotword.item_hotword_lists(item_hotwords)
+    if len(lists) != len(ids):
+        raise ValueError(f"item_hotwords has {len(lists)} lists for {len(ids)} texts")
+    return lists
+
+
 def error_rates(
-    references: Texts, texts: Texts, *, fold_to: _folding.HasLabels | None = None
+    references: Texts,
+    texts: Texts,
+    *,
+    fold_to: _folding.HasLabels | None = None,
+    hotwords: Hotwords | _folding.HasLabels | None = None,
+    item_hotwords: Iterable[Hotwords | None] | Mapping[Any, Hotwords] | None = None,
 ) -> ErrorRates:
     """Counts the edits of all the texts, over the length of all their references.
 
@@ -115,11 +138,22 @@ def error_rates(
             has no text is left out.
         fold_to: A decoder. Both sides first lose the letter case, punctuation and
             accents that its labels cannot write. Spaces with which a reference in
-            Chinese or Thai is segmented do not count as characters.
+            Chinese or Thai is segmented do not count as characters. The report
+            counts its hotwords.
+        hotwords: More for the report to count, or a decoder that has them.
+        item_hotwords: For each text a list of its own or None, or a mapping from ids.
     """
     fold = str if fold_to is None else _folding.normaliser(fold_to).fold
+    counter = _hotword_counts.Counter(fold_to, hotwords)
+    items, by_id = (
+        with_references(references, texts, "texts"),
+        isinstance(texts, Mapping),
+    )
+    lists = _own_hotwords(item_hotwords, [item[0] for item in items], by_id)
     total = ErrorRates()
-    for _, reference, text in with_references(references, texts, "texts"):
-        pair = fold(reference), fold(_as_text(text, "texts"))
-        total += between(*pair, folded=fold_to is not None)
+    for (id, reference, text), own in zip(items, lists, strict=True):
+        sides = fold(reference), fold(_as_text(text, "texts"))
+        counts = counter.count(*sides, own)
+        name = str(id) if by_id else None
+        total += of_pair(Pair(name, *sides, fold_to is not None, counts))
     return total

@@ -13,8 +13,9 @@ from tensorflow_addons_like.ctc import _arrays, _folding, _progress, _text
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc.lattice import _rescoring
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
-from tensorflow_addons_like.ctc.tuning import _error_rates, _weight_search
-from tensorflow_addons_like.ctc.tuning._error_rates import ErrorRates, Errors
+from tensorflow_addons_like.ctc.tuning import _edits, _error_rates, _weight_search
+from tensorflow_addons_like.ctc.tuning._edits import Errors
+from tensorflow_addons_like.ctc.tuning._error_rates import ErrorRates
 
 Metric = Literal["word", "character"]
 
@@ -65,6 +66,7 @@ class _Judge:
         self._decoder = decoder
         self._fold = _folding.normaliser(decoder).fold
         self._references = [self._fold(example.reference) for example in examples]
+        self._ids = [str(example.id) for example in examples]
         self._batch = [example.emissions for example in examples]
         self._num_threads = num_threads
         # Most texts stay the same from one trial to the next.
@@ -84,10 +86,9 @@ class _Judge:
         total = ErrorRates()
         for i, text in enumerate(texts):
             if (i, text) not in self._known:
-                errors = _error_rates.between(
-                    self._references[i], self._fold(text), folded=True
-                )
-                self._known[i, text] = errors
+                sides = self._references[i], self._fold(text)
+                pair = _edits.Pair(self._ids[i], *sides, is_folded=True)
+                self._known[i, text] = _error_rates.of_pair(pair)
             total += self._known[i, text]
         return total
 
