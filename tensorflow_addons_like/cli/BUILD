@@ -67,6 +67,7 @@ py_library(
         "channels_test",
         "constraints_test",
         "emissions_test",
+        "errors_test",
         "layering_test",
         "lattice_test",
         "lm_test",

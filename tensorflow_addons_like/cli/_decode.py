@@ -7,6 +7,7 @@ from typing import Any
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
     _channels,
+    _errors,
     _fields,
     _flags,
     _frames,
@@ -24,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--refs",
         metavar="FILE",
         help="an id and its true text on each line; prints the error rates",
+    )
+    parser.add_argument(
+        "--errors",
+        metavar="FILE",
+        help="with --refs: write the aligned texts, confusions and hotwords found",
     )
     parser.add_argument(
         "--nbest",
@@ -57,13 +63,14 @@ def run(args: argparse.Namespace) -> int:
         args.default_format = "jsonl"
     _pipeline.check_arguments(args)
     _second_pass.check_arguments(args)
+    _errors.check_arguments(args)
     if args.nbest and args.format not in ("text", "jsonl"):
         raise ValueError(f"--nbest needs the format text or jsonl, not {args.format}")
     references = None if args.refs is None else References(args.refs)
     decoder = _flags.make_decoder(args)
     item_hotwords = ItemHotwords(args.item_hotwords or [], decoder)
     fields = None if args.patterns is None else _fields.Fields(args.patterns, decoder)
-    tally = _tally.Tally(decoder)
+    tally = _tally.Tally(decoder, for_report=args.errors is not None)
     greedy = _tally.greedy_for(decoder) if references else None
     second_pass = _second_pass.make_search(args)
 
@@ -97,7 +104,7 @@ def run(args: argparse.Namespace) -> int:
         for ids in filter(None, (item_hotwords, fields, references)):
             ids.note_use(id)
         if references and texts:
-            tally.add(id, references[id], texts)
+            tally.add(id, references[id], texts, item_hotwords[id])
 
     status = _pipeline.run(args, decoder, "Decoding", decode, note)
     saw_all = status == 0 and not args.id
@@ -109,4 +116,6 @@ def run(args: argparse.Namespace) -> int:
             references.warn_of_unused()
         if tally.rows:
             _report.say(_tally.table(tally.rows))
+            if args.errors is not None:
+                _errors.save(args.errors, tally.rows["decoder"])
     return status

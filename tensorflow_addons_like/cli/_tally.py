@@ -1,6 +1,7 @@
 """The table of error rates, with greedy decoding's to compare them with."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -43,13 +44,24 @@ def texts(greedy: Greedy | None, item: ctc.io.Item, text: str) -> dict[str, str]
 class Tally:
     """Adds up the errors of the decoder and of greedy decoding."""
 
-    def __init__(self, decoder: ctc.Decoder) -> None:
+    def __init__(self, decoder: ctc.Decoder, *, for_report: bool) -> None:
         self._decoder = decoder
+        self._for_report = for_report
         self.rows: dict[str, ctc.ErrorRates] = {}
 
-    def add(self, id: str, reference: str, texts: Mapping[str, str]) -> None:
-        for name, found in texts.items():
-            errors = ctc.error_rates(reference, found, fold_to=self._decoder)
+    def add(
+        self, id: str, reference: str, texts: Mapping[str, str], hotwords: Any
+    ) -> None:
+        for name, text in texts.items():
+            is_reported = self._for_report and name == "decoder"
+            errors = ctc.error_rates(
+                {id: reference},
+                {id: text},
+                fold_to=self._decoder,
+                hotwords=hotwords if is_reported else None,
+            )
+            if not is_reported:  # Let the texts go.
+                errors = ctc.ErrorRates(errors.words, errors.characters)
             self.rows[name] = self.rows.get(name, ctc.ErrorRates()) + errors
 
 

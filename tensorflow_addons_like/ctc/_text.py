@@ -88,6 +88,9 @@ def phrase_units(text: str) -> Iterator[str]:
     a Hangul syllable, since particles follow a name. No phrase begins at such a
     syllable unless the word does, so the later ones get a "-" before them.
     """
+    if text.isascii() and text.replace(" ", "").isalnum():  # Most hotwords.
+        yield from text.split()
+        return
     kinds = "".join(
         c if c == "'" else "h" if "가" <= c <= "힣" else _kind(c) for c in text
     )

@@ -1,9 +1,7 @@
 """Word and character error rates."""
 
-import collections
 import dataclasses
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from tensorflow_addons_like.ctc import _folding, _hotword
@@ -13,6 +11,7 @@ from tensorflow_addons_like.ctc.tuning import _edits, _error_report, _hotword_co
 from tensorflow_addons_like.ctc.tuning._edits import Errors, Pair
 
 Texts = str | Hypothesis | Iterable[str | Hypothesis] | Mapping[Any, str | Hypothesis]
+_NONE = Errors()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,8 +24,8 @@ class ErrorRates:
     if TYPE_CHECKING:
         _texts: ClassVar[tuple[Any, ...]]
 
-    words: Errors = Errors()
-    characters: Errors = Errors()
+    words: Errors = _NONE
+    characters: Errors = _NONE
 
     def __post_init__(self) -> None:
         self._keep(())

@@ -3,7 +3,6 @@
 import collections
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from tensorflow_addons_like.ctc import _text
 from tensorflow_addons_like.ctc.tuning import _columns, _edits
