@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _read_good_items(
     args: argparse.Namespace, references: _items.References, decoder: ctc.Decoder
-) -> tuple[dict[str, Any], int]:
-    """Returns the emissions by id, and the number of bad items."""
+) -> tuple[dict[str, ctc.io.Item], int]:
+    """Returns the items by id, and the number of bad items."""
     good, failed = {}, 0
     with _report.progress("Reading") as show_progress:
         for item in _items.read(args, decoder):
@@ -56,7 +56,7 @@ def _read_good_items(
                         item, lambda x: _channels.Part(decoder.decode(x))
                     )
                     joined, _ = _channels.in_turns(item, outcome, decoder)
-                    good[item.id] = joined.emissions
+                    good[item.id] = joined
                     continue
                 except _report.MISTAKES as error:
                     item = _items.failure(item, error, decoder)
@@ -85,7 +85,12 @@ def run(args: argparse.Namespace) -> int:
     if options["lm"] is None and (args.rescore is None or args.plot is not None):
         raise ValueError("tuning needs a language model: pass --lm FILE")
     scorer = None if args.rescore is None else _second_pass.load_scorer(args.rescore)
-    emissions, failed = _read_good_items(args, references, decoder)
+    items, failed = _read_good_items(args, references, decoder)
+    emissions = {id: item.emissions for id, item in items.items()}
+    # The model or saved emissions may know the rate, where the labels do not.
+    rates = {item.frame_rate for item in items.values()} - {None, decoder.frame_rate}
+    if len(rates) == 1:
+        decoder = decoder.with_options(frame_rate=rates.pop())
     truths = {id: references[id] for id in emissions}
     tuning = ctc.tune(
         decoder,

@@ -56,6 +56,15 @@ def test_the_frame_rate_is_kept(tfal, files):
     assert ctc.Decoder.load("out.ctc").frame_rate == 12.5
 
 
+def test_the_emissions_frame_rate_is_saved(tfal, files):
+    arrays = dict(np.load("x.npz"))
+    with ctc.io.write_emissions("x.npz") as add:
+        for id, emissions in arrays.items():
+            add(id, emissions, frame_rate=25)
+    assert tfal(TUNE).status == 0
+    assert ctc.Decoder.load("out.ctc").frame_rate == 25
+
+
 def test_a_bad_item_is_left_out(tfal, files):
     status, out, err = tfal(TUNE.replace("x.npz", "absent.npy x.npz"))
     assert status == 1 and "absent.npy" in err and "Tuned on 6 items" in out
