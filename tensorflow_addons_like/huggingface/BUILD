@@ -24,6 +24,17 @@ pytest_test(
 )
 
 pytest_test(
+    name = "channels_command_test",
+    env = {"OMP_NUM_THREADS": "1"},
+    deps = [
+        "//tensorflow_addons_like/cli",
+        "//tests/support",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)
+
+pytest_test(
     name = "causal_lm_test",
     deps = [
         ":huggingface",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
 
 # Seconds between two words' frames. Fluent speech stays under the first, and a pause
-# for breath or thought under the second.
+# for breath or thought under the second. On calls, 0.3 and 1 order the turns as well.
 _SHORT_PAUSE = 0.5
 _LONG_PAUSE = 1.5
 
