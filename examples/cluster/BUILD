@@ -1,15 +1,6 @@
 load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
 
 py_library(
-    name = "on_dask",
-    srcs = ["on_dask.py"],
-    deps = [
-        "//tensorflow_addons_like/ctc",
-        "//third_party:test_packages",
-    ],
-)
-
-py_library(
     name = "on_pool",
     srcs = ["on_pool.py"],
     deps = ["//tensorflow_addons_like/ctc"],
@@ -18,8 +9,5 @@ py_library(
 pytest_test(
     name = "workers_test",
     data = ["//examples/sample"],
-    deps = [
-        ":on_dask",
-        ":on_pool",
-    ],
+    deps = [":on_pool"],
 )

@@ -72,8 +72,19 @@ py_library(
         "lattice_test",
         "lm_test",
         "output_test",
+        "resume_test",
         "text_files_test",
         "toolkits_test",
         "tune_test",
     ]
 ]
+
+pytest_test(
+    name = "cluster_test",
+    env = {"OMP_NUM_THREADS": "1"},
+    deps = [
+        ":fixtures",
+        "//third_party:huggingface",
+        "//third_party:torch",
+    ],
+)

@@ -42,10 +42,13 @@ def run(args: argparse.Namespace) -> int:
     decoder = _flags.make_decoder(args)
     warnings.simplefilter("always", UserWarning)  # Two items may get the same one.
 
+    def text_of(id: str) -> str:
+        return references[id] if references else whole_text
+
     def align(item: ctc.io.Item) -> _channels.Outcome:
         result = decoder.align(
             item.emissions,
-            references[item.id] if references else whole_text,
+            text_of(item.id),
             strict=args.strict,
             free_ends=args.free_ends,
         )
@@ -68,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         if references:
             references.note_use(id)
 
-    status = _pipeline.run(args, decoder, "Aligning", align, note)
+    status = _pipeline.run(args, decoder, "Aligning", align, note, text_of)
     if references and status == 0 and not args.id:
         references.warn_of_unused()
     return status

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(listen="speech", default_channels="apart")
 
 
-def _is_archive(path: str) -> bool:
+def is_archive(path: str) -> bool:
     return path.lower().endswith(".npz") and not _output.is_folder(path)
 
 
@@ -50,7 +50,7 @@ def check_arguments(args: argparse.Namespace, inputs: list[str]) -> None:
         return
     if args.model is None:
         raise ValueError("--save-emissions keeps what --model makes; pass that too")
-    if _is_archive(path):
+    if is_archive(path):
         _output.check_file(path, inputs)
     elif not _output.is_folder(path) and (os.path.splitext(path)[1] or not path):
         raise ValueError(f"--save-emissions takes FILE.npz or FOLDER/, not {path!r}")
@@ -100,10 +100,18 @@ def _add(add: Callable[..., None], name: str, item: ctc.io.Item) -> None:
     add(name, item.emissions, frame_rate=item.frame_rate, channels=item.channels)
 
 
-def _save_in_folder(folder: str, item: ctc.io.Item) -> None:
+def _stem(folder: str, id: str) -> str:
     # An array's name may be any text, but must not lead out of the folder.
-    name = re.sub(r"^/|(?<=\.\.)/|\0", lambda c: f"%{ord(c[0]):02X}", item.id)
-    path = os.path.join(folder, name)
+    name = re.sub(r"^/|(?<=\.\.)/|\0", lambda c: f"%{ord(c[0]):02X}", id)
+    return os.path.join(folder, name)
+
+
+def is_saved(folder: str, id: str) -> bool:
+    return any(os.path.isfile(_stem(folder, id) + x) for x in (".npy", ".npz"))
+
+
+def _save_in_folder(folder: str, item: ctc.io.Item) -> None:
+    path = _stem(folder, item.id)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     suffix = ".npz" if isinstance(item.emissions, ctc.TopK) else ".npy"
     with ctc.io.write_emissions(path + suffix) as add:
@@ -119,7 +127,7 @@ def saver(path: str | None) -> Iterator[Callable[[ctc.io.Item], None]]:
         def save(item: ctc.io.Item) -> None:
             if path is None:
                 return
-            if not _is_archive(path):
+            if not is_archive(path):
                 return _save_in_folder(path, item)
             if not archives:
                 archives.append(stack.enter_context(ctc.io.write_emissions(path)))

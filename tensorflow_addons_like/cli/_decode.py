@@ -101,12 +101,19 @@ def run(args: argparse.Namespace) -> int:
         return outcome.with_texts(_tally.texts(greedy, joined, text))
 
     def note(id: str, texts: dict[str, str] | None) -> None:
-        for ids in filter(None, (item_hotwords, fields, references)):
-            ids.note_use(id)
+        for ids in (item_hotwords, fields, references):
+            if ids:
+                ids.note_use(id)
         if references and texts:
             tally.add(id, references[id], texts, item_hotwords[id])
 
-    status = _pipeline.run(args, decoder, "Decoding", decode, note)
+    def lines(id: str) -> object:
+        pattern = fields.pattern_for(id) if fields else None
+        if references:
+            references[id]  # Its text changes no result, but its lack fails the item.
+        return pattern, item_hotwords[id]
+
+    status = _pipeline.run(args, decoder, "Decoding", decode, note, lines)
     saw_all = status == 0 and not args.id
     status |= item_hotwords.check_use(saw_all=saw_all)
     if fields:

@@ -34,6 +34,9 @@ class Fields:
             lambda pattern: self._decoder.with_options(pattern=pattern)
         )
 
+    def pattern_for(self, id: str) -> str | None:
+        return None if (key := self._key(id)) is None else self._patterns[key]
+
     def decoder_for(self, id: str) -> ctc.Decoder:
         if (key := self._key(id)) is not None:
             try:

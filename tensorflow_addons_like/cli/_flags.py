@@ -31,7 +31,7 @@ _NUMBERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "label_selection_size": (int, "try this many labels a frame at most; 0 is off"),
     "label_selection_margin": (float, "try labels this near the best; -1 is off"),
 }
-_INPUT_FILES = (
+INPUT_FILES = (
     "labels",
     "decoder",
     "lm",
@@ -307,9 +307,9 @@ def _paths(args: argparse.Namespace, *names: str) -> list[str]:
 
 
 def input_files(args: argparse.Namespace) -> list[str]:
-    return _paths(args, "emissions", *_INPUT_FILES)
+    return _paths(args, "emissions", *INPUT_FILES)
 
 
 def other_files(args: argparse.Namespace) -> list[str]:
     """Those that are no emissions, even in a folder of them."""
-    return _paths(args, *_INPUT_FILES, "output", "save_emissions")
+    return _paths(args, *INPUT_FILES, "output", "save_emissions")

@@ -30,7 +30,7 @@ def check_file(path: str, inputs: Iterable[str]) -> None:
                 raise ValueError(f"{path} is an input too, and would be overwritten")
 
 
-def _encode(text: str) -> bytes:
+def encode(text: str) -> bytes:
     # A file's name, and so an id, may be in any encoding.
     return text.encode(errors="backslashreplace")
 
@@ -38,10 +38,10 @@ def _encode(text: str) -> bytes:
 def print_text(text: str) -> None:
     """Writes UTF-8 to standard output, whatever the locale."""
     if not sys.stdout.isatty():
-        sys.stdout.buffer.write(_encode(text))
+        sys.stdout.buffer.write(encode(text))
         return
     with _report.bar_hidden():
-        sys.stdout.buffer.write(_encode(text))
+        sys.stdout.buffer.write(encode(text))
         sys.stdout.buffer.flush()
 
 
@@ -52,12 +52,19 @@ def in_sorted_order(write: Writer) -> Iterator[Writer]:
     try:
         yield lambda id, text: held.append((id, text))
     finally:
-        for id, text in sorted(held, key=lambda x: _encode(x[1].partition(" ")[0])):
+        for id, text in sorted(held, key=lambda x: encode(x[1].partition(" ")[0])):
             write(id, text)
 
 
+def own_file(folder: str, id: str, suffix: str) -> str:
+    name = re.sub(r"[%/\0]", lambda c: f"%{ord(c[0]):02X}", id)
+    return os.path.join(folder, name + suffix)
+
+
 @contextlib.contextmanager
-def open_writer(path: str | None, suffix: str, inputs: list[str]) -> Iterator[Writer]:
+def open_writer(
+    path: str | None, suffix: str, inputs: list[str], on_written: Callable[[str], None]
+) -> Iterator[Writer]:
     """A folder gets a file for each item. With no item, an old file is left alone."""
     if path is None or path == "-":
         yield lambda id, text: print_text(text)
@@ -67,11 +74,11 @@ def open_writer(path: str | None, suffix: str, inputs: list[str]) -> Iterator[Wr
         namesakes = [name for name in inputs if name.endswith(suffix)]
 
         def write_own_file(id: str, text: str) -> None:
-            name = re.sub(r"[%/\0]", lambda c: f"%{ord(c[0]):02X}", id)
-            target = os.path.join(path, name + suffix)
+            target = own_file(path, id, suffix)
             check_file(target, namesakes)
             with io.write_atomically(target) as write:
-                write(_encode(text))
+                write(encode(text))
+            on_written(target)
 
         yield write_own_file
     else:
@@ -81,6 +88,8 @@ def open_writer(path: str | None, suffix: str, inputs: list[str]) -> Iterator[Wr
             def append(id: str, text: str) -> None:
                 if not opened:
                     opened.append(stack.enter_context(io.write_atomically(path)))
-                opened[0](_encode(text))
+                opened[0](encode(text))
 
             yield append
+        if opened:
+            on_written(path)

@@ -2,23 +2,25 @@
 
 import argparse
 import contextlib
+import importlib.util
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.cli import (
-    _audio,
     _flags,
     _items,
     _output,
     _plots,
     _report,
+    _resume,
+    _store,
     _threads,
 )
 from tensorflow_addons_like.cli._channels import Hits, Outcome
 from tensorflow_addons_like.cli._items import Failure, Recording, Source
+from tensorflow_addons_like.cli._job import Job, Keeper, Result, Task
 from tensorflow_addons_like.ctc.io import Item
 
 _SUFFIXES = {
@@ -31,49 +33,6 @@ _SUFFIXES = {
 }
 _TRANSCRIPTS = ("text", "jsonl", "ctm", "srt", "vtt")
 _SUBTITLES = ("srt", "vtt")
-
-
-class Result(NamedTuple):
-    """All that the main process learns of an item, which may be done far away."""
-
-    text: str | None  # None if the work failed.
-    warnings: list[str]
-    error: str | None
-    texts: dict[str, str] | None = None
-    # These are large, and only there for --plot and --save-emissions.
-    item: Item | None = None
-    outcome: Outcome | Hits | None = None
-
-
-class Job(NamedTuple):
-    """What is done for one item. It can be pickled, and changes no shared state."""
-
-    args: argparse.Namespace
-    decoder: ctc.Decoder
-    work: Callable[[Item], Outcome | Hits]
-
-    def hear(self, source: Source) -> Item | Failure:
-        return _items.hear(self.args, source)
-
-    def __call__(self, item: Item | Failure) -> Result | Failure:
-        if isinstance(item, Failure):
-            return item
-        args = self.args
-        kept = item if args.plot or args.save_emissions else None
-        try:
-            with _report.warnings_held() as held:
-                outcome = self.work(item)
-        except _report.MISTAKES as error:
-            message = _items.failure(item, error, self.decoder).message
-            return Result(None, [], message, item=kept)
-        return Result(
-            outcome.format(args, item),
-            [f"{item.origin}: {warning}" for warning in held],
-            outcome.error,
-            outcome.texts,
-            kept,
-            outcome if args.plot else None,
-        )
 
 
 def add_arguments(
@@ -104,6 +63,16 @@ def add_arguments(
         metavar="FILE",
         help="draw the first items' emissions and words, as .png, .svg or .pdf",
     )
+    group.add_argument(
+        "--resume",
+        action="store_true",
+        help="pass over the items that an earlier run to this --output finished",
+    )
+    parser.add_argument_group("cluster").add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="send the items to this Dask cluster, such as tcp://host:8786",
+    )
     if formats == _TRANSCRIPTS:
         group.add_argument(
             "--characters",
@@ -127,6 +96,14 @@ def check_arguments(args: argparse.Namespace) -> None:
         _output.check_file(args.output, _flags.input_files(args))
     if args.plot is not None:
         _plots.check(args.plot, _flags.input_files(args))
+    _resume.check_arguments(args)
+    if args.scheduler is not None:
+        if not args.scheduler.strip():
+            raise ValueError("--scheduler needs an address, such as tcp://host:8786")
+        if importlib.util.find_spec("distributed") is None:
+            raise ValueError(
+                "--scheduler needs the extra named cluster: pip install distributed"
+            )
 
 
 def _only_item(sources: Iterable[Source], why: str) -> list[Source]:
@@ -152,14 +129,32 @@ def _sources(args: argparse.Namespace, decoder: ctc.Decoder) -> Iterable[Source]
 
 
 def _on_threads(
-    job: Job, sources: Iterable[Source]
+    job: Job, tasks: Iterable[Task], keep: Keeper
 ) -> Iterator[tuple[Source, Result | Failure]]:
     """The model runs on this thread, since PyTorch has threads of its own."""
-    for is_bad, run in itertools.groupby(sources, lambda x: isinstance(x, Failure)):
-        threads = 1 if is_bad else job.args.threads  # So they wait for no model.
-        heard = ((source, job.hear(source)) for source in run)
-        results = _threads.map_in_order(lambda x: job(x[1]), heard, threads)
-        yield from ((source, result) for (source, _), result in results)
+
+    def finish(heard: tuple[Source, Item | Failure]) -> Result | Failure:
+        source, item = heard
+        assert not isinstance(source, Failure)
+        return keep(source, job(item))
+
+    for is_new, run in itertools.groupby(tasks, lambda task: task[1] is None):
+        if is_new:
+            heard = ((source, job.hear(source)) for source, _ in run)
+            results = _threads.map_in_order(finish, heard, job.args.threads)
+            yield from ((source, result) for (source, _), result in results)
+        else:  # These wait for no model.
+            yield from ((source, result) for source, result in run if result)
+
+
+def _results(
+    job: Job, tasks: Iterable[Task], keep: Keeper
+) -> contextlib.AbstractContextManager[Iterator[tuple[Source, Result | Failure]]]:
+    if job.args.scheduler is None:
+        return contextlib.nullcontext(_on_threads(job, tasks, keep))
+    from tensorflow_addons_like.cli import _cluster
+
+    return _cluster.results(job, tasks, keep)
 
 
 def run(
@@ -168,41 +163,37 @@ def run(
     title: str,
     work: Callable[[Item], Outcome | Hits],
     note: Callable[[str, dict[str, str] | None], None] = lambda id, texts: None,
+    lines: Callable[[str], object] = lambda id: None,
 ) -> int:
     """Writes what `work` returns for each item, and gives the exit status.
 
     `work` runs on any thread or machine. Whatever is added up over the items belongs
     in `note`, which is given each id and its outcome's texts, here and in order.
+    `lines` gives what `work` looks up by an id, for --resume to tell if that changed.
     """
     sources = _sources(args, decoder)
     picture = _plots.EmissionsPlot(decoder) if args.plot else None
-    suffix, inputs = _SUFFIXES[args.format], _flags.input_files(args)
     total = failed = 0
-    with contextlib.ExitStack() as stack:
-        write = stack.enter_context(_output.open_writer(args.output, suffix, inputs))
-        if args.format == "ctm" and not _output.is_folder(args.output):
-            write = stack.enter_context(_output.in_sorted_order(write))  # For sclite.
-        save = stack.enter_context(_audio.saver(args.save_emissions))
-        show_progress = stack.enter_context(_report.progress(title))
-        for source, result in _on_threads(Job(args, decoder, work), sources):
+    with (
+        _store.open_store(args, _SUFFIXES[args.format], lines) as store,
+        _results(Job(args, decoder, work), map(store.task, sources), store.keep) as run,
+        _report.progress(title) as show_progress,
+    ):
+        for source, result in run:
             total += 1
+            store.append(source, result)
             if isinstance(result, Failure):
                 failed += 1
                 _report.error(result.message)
                 continue
             assert isinstance(source, Item | Recording)
-            item, outcome = result.item, result.outcome
-            if item:
-                save(item)
-            if result.text is not None:
-                write(source.id, result.text)
             note(source.id, result.texts)
             for warning in result.warnings:
                 _report.warn(warning)
             if result.error:
                 failed += 1
                 _report.error(result.error)
-            if picture and item and outcome:
+            if picture and (item := result.item) and (outcome := result.outcome):
                 picture.add(item, outcome.spans, outcome.alternatives)
             show_progress(source.progress)
     if picture:

@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -74,13 +75,24 @@ def load_scorer(name: str) -> Scorer:
     return score
 
 
+class _RemoteScorer:
+    """Turns into the model when a worker of a cluster unpickles it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = os.path.abspath(name) if os.path.exists(name) else name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_scorer, (self._name,)
+
+
 def make_search(
     args: argparse.Namespace,
 ) -> Callable[[ctc.Lattice, int], Part] | None:
     """Gives what takes an item's lattice and frames, if the flags ask for one."""
     if args.rescore is None and not args.alternatives:
         return None
-    scorer = None if args.rescore is None else load_scorer(args.rescore)
+    load: Any = load_scorer if args.scheduler is None else _RemoteScorer
+    scorer = None if args.rescore is None else load(args.rescore)
 
     def search(lattice: ctc.Lattice, frames: int) -> Part:
         nbest = lattice.nbest(args.nbest) if args.nbest else None
