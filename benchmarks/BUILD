@@ -198,6 +198,7 @@ py_binary(
         ":common",
         "//tensorflow_addons_like/ctc",
         "//tensorflow_addons_like/huggingface",
+        "//tests/support",
         "//third_party:huggingface",
         "//third_party:torch",
     ],

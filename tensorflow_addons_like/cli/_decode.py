@@ -11,6 +11,7 @@ from tensorflow_addons_like.cli import (
     _fields,
     _flags,
     _frames,
+    _live,
     _pipeline,
     _report,
     _second_pass,
@@ -53,12 +54,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="give each word's rivals, in jsonl and in the plot",
     )
+    _live.add_argument(parser)
     _flags.add_search(parser)
     _second_pass.add_rescore(parser, numbers=True)
     _pipeline.add_arguments(parser, default_format="text")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.live:
+        return _live.run(args)
     if args.alternatives and args.plot is None:
         args.default_format = "jsonl"
     _pipeline.check_arguments(args)

@@ -11,17 +11,24 @@ py_library(
     deps = ["//tensorflow_addons_like"],
 )
 
-pytest_test(
-    name = "acoustic_model_test",
-    env = {"OMP_NUM_THREADS": "1"},
-    deps = [
-        ":huggingface",
-        "//tensorflow_addons_like/cli",
-        "//tests/support",
-        "//third_party:huggingface",
-        "//third_party:torch",
-    ],
-)
+[
+    pytest_test(
+        name = name,
+        env = {"OMP_NUM_THREADS": "1"},
+        deps = [
+            ":huggingface",
+            "//tensorflow_addons_like/cli",
+            "//tests/support",
+            "//third_party:huggingface",
+            "//third_party:torch",
+        ],
+    )
+    for name in [
+        "acoustic_model_test",
+        "listening_test",
+        "recording_test",
+    ]
+]
 
 pytest_test(
     name = "channels_command_test",

@@ -26,12 +26,12 @@ class Live:
         self._is_open = True
 
     def _mixed(self, block: Samples) -> Samples:
-        if block.shape[1] == 1 or not len(block):
-            return block[:, :1]
+        if block.shape[1] == 1:
+            return block
         if len(self._agreement) != block.shape[1]:
             self._agreement = np.zeros((block.shape[1],) * 2)
         self._agreement += _voices.agreement_of(block)
-        return (block * _voices.signs_from(self._agreement)).mean(1, keepdims=True)
+        return _voices.mix(block, _voices.signs_from(self._agreement))[:, None]
 
     def _close(self) -> None:
         if not self._is_open:
@@ -60,7 +60,8 @@ class Live:
             sound = self._resampler.feed(self._mixed(block), rate)
             self._run(self._cutter.feed(sound[:, 0]))
         self._is_open = True
-        return self._timeline.take(self._cutter.settled)
+        # The frame before the next piece may yet have to be a separator.
+        return self._timeline.take(self._cutter.settled - 1)
 
     def finish(self) -> Emissions:
         """Returns the last frames, and closes the stream."""

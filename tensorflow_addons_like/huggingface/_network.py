@@ -1,6 +1,7 @@
 """A CTC network of transformers, as a function from pieces of sound to frames."""
 
 import contextlib
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -69,7 +70,12 @@ class Network:
             [np.zeros(self._least, np.float32)]
         )
         # Measured, since a config does not count adapters or spectrograms alike.
-        few, more = (self._run([np.zeros(n, np.float32)])[0] for n in _PROBE_SAMPLES)
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # PyTorch remarks on some layers.
+            few, more = (
+                self._run([np.zeros(n, np.float32)])[0] for n in _PROBE_SAMPLES
+            )
         added = _PROBE_SAMPLES[1] - _PROBE_SAMPLES[0]
         if len(more) <= len(few) or added % (len(more) - len(few)):
             raise ValueError(f"{name}: cannot tell how many samples its frames have")

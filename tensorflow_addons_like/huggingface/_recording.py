@@ -185,13 +185,14 @@ def _read(
         losses.append(
             f"seems to be cut short; its first {reading.seconds:.1f} s are used"
         )
-    if file.seekable() and reading.bytes < (claimed := _wav_size(file) or 0):
-        # It was joined to another, or its recorder never updated its header.
-        if (unread := file.seek(0, io.SEEK_END) - claimed) > _MOST_TAG_BYTES:
-            losses.append(
-                f"ends at {reading.seconds:.1f} s by its header, and {unread:,} more "
-                "bytes are not read"
-            )
+    # It was joined to another, or its recorder never updated its header.
+    claimed = _wav_size(file) if file.seekable() else None
+    unread = file.seek(0, io.SEEK_END) - claimed if claimed else 0
+    if claimed and reading.bytes < claimed and unread > _MOST_TAG_BYTES:
+        losses.append(
+            f"ends at {reading.seconds:.1f} s by its header, and {unread:,} more bytes "
+            "are not read"
+        )
     for loss in losses:
         warnings.warn(f"{path} {loss}", stacklevel=1)
 

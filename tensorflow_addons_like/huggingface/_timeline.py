@@ -29,6 +29,11 @@ class Timeline:
         self._overlap: Emissions | None = None  # The next piece has these frames too.
         self._is_in_word = False
 
+    def _certain(self, count: int, label: int) -> Emissions:
+        frames = np.full((count, self._network.classes), _UNHEARD, np.float32)
+        frames[:, label] = 0
+        return frames
+
     def add(self, piece: Piece, frames: Emissions) -> None:
         """Pieces come in the order of time."""
         blank, separator = self._network.blank, self._network.separator
@@ -36,10 +41,12 @@ class Timeline:
             if size := min(len(self._overlap), len(frames)):
                 cut = seam(self._overlap[:size], frames[:size])
                 frames[:cut] = self._overlap[:cut]
-        elif self._is_in_word and separator is not None and len(frames):
+        elif self._is_in_word and separator is not None:
             # Many models end no sound with a separator, and two words would be one.
-            if frames[0].argmax() == blank:
-                frames[0, [blank, separator]] = frames[0, [separator, blank]]
+            if piece.start > self._end:
+                self._ready.append((piece.start - 1, self._certain(1, separator)))
+            elif len(frames) and frames[0].argmax() == blank:
+                frames[:1] = self._certain(1, separator)
         self._overlap = None
         if piece.next_start is not None:
             frames, self._overlap = np.split(frames, [piece.next_start - piece.start])
@@ -54,9 +61,7 @@ class Timeline:
     def take(self, until: int) -> Emissions:
         """The frames since the last call, up to that one or to the last piece's end."""
         self._end = max(self._end, until)
-        shape = self._end - self._taken, self._network.classes
-        taken = np.full(shape, _UNHEARD, np.float32)
-        taken[:, self._network.blank] = 0
+        taken = self._certain(self._end - self._taken, self._network.blank)
         while self._ready:
             start, frames = self._ready.pop()
             taken[start - self._taken :][: len(frames)] = frames

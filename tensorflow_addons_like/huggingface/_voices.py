@@ -76,7 +76,7 @@ class Voices:
         self.groups = self.groups or [list(range(channels))]
 
     def mixed(self, block: Samples) -> Samples:
-        return (block * self._signs).mean(axis=1)
+        return mix(block, self._signs)
 
     def apart(self, block: Samples) -> list[Samples]:
         """Each group's sound, without what has leaked into it."""
@@ -84,6 +84,10 @@ class Voices:
             return [self.mixed(block)]
         block = block * self._signs * ~_leaks(*_compare(block, self._rate))
         return [block[:, group].mean(axis=1) for group in self.groups]
+
+
+def mix(block: Samples, signs: Samples) -> Samples:
+    return np.asarray((block * signs).mean(axis=1))
 
 
 def agreement_of(block: Samples) -> NDArray[np.float64]:

@@ -1,5 +1,9 @@
+import io
 import json
+import os
+import select
 import shutil
+import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
@@ -12,8 +16,8 @@ import torch
 import transformers
 
 from tensorflow_addons_like import cli, ctc, huggingface
-from tensorflow_addons_like.huggingface import _acoustic_model, _sound
 from tests.support import tiny_speech_model
+from tests.support.sounds import noise, placed, speech
 
 
 @pytest.fixture(scope="module")
@@ -26,39 +30,21 @@ def model(folder):
     return huggingface.AcousticModel(folder)
 
 
-def noise(seconds, seed=0):
-    rng = np.random.default_rng(seed)
-    return rng.uniform(-0.5, 0.5, round(16000 * seconds)).astype(np.float32)
-
-
-def chord(rate, seconds=6):
-    time = np.arange(rate * seconds) / rate
-    return 0.3 * np.sin(2 * np.pi * 441 * time) + 0.2 * np.sin(2 * np.pi * 1013 * time)
-
-
 def test_an_old_transformers_is_named(folder, monkeypatch):
     monkeypatch.setattr("transformers.__version__", "4.44.2")
     with pytest.raises(ImportError, match=r"transformers 4\.57 or later, but 4\.44"):
         huggingface.AcousticModel(folder)
 
 
-@pytest.mark.parametrize("seconds", [1, 20, 20.0001, 20.03, 36, 36.01, 70.3])
-def test_windows_give_what_one_pass_gives(folder, model, seconds):
+@pytest.mark.parametrize("seconds", [1, 20, 20.0001, 20.04, 20.07, 37, 37.06, 70.3])
+def test_without_the_detector_pieces_give_what_one_pass_gives(folder, model, seconds):
     samples = noise(seconds)
     network = transformers.AutoModelForCTC.from_pretrained(folder)
     with torch.inference_mode():
         whole = network(torch.from_numpy(samples)[None]).logits[0].log_softmax(-1)
-    found, expected = model(samples), whole.numpy()
+    found, expected = model(samples, listen="all"), whole.numpy()
     assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
     np.testing.assert_allclose(found, expected, atol=1e-3)
-
-
-def test_a_seam_neither_drops_nor_doubles_a_label():
-    earlier, later = np.full((2, 200, 2), [0.0, -20.0], np.float32)
-    for frame in range(0, 199, 10):
-        earlier[frame] = later[frame + 1] = [-20, 0]
-    cut = _acoustic_model._seam(earlier, later)
-    assert 50 <= cut < 150 and 2 < cut % 10 < 9
 
 
 def test_frame_rate_is_the_models(tmp_path, model):
@@ -81,7 +67,8 @@ def test_a_model_of_spectrograms_with_an_adapter(tmp_path):
     transformers.SeamlessM4TFeatureExtractor().save_pretrained(tmp_path)
     model = huggingface.AcousticModel(tmp_path)
     assert model.frame_rate == 25
-    assert [len(model(noise(seconds))) for seconds in (0.05, 40)] == [1, 1000]
+    for listen in ("all", "speech"):
+        assert [len(model(noise(x), listen=listen)) for x in (0.05, 40)] == [1, 1000]
 
 
 def test_language_picks_the_adapter_and_its_labels(tfal, folder):
@@ -101,50 +88,21 @@ def test_language_picks_the_adapter_and_its_labels(tfal, folder):
     assert tfal("decode audio/a.WAV --model mms --language fra")[:2] == (0, "a\té\n")
 
 
-@pytest.mark.parametrize(
-    ("name", "rate", "channels", "error"),
-    [
-        ("a.wav", 8000, 1, 1e-3),
-        ("a.wav", 48000, 6, 1e-3),
-        ("a.flac", 44100, 2, 1e-3),
-        ("a.ogg", 22050, 2, 0.05),
-        ("a.mp3", 44100, 2, 0.05),
-        ("a.mp3", 16000, 1, 0.05),
-    ],
-)
-def test_any_format_rate_and_channels(tmp_path, name, rate, channels, error):
-    gains = np.linspace(0.5, 1.5, channels) if channels > 1 else [1]
-    soundfile.write(tmp_path / name, np.outer(chord(rate), gains), rate)
-    with _sound.from_file(str(tmp_path / name)) as sound:
-        heard = np.concatenate(list(_sound.mono(sound, 16000)))
-    assert len(heard) == 6 * 16000
-    assert np.abs(heard - chord(16000))[2000:-2000].max() < error
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", ["a.wav", "a.ogg", "a.mp3", "a.aiff"])
-def test_half_a_file_gets_a_warning(tmp_path, model, name):
-    path = tmp_path / name
-    soundfile.write(path, noise(8), 16000)
-    assert len(model(path)) == 399
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.warns(UserWarning, match="cut short"):
-        assert 100 < len(model(path)) < 210
-
-
 def test_arrays_as_libraries_give_them(tmp_path, model):
-    stereo = (np.stack([noise(1), noise(1, seed=1)], 1) * 32768).astype(np.int16)
+    stereo = (np.stack([noise(1), noise(1) / 2], 1) * 32768).astype(np.int16)
     soundfile.write(tmp_path / "a.wav", stereo, 8000)
-    expected = model(tmp_path / "a.wav")
+    expected = model(tmp_path / "a.wav", listen="all")
     assert len(expected) == 99
     floats = stereo / 32768
     for samples in (stereo, floats, torch.tensor(floats.T), floats.mean(1).tolist()):
-        np.testing.assert_allclose(model(samples, 8000), expected, atol=1e-3)
+        np.testing.assert_allclose(
+            model(samples, 8000, listen="all"), expected, atol=1e-3
+        )
 
 
-@pytest.mark.parametrize(("samples", "frames"), [(1, 0), (700, 2)])
+@pytest.mark.parametrize(("samples", "frames"), [(1, 0), (720, 2)])
 def test_a_very_short_sound(model, samples, frames):
-    assert model(noise(1)[:samples]).shape == (frames, 10)
+    assert model(noise(1)[:samples], listen="all").shape == (frames, 10)
 
 
 @pytest.mark.parametrize(
@@ -162,14 +120,30 @@ def test_bad_samples(model, arguments, message):
         model(*arguments)
 
 
-def test_memory_holds_only_a_window_and_the_result(tmp_path, model):
-    samples = noise(300)
+@pytest.mark.parametrize("listen", ["speech", "all"])
+def test_memory_holds_only_a_minute_of_sound_and_the_result(tmp_path, model, listen):
+    samples = np.tile(placed(4, (0, speech())), 75)
     soundfile.write(tmp_path / "long.wav", samples, 16000)
+    model(samples[:16000])  # It loads the detector.
     tracemalloc.start()
-    model(tmp_path / "long.wav")
+    model(tmp_path / "long.wav", listen=listen)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < samples.nbytes / 2
+
+
+def test_a_revision_is_asked_of_the_hub(folder, monkeypatch):
+    asked = []
+    for kind in ("AutoModelForCTC", "AutoFeatureExtractor", "AutoTokenizer"):
+        real = getattr(transformers, kind).from_pretrained
+
+        def load(name, *, revision, real=real, **options):
+            asked.append((name, revision))
+            return real(folder, **options)
+
+        monkeypatch.setattr(getattr(transformers, kind), "from_pretrained", load)
+    huggingface.AcousticModel("some/model", "v2")
+    assert asked == [("some/model", "v2")] * 3
 
 
 def test_a_model_without_a_trained_head_is_refused(tmp_path):
@@ -184,8 +158,8 @@ def tfal(tmp_path, folder, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     Path("model").symlink_to(folder)
     Path("audio/more").mkdir(parents=True)
-    soundfile.write("audio/a.WAV", noise(1), 16000)
-    soundfile.write("audio/more/b.flac", noise(2, seed=1), 16000)
+    soundfile.write("audio/a.WAV", speech("ferry"), 16000)
+    soundfile.write("audio/more/b.flac", speech("gull"), 16000)
     Path("audio/metadata.csv").write_text("a,1\nb,2\n")
     capfd.readouterr()
     return lambda line: (cli.main(line.split()), *capfd.readouterr())
@@ -220,19 +194,19 @@ def test_tunes_on_recordings(tfal):
     Path("refs.tsv").write_text("".join(f"{id}\tA BED\n" for id in ids))
     ctc.LanguageModel.build(["A BED"]).save("m.lm")
     line = "tune audio --model model --lm m.lm --refs refs.tsv --output d.ctc"
-    assert tfal(line)[0] == 0
+    assert tfal(f"{line} --keep-silence")[0] == 0
     assert tfal("decode audio --model model --decoder d.ctc --id a")[1][:2] == "a\t"
 
 
 def test_bad_files_are_reported_and_the_others_go_on(tfal):
     Path("audio/0.m4a").write_bytes(b"\0\0\0 ftypM4A " * 9)
-    Path("audio/1.flac").write_bytes(Path("audio/more/b.flac").read_bytes()[:30000])
+    Path("audio/1.flac").write_bytes(Path("audio/more/b.flac").read_bytes()[:60])
     soundfile.write("audio/2.wav", [], 16000)
     status, out, err = tfal("decode audio gone.wav --model model")
     assert status == 1
     assert [line.split("\t")[0] for line in out.splitlines()] == ["a", "more/b"]
-    assert "0.m4a: this is no WAV" in err
-    assert "1.flac: it is cut short" in err
+    assert "0.m4a: " in err
+    assert "1.flac: this is no recording that FFmpeg reads, or it is cut short" in err
     assert "2.wav: there is no sound" in err
     assert "gone.wav: No such file" in err
 
@@ -255,3 +229,43 @@ def test_mistakes_are_named(tfal, line, message):
 def test_missing_packages_get_the_install_line(tfal, monkeypatch):
     monkeypatch.setitem(sys.modules, "soxr", None)
     assert "`audio`: pip install soxr\n" in tfal("decode audio --model model")[2]
+
+
+@pytest.mark.parametrize("form", ["text", "jsonl"])
+def test_live_prints_words_before_the_pipe_ends(folder, model, form):
+    sound = placed(9, (0.5, speech("ferry")), (6, speech("gull")))
+    soundfile.write(file := io.BytesIO(), sound, 16000, format="wav")
+    first, rest = file.getvalue()[: 2 * 16000 * 4], file.getvalue()[2 * 16000 * 4 :]
+    command = [sys.executable, "-m", "tensorflow_addons_like", "decode", "-", "--live"]
+    with subprocess.Popen(
+        [*command, "--model", folder, "--format", form],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        bufsize=0,
+    ) as process:
+        process.stdin.write(first)
+        assert select.select([process.stdout], [], [], 200)[0]
+        lines = [process.stdout.readline(), *process.communicate(rest)[0].splitlines()]
+    assert process.returncode == 0
+    whole = ctc.Decoder(tiny_speech_model.LABELS).decode(model(sound))
+    if form == "text":
+        assert len(lines) == 2
+        assert b" ".join(lines).decode().split() == whole.text.split()
+    else:
+        words = [(x["text"], x["start_frame"]) for x in map(json.loads, lines)]
+        assert words == [word[:2] for word in whole.words]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("- --labels model", "needs --model"),
+        ("- --model model --nbest 2", "does not go with --nbest"),
+        ("- --model model --format srt", "text or jsonl"),
+        ("gone.wav --model model", "No such file"),
+    ],
+)
+def test_live_refuses_what_it_cannot_do(tfal, line, message):
+    status, out, err = tfal(f"decode --live {line}")
+    assert (status, out) == (1, "") and message in err

@@ -19,7 +19,7 @@ import soundfile
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.compat import pyctcdecode
-from tests.support import tiny_causal_model, tiny_speech_model
+from tests.support import sounds, tiny_causal_model, tiny_speech_model
 
 TUTORIALS = ("custom-tensorflow-op", "custom-torch-class")
 MANUAL = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
@@ -89,11 +89,11 @@ assert signature(**inputs)["text"].numpy().tolist() == [b"a", b"b", b"a"]
 
 
 def write_speech(folder):
-    tiny_speech_model.save(folder / "facebook/wav2vec2-base-960h")
+    tiny_speech_model.save(folder / "nvidia/parakeet-ctc-0.6b")
     (folder / "dev").mkdir()
-    rng = np.random.default_rng(0)
     for name in ("talk.mp3", "dev/a.wav", "dev/b.wav", "dev/c.wav"):
-        soundfile.write(folder / name, rng.uniform(-0.5, 0.5, 16000), 16000)
+        soundfile.write(folder / name, sounds.speech(), 16000)
+    (folder / "talk.mp4").symlink_to("talk.mp3")
     (folder / "dev.tsv").write_text("a\tA bed\nb\tA dad\nc\tA cab\n")
     (folder / "corpus.txt").write_text("A bed.\nA cab, dad!\n")
     (folder / "names.txt").write_text("Abe\n")

@@ -34,7 +34,8 @@ def test_the_floors(shell):
     ).strip()
     shell(f"""
         torch=$(grep ^torch== "$CHECKOUT/third_party/constraints.txt")
-        pip install '{wheel}[{",".join(extras)}]' {pins} "$torch" pytest sentencepiece
+        for_tests="pytest sentencepiece soundfile"
+        pip install '{wheel}[{",".join(extras)}]' {pins} "$torch" $for_tests
         # The tests and their data lie among the sources, which the wheel's files join.
         mkdir tree
         (cd "$CHECKOUT"; git ls-files -z | tar --null -T - -c) | tar -x -C tree

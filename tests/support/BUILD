@@ -4,6 +4,7 @@
 py_library(
     name = "support",
     srcs = glob(["*.py"]),
+    data = glob(["speech/*"]),
     visibility = [
         "//benchmarks:__pkg__",
         "//examples:__subpackages__",

@@ -1,0 +1,199 @@
+"""Files are read whole, or the loss is told with its place."""
+
+import io
+import os
+import threading
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from tensorflow_addons_like import huggingface
+from tensorflow_addons_like.huggingface import _recording, _sound
+from tests.support.sounds import RATE, noise, silence
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+KINDS = {
+    "wav": ("wav", "pcm_s16le", {}),
+    "rf64": ("wav", "pcm_s16le", {"rf64": "always"}),
+    "aiff": ("aiff", "pcm_s16be", {}),
+    "flac": ("flac", "flac", {}),
+    "mp3": ("mp3", "mp3", {}),
+    "ogg": ("ogg", "libopus", {}),
+    "m4a": ("ipod", "aac", {}),
+    "aac": ("adts", "aac", {}),
+    "webm": ("webm", "libopus", {}),
+}
+
+
+class Pipe:
+    """A writer cannot go back in it to fill in a header."""
+
+    def __init__(self, file):
+        self.write = file.write
+
+
+def add_sound(container, codec, samples, rate=RATE, start=0):
+    track = container.add_stream(codec, rate=rate, layout="mono")
+    frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+    frame.sample_rate, frame.pts = RATE, start * RATE
+    return lambda: container.mux(track.encode(frame) + track.encode(None))
+
+
+def encoded(kind, samples, *, rate=RATE, piped=False):
+    form, codec, options = KINDS[kind]
+    file = io.BytesIO()
+    with av.open(Pipe(file) if piped else file, "w", form, options) as container:
+        add_sound(container, codec, samples, rate)()
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(contents):
+        (path := tmp_path / "recording").write_bytes(contents)
+        with _recording.from_file(str(path)) as sound:
+            return np.concatenate(list(_sound.resampled(sound, RATE))).mean(axis=1)
+
+    return read
+
+
+def seconds(expected):
+    return pytest.approx(expected * RATE, abs=0.25 * RATE)
+
+
+def chord(rate):
+    time = np.arange(rate * 6) / rate
+    return 0.3 * np.sin(2 * np.pi * 441 * time) + 0.2 * np.sin(2 * np.pi * 1013 * time)
+
+
+@pytest.mark.parametrize(
+    ("form", "rate", "channels", "error"),
+    [
+        ("wav", 8000, 1, 1e-3),
+        ("wav", 48000, 6, 1e-3),
+        ("wav", 16000, 10, 1e-3),
+        ("flac", 44100, 2, 1e-3),
+        ("ogg", 22050, 2, 0.05),
+        ("mp3", 44100, 2, 0.05),
+    ],
+)
+def test_the_samples_are_those_that_were_written(read, form, rate, channels, error):
+    gains = np.linspace(0.5, 1.5, channels) if channels > 1 else [1]
+    soundfile.write(
+        file := io.BytesIO(), np.outer(chord(rate), gains), rate, format=form
+    )
+    heard = read(file.getvalue())
+    assert len(heard) == pytest.approx(6 * RATE, abs=0.02 * RATE)
+    assert np.abs(heard[2000:90000] - chord(RATE)[2000:90000]).max() < error
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_is_read_whole(read, kind):
+    assert len(read(encoded(kind, noise(4)))) == seconds(4)
+
+
+@pytest.mark.parametrize("kind", ["wav", "flac", "mp3", "ogg", "webm"])
+def test_a_file_that_was_written_to_a_pipe(read, kind):
+    assert len(read(encoded(kind, noise(4), piped=True))) == seconds(4)
+
+
+@pytest.mark.parametrize("rate", [16000, 48000])
+def test_joined_mp3_files(read, rate):
+    joined = encoded("mp3", noise(3)) + encoded("mp3", noise(4), rate=rate)
+    assert len(read(joined)) == seconds(7)
+
+
+def test_a_chained_ogg_file(read):
+    assert len(read(encoded("ogg", noise(3)) + encoded("ogg", noise(4)))) == seconds(7)
+
+
+@pytest.mark.parametrize("parts", [[silence(3), noise(5)], [noise(3), silence(5)]])
+def test_a_variable_rate_mp3_file_that_states_no_length(read, parts):
+    soundfile.write(file := io.BytesIO(), np.concatenate(parts), RATE, format="mp3")
+    contents = file.getvalue()
+    assert b"Xing" in contents[:60]
+    assert len(read(contents[contents.index(contents[:2], 200) :])) == seconds(8)
+
+
+@pytest.mark.parametrize("kind", [x for x in KINDS if x != "m4a"])
+def test_half_a_file_gets_a_warning(read, kind):
+    contents = encoded(kind, noise(8))
+    with pytest.warns(UserWarning, match=r"cut short; its first [34]\.\d s"):
+        assert 2.9 * RATE < len(read(contents[: len(contents) // 2 + 7])) < 4.5 * RATE
+
+
+@pytest.mark.parametrize("kind", ["flac", "ogg", "m4a", "webm"])
+def test_a_hole_is_told_and_later_sound_keeps_its_time(read, kind):
+    contents = bytearray(encoded(kind, noise(8)))
+    contents[len(contents) // 2 : len(contents) // 2 + 3000] = bytes(3000)
+    with pytest.warns(UserWarning, match=r"lacks sound at [34]\.\d s"):
+        assert len(read(contents)) == seconds(8)
+
+
+def test_sound_past_a_wav_files_stated_end_is_told(read):
+    with pytest.warns(UserWarning, match=r"ends at 2\.0 s by its header"):
+        read(encoded("wav", noise(2)) * 2)
+
+
+def film(form, sound_starts):
+    file = io.BytesIO()
+    with av.open(file, "w", form) as container:
+        picture = container.add_stream("mpeg4", rate=2, width=16, height=16)
+        writers = [add_sound(container, "aac", noise(2), start=x) for x in sound_starts]
+        for _ in range(12):
+            container.mux(picture.encode(av.VideoFrame(16, 16, "yuv420p")))
+        container.mux(picture.encode(None))
+        for write in writers:
+            write()
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("form", ["mp4", "matroska"])
+def test_a_films_sound_has_the_pictures_times(read, form):
+    heard = read(film(form, [1]))
+    assert np.flatnonzero(np.abs(heard) > 0.1)[0] == seconds(1)
+    assert len(heard) == seconds(3)
+
+
+def test_a_second_track_is_told(read):
+    with pytest.warns(UserWarning, match="2 sound tracks"):
+        read(film("matroska", [0, 0]))
+
+
+def test_a_pipe_is_read_whole_even_with_its_index_last(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    writer = threading.Thread(target=path.write_bytes, args=[encoded("m4a", noise(9))])
+    huggingface.AcousticModel.check(path)
+    writer.start()
+    with _recording.from_file(str(path)) as sound:
+        for _ in range(2):
+            assert sum(map(len, _sound.resampled(sound, RATE))) == seconds(9)
+    writer.join()
+
+
+def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.wav").write_bytes(encoded("wav", noise(1)))
+    (tmp_path / "b.mp3").write_text("ffconcat version 1.0\nfile a.wav\n")
+    with pytest.raises(ValueError, match=r"b\.mp3"):
+        huggingface.AcousticModel.check("b.mp3")
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"", "no recording"),
+        (b"a line of text\n" * 9, "no recording"),
+        (encoded("m4a", noise(4))[:9000], "cut short"),
+        (encoded("wav", noise(1))[:78], "no sound"),
+        (film("mp4", []), "no sound"),
+    ],
+    ids=["empty", "text", "cut", "header", "film"],
+)
+def test_a_bad_file_is_named_without_a_model(tmp_path, contents, message):
+    (path := tmp_path / "bad.wav").write_bytes(contents)
+    with pytest.raises(ValueError, match=rf"bad\.wav: .*{message}"):
+        huggingface.AcousticModel.check(path)
