@@ -16,8 +16,9 @@ import distributed
 import numpy as np
 import pytest
 
+from tensorflow_addons_like import huggingface
 from tensorflow_addons_like.cli import _audio, _worker
-from tests.support import tiny_speech_model
+from tests.support import tiny_causal_model, tiny_speech_model
 
 PATHS = list(map(os.path.abspath, sys.path))
 WITH_PACKAGE = os.environ | {"PYTHONPATH": os.pathsep.join(PATHS)}
@@ -175,9 +176,11 @@ def test_all_is_as_on_one_machine(tfal, cluster, line):
     assert cluster.plugins() == []
 
 
-def test_a_plot(tfal, cluster):
-    tfal("decode x.npz --plot here.png")
-    tfal(f"decode x.npz --plot there.png --scheduler {cluster.address}")
+def test_a_plot_and_the_report_of_errors(tfal, cluster):
+    line = "decode x.npz --refs refs.tsv --plot {0}.png --errors {0}.txt"
+    tfal(line.format("here"))
+    tfal(line.format("there") + f" --scheduler {cluster.address}")
+    assert Path("there.txt").read_text() == Path("here.txt").read_text()
     assert Path("there.png").read_bytes() == Path("here.png").read_bytes()
 
 
@@ -283,6 +286,15 @@ def test_recordings(tfal, cluster, monkeypatch):
     assert status == 1 and "on the worker tcp://127.0.0.1" in err
 
 
+def test_rescoring(tfal, cluster, monkeypatch):
+    tiny_causal_model.save(Path("causal"))
+    line = "decode x.npz --rescore causal --format jsonl"
+    expected = tfal(line).out
+    assert expected != tfal("decode x.npz --format jsonl").out
+    monkeypatch.delattr(huggingface, "CausalLM")  # This process is to load none.
+    assert tfal(f"{line} --scheduler {cluster.address}") == (0, expected, "")
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [(None, "cannot import the package"), ("__version__ = '0.0.1'", " 0.0.1, but")],
@@ -293,7 +305,8 @@ def test_a_worker_with_the_wrong_package(tfal, empty, source, message):
     line = f"decode x.npz --scheduler {empty.address}"
     with command(line) as child:
         assert b"no workers yet" in child.stderr.readline()
-        empty.add_workers("--no-nanny --nthreads 1", WITHOUT_PACKAGE)
+        paths = {"PYTHONPATH": os.pathsep.join([str(empty.folder), *BARE])}
+        empty.add_workers("--no-nanny --nthreads 1", os.environ | paths)
         assert message in child.stderr.read().decode()
         assert child.wait() == 1
     status, out, err = tfal(line)
