@@ -142,7 +142,7 @@ def _client(address: str) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def connect(address: str, function: Callable[[Any, str], Any]) -> Iterator[Connection]:
-    """Each worker unpickles `function` once. It takes a request and a scratch folder."""
+    """Each worker unpickles `function` once. It takes a request and a spare folder."""
     with _quiet(), _client(address) as client:
         name = _PREFIX + client.id
         _check_python(client)
