@@ -130,7 +130,7 @@ class _Benchmark:
         """Adds to `waits` how long each word before a pause took to be final."""
         rate = self._model.frame_rate
         live = self._model.stream(_RATE)
-        stream = self._decoder.stream(flush_after=round(0.25 * rate))
+        stream = self._decoder.stream(flush_after=round(0.5 * rate))
         final_at: list[float] = []
         for end in range(_CHUNK, len(samples) + _CHUNK, _CHUNK):
             words = stream.feed(live.feed(samples[end - _CHUNK : end])).new_words

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from tensorflow_addons_like import ctc, huggingface
 from tensorflow_addons_like.cli import _audio, _flags, _frames, _output
 
-# The model gives frames a piece at a time. One that ends so ended at a pause.
-_PAUSE_SECONDS = 0.15
+# Silence inside a word is shorter.
+_PAUSE_SECONDS = 0.5
 # The most that Linux allows any user: half a minute at 16 kHz.
 _PIPE_BYTES = 1 << 20
 # Each needs a whole item, or its id.

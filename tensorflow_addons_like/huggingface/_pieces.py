@@ -15,21 +15,23 @@ _MAYBE, _SURELY = 0.35, 0.5
 _LEAST_SURE_STEPS = 2
 # The detector is late for a word's first sound, and early for a soft last one.
 _PADDING_SECONDS = 0.25
+# It ends a piece. Shorter ones left wav2vec2 too little context on telephone calls.
+_PAUSE_SECONDS = 0.75
+# Speech that goes on is cut at a pause of at least this many steps.
 _SHORTEST_PAUSE_STEPS = 5
 
 
 class Pace(NamedTuple):
     """In seconds."""
 
-    pause: float  # It ends a piece.
     longest: float
     overlap: float  # Of pieces that had to be cut where there is no pause.
 
 
 # These models learn from utterances of up to about 20 s, and do worse on longer ones.
-RECORDED = Pace(pause=0.75, longest=20, overlap=3)
+RECORDED = Pace(longest=20, overlap=3)
 # A listener waits for each piece to end.
-LIVE = Pace(pause=0.35, longest=10, overlap=2)
+LIVE = Pace(longest=10, overlap=2)
 
 
 class Piece(NamedTuple):
@@ -99,7 +101,7 @@ class Cutter:
                 sum(x >= _SURELY for x in self._chances) >= _LEAST_SURE_STEPS
             )
             self.has_speech |= self._is_sure
-        if now - self._last_speech >= self._pace.pause * self._rate:
+        if now - self._last_speech >= _PAUSE_SECONDS * self._rate:
             self._close()
         elif now - self._start > longest + self._step:
             self._cut(self._start + longest)

@@ -175,7 +175,7 @@ def test_any_chunks_give_the_same_frames_as_a_recording(model, rate):
 def test_frames_come_soon_after_a_pause_and_keep_coming_in_silence(model):
     parts = live(model, LEFT, RATE // 4)
     lags = np.arange(1, 33) / 4 - np.cumsum([len(x) for x in parts[:32]]) / 50
-    after = int(4 * (1 + len(FERRY) / RATE + 0.75))
+    after = int(4 * (1 + len(FERRY) / RATE + 1.25))
     assert lags[after:].max() < 0.35 < lags[after - 4]
 
 
