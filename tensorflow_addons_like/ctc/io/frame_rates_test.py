@@ -46,11 +46,12 @@ def test_a_bad_rate(rate):
 
 
 @pytest.mark.parametrize(("own", "used"), [(12.5, 12.5), (None, 50)])
-def test_a_lattice_has_its_decoders_rate(tmp_path, own, used):
+def test_a_lattice_has_its_decoders_rate(tmp_path, recwarn, own, used):
     lattice = ctc.Decoder(["", "a"], frame_rate=own).lattice(np.eye(2))
     lattice.save(tmp_path / "given", frame_rate=used)
     pickle.loads(pickle.dumps(lattice)).save(tmp_path / "default")
     assert (tmp_path / "default").read_text() == (tmp_path / "given").read_text()
+    assert ["assume 50" in str(x.message) for x in recwarn] == [True] * (own is None)
 
 
 def test_a_processors_file_comes_before_the_extractors(tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -174,10 +175,17 @@ class Lattice:
         Args:
             path: A name that ends in .gz gets a compressed file.
             frame_rate: The model's frames a second, since the format has seconds.
-                None is the decoder's, or 50 if it has none.
+                None is the decoder's, or with a warning 50 if it has none.
         """
         if frame_rate is None:
-            frame_rate = self._frame_rate or 50.0
+            frame_rate = self._frame_rate
+        if frame_rate is None:
+            frame_rate = 50.0
+            warnings.warn(
+                "the model's frames a second are not known, so the file's times assume "
+                "50; pass frame_rate",
+                stacklevel=2,
+            )
         if not 0 < (rate := _checks.real("frame_rate", frame_rate)) < math.inf:
             raise ValueError(f"frame_rate is {rate}, but must be above 0")
         weights = self._contents.lm_weight, self._contents.word_bonus
