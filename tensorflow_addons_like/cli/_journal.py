@@ -1,12 +1,21 @@
-"""A hidden file of JSON lines beside the output, which outlasts a killed run."""
+"""A hidden file of records beside the output, which outlasts a killed run."""
 
 import contextlib
 import fcntl
 import json
 import os
 import threading
+import zlib
 from collections.abc import Iterator
 from typing import Any
+
+
+def _line(record: bytes) -> bytes:
+    return b"%08x %s\n" % (zlib.crc32(record), record)
+
+
+def _record(line: bytes) -> bytes:
+    return line.partition(b" ")[2][:-1]
 
 
 class Journal:
@@ -26,28 +35,28 @@ class Journal:
             pass
 
     def read(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Yields each record with its place, and cuts off one that is half written."""
+        """Yields each intact record with its place, and cuts off a half-written one.
+
+        Without the first record, the others mean nothing.
+        """
         self._file.seek(place := 0)
         for line in self._file:
-            try:
-                record = json.loads(line)
-            except ValueError:
+            if line == _line(record := _record(line)):
+                yield place, json.loads(record)
+            elif place == 0 or not line.endswith(b"\n"):
                 break
-            if not line.endswith(b"\n") or not isinstance(record, dict):
-                break
-            yield place, record
             place += len(line)
         self._file.truncate(place)
 
     def at(self, place: int) -> Any:
         with self._lock:
             self._file.seek(place)
-            return json.loads(self._file.readline())
+            return json.loads(_record(self._file.readline()))
 
     def add(self, record: dict[str, Any]) -> None:
         try:
             with self._lock:
-                self._file.write(json.dumps(record).encode() + b"\n")
+                self._file.write(_line(json.dumps(record).encode()))
                 self._file.flush()
         except OSError as error:
             raise OSError(error.errno, error.strerror, self.path) from None

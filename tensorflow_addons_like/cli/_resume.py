@@ -191,6 +191,8 @@ class Ledger:
         text = self._written.pop(_key(source.id, args.format), None)
         if args.save_emissions and not _audio.is_saved(args.save_emissions, source.id):
             return None
+        if isinstance(source, Recording) and source.origin == "-":
+            return None  # Nothing tells that it is the same sound.
         record: dict[str, Any] = {}
         if self._journal and source.id in self._places:
             record = self._journal.at(self._places[source.id])
@@ -215,10 +217,10 @@ class Ledger:
             return None
         with open(path, "rb") as file:
             data = file.read()
+        self._check_tag(path)
         if expected is not None:
             whole = _output.encode(expected)
             return None if whole != data and whole.startswith(data) else expected
-        self._check_tag(path)
         is_search = "threshold" in self._args
         may_be_empty = is_search or self._args.format in ("ctm", "srt")
         is_whole = data.endswith(b"\n") or (may_be_empty and not data)

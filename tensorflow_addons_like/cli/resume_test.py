@@ -59,6 +59,14 @@ def worked(monkeypatch):
     return take
 
 
+@pytest.fixture
+def attributes():
+    try:
+        os.setxattr("x.npz", "user.test", b"")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+
+
 def kill_at(id, line):
     command = [sys.executable, "-c", KILLED_AT, id, *line.split()]
     assert subprocess.run(command, env=ENVIRONMENT).returncode == -signal.SIGKILL
@@ -107,6 +115,25 @@ def test_a_half_written_record_is_done_again_and_nothing_is_left(tfal, worked):
     assert worked() == ["c", "b", "a/1"]
     assert Path("out.txt").read_text() == expected
     assert not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "again"),
+    [
+        (b"a cat", b"a bat", ["e", "b", "a/1"]),
+        (b'"stamp"', b'"stump"', ["e", "b", "a/1"]),
+        (b'"id": "d d"', bytes(11), ["d d", "b", "a/1"]),
+        (b'"resumes"', b'"resumed"', IDS),
+    ],
+)
+def test_a_damaged_record_is_done_again(tfal, worked, old, new, again):
+    expected = tfal("decode x.npz").out
+    kill_at("b", "decode x.npz --output out.txt")
+    journal = Path(".out.txt.resume")
+    journal.write_bytes(journal.read_bytes().replace(old, new, 1))
+    worked()
+    assert tfal("decode x.npz --output out.txt --resume").status == 0
+    assert (worked(), Path("out.txt").read_text()) == (again, expected)
 
 
 @pytest.mark.parametrize("name", ["txt", "jsonl", "ctm", "txt.gz"])
@@ -197,11 +224,7 @@ def test_other_settings_are_refused_and_nothing_is_lost(tfal, worked):
 
 
 @pytest.mark.parametrize("out", ["out.txt", "out/"])
-def test_a_finished_output_remembers_its_settings(tfal, out):
-    try:
-        os.setxattr("x.npz", "user.test", b"")
-    except OSError:
-        pytest.skip("this file system has no extended attributes")
+def test_a_finished_output_remembers_its_settings(tfal, attributes, out):
     tfal(f"decode x.npz --output {out}")
     whole = contents(out)
     status, _, err = tfal(f"decode x.npz --output {out} --resume --nbest 2")
@@ -235,3 +258,12 @@ def test_two_runs_at_once(tfal):
             "another run is writing" in tfal("decode x.npz --output out --resume").err
         )
         assert tfal("decode x.npz --output out --id c") == (0, "", "")
+
+
+def test_a_file_that_another_command_replaced_is_not_taken(tfal, attributes):
+    kill_at("b", "decode x.npz --output out/")
+    with open("out/.txt.resume") as journal:
+        fcntl.flock(journal, fcntl.LOCK_EX)  # As if the first were still running.
+        assert tfal("decode x.npz --output out/ --id c --nbest 2").status == 0
+    status, _, err = tfal("decode x.npz --output out/ --resume")
+    assert status == 1 and "c.txt was written with other settings" in err
