@@ -55,7 +55,7 @@ def check_arguments(args: argparse.Namespace, inputs: list[str]) -> None:
     elif not _output.is_folder(path) and (os.path.splitext(path)[1] or not path):
         raise ValueError(f"--save-emissions takes FILE.npz or FOLDER/, not {path!r}")
     else:
-        os.makedirs(path, exist_ok=True)
+        _output.make_folder(path)
 
 
 def model(args: argparse.Namespace) -> huggingface.AcousticModel:
@@ -71,6 +71,19 @@ def model(args: argparse.Namespace) -> huggingface.AcousticModel:
         torch.set_num_threads(min(args.threads, torch.get_num_threads()))
     found: huggingface.AcousticModel = args.acoustic_model
     return found
+
+
+def frame_rate(args: argparse.Namespace) -> float:
+    """That of --model, which is loaded only if its files do not tell."""
+    if "model_rate" not in args:
+        told = None
+        with contextlib.suppress(*_report.MISTAKES), _report.warnings_held():
+            own = ctc.Decoder.from_pretrained(
+                args.model, lm=None, language=args.language
+            )
+            told = own.options["frame_rate"]
+        args.model_rate = told or model(args).frame_rate
+    return float(args.model_rate)
 
 
 def is_mixed(args: argparse.Namespace) -> bool:

@@ -14,6 +14,8 @@ from tensorflow_addons_like.cli import _frames
 
 # An item of more frames is converted a part at a time.
 _BLOCK_FRAMES = 4096
+# A shorter gap between two speakers' labels may lie within a word that is talked over.
+_PAUSE_SECONDS = 0.2
 
 
 def emissions(item: ctc.io.Item) -> dict[int, Any]:
@@ -124,14 +126,22 @@ def merged(item: ctc.io.Item, decoder: ctc.Decoder) -> ctc.io.Item:
         return _mono(item, item.emissions)
     options, classes = decoder.options, len(decoder.labels)
     frames = item.emissions[0].copy()
-    fits = frames.shape[1] == classes  # If not, the decoder says so.
-    for start in range(0, len(frames) * fits, _BLOCK_FRAMES):
+    if frames.shape[1] != classes:  # The decoder will say so.
+        return _mono(item, frames)
+    speakers = np.zeros(len(frames), int)
+    for start in range(0, len(frames), _BLOCK_FRAMES):
         block = slice(start, start + _BLOCK_FRAMES)
         spreads = (
             _frames.probabilities(x, block, classes, options["input_type"])
             for x in item.emissions
         )
-        speakers = np.argmin([x[:, options["blank"]] for x in spreads], axis=0)
+        speakers[block] = np.argmin([x[:, options["blank"]] for x in spreads], axis=0)
         for i, array in enumerate(item.emissions):
-            frames[block][speakers == i] = array[block][speakers == i]
+            frames[block][speakers[block] == i] = array[block][speakers[block] == i]
+    # A speaker's last word need not be followed by a separator.
+    said = np.flatnonzero(frames.argmax(axis=1) != options["blank"])
+    is_pause = np.diff(said) > max(1, _PAUSE_SECONDS * (item.frame_rate or 0))
+    for at in said[:-1][is_pause & (np.diff(speakers[said]) != 0)] + 1:
+        for separator in _separator(frames[at], decoder):
+            frames[at] = separator
     return _mono(item, frames)

@@ -164,6 +164,7 @@ def results(
 ) -> Iterator[Iterator[tuple[Source, Result | Failure]]]:
     if job.args.model is not None and os.path.exists(job.args.model):
         job.args.model = os.path.abspath(job.args.model)  # Workers are elsewhere.
+    vars(job.args).pop("acoustic_model", None)  # It may have been loaded for its rate.
     answer = functools.partial(_worker.answer, job)
     with _connection.connect(job.args.scheduler, answer) as connection:
         yield _Dispatcher(connection, keep).results(iter(tasks))

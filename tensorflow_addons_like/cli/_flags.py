@@ -312,4 +312,4 @@ def input_files(args: argparse.Namespace) -> list[str]:
 
 def other_files(args: argparse.Namespace) -> list[str]:
     """Those that are no emissions, even in a folder of them."""
-    return _paths(args, *INPUT_FILES, "output", "save_emissions")
+    return _paths(args, *INPUT_FILES, "output", "save_emissions", "errors")

@@ -74,10 +74,8 @@ def _frame_rate(
     format = getattr(args, "format", None)
     if rate is not None or format is None or (format == "text" and not args.plot):
         return rate
-    # Its files spare loading the model, if they tell.
-    is_from_model = args.labels is None and args.decoder is None
-    if args.model is not None and not (is_from_model and decoder.options["frame_rate"]):
-        return _audio.model(args).frame_rate
+    if args.model is not None:
+        return _audio.frame_rate(args)
     if decoder.frame_rate is None and format in _TIMED_FORMATS:
         raise ValueError(
             f"{item.origin}: the format {format} has seconds, but the model's frames a "

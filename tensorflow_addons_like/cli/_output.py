@@ -18,6 +18,16 @@ def is_folder(path: str | None) -> bool:
     return path is not None and (path.endswith("/") or os.path.isdir(path))
 
 
+def _check_writable(path: str, place: str) -> None:
+    if not os.access(place, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+
+
+def make_folder(path: str) -> None:
+    os.makedirs(path, exist_ok=True)
+    _check_writable(path, path)
+
+
 def check_file(path: str, inputs: Iterable[str]) -> None:
     """Finds before the work what would go wrong after it."""
     if is_folder(path):
@@ -28,6 +38,10 @@ def check_file(path: str, inputs: Iterable[str]) -> None:
         for other in filter(os.path.exists, inputs):
             if os.path.samefile(path, other):
                 raise ValueError(f"{path} is an input too, and would be overwritten")
+    if os.path.exists(path):
+        _check_writable(path, path)
+    if os.path.isfile(path) or not os.path.exists(path):  # A new file takes its place.
+        _check_writable(path, os.path.dirname(os.path.realpath(path)))
 
 
 def encode(text: str) -> bytes:
@@ -70,7 +84,7 @@ def open_writer(
         yield lambda id, text: print_text(text)
         sys.stdout.flush()
     elif is_folder(path):
-        os.makedirs(path, exist_ok=True)
+        make_folder(path)
         namesakes = [name for name in inputs if name.endswith(suffix)]
 
         def write_own_file(id: str, text: str) -> None:

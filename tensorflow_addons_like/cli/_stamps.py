@@ -13,7 +13,8 @@ from tensorflow_addons_like.ctc.io import Item
 
 # These choose the items, or where and how fast they are done, but change no result.
 _NO_SETTINGS = {
-    *("emissions", "id", "mmap", "threads", "scheduler", "resume", "acoustic_model"),
+    *("emissions", "id", "mmap", "threads", "scheduler", "resume"),
+    *("acoustic_model", "model_rate"),
     *("output", "plot", "errors", "save_emissions", "default_format", "formats"),
 }
 # Their lines are in each item's own stamp, so mending one spoils no other item.

@@ -174,7 +174,7 @@ def test_saved_channels_can_be_mixed_and_aligned(tfal, model):
     found = words(tfal("align e.npz --text text --format jsonl"))
     assert [(x["text"], x["start"]) for x in found] == expected
     mixed = words(tfal("decode e.npz --channels mix --format jsonl"))
-    assert "".join(x["text"] for x in mixed) == TURNS.replace(" ", "")
+    assert " ".join(x["text"] for x in mixed) == TURNS
     assert not any("channel" in word for word in mixed)
     assert "one text for all" in tfal("align e.npz --text text --channels apart").err
 
@@ -188,6 +188,33 @@ def test_saved_emissions_give_what_the_recordings_did(tfal, model, saved, flags,
     model.clear()
     assert tfal(f"{line} {saved}") == tfal(f"{line} {saved} --model m") == first
     assert model == []
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--output shut/",
+        "--output shut/a.ctm",
+        "--output link.txt",
+        "--save-emissions shut/",
+        "--refs refs --errors shut/errors",
+    ],
+)
+def test_a_read_only_folder_is_found_before_the_model(tfal, model, monkeypatch, flags):
+    Path("shut").mkdir()
+    Path("link.txt").symlink_to("shut/a.txt")
+    Path("refs").write_text("call\thi\n")
+    # No mode keeps root out.
+    monkeypatch.setattr("os.access", lambda path, mode: Path(path).name != "shut")
+    status, _, err = tfal(f"decode in --model m {flags}")
+    assert (status, model) == (1, []) and "Permission denied" in err
+
+
+def test_standard_input_is_never_passed_over(tfal, model):
+    for _ in range(2):
+        assert tfal("decode - --model m --output o.txt --resume").status == 0
+    assert model.count("- apart speech") == 2
+    assert Path("o.txt").read_text() == f"-\t{TURNS}\n"
 
 
 @pytest.mark.parametrize("threads", [1, 4])

@@ -18,6 +18,7 @@ import pytest
 
 from tensorflow_addons_like import huggingface
 from tensorflow_addons_like.cli import _audio, _worker
+from tensorflow_addons_like.ctc.io import _frame_rates
 from tests.support import tiny_causal_model, tiny_speech_model
 
 PATHS = list(map(os.path.abspath, sys.path))
@@ -182,6 +183,18 @@ def test_a_plot_and_the_report_of_errors(tfal, cluster):
     tfal(line.format("there") + f" --scheduler {cluster.address}")
     assert Path("there.txt").read_text() == Path("here.txt").read_text()
     assert Path("there.png").read_bytes() == Path("here.png").read_bytes()
+
+
+@pytest.mark.parametrize("files_tell", [True, False])
+def test_a_model_that_only_gives_its_rate(tfal, cluster, monkeypatch, files_tell):
+    tiny_speech_model.save(Path("model"), strides=(5, 4, 4, 8))
+    if files_tell:
+        monkeypatch.setattr(huggingface, "AcousticModel", None)
+    else:
+        monkeypatch.setattr(_frame_rates, "of_transformers", lambda *settings: None)
+    line = "decode x.npz --id z --format srt"
+    found = tfal(f"{line} --model model --scheduler {cluster.address}")
+    assert found[:2] == tfal(f"{line} --frame-rate 25")[:2] != tfal(line)[:2]
 
 
 def with_item(id, speak):

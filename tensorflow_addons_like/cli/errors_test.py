@@ -45,6 +45,8 @@ def test_a_bad_item_is_left_out(tfal):
 def test_a_report_among_the_inputs_is_written_again(tfal):
     for _ in range(2):
         assert tfal(f"{DECODE} --errors calls/errors.txt.gz").status == 0
+    for _ in range(2):  # Emissions may have this suffix.
+        assert tfal(f"{DECODE} --errors calls/errors.tsv").status == 0
     assert b"tom  -> bob" in gzip.decompress(Path("calls/errors.txt.gz").read_bytes())
 
 
