@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from tensorflow_addons_like.huggingface import _sound
+from tensorflow_addons_like.huggingface import _links, _sound
 from tensorflow_addons_like.huggingface._sound import Samples
 
 # Timestamps are rounded, and encoders pad a file's ends by up to a few packets.
@@ -24,7 +24,6 @@ _TAGS = (b"ID3", b"TAG", b"APETAGEX")
 # A WAV file that was written to a pipe claims at least this size.
 _UNKNOWN_SIZE = 0x7FFF0000
 _MOST_TAG_BYTES = 16384
-_LARGEST_OGG_PAGE = 65307
 
 
 def _open_file(path: str) -> IO[bytes]:
@@ -35,15 +34,15 @@ def _open_file(path: str) -> IO[bytes]:
 
 
 @contextlib.contextmanager
-def _open_track(file: IO[bytes], path: str) -> Iterator[Any]:
+def _open_track(file: Any, path: str) -> Iterator[Any]:
     import av
 
     # A playlist must not make FFmpeg open other files, or the network.
     options = {"protocol_whitelist": "none"}
-    if file.seekable():
-        file.seek(0)
-    else:
+    if isinstance(file, _links.Link):
         options["probesize"] = "4096"  # It would listen for seconds before it begins.
+    else:
+        file.seek(0)
     try:
         container = av.open(
             file, "r", container_options=options, metadata_errors="replace"
@@ -70,27 +69,12 @@ def _wav_size(file: IO[bytes]) -> int | None:
     return size if 0 < size < _UNKNOWN_SIZE else None
 
 
-def _lacks_its_end(file: IO[bytes]) -> bool:
-    """For WAV and Ogg, whose length FFmpeg takes from what there is of the file."""
-    size = file.seek(0, io.SEEK_END)
-    if claimed := _wav_size(file):
-        return size < claimed
-    file.seek(0)
-    if file.read(4) != b"OggS":
-        return False
-    file.seek(max(size - _LARGEST_OGG_PAGE, 0))
-    page = file.read().rpartition(b"OggS\0")[2]
-    if len(page) < 22:
-        return True
-    is_last, sizes = page[0] & 4, page[22 : 22 + page[21]]
-    return not is_last or len(page) < 22 + len(sizes) + sum(sizes)
-
-
 class _Reading:
     """One pass over a track. A gap is filled with silence, so that times hold."""
 
     def __init__(self, track: Any, channels: int) -> None:
         self._track, self._channels = track, channels
+        self._start = (track.container.start_time or 0) / 1e6
         self._bit_rate = track.codec_context.bit_rate  # Decoding changes it.
         self._other_tracks_end = 0.0
         self.bytes = 0
@@ -120,7 +104,7 @@ class _Reading:
     def __iter__(self) -> Iterator[tuple[Samples, float]]:
         import av
 
-        due = (self._track.container.start_time or 0) / av.time_base
+        due = self._start
         kind = None
         for frame in self._frames():
             rate, own = frame.sample_rate, frame.layout.nb_channels
@@ -146,8 +130,9 @@ class _Reading:
 
     def is_shorter_than_stated(self) -> bool:
         stated, found = _stated_seconds(self._track), self.seconds
-        if not self._track.duration:  # Then the file's length is of its longest track.
-            found = max(found, self._other_tracks_end)
+        if not self._track.duration or self._track.container.format.name == "asf":
+            # Then the file states only when its longest track ends.
+            found = max(self._start + found, self._other_tracks_end)
         # Where no header tells the length, FFmpeg guesses it from the first bit rate.
         guess = 8 * self.bytes / self._bit_rate if self._bit_rate else 0
         is_guess = abs(stated - guess) < 0.02 * stated
@@ -160,40 +145,54 @@ def _stated_seconds(track: Any) -> float:
     return float(track.container.duration or 0) / 1e6
 
 
-def _read(
-    file: IO[bytes], track: Any, path: str, channels: int, *, warns: bool
-) -> Iterator[tuple[Samples, float]]:
-    reading = _Reading(track, channels)
-    yield from reading
-    if not reading.seconds:
-        raise ValueError(f"{path}: there is no sound in it")
-    if not warns:
-        return
-    losses = []
+def _losses(
+    file: IO[bytes] | _links.Link, track: Any, reading: _Reading, start: float
+) -> Iterator[str]:
+    """Of a link that began at `start` seconds."""
+    end = start + reading.seconds
     if (tracks := len(track.container.streams.audio)) > 1:
-        losses.append(f"has {tracks} sound tracks, and only its main one is used")
+        yield f"has {tracks} sound tracks, and only its main one is used"
     inner = [x for x in reading.damage if x < reading.seconds]
-    if places := list(dict.fromkeys(f"{x:.1f}" for x in inner)):
+    if places := list(dict.fromkeys(f"{start + x:.1f}" for x in inner)):
         more = f" and {len(places) - 3:,} more places" * (len(places) > 3)
-        losses.append(f"is damaged, and lacks sound at {', '.join(places[:3])} s{more}")
+        yield f"is damaged, and lacks sound at {', '.join(places[:3])} s{more}"
+    # FFmpeg takes the length of Ogg and WAV from what there is of the file.
+    if isinstance(file, _links.Link):
+        claimed, unread, lacks_its_end = 0, 0, file.lacks_its_end
+    else:
+        claimed = _wav_size(file) or 0
+        unread = file.seek(0, io.SEEK_END) - claimed
+        lacks_its_end = unread < 0
     is_short = not inner and reading.is_shorter_than_stated()
-    if (
-        is_short
-        or inner != reading.damage
-        or (file.seekable() and _lacks_its_end(file))
-    ):
-        losses.append(
-            f"seems to be cut short; its first {reading.seconds:.1f} s are used"
-        )
+    if is_short or inner != reading.damage or lacks_its_end:
+        yield f"seems to be cut short at {end:.1f} s"
     # It was joined to another, or its recorder never updated its header.
-    claimed = _wav_size(file) if file.seekable() else None
-    unread = file.seek(0, io.SEEK_END) - claimed if claimed else 0
-    if claimed and reading.bytes < claimed and unread > _MOST_TAG_BYTES:
-        losses.append(
-            f"ends at {reading.seconds:.1f} s by its header, and {unread:,} more bytes "
-            "are not read"
+    if reading.bytes < claimed and unread > _MOST_TAG_BYTES:
+        yield (
+            f"ends at {end:.1f} s by its header, and {unread:,} more bytes are not read"
         )
-    for loss in losses:
+
+
+def _read(
+    file: IO[bytes], path: str, channels: int | None, *, warns: bool
+) -> Iterator[tuple[Samples, float]]:
+    seconds, losses = 0.0, []
+    for link in _links.links(file):
+        with contextlib.ExitStack() as stack:
+            try:
+                track = stack.enter_context(_open_track(link, path))
+            except ValueError:
+                if not seconds:
+                    raise
+                losses.append(f"has a part at {seconds:.1f} s that cannot be read")
+                continue
+            reading = _Reading(track, channels or _channels(track))
+            yield from reading
+            losses += _losses(link, track, reading, seconds)
+            seconds += reading.seconds
+    if not seconds:
+        raise ValueError(f"{path}: there is no sound in it")
+    for loss in losses if warns else ():
         warnings.warn(f"{path} {loss}", stacklevel=1)
 
 
@@ -212,8 +211,7 @@ def from_file(path: str) -> Iterator[_sound.Sound]:
         warns = iter([True])
 
         def read() -> Iterator[tuple[Samples, float]]:
-            with _open_track(file, path) as track:
-                yield from _read(file, track, path, channels, warns=next(warns, False))
+            return _read(file, path, channels, warns=next(warns, False))
 
         with _open_track(file, path) as track:
             channels, seconds = _channels(track), _stated_seconds(track)
@@ -222,8 +220,8 @@ def from_file(path: str) -> Iterator[_sound.Sound]:
 
 def follow(path: str) -> Generator[tuple[Samples, float], None, None]:
     """Gives a pipe's sound as it comes."""
-    with _open_file(path) as file, _open_track(file, path) as track:
-        yield from _read(file, track, path, _channels(track), warns=True)
+    with _open_file(path) as file:
+        yield from _read(file, path, None, warns=True)
 
 
 def check(path: str) -> None:

@@ -10,7 +10,7 @@ import pytest
 import soundfile
 
 from tensorflow_addons_like import huggingface
-from tensorflow_addons_like.huggingface import _recording, _sound
+from tensorflow_addons_like.huggingface import _links, _recording, _sound
 from tests.support.sounds import RATE, noise, silence
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -110,6 +110,51 @@ def test_a_chained_ogg_file(read):
     assert len(read(encoded("ogg", noise(3)) + encoded("ogg", noise(4)))) == seconds(7)
 
 
+def vorbis(samples, rate, level=0.5):
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, format="ogg", compression_level=level)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("rate", "channels", "level"), [(RATE, 1, 0.1), (44100, 1, 0.5), (RATE, 2, 0.5)]
+)
+def test_chained_vorbis_of_other_settings(read, rate, channels, level):
+    later = vorbis(np.outer(chord(rate), np.ones(channels)), rate, level)
+    heard = read(vorbis(noise(2), RATE) + later)
+    assert len(heard) == seconds(8)
+    np.testing.assert_array_equal(heard[-5 * RATE :], read(later)[-5 * RATE :])
+
+
+def test_a_link_that_is_cut_short_is_told_and_the_next_is_read(read):
+    whole = encoded("ogg", noise(4))
+    with pytest.warns(UserWarning, match=r"cut short at [56]\.\d s"):
+        assert len(read(whole + whole[: len(whole) * 6 // 10] + whole)) == seconds(10)
+    with pytest.warns(UserWarning, match=r"part at 4\.0 s that cannot be read"):
+        assert len(read(whole + whole[:40])) == seconds(4)
+
+
+@pytest.mark.parametrize("size", [1, 7, 5000])
+def test_a_pipes_links_do_not_depend_on_how_its_bytes_come(size):
+    class Trickle(io.BytesIO):
+        def seekable(self):
+            return False
+
+        def read(self, most):
+            return super().read(min(most, size))
+
+    parts = [encoded("ogg", noise(1)) + b"TAG" * 50, vorbis(noise(1), RATE)]
+    links = _links.links(Trickle(b"".join(parts)))
+    assert [b"".join(iter(lambda x=x: x.read(99), b"")) for x in links] == parts
+
+
+@pytest.mark.parametrize("form", ["matroska", "ogg"])
+def test_a_clock_that_starts_late_is_no_loss(read, form):
+    with av.open(file := io.BytesIO(), "w", form) as container:
+        add_sound(container, "libopus", noise(3), start=100)()
+    assert len(read(file.getvalue())) == seconds(3)
+
+
 @pytest.mark.parametrize("parts", [[silence(3), noise(5)], [noise(3), silence(5)]])
 def test_a_variable_rate_mp3_file_that_states_no_length(read, parts):
     soundfile.write(file := io.BytesIO(), np.concatenate(parts), RATE, format="mp3")
@@ -121,7 +166,7 @@ def test_a_variable_rate_mp3_file_that_states_no_length(read, parts):
 @pytest.mark.parametrize("kind", [x for x in KINDS if x != "m4a"])
 def test_half_a_file_gets_a_warning(read, kind):
     contents = encoded(kind, noise(8))
-    with pytest.warns(UserWarning, match=r"cut short; its first [34]\.\d s"):
+    with pytest.warns(UserWarning, match=r"cut short at [34]\.\d s"):
         assert 2.9 * RATE < len(read(contents[: len(contents) // 2 + 7])) < 4.5 * RATE
 
 
@@ -156,6 +201,10 @@ def test_a_films_sound_has_the_pictures_times(read, form):
     heard = read(film(form, [1]))
     assert np.flatnonzero(np.abs(heard) > 0.1)[0] == seconds(1)
     assert len(heard) == seconds(3)
+
+
+def test_a_films_sound_may_end_before_its_picture(read):
+    assert len(read(film("asf", [0]))) == seconds(2)
 
 
 def test_a_second_track_is_told(read):
