@@ -23,6 +23,7 @@ class Live:
         )
         self._timeline = Timeline(network)
         self._agreement = np.zeros((0, 0))
+        self._channels: int | None = None  # Of the last chunk.
         self._is_open = True
 
     def _mixed(self, block: Samples) -> Samples:
@@ -50,8 +51,13 @@ class Live:
         """
         array = _sound.as_array(samples)
         array = array[:, None] if array.ndim == 1 else array
-        if array.shape[1] > _MOST_CHANNELS >= len(array) or not array.shape[1]:
-            array = array.T  # As torchaudio has them.
+        # torchaudio puts the channels first, which a short chunk alone does not show.
+        if self._channels in array.shape and np.ndim(samples) == 2:
+            array = array if array.shape[1] == self._channels else array.T
+        elif array.shape[1] > _MOST_CHANNELS >= len(array):
+            array = array.T
+        if array.size:
+            self._channels = array.shape[1]
         return self._feed(_sound.as_floats(array), self._rate)
 
     def _feed(self, block: Samples, rate: float) -> Emissions:

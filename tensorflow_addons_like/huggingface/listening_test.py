@@ -191,6 +191,15 @@ def test_a_stream_takes_channels_and_survives_a_bad_chunk(model):
         stream.feed(LEFT)
 
 
+@pytest.mark.parametrize(("channels", "axis"), [(1, 1), (2, 1), (2, 0), (12, 0)])
+def test_short_chunks_have_the_axes_of_earlier_ones(model, channels, axis):
+    sound, stream = noise(0.5), model.stream(RATE, listen="all")
+    chunks = np.split(sound, range(100, len(sound), 5))
+    parts = [stream.feed(np.stack([x] * channels, axis=1 - axis)) for x in chunks]
+    found = np.concatenate([*parts, stream.finish()])
+    np.testing.assert_allclose(found, model(sound, listen="all"), atol=1e-3)
+
+
 def test_the_detector_leaves_pytorch_its_threads(model, monkeypatch):
     for name in [x for x in sys.modules if x.startswith("silero_vad")]:
         monkeypatch.delitem(sys.modules, name)
