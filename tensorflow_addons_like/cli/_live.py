@@ -56,18 +56,23 @@ def _final_words(
     decoder: ctc.Decoder, pieces: Iterable[_frames.Emissions], frame_rate: float
 ) -> Iterator[tuple[list[ctc.Span], str, bool]]:
     """Yields new words, all the final text, and whether the speaker has paused."""
-    stream, count = decoder.stream(), 0
-    for frames in pieces:
-        partial = stream.feed(frames)
-        words = partial.new_words
-        if has_paused := partial.silent_frames >= _PAUSE_SECONDS * frame_rate:
-            partial = stream.flush()
-            words = words + partial.new_words
-        if words:
-            count += len(words)
-            yield words, partial.stable, has_paused
+    stream, count, interruption = decoder.stream(), 0, None
+    try:
+        for frames in pieces:
+            partial = stream.feed(frames)
+            words = partial.new_words
+            if has_paused := partial.silent_frames >= _PAUSE_SECONDS * frame_rate:
+                partial = stream.flush()
+                words = words + partial.new_words
+            if words:
+                count += len(words)
+                yield words, partial.stable, has_paused
+    except KeyboardInterrupt as error:  # The last words are still printed.
+        interruption = error
     whole = stream.finish()
     yield whole.words[count:], whole.text, True
+    if interruption:
+        raise interruption
 
 
 def run(args: argparse.Namespace) -> int:

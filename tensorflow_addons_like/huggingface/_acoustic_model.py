@@ -127,9 +127,14 @@ class AcousticModel:
     def follow(self, path: _Path, *, listen: Listen = "speech") -> Iterator[Emissions]:
         """Yields the frames of a pipe or a file, as a stream gives them."""
         live = self.stream(listen=listen)
-        for block, rate in _recording.follow(os.fsdecode(path)):
-            if len(frames := live._feed(block, rate)):
-                yield frames
+        try:
+            for block, rate in _recording.follow(os.fsdecode(path)):
+                if len(frames := live._feed(block, rate)):
+                    yield frames
+        except KeyboardInterrupt:  # That is how a microphone's sound ends.
+            if live._is_open:
+                yield live.finish()
+            raise
         yield live.finish()
 
     @staticmethod

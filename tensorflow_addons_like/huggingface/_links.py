@@ -24,8 +24,17 @@ class Link:
     def __init__(self, parts: Iterator[bytes], *, is_ogg: bool) -> None:
         self._parts, self._is_ogg, self._held = parts, is_ogg, b""
         self.lacks_its_end = False
+        # PyAV would print it, and go on as if the file had ended.
+        self.interruption: BaseException | None = None
 
     def read(self, size: int) -> bytes:
+        try:
+            return b"" if self.interruption else self._read(size)
+        except (KeyboardInterrupt, SystemExit) as interruption:
+            self.interruption = interruption
+            return b""
+
+    def _read(self, size: int) -> bytes:
         if not self._held:
             self._held = part = next(self._parts, b"")
             if self._is_ogg and part.startswith(_PAGE):

@@ -173,12 +173,18 @@ def _losses(
         )
 
 
+def _raise_interruption(link: IO[bytes] | _links.Link) -> None:
+    if isinstance(link, _links.Link) and link.interruption:
+        raise link.interruption from None
+
+
 def _read(
     file: IO[bytes], path: str, channels: int | None, *, warns: bool
 ) -> Iterator[tuple[Samples, float]]:
     seconds, losses = 0.0, []
     for link in _links.links(file):
         with contextlib.ExitStack() as stack:
+            stack.callback(_raise_interruption, link)
             try:
                 track = stack.enter_context(_open_track(link, path))
             except ValueError:

@@ -235,7 +235,7 @@ def test_missing_packages_get_the_install_line(tfal, monkeypatch):
 def test_live_prints_words_before_the_pipe_ends(folder, model, form):
     sound = placed(9, (0.5, speech("ferry")), (6, speech("gull")))
     soundfile.write(file := io.BytesIO(), sound, 16000, format="wav")
-    first, rest = file.getvalue()[: 144000], file.getvalue()[144000:]
+    first, rest = file.getvalue()[:144000], file.getvalue()[144000:]
     command = [sys.executable, "-m", "tensorflow_addons_like", "decode", "-", "--live"]
     with subprocess.Popen(
         [*command, "--model", folder, "--format", form],

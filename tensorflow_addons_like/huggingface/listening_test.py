@@ -1,15 +1,17 @@
 """What the model hears: the speech, of each voice, from a recording or live."""
 
+import io
 import itertools
 import sys
 
 import numpy as np
 import pytest
+import soundfile
 import torch
 import transformers
 
 from tensorflow_addons_like import ctc, huggingface
-from tensorflow_addons_like.huggingface import _detector, _pieces, _timeline
+from tensorflow_addons_like.huggingface import _detector, _pieces, _recording, _timeline
 from tests.support import tiny_speech_model
 from tests.support.sounds import RATE, music, noise, placed, silence, speech
 
@@ -198,6 +200,25 @@ def test_short_chunks_have_the_axes_of_earlier_ones(model, channels, axis):
     parts = [stream.feed(np.stack([x] * channels, axis=1 - axis)) for x in chunks]
     found = np.concatenate([*parts, stream.finish()])
     np.testing.assert_allclose(found, model(sound, listen="all"), atol=1e-3)
+
+
+@pytest.mark.parametrize("form", ["wav", "ogg"])
+def test_ctrl_c_ends_a_pipe_after_its_last_frames(model, monkeypatch, form):
+    class Interrupted(io.BytesIO):
+        def seekable(self):
+            return False
+
+        def read(self, size):
+            if found := super().read(size):
+                return found
+            raise KeyboardInterrupt
+
+    soundfile.write(file := io.BytesIO(), FERRY, RATE, format=form)
+    pipe, parts = Interrupted(file.getvalue()), []
+    monkeypatch.setattr(_recording, "_open_file", lambda path: pipe)
+    with pytest.raises(KeyboardInterrupt):
+        parts.extend(model.follow("-"))
+    assert heard(np.concatenate(parts)).sum() > 100
 
 
 def test_the_detector_leaves_pytorch_its_threads(model, monkeypatch):
