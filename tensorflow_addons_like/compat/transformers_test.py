@@ -60,7 +60,7 @@ def test_pipeline_with_chunks_and_word_times(folder, decoder):
 
 
 def test_processor(folder, processor, decoder):
-    logits = huggingface.AcousticModel(folder)(SAMPLES)
+    logits = huggingface.AcousticModel(folder)(SAMPLES, listen="all")
     beams = decoder.decode_beams(logits)
     one = processor.decode(logits, output_word_offsets=True)
     assert (one.text, one.logit_score, one.lm_score) == (beams[0][0], *beams[0][3:])
@@ -99,5 +99,5 @@ def test_pipeline_finds_the_model_that_a_processor_saved(folder, processor, deco
     )
     pipeline = transformers.pipeline(TASK, model=str(folder))
     assert isinstance(pipeline.decoder, pyctcdecode.BeamSearchDecoderCTC)
-    logits = huggingface.AcousticModel(folder)(SAMPLES)
+    logits = huggingface.AcousticModel(folder)(SAMPLES, listen="all")
     assert pipeline(SAMPLES)["text"] == decoder.decode_beams(logits)[0][0]

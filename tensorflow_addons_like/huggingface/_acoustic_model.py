@@ -162,10 +162,6 @@ class AcousticModel:
         size = round(_voices.BLOCK_SECONDS * self.sample_rate)
         return _sound.in_blocks(_sound.resampled(sound, self.sample_rate), size)
 
-    def _cutter(self, listen: Listen) -> _pieces.Cutter:
-        stride = self._network.stride
-        return _pieces.Cutter(self.sample_rate, stride, listen, _pieces.RECORDED)
-
     def _transcribe(
         self, audio: Any, rate: float | None, listen: Listen, progress: bool, mix: bool
     ) -> Channels:
@@ -176,9 +172,12 @@ class AcousticModel:
         name = os.fsdecode(audio) if is_file else "the sound"
         with self._open(audio, rate) as sound:
             voices = _voices.Voices(
-                self._blocks(sound), sound.channels, self.sample_rate
+                self._blocks(sound),
+                sound.channels,
+                self.sample_rate,
+                detects=listen != "all",
             )
-            if mix and self._has_several(voices, sound, listen):
+            if mix and voices.count > 1:
                 warnings.warn(
                     f"the channels of {name} have different voices, and were mixed; "
                     "model.channels hears them apart",
@@ -199,25 +198,12 @@ class AcousticModel:
                 numbers = [group[0] for group in voices.groups]
                 return self._hear(map(voices.apart, blocks), numbers, listen)
 
-    def _has_several(
-        self, voices: _voices.Voices, sound: _sound.Sound, listen: Listen
-    ) -> bool:
-        if len(voices.groups) == 1 or listen == "all":
-            return len(voices.groups) > 1
-        cutters = [self._cutter("speech") for _ in voices.groups]
-        for block in self._blocks(sound):
-            for cutter, samples in zip(cutters, voices.apart(block), strict=True):
-                if not cutter.has_speech:
-                    cutter.feed(samples)
-            if sum(cutter.has_speech for cutter in cutters) > 1:
-                return True
-        return False
-
     def _hear(
         self, blocks: Iterable[list[_sound.Samples]], numbers: list[int], listen: Listen
     ) -> Channels:
         """Each block has the samples of each of the channels with these numbers."""
-        cutters = [self._cutter(listen) for _ in numbers]
+        settings = self.sample_rate, self._network.stride, listen, _pieces.RECORDED
+        cutters = [_pieces.Cutter(*settings) for _ in numbers]
         timelines = [Timeline(self._network) for _ in numbers]
         waiting: list[tuple[Timeline, _pieces.Piece]] = []
 

@@ -16,7 +16,7 @@ STEP_SECONDS = _STEP / _RATE
 # The detector misses faint speech, which a model reads well. So the loudest recent
 # step is brought to a usual level, though no further up than by 60 dB.
 _LEVEL, _LOWEST_LEVEL = 0.1, 1e-4
-_FADING = 0.5 ** (STEP_SECONDS / 5)
+_FADING = 0.5 ** (STEP_SECONDS / 2)
 
 _loading = threading.Lock()
 
@@ -54,6 +54,7 @@ class Detector:
         with torch.inference_mode():
             for step in sound[:whole].reshape(-1, _STEP):
                 self._level = max(self._level * _FADING, step.std(), _LOWEST_LEVEL)
-                levelled = torch.from_numpy(step * np.float32(_LEVEL / self._level))
+                gain = np.float32(_LEVEL / self._level)
+                levelled = torch.from_numpy((step - step.mean()) * gain)
                 chances.append(self._network(levelled, _RATE).item())
         return chances

@@ -41,8 +41,10 @@ def _open_track(file: Any, path: str) -> Iterator[Any]:
     options = {"protocol_whitelist": "none"}
     if isinstance(file, _links.Link):
         options["probesize"] = "4096"  # It would listen for seconds before it begins.
-    else:
+    elif file.seek(0, io.SEEK_END):
         file.seek(0)
+    else:
+        raise ValueError(f"{path}: the file is empty")
     try:
         container = av.open(
             file, "r", container_options=options, metadata_errors="replace"

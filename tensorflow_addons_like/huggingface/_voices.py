@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from tensorflow_addons_like.huggingface._detector import STEP_SECONDS, Detector
 from tensorflow_addons_like.huggingface._sound import Samples
 
 BLOCK_SECONDS = 0.5
@@ -14,8 +15,10 @@ _MOST_LAG_SECONDS = 0.02
 _ALIKE, _COPIED = 0.5, 0.8
 # In energy, 15 dB. A copy this faint has leaked over from a louder channel.
 _FAINT = 0.03
-# Of a channel's energy. Music around a voice may differ between the channels.
-_LEAST_SHARE = 0.25
+# Of a channel's speech. In a room, much of one voice differs between two microphones.
+_LEAST_SHARE = 1 / 3
+# A short word.
+_LEAST_SPEECH_SECONDS = 0.15
 _MOST_CHANNELS = 64
 
 
@@ -48,31 +51,49 @@ class Voices:
 
     Attributes:
         groups: The channels of each sound. There is at least one group.
+        count: How many of them have speech, or without the detector any sound.
     """
 
-    def __init__(self, blocks: Iterable[Samples], channels: int, rate: int) -> None:
+    def __init__(
+        self, blocks: Iterable[Samples], channels: int, rate: int, *, detects: bool
+    ) -> None:
         if channels > _MOST_CHANNELS:
             raise ValueError(
                 f"there are {channels:,} channels, past the limit of {_MOST_CHANNELS}"
             )
         self._rate = rate
-        total, own = np.zeros((2, channels))
-        shared, agreement = np.zeros((2, channels, channels))
+        detectors = [
+            Detector(rate) for _ in range(channels if detects and channels > 1 else 0)
+        ]
+        total = np.zeros(channels)
+        agreement = np.zeros((channels, channels))
+        # A channel's energy, and its seconds of speech, that are alike in each other one.
+        # Its own share is on the diagonal.
+        energies, speech = np.zeros((2, channels, channels))
         for block in blocks if channels > 1 else ():
             energy, likeness = _compare(block, rate)
             is_own = ~_leaks(energy, likeness)
+            is_alike = (likeness + np.eye(channels) > _ALIKE) & np.outer(is_own, is_own)
             total += energy
-            own += energy * is_own
-            shared += (energy * is_own)[:, None] * (is_own & (likeness > _ALIKE))
+            energies += energy[:, None] * is_alike
+            for i, detector in enumerate(detectors):
+                chances = np.array(detector.feed(block[:, i].copy()))
+                speech[i] += STEP_SECONDS * np.sum(chances > 0.5) * is_alike[i]
             agreement += agreement_of(block)
         self._signs = signs_from(agreement)
+        # Speech decides where there is some, so a jingle on both channels does not.
+        speaks = speech.diagonal() >= _LEAST_SPEECH_SECONDS
+        shared = np.where(speaks[:, None], speech, energies)
         self.groups: list[list[int]] = []
-        for i in map(int, np.flatnonzero(own > _FAINT * total)):
-            alike = (x for x in self.groups if shared[i, x[0]] > _LEAST_SHARE * own[i])
-            if group := next(alike, None):
+        for i in map(
+            int, np.flatnonzero(speaks | (energies.diagonal() > _FAINT * total))
+        ):
+            least = _LEAST_SHARE * shared[i, i]
+            if group := next((x for x in self.groups if shared[i, x[0]] > least), None):
                 group.append(i)
             else:
                 self.groups.append([i])
+        self.count = sum(not detects or speaks[x].any() for x in self.groups)
         self.groups = self.groups or [list(range(channels))]
 
     def mixed(self, block: Samples) -> Samples:

@@ -123,6 +123,17 @@ def test_two_speakers_at_once_are_heard_apart(model):
     np.testing.assert_allclose(mixed, model((LEFT + RIGHT) / 2), atol=1e-3)
 
 
+def test_a_jingle_on_both_channels_does_not_make_two_speakers_one(model):
+    both = [np.concatenate([2 * music(5), x]) for x in (LEFT, RIGHT)]
+    assert model.channels(np.stack(both)).numbers == [0, 1]
+
+
+@pytest.mark.parametrize("offset", [0, 0.1])
+def test_faint_speech_is_found_after_loud_and_on_an_offset(model, offset):
+    sound = placed(12, (1, FERRY), (8, GULL / 100)) + offset
+    assert stretches(model(sound)).round().tolist() == [[1, 4], [8, 10]]
+
+
 def test_what_leaks_into_the_other_channel_is_not_heard_twice(model):
     first, second = DIALOGUE
     found = model.channels(np.stack([first + second / 20, second + first / 20]))

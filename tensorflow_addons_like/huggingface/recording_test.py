@@ -234,7 +234,7 @@ def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        (b"", "no recording"),
+        (b"", "is empty"),
         (b"a line of text\n" * 9, "no recording"),
         (encoded("m4a", noise(4))[:9000], "cut short"),
         (encoded("wav", noise(1))[:78], "no sound"),
