@@ -17,6 +17,7 @@ _LEAST_SURE_STEPS = 2
 _PADDING_SECONDS = 0.25
 # It ends a piece. Shorter ones left wav2vec2 too little context on telephone calls.
 _PAUSE_SECONDS = 0.75
+_BRIEF_PAUSE_SECONDS = 0.35
 # Speech that goes on is cut at a pause of at least this many steps.
 _SHORTEST_PAUSE_STEPS = 5
 
@@ -25,13 +26,14 @@ class Pace(NamedTuple):
     """In seconds."""
 
     longest: float
+    enough: float  # A piece this long has its context, and a brief pause ends it.
     overlap: float  # Of pieces that had to be cut where there is no pause.
 
 
 # These models learn from utterances of up to about 20 s, and do worse on longer ones.
-RECORDED = Pace(longest=20, overlap=3)
+RECORDED = Pace(longest=20, enough=math.inf, overlap=3)
 # A listener waits for each piece to end.
-LIVE = Pace(longest=10, overlap=2)
+LIVE = Pace(longest=10, enough=3, overlap=2)
 
 
 class Piece(NamedTuple):
@@ -101,7 +103,9 @@ class Cutter:
                 sum(x >= _SURELY for x in self._chances) >= _LEAST_SURE_STEPS
             )
             self.has_speech |= self._is_sure
-        if now - self._last_speech >= _PAUSE_SECONDS * self._rate:
+        is_long = self._last_speech - self._start > self._pace.enough * self._rate
+        pause = _BRIEF_PAUSE_SECONDS if is_long else _PAUSE_SECONDS
+        if now - self._last_speech >= pause * self._rate:
             self._close()
         elif now - self._start > longest + self._step:
             self._cut(self._start + longest)

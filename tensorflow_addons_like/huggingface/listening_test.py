@@ -85,6 +85,11 @@ def test_long_speech_is_cut_at_its_pauses_with_no_overlap():
         assert np.abs(later.samples[:320]).max() < 0.01
 
 
+def test_live_a_brief_pause_ends_a_piece_once_it_is_long():
+    sound = np.tile(np.concatenate([FERRY, silence(0.55)]), 4)
+    assert (len(cut(sound)), len(cut(sound, _pieces.LIVE))) == (1, 2)
+
+
 def test_speech_with_no_pause_overlaps():
     sound = np.tile(FERRY[4000:-8000], 24)
     pieces = cut(sound)
