@@ -67,8 +67,8 @@ class Voices:
         ]
         total = np.zeros(channels)
         agreement = np.zeros((channels, channels))
-        # A channel's energy, and its seconds of speech, that are alike in each other one.
-        # Its own share is on the diagonal.
+        # How much of a channel's energy, and of its speech, each other one has too.
+        # The diagonal has all that is its own.
         energies, speech = np.zeros((2, channels, channels))
         for block in blocks if channels > 1 else ():
             energy, likeness = _compare(block, rate)
