@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from tensorflow_addons_like.ctc import _characters, _native, _text
 from tensorflow_addons_like.ctc._lazy import Lazy
+from tensorflow_addons_like.ctc._script import Script
 
 
 class Span(NamedTuple):
@@ -47,6 +48,8 @@ _COMPARED = tuple(_Source.__annotations__)[:8]
 
 class Hypothesis:
     """A decoded text, with its scores in natural logs and its best alignment."""
+
+    _script: Script | None = None  # What `align` was given, with its lines.
 
     def __init__(
         self,
@@ -173,6 +176,7 @@ class Hypothesis:
             "joiner": self._source.joiner,
             "confidence": self.confidence,
             "groups": {name: tuple(span) for name, span in self.groups.items()},
+            "script": None if self._script is None else self._script.state(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -182,6 +186,8 @@ class Hypothesis:
         defaults = {"spellings": spellings, "joiner": "", "discards": discards}
         self._source = types.SimpleNamespace(**(defaults | state))
         self._pattern = self._first = None
+        if script := state.get("script"):
+            self._script = Script(*script)
         if "confidence" in state:
             self.confidence = state["confidence"]
             self.groups = {name: Span(*x) for name, x in state["groups"].items()}
@@ -222,6 +228,14 @@ def with_words(result: Hypothesis, words: Iterable[Any]) -> Hypothesis:
     """A copy whose words have other confidences. Its own stays as it is."""
     copy = Hypothesis(result._source)
     vars(copy).update(vars(result), words=[Span(*word) for word in words])
+    return copy
+
+
+def with_script(result: Hypothesis, script: str) -> Hypothesis:
+    """A copy that remembers the lines and cues of the text that was aligned."""
+    copy = Hypothesis(result._source)
+    own = script if isinstance(script, Script) else Script(script)
+    vars(copy).update(vars(result), _script=own)
     return copy
 
 

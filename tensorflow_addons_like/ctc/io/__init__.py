@@ -14,6 +14,7 @@ from tensorflow_addons_like.ctc.io._patterns import read_patterns
 from tensorflow_addons_like.ctc.io._phrases import read_hotwords, read_item_hotwords
 from tensorflow_addons_like.ctc.io._pretrained import read_labels
 from tensorflow_addons_like.ctc.io._references import References, read_references
+from tensorflow_addons_like.ctc.io._scripts import read_script
 from tensorflow_addons_like.ctc.io._vocabulary import read_vocabulary
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "read_lexicon",
     "read_patterns",
     "read_references",
+    "read_script",
     "read_sentences",
     "read_text",
     "read_vocabulary",
