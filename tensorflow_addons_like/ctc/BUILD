@@ -1,5 +1,5 @@
 # The NumPy interface. Each of these uses only what stands before it:
-# base, then lm, lattice and align, then io, decoder, tuning and ctc.
+# base, spoken, then lm, lattice and align, then io, decoder, tuning and ctc.
 
 load("//tensorflow_addons_like:build_defs.bzl", "nanobind_extension", "pytest_test")
 
@@ -42,6 +42,7 @@ py_library(
         "//tensorflow_addons_like/ctc/io",
         "//tensorflow_addons_like/ctc/lattice",
         "//tensorflow_addons_like/ctc/lm",
+        "//tensorflow_addons_like/ctc/spoken",
     ],
 )
 

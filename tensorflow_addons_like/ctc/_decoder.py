@@ -53,6 +53,8 @@ class Decoder:
         direction: "rtl" if the frames run from left to right across text that is read
             from the right. All texts, given or returned, are in logical order.
         frame_rate: The model's frames a second, for whatever gives times in seconds.
+        language: A code such as "en" or "pt-BR". Where the labels lack digits, numbers
+            and signs in a written text then count as they are spoken.
         lm: The language model.
         lm_unit: Whether the model's tokens are words or labels.
         lm_weight: The model's share in the score. None follows the labels.
@@ -94,6 +96,7 @@ class Decoder:
         joiner: str = "",
         direction: Literal["ltr", "rtl"] = "ltr",
         frame_rate: float | None = None,
+        language: str | None = None,
         lm: LanguageModel | None = None,
         lm_unit: Literal["word", "label"] = "word",
         lm_weight: float | None = None,

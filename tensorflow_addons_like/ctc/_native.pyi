@@ -192,6 +192,10 @@ class DecoderSpec:
     input_type: InputType
     direction: Direction
     frame_rate: float | None
+    language: str | None
+    # What the user gave, if readings have been put into the two lists above.
+    given_hotwords: list[_HotwordRow] | None
+    given_vocabulary: list[str] | None
     def default_weights(self) -> tuple[float, float]: ...
     def use_current_auto_rule(self) -> None: ...
 

@@ -11,6 +11,7 @@ from typing import Any
 from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
+from tensorflow_addons_like.ctc.spoken import _languages
 
 # Left as None, they follow the labels, the model and the lexicon.
 _WEIGHTS = ("lm_weight", "word_bonus")
@@ -40,6 +41,7 @@ NAMES = _LABEL_OPTIONS.union(
         "hotwords",
         "hotword_weight",
         "frame_rate",
+        "language",
     ),
 )
 
@@ -157,6 +159,10 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
             setattr(spec, name, _checks.real(name, value))
         elif name == "frame_rate":
             spec.frame_rate = None if value is None else _checks.real(name, value)
+        elif name == "language":
+            if value is not None:
+                _languages.checked(value)
+            spec.language = value
         elif name == "vocabulary":
             spec.vocabulary = None if value is None else _checks.strings(name, value)
         elif name == "vocabulary_allows":
@@ -210,6 +216,7 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
         "word_boundary": spec.labels.boundary,
         "joiner": spec.labels.joiner,
         "frame_rate": spec.frame_rate,
+        "language": spec.language,
         "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
         "vocabulary": spec.vocabulary,
         "vocabulary_allows": tuple(

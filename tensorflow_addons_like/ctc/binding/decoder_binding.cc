@@ -236,6 +236,17 @@ void BindSpec(nb::module_& module) {
   option("input_type", TFAL_FIELD(search.input_type));
   option("direction", TFAL_FIELD(direction));
 #undef TFAL_FIELD
+  const auto word_list = [&spec](const char* name, auto field) {
+    spec.def_prop_rw(
+        name, [field](DecoderSpec& self) { return self.*field; },
+        [field](DecoderSpec& self, const std::optional<nb::list>& words) {
+          (self.*field).reset();
+          if (words) self.*field = VectorOf<std::string>(*words, Utf8Of);
+        },
+        nb::for_setter(nb::arg().none()));
+  };
+  word_list("vocabulary", &DecoderSpec::vocabulary);
+  word_list("given_vocabulary", &DecoderSpec::given_vocabulary);
   spec.def(nb::init<>())
       .def("default_weights",
            [](const DecoderSpec& spec) {
@@ -255,11 +266,17 @@ void BindSpec(nb::module_& module) {
       .def_rw("lexicon", &DecoderSpec::lexicon,
               nb::for_setter(nb::arg().none()))
       .def_rw("lm", &DecoderSpec::model, nb::for_setter(nb::arg().none()))
+      .def_rw("language", &DecoderSpec::language,
+              nb::for_setter(nb::arg().none()))
       .def_prop_rw(
-          "vocabulary", [](DecoderSpec& self) { return self.vocabulary; },
-          [](DecoderSpec& self, const std::optional<nb::list>& words) {
-            self.vocabulary.reset();
-            if (words) self.vocabulary = VectorOf<std::string>(*words, Utf8Of);
+          "given_hotwords",
+          [](DecoderSpec& self) -> std::optional<nb::list> {
+            if (!self.given_hotwords) return std::nullopt;
+            return RowsOf(*self.given_hotwords);
+          },
+          [](DecoderSpec& self, const std::optional<nb::list>& rows) {
+            self.given_hotwords.reset();
+            if (rows) self.given_hotwords = HotwordsOf(*rows);
           },
           nb::for_setter(nb::arg().none()))
       .def_prop_rw(

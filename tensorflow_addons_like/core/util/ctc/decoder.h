@@ -56,6 +56,11 @@ struct DecoderSpec {
   Direction direction = Direction::kLeftToRight;
   // Frames a second. The search never reads it.
   std::optional<double> frame_rate;
+  // Nor does it read these. Python puts the language's words for numbers into
+  // `hotwords` and `vocabulary`, and then keeps here what the user gave.
+  std::optional<std::string> language;
+  std::optional<std::vector<Hotword>> given_hotwords;
+  std::optional<std::vector<std::string>> given_vocabulary;
 };
 
 // Immutable, and safe to share between threads. Methods throw InvalidArgument

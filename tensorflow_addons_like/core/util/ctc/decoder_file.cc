@@ -25,6 +25,9 @@ constexpr std::string_view kRightToLeftTag = "rtl";
 constexpr std::string_view kFrameRateTag = "rate";
 constexpr std::string_view kAutoWeightTag = "hw.auto";
 constexpr std::string_view kFormsTag = "hw.forms";
+constexpr std::string_view kLanguageTag = "language";
+constexpr std::string_view kGivenHotwordsTag = "given.hw";
+constexpr std::string_view kGivenVocabularyTag = "given.vc";
 // Versions 1 and 2 end the labels with a case map, which is ignored, and lack
 // the options' last three bytes. One may have a section of its own.
 constexpr uint32_t kLastOldVersion = 2;
@@ -181,6 +184,11 @@ void ReadForms(SectionReader& in, std::vector<Hotword>& hotwords) {
   }
 }
 
+void WriteWithForms(const std::vector<Hotword>& hotwords, SectionWriter& out) {
+  WriteHotwords(hotwords, out);
+  WriteForms(hotwords, out);
+}
+
 // In versions 1 and 2 a list all in capitals admitted its words in small
 // letters too, but for codes such as AB12.
 void AddSmallLetters(std::vector<std::string>& vocabulary) {
@@ -233,6 +241,12 @@ DecoderSpec ReadSpec(const ContainerReader& file) {
   read_if_there(kFrameRateTag, [&](SectionReader& in) {
     spec.frame_rate = in.Read<double>();
   });
+  read_if_there(kLanguageTag, [&](auto& in) { spec.language = ReadText(in); });
+  read_if_there(kGivenHotwordsTag, [&](auto& in) {
+    ReadForms(in, spec.given_hotwords.emplace(ReadHotwords(in)));
+  });
+  read_if_there(kGivenVocabularyTag,
+                [&](auto& in) { spec.given_vocabulary = ReadStrings(in); });
   read_if_there(kVocabularyTag,
                 [&](auto& in) { spec.vocabulary = ReadStrings(in); });
   if (is_old && spec.vocabulary && spec.labels->has_both_cases()) {
@@ -270,6 +284,13 @@ ContainerWriter Decoder::ToFile() const {
   if (!labels().joiner().empty()) add(kJoinerTag, WriteText, labels().joiner());
   if (visual_order_) file.Add(kRightToLeftTag, SectionWriter().Finish());
   if (spec_.frame_rate) add(kFrameRateTag, WriteReal, *spec_.frame_rate);
+  if (spec_.language) add(kLanguageTag, WriteText, *spec_.language);
+  if (const auto& given = spec_.given_hotwords) {
+    add(kGivenHotwordsTag, WriteWithForms, *given);
+  }
+  if (const auto& given = spec_.given_vocabulary) {
+    add(kGivenVocabularyTag, WriteStrings, *given);
+  }
   if (spec_.vocabulary) add(kVocabularyTag, WriteStrings, *spec_.vocabulary);
   if (const auto [marks, numbers] = spec_.vocabulary_allows; marks || numbers) {
     file.Add(kAllowsTag, Bytes::Copy(std::string{marks, numbers}));
