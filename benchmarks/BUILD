@@ -203,3 +203,12 @@ py_binary(
         "//third_party:torch",
     ],
 )
+
+py_binary(
+    name = "word_times",
+    srcs = ["word_times.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)

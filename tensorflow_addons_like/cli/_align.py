@@ -12,7 +12,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _flags.add_input(parser)
     texts = parser.add_mutually_exclusive_group(required=True)
     texts.add_argument("--refs", metavar="FILE", help="an id and its text on each line")
-    texts.add_argument("--text", metavar="FILE", help="the whole text of a single item")
+    texts.add_argument(
+        "--text",
+        metavar="FILE",
+        help="the text of a single item: prose, or SRT or WebVTT, whose cues are kept",
+    )
+    parser.add_argument(
+        "--keep-lines", action="store_true", help="make a cue of each line of --text"
+    )
     parser.add_argument(
         "--strict",
         action="store_true",
@@ -34,9 +41,15 @@ def run(args: argparse.Namespace) -> int:
             "align has one text for all the speakers, so it mixes the channels; leave "
             "out --channels, or give each channel a file and a text of its own"
         )
+    if args.keep_lines and args.refs is not None:
+        raise ValueError(
+            "--keep-lines needs --text, since --refs has only one line for each item"
+        )
     _pipeline.check_arguments(args)
     references = None if args.refs is None else References(args.refs)
-    whole_text = "" if references else ctc.io.read_text(args.text)
+    whole_text = (
+        "" if references else ctc.io.read_script(args.text, keep_lines=args.keep_lines)
+    )
     if not references and not whole_text.strip():
         raise ValueError(f"{args.text}: there is no text")
     decoder = _flags.make_decoder(args)
@@ -52,13 +65,8 @@ def run(args: argparse.Namespace) -> int:
             strict=args.strict,
             free_ends=args.free_ends,
         )
-        # Lone punctuation is not spoken, and gets no frames.
-        lost = [
-            word.text
-            for word in result.words
-            if not word.aligned
-            and (word.start < word.end or any(map(str.isalnum, word.text)))
-        ]
+        # Notes, names and whatever else was not spoken get no frames.
+        lost = [x.text for x in result.words if not x.aligned and x.start < x.end]
         if lost:
             shown = " ".join(lost)
             _report.warn(

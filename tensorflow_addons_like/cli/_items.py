@@ -11,7 +11,7 @@ from tensorflow_addons_like import ctc, huggingface
 from tensorflow_addons_like.cli import _audio, _channels, _flags, _frames, _report
 
 _FRAMES_TO_JUDGE = 1000
-_TIMED_FORMATS = ("ctm", "srt", "vtt", "tsv")
+_TIMED_FORMATS = ("ctm", "srt", "vtt", "textgrid", "tsv")
 
 
 class Failure(NamedTuple):

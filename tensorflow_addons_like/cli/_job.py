@@ -53,11 +53,12 @@ class Job(NamedTuple):
         try:
             with _report.warnings_held() as held:
                 outcome = self.work(item)
+                text = outcome.format(args, item)
         except _report.MISTAKES as error:
             message = _items.failure(item, error, self.decoder).message
             return Result(None, [], message, item=kept)
         return Result(
-            outcome.format(args, item),
+            text,
             [f"{item.origin}: {warning}" for warning in held],
             outcome.error,
             outcome.texts,

@@ -57,6 +57,7 @@ def _final_words(
 ) -> Iterator[tuple[list[ctc.Span], str, bool]]:
     """Yields new words, all the final text, and whether the speaker has paused."""
     stream, count, interruption = decoder.stream(), 0, None
+    is_open = False  # Whether there have been words since the last pause.
     try:
         for frames in pieces:
             partial = stream.feed(frames)
@@ -64,8 +65,8 @@ def _final_words(
             if has_paused := partial.silent_frames >= _PAUSE_SECONDS * frame_rate:
                 partial = stream.flush()
                 words = words + partial.new_words
-            if words:
-                count += len(words)
+            if words or (has_paused and is_open):
+                count, is_open = count + len(words), not has_paused
                 yield words, partial.stable, has_paused
     except KeyboardInterrupt as error:  # The last words are still printed.
         interruption = error
@@ -73,6 +74,26 @@ def _final_words(
     yield whole.words[count:], whole.text, True
     if interruption:
         raise interruption
+
+
+class _Records:
+    """Writes words as JSON Lines. A word's times depend on both its neighbours."""
+
+    def __init__(self, id: str, frame_rate: float) -> None:
+        self._id, self._frame_rate = id, frame_rate
+        self._words: list[ctc.Span] = []
+        self._written = 0  # Of those words.
+
+    def add(self, words: list[ctc.Span], has_paused: bool) -> str:
+        """The last word waits for the next, or for a pause."""
+        row = self._words + words
+        text = ctc.io.format_hits(
+            row, "jsonl", id=self._id, frame_rate=self._frame_rate
+        )
+        ready = len(row) if has_paused else len(row) - 1
+        lines = text.split("\n")[self._written : ready]
+        self._words, self._written = row[max(ready - 1, 0) :], min(ready, 1)
+        return "".join(f"{line}\n" for line in lines)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -91,10 +112,10 @@ def run(args: argparse.Namespace) -> int:
     model = _audio.model(args)
     pieces = model.follow(path, listen="all" if args.keep_silence else "speech")
     shown, is_new_line = 0, True
+    records = _Records(path, args.frame_rate or model.frame_rate)
     for words, text, has_paused in _final_words(decoder, pieces, model.frame_rate):
         if args.format == "jsonl":
-            rate = args.frame_rate or model.frame_rate
-            news = ctc.io.format_hits(words, "jsonl", id=path, frame_rate=rate)
+            news = records.add(words, has_paused)
         else:
             news = text[shown:].strip() if is_new_line else text[shown:].rstrip()
             news = re.sub(r"[\0-\x1f\x7f-\x9f]", "\ufffd", news)

@@ -29,10 +29,15 @@ _SUFFIXES = {
     "ctm": ".ctm",
     "srt": ".srt",
     "vtt": ".vtt",
+    "textgrid": ".TextGrid",
     "tsv": ".tsv",
 }
-_TRANSCRIPTS = ("text", "jsonl", "ctm", "srt", "vtt")
-_SUBTITLES = ("srt", "vtt")
+_TRANSCRIPTS = ("text", "jsonl", "ctm", "srt", "vtt", "textgrid")
+_FOR_ONE_ITEM = {
+    "srt": "subtitles are",
+    "vtt": "subtitles are",
+    "textgrid": "a TextGrid is",
+}
 
 
 def add_arguments(
@@ -86,7 +91,7 @@ def add_arguments(
 
 def check_arguments(args: argparse.Namespace) -> None:
     """Settles the format, and finds what is wrong before a model is loaded."""
-    by_suffix = {_SUFFIXES[name]: name for name in args.formats}
+    by_suffix = {_SUFFIXES[name].lower(): name for name in args.formats}
     suffix = os.path.splitext((args.output or "").lower().removesuffix(".gz"))[1]
     default = "jsonl" if args.characters else args.default_format
     args.format = args.format or by_suffix.get(suffix, default)
@@ -121,10 +126,9 @@ def _sources(args: argparse.Namespace, decoder: ctc.Decoder) -> Iterable[Source]
     sources = _items.find(args, decoder)
     if getattr(args, "text", None) is not None:
         return _only_item(sources, "--text is for one; pass --id, or use --refs")
-    if args.format in _SUBTITLES and not _output.is_folder(args.output):
-        return _only_item(
-            sources, "subtitles are for one; pass --output FOLDER/ or --id"
-        )
+    if args.format in _FOR_ONE_ITEM and not _output.is_folder(args.output):
+        why = f"{_FOR_ONE_ITEM[args.format]} for one; pass --output FOLDER/ or --id"
+        return _only_item(sources, why)
     return sources
 
 

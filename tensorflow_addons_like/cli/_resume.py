@@ -73,7 +73,8 @@ def _read_items(path: str, format: str) -> dict[str, str]:
     with xopen.xopen(path, "rb", threads=0) as file:
         text = file.read().decode(errors="replace")
     if format not in _LINES:
-        return {"": text} if "-->" in text and text.endswith("\n") else {}
+        mark = "intervals" if format == "textgrid" else "-->"
+        return {"": text} if mark in text and text.endswith("\n") else {}
     *lines, cut = text.split("\n")
     items: dict[str, list[str]] = {}
     for number, line in enumerate(lines, 1):

@@ -73,7 +73,7 @@ def test_a_call_is_one_item_in_turns(tfal, model):
     assert tfal(line) == (0, f"call\t{TURNS}\n", "")
     found = words(tfal(f"{line} --format jsonl"))
     assert [x["channel"] for x in found] == [0, 0, 1, 1, 1, 0]
-    assert (found[2]["start_frame"], found[2]["start"]) == (24, 1.2)
+    assert (found[2]["start_frame"], found[2]["start"]) == (24, 1.18)
     rows = [x.split() for x in tfal(f"{line} --format ctm").out.splitlines()]
     assert [x[1] + x[4] for x in rows] == [
         "1hi",
@@ -110,8 +110,8 @@ def test_find_gives_hits_by_time(tfal, model):
     rows = [line.split("\t") for line in out.splitlines()]
     assert [(x[1], x[3], x[5]) for x in rows] == [
         ("0.000", "hi", "0"),
-        ("1.200", "yes", "1"),
-        ("3.100", "bye", "0"),
+        ("1.180", "yes", "1"),
+        ("3.080", "bye", "0"),
     ]
 
 
@@ -250,11 +250,11 @@ def test_a_model_that_does_not_load_is_tried_once(tfal, model):
 @pytest.mark.parametrize(
     ("flags", "start"),
     [
-        ("noted.npz --decoder d.ctc --model m --frame-rate 2", 2),
-        ("noted.npz --decoder d.ctc --model m", 1),
-        ("plain.npz --decoder d.ctc --model m", 0.2),
-        ("plain.npz --decoder d.ctc", 0.5),
-        ("plain.npz", 0.08),
+        ("noted.npz --decoder d.ctc --model m --frame-rate 2", 1.98),
+        ("noted.npz --decoder d.ctc --model m", 0.98),
+        ("plain.npz --decoder d.ctc --model m", 0.18),
+        ("plain.npz --decoder d.ctc", 0.48),
+        ("plain.npz", 0.06),
     ],
 )
 def test_where_the_frame_rate_comes_from(tfal, model, speak, flags, start):
@@ -269,7 +269,7 @@ def test_each_item_has_its_own_rate(tfal, speak):
     for rate in (2, 4):
         save(f"{rate}.npy", {"": speak("__a")}, frame_rate=rate)
     out = tfal("decode 2.npy 4.npy --format ctm").out
-    assert [line.split()[2] for line in out.splitlines()] == ["2.000", "1.000"]
+    assert [line.split()[2] for line in out.splitlines()] == ["1.980", "0.980"]
 
 
 @pytest.mark.parametrize(
@@ -312,4 +312,4 @@ def test_parakeets_files_time_emissions_that_have_no_rate(tfal, model, flag):
         Path(f"p/{name}.json").write_text(json.dumps(value))
     np.savez("old.npz", talk=9 * np.eye(len(labels))[[-1] * 25 + [0]])
     assert cli.main(f"decode old.npz {flag} p --output o.srt".split()) == 0
-    assert "00:00:02,000 --> " in Path("o.srt").read_text() and model == []
+    assert "00:00:01,980 --> " in Path("o.srt").read_text() and model == []

@@ -104,8 +104,8 @@ def test_errors_and_alignment_go_by_the_lexicons_words(tfal, phones):
     rows = [line.split()[2:5] for line in result.out.splitlines()]
     assert [(float(x), float(y), word) for x, y, word in rows] == [
         (0, 5, "Read"),
-        (8, 1, "a"),
-        (12, 5, "read."),
+        (7.98, 1.02, "a"),
+        (11.98, 5.02, "read."),
     ]
 
 
@@ -132,7 +132,7 @@ def test_json_lines_have_the_confidence_groups_and_characters(tfal, fields):
     assert (dropped["text"], dropped["confidence"]) == ("ht", 0)
     assert clean["confidence"] > 0.98
     rest = clean["groups"]["rest"]
-    assert (rest["text"], rest["start_frame"], rest["end"]) == ("ex", 2, 0.1)
+    assert (rest["text"], rest["start_frame"], rest["end"]) == ("ex", 2, 0.12)
     characters = clean["words"][0]["characters"]
     assert [(x["text"], x["start_frame"]) for x in characters] == [
         ("s", 0),

@@ -19,8 +19,8 @@ def test_alternatives_come_with_each_word(tfal, doubt):
     the, cat = json.loads(out)["words"]
     assert status == 0 and the["alternatives"][0]["confidence"] > 0.99
     assert [(x["text"], x["start"], x["end"]) for x in cat["alternatives"][:2]] == [
-        ("cat", 0.8, 1.3),
-        ("cot", 0.8, 1.3),
+        ("cat", 0.78, 1.3),
+        ("cot", 0.78, 1.3),
     ]
     assert cat["alternatives"][1]["confidence"] == pytest.approx(0.4, abs=0.01)
     assert "alternatives" not in tfal("decode doubt.npy --format jsonl").out
@@ -66,13 +66,13 @@ def test_find_searches_a_folder(tfal, speak, doubt, tmp_path):
     status, out, err = tfal(f"{line} --threshold 0.3")
     york, cot = sorted(row.split("\t") for row in out.splitlines())
     assert (status, err) == (0, "")
-    assert york == ["b", "0.600", "2.100", "New York", "1.000"]
-    assert cot[:4] == ["may/a", "0.800", "1.300", "cot"] and float(cot[4]) < 0.9
+    assert york == ["b", "0.580", "2.100", "New York", "1.000"]
+    assert cot[:4] == ["may/a", "0.780", "1.300", "cot"] and float(cot[4]) < 0.9
     tfal(f"{line} --threshold 0.9 --output hits.jsonl")
     assert json.loads((tmp_path / "hits.jsonl").read_text()) == {
         "id": "b",
         "text": "New York",
-        "start": 0.6,
+        "start": 0.58,
         "end": 2.1,
         "start_frame": 6,
         "end_frame": 21,
@@ -85,8 +85,8 @@ def test_find_takes_patterns(tfal, doubt, capsys):
     out = tfal(f"{line} c.t --find-pattern dog --phrase The --threshold 0.3").out
     assert [row.split("\t")[1:4] for row in out.splitlines()] == [
         ["0.000", "0.500", "The"],
-        ["0.800", "1.300", "cat"],
-        ["0.800", "1.300", "cot"],
+        ["0.780", "1.300", "cat"],
+        ["0.780", "1.300", "cot"],
     ]
     assert tfal(f"{line} d.g")[:2] == (0, "")
     error = tfal(f"{line} ^cat").err

@@ -13,6 +13,7 @@ import PIL.Image
 import pytest
 
 from tensorflow_addons_like import ctc
+from tensorflow_addons_like.cli import _live
 
 
 def align(tfal, emissions, text, flags):
@@ -31,7 +32,7 @@ def test_jsonl_with_nbest(tfal, speak):
     assert (record["id"], record["text"]) == ("x", "a cat")
     assert record["words"][1] == {
         "text": "cat",
-        "start": 1.0,
+        "start": 0.98,
         "end": 2.25,
         "start_frame": 4,
         "end_frame": 9,
@@ -53,9 +54,9 @@ def test_ctm_marks_a_word_that_cannot_be_spelled(tfal, speak):
     assert (status, out.splitlines()) == (
         0,
         [
-            "x 1 0.000 0.300 In 0.993",
-            "x 1 0.300 1.100 10, 0.000",
-            "x 1 1.400 0.300 go! 0.993",
+            "x 1 0.000 0.219 In 0.993",
+            "x 1 0.219 1.100 10, 0.000",
+            "x 1 1.319 0.381 go! 0.993",
         ],
     )
     assert "x.npy: the times of 1 word are only a guess" in err
@@ -80,21 +81,21 @@ def test_ctm_is_in_the_order_that_sclite_needs(tfal, speak):
 
 def test_free_ends(tfal, speak):
     out = align(tfal, speak("to go on"), "on", "--free-ends --frame-rate 1").out
-    assert out.startswith("x 1 12.000 3.000 on ")
+    assert out.startswith("x 1 11.980 3.020 on ")
 
 
 def test_subtitles_break_at_pauses_and_keep_text_as_text(tfal, speak):
     arguments = tfal, speak("i go " + "_" * 20 + "b"), "<i> --> go {b}"
     assert align(*arguments, "--format vtt").out == (
-        "WEBVTT\n\n00:00:00.000 --> 00:00:00.440\n&lt;i&gt; --&gt; go\n\n"
-        "00:00:01.000 --> 00:00:01.320\n{b}\n\n"
+        "WEBVTT\n\n00:00:00.000 --> 00:00:00.420\n&lt;i&gt; --&gt; go\n\n"
+        "00:00:00.980 --> 00:00:01.040\n{b}\n\n"
     )
     assert align(*arguments, "--format srt").out == (
-        "1\n00:00:00,000 --> 00:00:00,440\n<\u2060i> --\u2060> go\n\n"
-        "2\n00:00:01,000 --> 00:00:01,320\n{\u2060b}\n\n"
+        "1\n00:00:00,000 --> 00:00:00,420\n<\u2060i> --\u2060> go\n\n"
+        "2\n00:00:00,980 --> 00:00:01,040\n{\u2060b}\n\n"
     )
     slow = align(tfal, speak("_a"), "a", "--format srt --frame-rate 0.0005").out
-    assert "01:06:40,000 --> 01:40:00,300" in slow
+    assert "01:06:39,980 --> 01:40:00,200" in slow
 
 
 def test_long_speech_gets_short_cues_in_order(tfal, speak):
@@ -106,6 +107,44 @@ def test_long_speech_gets_short_cues_in_order(tfal, speak):
     assert max(map(len, lines)) <= 42 and max(map(len, cues)) == 4
     times = [time for cue in cues for time in cue[1].split(" --> ")]
     assert times == sorted(times)
+
+
+def test_a_subtitle_file_is_retimed(tfal, speak):
+    cues = "7\n{}\n<i>Go on!</i>\n\n8\n{}\n♪\n\n9\n{}\nNow.\n\n"
+    old = (f"00:01:0{x},000 --> 00:01:0{x + 1},000" for x in (0, 2, 8))
+    emissions = speak("_" * 25 + "go on" + "_" * 120 + " now" + "_" * 25)
+    status, _, err = align(tfal, emissions, cues.format(*old), "--output new.srt")
+    assert status == 0 and re.search(r"x.npy: not spoken.*cue 8 \(line 6\)", err)
+    assert "guess" not in err
+    assert Path("new.srt").read_text("utf-8") == cues.format(
+        "00:00:00,980 --> 00:00:01,460",
+        "00:00:02,980 --> 00:00:03,980",
+        "00:00:06,020 --> 00:00:06,420",
+    )
+
+
+def test_keep_lines(tfal, speak):
+    out = align(tfal, speak("i go too"), "I go\ntoo\n", "--keep-lines --format vtt").out
+    assert out.splitlines()[3::3] == ["I go", "too"]
+    assert "needs --text" in tfal("align x.npy --refs text --keep-lines").err
+
+
+def test_textgrids(tfal, speak):
+    np.savez("x.npz", a=speak("go"), b=speak("on"))
+    assert "a TextGrid is for one" in tfal("decode x.npz --output x.TextGrid").err
+    assert tfal("decode x.npz --format textgrid --output out/").status == 0
+    assert 'text = "on"' in Path("out/b.TextGrid").read_text()
+    for flags in ("", "--resume"):
+        assert tfal(f"decode x.npz --id b --output b.TextGrid {flags}").status == 0
+        assert Path("b.TextGrid").read_text() == Path("out/b.TextGrid").read_text()
+
+
+def test_live_words_wait_for_their_neighbours():
+    words = [ctc.Span("go", at, at + 4, 1.0) for at in (0, 7, 14, 60, 66)]
+    records = _live._Records("x", 50)
+    lines = [records.add([word], word.start in (14, 66)) for word in words]
+    assert [x.count("\n") for x in lines] == [0, 1, 2, 0, 2]
+    assert "".join(lines) == ctc.io.format_hits(words, "jsonl", id="x")
 
 
 def test_subtitles_add_no_spaces_to_a_script_without(tfal, speak):
@@ -125,7 +164,7 @@ def test_a_long_run_without_spaces_is_cut_into_cues(tfal, speak):
     out = tfal("decode x.npy --labels zh.json --format vtt").out
     lines = re.findall("[港口]+", out)
     assert "".join(lines) == "港口" * 30 + "口" and max(map(len, lines)) == 21
-    assert out.endswith("00:00:04.000 --> 00:00:04.320\n口\n\n")
+    assert out.endswith("00:00:03.980 --> 00:00:04.040\n口\n\n")
 
 
 def test_subtitles_of_several_items_need_a_folder(tfal, speak):
@@ -139,7 +178,7 @@ def test_subtitles_of_several_items_need_a_folder(tfal, speak):
 def test_an_id_stays_one_field(tfal, speak):
     np.savez("x.npz", **{"a\tb\nc": speak("d")})
     assert tfal("decode x.npz").out == "a b c\td\n"
-    assert tfal("decode x.npz --format ctm").out.startswith("a_b_c 1 0.000 0.020 d ")
+    assert tfal("decode x.npz --format ctm").out.startswith("a_b_c 1 0.000 0.040 d ")
 
 
 def test_a_file_is_whole_or_untouched(tfal, speak, monkeypatch):

@@ -69,3 +69,8 @@ pytest_test(
     name = "text_test",
     deps = [":ctc"],
 )
+
+pytest_test(
+    name = "times_test",
+    deps = [":ctc"],
+)

@@ -114,6 +114,14 @@ def as_batch(value: Any, classes: int) -> Input | list[Input]:
     ]
 
 
+def frame_counts(batch: Input | list[Input]) -> list[int]:
+    """For each item, with any padding."""
+    if isinstance(batch, list):
+        return list(map(frame_count, batch))
+    items, frames, _ = (batch.classes if isinstance(batch, TopK) else batch).shape
+    return [frames] * items
+
+
 def as_lengths(value: Any) -> list[int] | None:
     if value is None:
         return None

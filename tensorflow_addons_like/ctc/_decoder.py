@@ -84,6 +84,7 @@ class Decoder:
         "_core",
         "_finder",
         "_frame_rate",
+        "_language",
         "_pattern",
     )
 
@@ -134,6 +135,7 @@ class Decoder:
 
     def _adopt(self, core: _native.Decoder) -> None:
         spec = core.spec()
+        self._language = spec.language
         self._core = core
         self._aligner: _alignment.Aligner | None = None
         self._finder: _finding.Finder | None = None
@@ -206,7 +208,7 @@ class Decoder:
         """Returns the best hypothesis for `[time, classes]`."""
         matrix = _arrays.as_matrix(emissions, self._classes)
         result = self._core.decode(matrix, self._compile(hotwords))
-        return _results.adopt(result, self._pattern)
+        return _results.adopt(result, self._pattern, self._origin(matrix))
 
     def decode_nbest(
         self, emissions: Any, n: int, *, hotwords: Hotwords | None = None
@@ -215,14 +217,14 @@ class Decoder:
         matrix = _arrays.as_matrix(emissions, self._classes)
         count = _checks.integer("n", n)
         results = self._core.decode_nbest(matrix, count, self._compile(hotwords))
-        return _results.adopt_lists([results], self._pattern)[0]
+        return _results.adopt_lists([results], self._pattern, [self._origin(matrix)])[0]
 
     def lattice(self, emissions: Any, hotwords: Hotwords | None = None) -> Lattice:
         """Searches as `decode` does, and keeps the rivals that it would discard."""
         matrix = _arrays.as_matrix(emissions, self._classes)
         compiled = self._compile(hotwords)
         best, lattice, order = _direction.lattice(self._core, matrix, compiled)
-        decoded = _results.adopt(best, self._pattern)
+        decoded = _results.adopt(best, self._pattern, self._origin(matrix))
         return Lattice(decoded, lattice.contents, self._pattern, order, self.frame_rate)
 
     def find(
@@ -263,11 +265,11 @@ class Decoder:
             hotwords: For all the items.
             item_hotwords: For each item, a list of its own or None. They add to those.
         """
-        results = self._decode_items(
+        results, origins = self._decode_items(
             batch, lengths, None, hotwords, item_hotwords, num_threads
         )
         best = (best for (best,) in results)
-        return list(map(_results.adopt, best, itertools.repeat(self._pattern)))
+        return list(map(_results.adopt, best, itertools.repeat(self._pattern), origins))
 
     def decode_batch_nbest(
         self,
@@ -281,10 +283,13 @@ class Decoder:
     ) -> list[list[Hypothesis]]:
         """Returns each item's `decode_nbest`. The arguments are `decode_batch`'s."""
         count = _checks.integer("n", n)
-        results = self._decode_items(
+        results, origins = self._decode_items(
             batch, lengths, count, hotwords, item_hotwords, num_threads
         )
-        return _results.adopt_lists(results, self._pattern)
+        return _results.adopt_lists(results, self._pattern, origins)
+
+    def _origin(self, matrix: _arrays.Input) -> _results.Origin:
+        return _results.Origin(_arrays.frame_count(matrix), self._language)
 
     def _decode_items(
         self,
@@ -294,7 +299,7 @@ class Decoder:
         hotwords: Hotwords | None,
         item_hotwords: Iterable[Hotwords | None] | None,
         num_threads: int | None,
-    ) -> list[list[_native.Result]]:
+    ) -> tuple[list[list[_native.Result]], list[_results.Origin]]:
         by_item = None
         if item_hotwords is not None:
             lists = _hotword.item_hotword_lists(item_hotwords)
@@ -312,8 +317,11 @@ class Decoder:
             _thread_count(num_threads),
         )
         if isinstance(items, list):
-            return self._core.decode_list(items, *rest)
-        return self._core.decode_padded(items, *rest)
+            results = self._core.decode_list(items, *rest)
+        else:
+            results = self._core.decode_padded(items, *rest)
+        counts = rest[0] or _arrays.frame_counts(items)
+        return results, [_results.Origin(x, self._language) for x in counts]
 
     def align(
         self,
@@ -347,7 +355,9 @@ class Decoder:
         alignment, notes = self._aligner.align_best(orders, text, strict, free_ends)
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return alignment
+        return _results.set_origin(
+            _results.with_script(alignment, text), self._origin(matrix)
+        )
 
     def stream(
         self, *, hotwords: Hotwords | None = None, flush_after: int | None = None
@@ -361,7 +371,7 @@ class Decoder:
         if flush_after is not None:
             flush_after = _checks.integer("flush_after", flush_after)
         stream = _native.Stream(self._core, self._compile(hotwords), flush_after)
-        return Stream(stream, self._classes, self._pattern)
+        return Stream(stream, self._classes, self._pattern, self._language)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes labels, options, hotwords and model to one file, atomically."""

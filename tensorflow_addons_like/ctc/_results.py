@@ -1,14 +1,16 @@
 """What decoding returns. Times are frames, and an end is exclusive."""
 
+import itertools
 import math
 import types
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from tensorflow_addons_like.ctc import _characters, _native, _text
+from tensorflow_addons_like.ctc import _characters, _checks, _native, _text
 from tensorflow_addons_like.ctc._lazy import Lazy
-from tensorflow_addons_like.ctc._script import Script
+from tensorflow_addons_like.ctc._script import Place, Script, places
+from tensorflow_addons_like.ctc._timeline import Timeline, Times
 
 
 class Span(NamedTuple):
@@ -22,6 +24,28 @@ class Span(NamedTuple):
     end: int
     confidence: float
     aligned: bool = True
+
+
+class _Hit(Span):
+    """A span that knows the words around it, on which its times depend."""
+
+    context: "Hypothesis | None" = None
+
+    def __repr__(self) -> str:
+        return repr(Span(*self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Span, tuple(self)
+
+
+class Origin(NamedTuple):
+    """What is known of a result's input."""
+
+    frames: int | None = None
+    language: str | None = None
+
+
+_UNKNOWN = Origin()
 
 
 class _Source(Protocol):
@@ -50,6 +74,8 @@ class Hypothesis:
     """A decoded text, with its scores in natural logs and its best alignment."""
 
     _script: Script | None = None  # What `align` was given, with its lines.
+    _origin = _UNKNOWN
+    _timeline: tuple[float, Timeline] | None = None  # The latest, and its frame rate.
 
     def __init__(
         self,
@@ -100,6 +126,22 @@ class Hypothesis:
     def words(self) -> list[Span]:
         return [Span(*word) for word in self._source.words]
 
+    def times(self, frame_rate: float) -> list[tuple[float, float]]:
+        """For each of `words`, the seconds at which its sound begins and ends.
+
+        They do not overlap. A word that was not spoken ends where it begins.
+
+        Args:
+            frame_rate: The model's frames a second.
+        """
+        return timeline_of(self, frame_rate).of_parts(self.words)
+
+    @Lazy
+    def _places(self) -> list[Place]:
+        if self._script is None:
+            return [Place(0)] * len(self.words)
+        return places(self._script, (word.text for word in self.words))
+
     @Lazy
     def confidence(self) -> float:
         """In [0, 1]: that of the least certain word, or of the clearest dropped label.
@@ -110,7 +152,11 @@ class Hypothesis:
         if self.score == -math.inf:
             return 0.0
         words = (Span(*word) for word in self._source.words)
-        parts = [x.confidence for x in words if x.aligned or _text.is_spoken(x.text)]
+        parts = [
+            x.confidence
+            for i, x in enumerate(words)
+            if x.aligned or (_text.is_spoken(x.text) and not self._places[i].is_aside)
+        ]
         parts += [probability for _, probability in self._source.discards]
         if self._first is not None:
             odds = math.exp(min(self.score - self._first.score, 0))
@@ -177,6 +223,7 @@ class Hypothesis:
             "confidence": self.confidence,
             "groups": {name: tuple(span) for name, span in self.groups.items()},
             "script": None if self._script is None else self._script.state(),
+            "origin": tuple(self._origin),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -186,6 +233,7 @@ class Hypothesis:
         defaults = {"spellings": spellings, "joiner": "", "discards": discards}
         self._source = types.SimpleNamespace(**(defaults | state))
         self._pattern = self._first = None
+        self._origin = Origin(*state.get("origin", ()))
         if script := state.get("script"):
             self._script = Script(*script)
         if "confidence" in state:
@@ -204,23 +252,28 @@ class Hypothesis:
         return f"Hypothesis(text={self.text!r}, score={self.score:.4f})"
 
 
-def adopt(result: _native.Result, pattern: str | None = None) -> Hypothesis:
+def adopt(
+    result: _native.Result, pattern: str | None = None, origin: Origin = _UNKNOWN
+) -> Hypothesis:
     """Wraps the core's result, and warns the caller of a public method if it does."""
     if warning := result.warning:
         warnings.warn(warning, stacklevel=3)
-    return Hypothesis(result, pattern)
+    return set_origin(Hypothesis(result, pattern), origin)
 
 
 def adopt_lists(
-    lists: Sequence[Sequence[_native.Result]], pattern: str | None
+    lists: Sequence[Sequence[_native.Result]],
+    pattern: str | None,
+    origins: Sequence[Origin],
 ) -> list[list[Hypothesis]]:
     """As `adopt`, for n-best lists."""
     adopted = []
-    for best, *others in lists:
+    for (best, *others), origin in zip(lists, origins, strict=True):
         if warning := best.warning:
             warnings.warn(warning, stacklevel=3)
         first = Hypothesis(best, pattern)
-        adopted.append([first, *(Hypothesis(x, pattern, first) for x in others)])
+        results = [first, *(Hypothesis(x, pattern, first) for x in others)]
+        adopted.append([set_origin(result, origin) for result in results])
     return adopted
 
 
@@ -237,6 +290,58 @@ def with_script(result: Hypothesis, script: str) -> Hypothesis:
     own = script if isinstance(script, Script) else Script(script)
     vars(copy).update(vars(result), _script=own)
     return copy
+
+
+def set_origin(result: Hypothesis, origin: Origin) -> Hypothesis:
+    """For a result that has not been handed out yet. Returns it."""
+    result._origin = origin
+    return result
+
+
+def origin_of(result: Hypothesis) -> Origin:
+    return result._origin
+
+
+def script_of(result: Hypothesis) -> Script | None:
+    return result._script
+
+
+def places_of(result: Hypothesis) -> list[Place]:
+    """For each word. Without a script they say nothing."""
+    return result._places
+
+
+def timeline_of(result: Hypothesis, frame_rate: float) -> Timeline:
+    if not 0 < (rate := _checks.real("frame_rate", frame_rate)) < math.inf:
+        raise ValueError(f"frame_rate is {rate}, but must be above 0")
+    if (latest := result._timeline) is None or latest[0] != rate:
+        spans = result.words, result.tokens, result._source.spellings
+        latest = result._timeline = rate, Timeline(rate, result._origin.frames, *spans)
+    return latest[1]
+
+
+def hits_in(result: _native.Result, frames: int, spans: Iterable[Span]) -> list[Span]:
+    """Copies that have the times of the same frames in `result`."""
+    context = set_origin(Hypothesis(result), Origin(frames))
+    hits = [_Hit(*span) for span in spans]
+    for hit in hits:
+        hit.context = context
+    return [*hits]
+
+
+def times_of_hits(hits: Sequence[Span], frame_rate: float) -> list[Times]:
+    """Spans that know no neighbours have each other, if they are words in a row."""
+    if all(a.end <= b.start for a, b in itertools.pairwise(hits)):
+        row = Timeline(frame_rate, None, hits)
+    else:
+        row = None
+    times = []
+    for hit in hits:
+        if isinstance(hit, _Hit) and hit.context is not None:
+            times.append(timeline_of(hit.context, frame_rate).of(hit))
+        else:
+            times.append((row or Timeline(frame_rate, None, [hit])).of(hit))
+    return times
 
 
 def characters_of(result: Hypothesis) -> list[list[Span]]:

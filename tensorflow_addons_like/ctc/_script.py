@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 from tensorflow_addons_like.ctc import _text
@@ -13,7 +13,8 @@ _BRACKET = re.compile(f"[{re.escape(''.join([*_OPENER_OF, *_OPENER_OF.values()])
 _LONGEST_NOTE = 300
 _NAME_WORDS = 4
 _BEFORE_COLON = re.compile(
-    r"^[^\S\n]*+([^\n:：]{1,80}+(?:：|:(?![!-~])))", flags=re.MULTILINE
+    r"^[^\S\n]*+((?:[\[(][\d:.]{4,12}[\])])?+[^\n:：]{1,80}+(?:：|:(?![!-~])))",
+    flags=re.MULTILINE,
 )
 _NAME = re.compile(r"""[\W_]*+([^\W\d_][^,;!?"“”，。！？、]*)""")
 
@@ -136,3 +137,29 @@ def asides(text: str) -> list[tuple[int, int, bool]]:
         else:
             merged.append((begin, end, is_name))
     return merged
+
+
+class Place(NamedTuple):
+    """Where a word stands in its script."""
+
+    offset: int
+    is_aside: bool = False
+    opens_name: bool = False
+    opens_line: bool = False
+
+
+def places(script: str, words: Iterable[str]) -> list[Place]:
+    """`words` are in order, and have all the script's characters but white space."""
+    found: list[Place] = []
+    at = 0
+    waiting = asides(script)[::-1]
+    for word in words:
+        offset = max(script.find(word, at), at)
+        while waiting and waiting[-1][1] <= offset:
+            waiting.pop()
+        begin, _, is_name = waiting[-1] if waiting else (len(script), 0, False)
+        opens_line = not found or "\n" in script[at:offset]
+        opens_name = is_name and at <= begin <= offset
+        found.append(Place(offset, begin <= offset, opens_name, opens_line))
+        at = offset + len(word)
+    return found

@@ -5,7 +5,7 @@ from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _native
 from tensorflow_addons_like.ctc._lazy import Lazy
-from tensorflow_addons_like.ctc._results import Hypothesis, Span, adopt
+from tensorflow_addons_like.ctc._results import Hypothesis, Origin, Span, adopt
 
 
 class Partial:
@@ -42,11 +42,18 @@ class Stream:
     """One input's search, from `Decoder.stream`. Use it from one thread at a time."""
 
     def __init__(
-        self, stream: _native.Stream, classes: int, pattern: str | None, /
+        self,
+        stream: _native.Stream,
+        classes: int,
+        pattern: str | None,
+        language: str | None = None,
+        /,
     ) -> None:
         self._stream = stream
         self._classes = classes
         self._pattern = pattern
+        self._language = language
+        self._frames = 0
 
     def feed(self, chunk: Any) -> Partial:
         """Takes the next `[time, classes]` frames, however many.
@@ -55,7 +62,9 @@ class Stream:
             ValueError: The chunk is bad, and the stream stays as it was. Or the stream
                 is closed: finished, or interrupted in the middle of a chunk.
         """
-        partial = self._stream.feed(_arrays.as_matrix(chunk, self._classes))
+        matrix = _arrays.as_matrix(chunk, self._classes)
+        partial = self._stream.feed(matrix)
+        self._frames += _arrays.frame_count(matrix)
         if warning := partial.warning:
             warnings.warn(warning, stacklevel=2)
         return Partial(partial)
@@ -70,4 +79,5 @@ class Stream:
 
     def finish(self) -> Hypothesis:
         """Closes the stream, and returns its result: without a flush, `decode`'s."""
-        return adopt(self._stream.finish(), self._pattern)
+        origin = Origin(self._frames, self._language)
+        return adopt(self._stream.finish(), self._pattern, origin)

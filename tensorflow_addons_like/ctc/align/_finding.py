@@ -8,7 +8,7 @@ from typing import Any
 
 from tensorflow_addons_like.ctc import _arrays, _checks, _direction, _hotword, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
-from tensorflow_addons_like.ctc._results import Span
+from tensorflow_addons_like.ctc._results import Span, hits_in
 
 # In a mapping, the values are weights.
 Phrases = Iterable[str | Hotword | re.Pattern[str]] | Mapping[Any, float | None]
@@ -126,7 +126,8 @@ class Finder:
         spans = (Span(*hit) for hit in matches + named)
         # A phrase may be listed twice, or match a pattern too.
         distinct = {span[:3]: span for span in spans}.values()
-        return result, sorted(distinct, key=lambda span: (span.start, span.end))
+        in_order = sorted(distinct, key=lambda span: (span.start, span.end))
+        return result, hits_in(result, _arrays.frame_count(matrix), in_order)
 
 
 def finder_for(core: _native.Decoder, phrases: Phrases, last: Finder | None) -> Finder:

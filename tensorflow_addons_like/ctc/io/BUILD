@@ -18,6 +18,7 @@ pytest_test(
         "lists_test.py",
         "pretrained_test.py",
         "readers_test.py",
+        "subtitles_test.py",
     ],
     deps = [
         "//tensorflow_addons_like/ctc",

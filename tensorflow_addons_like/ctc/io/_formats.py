@@ -6,11 +6,19 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tensorflow_addons_like.ctc._results import Hypothesis, Span, characters_of
-from tensorflow_addons_like.ctc.io import _notes, _subtitles, _turns
-from tensorflow_addons_like.ctc.io._subtitles import one_line
+from tensorflow_addons_like.ctc import _results
+from tensorflow_addons_like.ctc._results import Hypothesis, Span
+from tensorflow_addons_like.ctc._timeline import Timeline, Times
+from tensorflow_addons_like.ctc.io import (
+    _captions,
+    _notes,
+    _subtitles,
+    _textgrid,
+    _turns,
+)
+from tensorflow_addons_like.ctc.io._markup import one_line
 
-_TIMED_FORMATS = ("ctm", "srt", "vtt")
+_TIMED_FORMATS = ("ctm", "srt", "vtt", "textgrid")
 _FORMATS = ("text", "jsonl", *_TIMED_FORMATS)
 _SCORES = ("score", "acoustic_score", "lm_score", "hotword_score")
 
@@ -20,11 +28,8 @@ _Said = Mapping[int, Hypothesis]
 _Places = Sequence[Sequence[Span]]
 
 
-def _span(span: Span, frame_rate: float | None) -> dict[str, Any]:
-    seconds = {}
-    if frame_rate is not None:
-        seconds["start"] = round(span.start / frame_rate, 4)
-        seconds["end"] = round(span.end / frame_rate, 4)
+def _span(span: Span, times: Times | None) -> dict[str, Any]:
+    seconds = {"start": round(times[0], 4), "end": round(times[1], 4)} if times else {}
     return {
         "text": span.text,
         **seconds,
@@ -32,6 +37,10 @@ def _span(span: Span, frame_rate: float | None) -> dict[str, Any]:
         "end_frame": span.end,
         "confidence": round(span.confidence, 4),
     }
+
+
+def _times(timeline: Timeline | None, span: Span) -> Times | None:
+    return timeline.of(span) if timeline else None
 
 
 def _by_channel(value: Any) -> dict[int, Any]:
@@ -45,6 +54,41 @@ def _channel_key(channel: int, channels: Mapping[int, Any]) -> dict[str, int]:
     return {} if tuple(channels) == _notes.MONO else {"channel": channel}
 
 
+def _word_records(
+    result: Hypothesis,
+    frame_rate: float | None,
+    key: dict[str, int],
+    characters: bool,
+    places: _Places | None,
+) -> list[dict[str, Any]]:
+    words = result.words
+    if places is not None and len(places) != len(words):
+        raise ValueError(
+            f"there are alternatives for {len(places)} words, but the result has "
+            f"{len(words)}"
+        )
+    timeline = _results.timeline_of(result, frame_rate) if frame_rate else None
+    all_times = timeline.of_parts(words) if timeline else [None] * len(words)
+    letters = _results.characters_of(result) if characters else []
+    records = []
+    for i, (word, times) in enumerate(zip(words, all_times, strict=True)):
+        record = _span(word, times) | {"aligned": word.aligned} | key
+        if characters:
+            own = letters[i]
+            parts = timeline.of_parts(own, times) if timeline else [None] * len(own)
+            record["characters"] = list(map(_span, own, parts))
+        if places is not None:
+            rivals = (
+                _span(x, times if x[1:3] == word[1:3] else _times(timeline, x))
+                for x in places[i]
+            )
+            record["alternatives"] = [
+                x for x in rivals if x["confidence"] or x["text"] == word.text
+            ]
+        records.append(record)
+    return records
+
+
 def _record(
     said: _Said,
     frame_rate: float | None,
@@ -54,17 +98,12 @@ def _record(
     words, groups = {}, {}
     for channel, result in said.items():
         key = _channel_key(channel, said)
-        own = words[channel] = [
-            _span(x, frame_rate) | {"aligned": x.aligned} | key for x in result.words
-        ]
-        if characters:
-            for word, spans in zip(own, characters_of(result), strict=True):
-                word["characters"] = [_span(span, frame_rate) for span in spans]
-        if alternatives is not None:
-            _add_alternatives(own, alternatives.get(channel, ()), frame_rate)
+        places = None if alternatives is None else alternatives.get(channel, ())
+        words[channel] = _word_records(result, frame_rate, key, characters, places)
         prefix = f"{channel}/" * (len(said) > 1)  # Each channel matches the pattern.
+        timeline = _results.timeline_of(result, frame_rate) if frame_rate else None
         for name, span in result.groups.items():
-            groups[prefix + name] = _span(span, frame_rate) | key
+            groups[prefix + name] = _span(span, _times(timeline, span)) | key
     scores = {name: sum(getattr(x, name) for x in said.values()) for name in _SCORES}
     return {
         "text": _turns.text_of(said, frame_rate),
@@ -77,21 +116,6 @@ def _record(
             for word in words[turn.channel][turn.first : turn.first + len(turn.words)]
         ],
     }
-
-
-def _add_alternatives(
-    words: list[dict[str, Any]], places: _Places, frame_rate: float | None
-) -> None:
-    if len(places) != len(words):
-        raise ValueError(
-            f"there are alternatives for {len(places)} words, but the result has "
-            f"{len(words)}"
-        )
-    for word, place in zip(words, places, strict=True):
-        spans = (_span(span, frame_rate) for span in place)
-        word["alternatives"] = [
-            span for span in spans if span["confidence"] or span["text"] == word["text"]
-        ]
 
 
 def _best_combinations(lists: Mapping[int, list[Hypothesis]]) -> list[_Said]:
@@ -122,13 +146,20 @@ def _ctm(id: str, said: _Said, frame_rate: float) -> str:
         return one_line(text).replace(" ", "_") or "_"
 
     name = re.sub("^;;", "_;;", field(id))  # Those would begin a comment.
-    return "".join(
-        f"{name} {channel + 1} {word.start / frame_rate:.3f} "
-        f"{(word.end - word.start) / frame_rate:.3f} "
-        f"{field(word.text)} {word.confidence:.3f}\n"
-        for channel in sorted(said, key=lambda x: str(x + 1))  # As sclite needs them.
-        for word in said[channel].words
-    )
+    lines = []
+    for channel in sorted(said, key=lambda x: str(x + 1)):  # As sclite needs them.
+        result = said[channel]
+        unspoken = _captions.left_out(result)
+        times = _captions.milliseconds(result, frame_rate)
+        lines += [
+            f"{name} {channel + 1} {start / 1000:.3f} {(end - start) / 1000:.3f} "
+            f"{field(word.text)} {word.confidence:.3f}\n"
+            for i, (word, (start, end)) in enumerate(
+                zip(result.words, times, strict=True)
+            )
+            if i not in unspoken
+        ]
+    return "".join(lines)
 
 
 def _check(format: str, formats: Sequence[str], frame_rate: float | None) -> None:
@@ -158,18 +189,23 @@ def format_hits(
     """
     _check(format, ("tsv", "jsonl"), frame_rate)
     channels = _by_channel(hits)
-    found = [(x, _channel_key(n, channels)) for n, own in channels.items() for x in own]
+    rate = frame_rate if format == "jsonl" else _needed(frame_rate, format)
+    found = []
+    for channel, own in channels.items():
+        hits, key = list(own), _channel_key(channel, channels)
+        times = _results.times_of_hits(hits, rate) if rate else [None] * len(hits)
+        found += [(x, at, key) for x, at in zip(hits, times, strict=True)]
     if len(channels) > 1:
-        found.sort(key=lambda pair: pair[0].start)
+        found.sort(key=lambda hit: hit[0].start)
     if format == "jsonl":
-        records = ({"id": id, **_span(x, frame_rate), **key} for x, key in found)
+        records = ({"id": id, **_span(x, at), **key} for x, at, key in found)
         return "".join(map(_json_line, records))
-    rate = _needed(frame_rate, format)
     return "".join(
-        f"{one_line(id)}\t{x.start / rate:.3f}\t{x.end / rate:.3f}\t"
+        f"{one_line(id)}\t{at[0]:.3f}\t{at[1]:.3f}\t"
         f"{one_line(x.text)}\t{x.confidence:.3f}"
         + (f"\t{key['channel']}\n" if key else "\n")
-        for x, key in found
+        for x, at, key in found
+        if at
     )
 
 
@@ -184,12 +220,13 @@ def format_result(
     alternatives: _Places | Mapping[int, _Places] | None = None,
     characters: bool = False,
 ) -> str:
-    """Returns one item's lines of a file, or for subtitles the whole file.
+    """Returns one item's lines of a file, or the whole of subtitles or a TextGrid.
 
     Args:
         result: A hypothesis or, for "text" and "jsonl", an n-best list. Or a mapping
             from a recording's channels to those, whose turns are then put in order.
-        format: "text", "jsonl", "ctm", "srt" or "vtt".
+        format: "text", "jsonl", "ctm", "srt", "vtt" or "textgrid". Subtitles keep the
+            cues of a text from `read_script`, and warn of those that were not spoken.
         id: The item's name, which subtitles do not show.
         frame_rate: The model's frames a second. With None, "jsonl" has only frames,
             and the formats that need seconds raise ValueError.
@@ -215,8 +252,9 @@ def format_result(
         case "ctm":
             return _ctm(id, best, _needed(frame_rate, format))
         case "srt" | "vtt":
-            write = _subtitles.srt if format == "srt" else _subtitles.vtt
-            return write(_turns.of(best, frame_rate), _needed(frame_rate, format))
+            return _subtitles.write(best, format, _needed(frame_rate, format))
+        case "textgrid":
+            return _textgrid.write(best, _needed(frame_rate, format))
     places = None if alternatives is None else _by_channel(alternatives)
     record = {"id": id, **_record(best, frame_rate, characters, places)}
     if is_list:

@@ -18,7 +18,21 @@ _TAGS = {
     ),
 }
 _SPACES = {"\\N": "\n", "\\h": " ", "<br>": "\n", "<br/>": "\n", "<br />": "\n"}
+# The tags that both formats have.
+_STYLE = re.compile(r"[<{](/?[biu])(?:[ .][^<>]*)?[>}]", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
+
+
+def is_clock(text: str) -> bool:
+    return bool(re.fullmatch(CLOCK, text))
+
+
+def clock(time: int, point: str) -> str:
+    """`time` is in milliseconds."""
+    minutes, rest = divmod(time, 60_000)
+    return (
+        f"{minutes // 60:02}:{minutes % 60:02}:{rest // 1000:02}{point}{rest % 1000:03}"
+    )
 
 
 def milliseconds(clock: str) -> int:
@@ -45,3 +59,25 @@ def pieces(text: str, markup: str) -> Iterator[tuple[str, str, bool]]:
 
 def spoken(text: str, markup: str) -> str:
     return "".join(plain for _, plain, _ in pieces(text, markup))
+
+
+def one_line(text: str) -> str:
+    """Leaves nothing that would end a line or a field, or steer a terminal."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
+
+
+def _escaped(text: str, markup: str) -> str:
+    if markup == "vtt":
+        return html.escape(text, quote=False)
+    # SRT has no escapes, so an invisible character keeps text from being markup.
+    return re.sub(r"[<{\\]|--(?=>)|&(?=#?\w+;)", rf"\g<0>{_WORD_JOINER}", text)
+
+
+def convert(text: str, source: str, target: str) -> str:
+    """Rewrites a cue's text for another format. With no `source`, it has no tags."""
+    parts = []
+    for piece, plain, is_tag in pieces(text, source):
+        style = _STYLE.fullmatch(piece) if is_tag else None
+        parts.append(f"<{style[1].lower()}>" if style else _escaped(plain, target))
+    lines = map(one_line, "".join(parts).split("\n"))
+    return "\n".join(filter(None, lines))

@@ -103,7 +103,7 @@ class _Reader:
             if self.cues and first == self.cues[-1].line:
                 own += lines
             elif self._is_vtt and is_other:
-                others.append("\n".join(lines) + "\n\n")
+                others.append("\n".join(lines).lstrip() + "\n\n")
             elif not others and self._goes_on(lines[0], bool(own), next_identifier):
                 own += lines
             else:

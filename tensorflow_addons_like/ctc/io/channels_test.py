@@ -72,8 +72,8 @@ def test_ctm_counts_channels_from_one_and_sorts_by_them():
     rows = [line.split()[1:5] for line in written(results, "ctm").splitlines()]
     assert rows == [
         ["1", "0.000", "0.100", "a"],
-        ["1", "0.600", "0.100", "c"],
-        ["4", "0.300", "0.100", "b"],
+        ["1", "0.580", "0.120", "c"],
+        ["4", "0.280", "0.120", "b"],
     ]
 
 
@@ -109,12 +109,14 @@ def test_a_cue_has_one_speaker_and_overlaps_only_where_speech_does(format, seed)
     assert [x[0] for x in found] == sorted(x[0] for x in found)
     spoken_until = {}
     for result in results.values():
-        words = iter(result.words)
+        words = zip(
+            result.words, np.round(1000 * np.array(result.times(10))), strict=True
+        )
         for cue in (x for x in found if x[2][0] == result.words[0].text):
-            own = list(itertools.islice(words, len(cue[2])))
+            own, times = zip(*itertools.islice(words, len(cue[2])), strict=True)
             assert cue[2] == [word.text for word in own]
-            assert cue[0] == 100 * own[0].start and cue[1] >= 100 * own[-1].end
-            spoken_until[cue[0], cue[2][0]] = 100 * own[-1].end
+            assert cue[0] == times[0][0] and cue[1] >= times[-1][1]
+            spoken_until[cue[0], cue[2][0]] = times[-1][1]
         assert next(words, None) is None
     for a, b in itertools.combinations(found, 2):
         assert a[1] <= b[0] or b[0] < spoken_until[a[0], a[2][0]]
@@ -142,9 +144,9 @@ def test_hits_come_by_time_with_their_channel():
     hits = {0: [ctc.Span("a", 1, 2, 1), ctc.Span("c", 9, 10, 1)]}
     hits[2] = [ctc.Span("b", 4, 5, 0.5)]
     assert io.format_hits(hits, "tsv", id="x", frame_rate=1).splitlines() == [
-        "x\t1.000\t2.000\ta\t1.000\t0",
-        "x\t4.000\t5.000\tb\t0.500\t2",
-        "x\t9.000\t10.000\tc\t1.000\t0",
+        "x\t0.980\t2.000\ta\t1.000\t0",
+        "x\t3.980\t5.000\tb\t0.500\t2",
+        "x\t8.980\t10.000\tc\t1.000\t0",
     ]
     lines = io.format_hits(hits, "jsonl").splitlines()
     assert [json.loads(line)["channel"] for line in lines] == [0, 2, 0]

@@ -165,7 +165,7 @@ def test_results_are_written_whole_or_not_at_all(tmp_path):
     with refusal, io.write_atomically(path) as write:
         write(b"half")
         io.format_result([result], "srt")
-    assert gzip.decompress(path.read_bytes()).decode() == "x 1 0.100 0.100 é 1.000\n"
+    assert gzip.decompress(path.read_bytes()).decode() == "x 1 0.080 0.120 é 1.000\n"
 
 
 @pytest.mark.parametrize(

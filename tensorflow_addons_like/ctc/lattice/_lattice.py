@@ -79,7 +79,9 @@ class Lattice:
         self, path: Path, score: float | None = None, first: Hypothesis | None = None
     ) -> Hypothesis:
         source = _word_graph.source_of(path, self._contents, score)
-        return self._weighed(Hypothesis(source, self._pattern, first))
+        result = Hypothesis(source, self._pattern, first)
+        _results.set_origin(result, _results.origin_of(self._decoded))
+        return self._weighed(result)
 
     @Lazy
     def best(self) -> Hypothesis:
