@@ -156,6 +156,15 @@ py_binary(
 )
 
 py_binary(
+    name = "spoken",
+    srcs = ["spoken.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "endpointing",
     srcs = ["endpointing.py"],
     deps = [

@@ -71,6 +71,7 @@ py_library(
         "layering_test",
         "lattice_test",
         "lm_test",
+        "numbers_test",
         "output_test",
         "resume_test",
         "text_files_test",

@@ -58,11 +58,16 @@ def check_arguments(args: argparse.Namespace, inputs: list[str]) -> None:
         _output.make_folder(path)
 
 
+def language(args: argparse.Namespace) -> str | None:
+    """What --language names. "none" only takes a decoder's language away."""
+    return None if args.language == "none" else args.language
+
+
 def model(args: argparse.Namespace) -> huggingface.AcousticModel:
     """That of --model, which is loaded at the first call."""
     if "acoustic_model" not in args:
         try:
-            loaded = huggingface.AcousticModel(args.model, language=args.language)
+            loaded = huggingface.AcousticModel(args.model, language=language(args))
         except ImportError as error:
             raise ValueError(str(error)) from None
         args.acoustic_model = loaded
@@ -79,7 +84,7 @@ def frame_rate(args: argparse.Namespace) -> float:
         told = None
         with contextlib.suppress(*_report.MISTAKES), _report.warnings_held():
             own = ctc.Decoder.from_pretrained(
-                args.model, lm=None, language=args.language
+                args.model, lm=None, language=language(args)
             )
             told = own.options["frame_rate"]
         args.model_rate = told or model(args).frame_rate

@@ -51,7 +51,7 @@ MMAP_HELP = (
     "overwritten meanwhile"
 )
 _PARAMETERS = inspect.signature(ctc.Decoder).parameters
-_ABOUT_LABELS = ("add_blank", "add_space", "language")
+_ABOUT_LABELS = ("add_blank", "add_space")
 
 
 def positive_integer(text: str) -> int:
@@ -117,7 +117,10 @@ def add_input(parser: argparse.ArgumentParser) -> None:
         help="add a space after the labels, as PaddleOCR does",
     )
     group.add_argument(
-        "--language", metavar="NAME", help="pick among the labels of many languages"
+        "--language",
+        metavar="NAME",
+        help="such as en, or none: numbers in texts count as spoken. For MMS it "
+        "picks the labels too (default: the one that the model names)",
     )
     group.add_argument(
         "--word-boundary",
@@ -227,6 +230,19 @@ def _count_classes(args: argparse.Namespace) -> int | None:
         return next((_frames.class_count(item.emissions) for item in items), None)
 
 
+def _in_language(saved: ctc.Decoder, args: argparse.Namespace) -> ctc.Decoder:
+    if _audio.language(args) is None:
+        return saved
+    try:
+        return saved.with_options(language=args.language)
+    except ValueError:
+        if args.model is None:
+            raise
+    # It may still name one of the model's adapters.
+    _report.warn(f"there are no rules for numbers in the language {args.language!r}")
+    return saved
+
+
 def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
     options = _given(args, "blank", "word_boundary", "joiner", "direction")
     if options.get("word_boundary") == "none":
@@ -241,12 +257,10 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
         and os.path.exists(source)
         and not os.path.isdir(source)
     ):
-        if args.model is not None:
-            reading.pop("language", None)  # Then it picks the model's adapter.
         if reading:
             flag = f"--{next(iter(reading)).replace('_', '-')}"
             raise ValueError(f"{flag} goes with --labels; a decoder has its own")
-        decoder = ctc.Decoder.load(source, mmap=args.mmap)
+        decoder = _in_language(ctc.Decoder.load(source, mmap=args.mmap), args)
         return decoder.with_options(**options) if options else decoder
     if args.add_blank or args.add_space:
         reading["classes"] = _count_classes(args)
@@ -259,6 +273,7 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
                 f"--labels leaves {os.path.join(source, 'language_model/')} unused; "
                 f"--decoder {source} uses it"
             )
+    reading["language"] = _audio.language(args)
     return ctc.Decoder.from_pretrained(source, mmap=args.mmap, **reading, **options)
 
 
@@ -283,6 +298,8 @@ def make_decoder(args: argparse.Namespace) -> ctc.Decoder:
     """Flags replace a saved decoder's options, but hotwords add to its own."""
     _audio.check_arguments(args, input_files(args))
     decoder = _open_decoder(args)
+    if args.language == "none":
+        decoder = decoder.with_options(language=None)
     if numbers := _given(args, "input_type", "lm_unit", "pattern", *_NUMBERS):
         decoder = decoder.with_options(**numbers)
     # The model comes last, so that no mistake waits for it to load.

@@ -1,6 +1,7 @@
 """`tfal lm`: builds, compiles, scores with and describes n-gram models."""
 
 import argparse
+import functools
 import math
 import os
 import re
@@ -8,9 +9,13 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _flags, _output, _report
+from tensorflow_addons_like.cli import _audio, _flags, _output, _report
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz))?$", re.I)
+_DIGIT = re.compile(r"\d")
+# Transcripts that spell their numbers out still have a few words such as "q4": one in
+# 360 of Earnings-22. They do a model no harm, and need not stop a build.
+_STRAY_SHARE = 1 / 200
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,6 +62,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="FILE",
             help="first drop the capitals and punctuation that these labels lack",
         )
+        parsers[name].add_argument(
+            "--language",
+            metavar="NAME",
+            help="such as en: write numbers as words, if the labels lack digits; "
+            '"none" keeps them (default: the one that the model names)',
+        )
     for name in ("build", "compile"):
         parsers[name].add_argument(
             "--output",
@@ -73,21 +84,60 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _speller(source: str) -> ctc.Decoder:
-    """A decoder of these labels, wherever their blank may be."""
+def _speller(args: argparse.Namespace) -> ctc.Decoder | None:
+    """A decoder of the labels, wherever their blank may be."""
+    if args.labels is None:
+        if args.language is not None:
+            raise ValueError("--language goes with --labels FILE")
+        return None
+    language = _audio.language(args)
+    read = functools.partial(ctc.Decoder.from_pretrained, language=language, lm=None)
     try:
-        return ctc.Decoder.from_pretrained(source, lm=None)
+        decoder = read(args.labels)
     except ValueError:
-        return ctc.Decoder.from_pretrained(source, add_blank="first", lm=None)
+        decoder = read(args.labels, add_blank="first")
+    return decoder.with_options(language=None) if args.language == "none" else decoder
+
+
+def _checked_for_digits(sentences: Iterator[str], can_ask: bool) -> Iterator[str]:
+    """For labels that could never write them."""
+    words, figures, first = 0, 0, ""
+    for sentence in sentences:
+        words += sentence.count(" ") + 1
+        if _DIGIT.search(sentence):
+            found = list(filter(_DIGIT.search, sentence.split()))
+            figures, first = figures + len(found), first or found[0][:40]
+        yield sentence
+    cause = (
+        f"the labels cannot write the digits in {figures:,} of the text's "
+        f'{_report.count(words, "word")}, such as "{first}"'
+    )
+    advice = "pass --language NAME, such as en, to write them as words"
+    if can_ask and figures > _STRAY_SHARE * words:
+        raise ValueError(f"{cause}; {advice}, or --language none to keep them")
+    if figures:
+        reason = advice if can_ask else "the language has no rules for numbers"
+        _report.warn(f"{cause}; {reason}")
 
 
 def _sentences(args: argparse.Namespace) -> Iterator[str]:
-    decoder = None if args.labels is None else _speller(args.labels)
-    progress = args.action is _build
-    for path in args.texts:
-        yield from ctc.io.read_sentences(
-            path, fold_to=decoder, unit=args.unit, progress=progress
+    decoder = _speller(args)
+    builds = args.action is _build
+    sentences = (
+        sentence
+        for path in args.texts
+        for sentence in ctc.io.read_sentences(
+            path, fold_to=decoder, unit=args.unit, progress=builds
         )
+    )
+    if not (builds and decoder) or args.language == "none":
+        return sentences
+    if (
+        decoder.options["language"]
+        or len({*_DIGIT.findall("".join(decoder.labels))}) > 9
+    ):
+        return sentences
+    return _checked_for_digits(sentences, can_ask=args.language is None)
 
 
 def _load(args: argparse.Namespace) -> ctc.LanguageModel:

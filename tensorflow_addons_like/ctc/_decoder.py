@@ -24,6 +24,7 @@ from tensorflow_addons_like.ctc._stream import Stream
 from tensorflow_addons_like.ctc.align import _alignment, _finding
 from tensorflow_addons_like.ctc.lattice._lattice import Lattice
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
+from tensorflow_addons_like.ctc.spoken import _for_labels
 
 
 def _thread_count(num_threads: int | None) -> int:
@@ -173,10 +174,15 @@ class Decoder:
         other._build(spec, options, similar=self._core)
         return other
 
+    def _rows(self, hotwords: Hotwords | None) -> list[_hotword.HotwordRow]:
+        rows = _hotword.hotword_rows(hotwords)
+        spoken = _for_labels.of_decoder(self) if rows else None
+        return rows if spoken is None else spoken.hotwords(rows)
+
     def _compile(self, hotwords: Hotwords | None) -> _native.Hotwords | None:
         if hotwords is None:
             return None
-        compiled = self._core.compile_hotwords(_hotword.hotword_rows(hotwords))
+        compiled = self._core.compile_hotwords(self._rows(hotwords))
         if compiled is not None and compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
         return compiled
@@ -303,10 +309,8 @@ class Decoder:
         by_item = None
         if item_hotwords is not None:
             lists = _hotword.item_hotword_lists(item_hotwords)
-            by_item = list(map(_hotword.hotword_rows, lists))
-        compiled = self._core.compile_for_batch(
-            _hotword.hotword_rows(hotwords), by_item
-        )
+            by_item = list(map(self._rows, lists))
+        compiled = self._core.compile_for_batch(self._rows(hotwords), by_item)
         if compiled.warning:
             warnings.warn(compiled.warning, stacklevel=3)
         items = _arrays.as_batch(batch, self._classes)
@@ -414,7 +418,8 @@ class Decoder:
                 its weights, unless `lm` is given; `lm=None` leaves it out.
             add_blank: Where the blank goes, if the labels leave it out.
             add_space: Appends a space to the labels, as PaddleOCR does.
-            language: Picks among the labels of a model for many languages.
+            language: The constructor's. It also picks among the labels of a model for
+                many languages. None takes the one that the model's files name.
             classes: The emissions' number of classes. It decides where a file can be
                 read in two ways, as when an empty line may be a class.
             mmap: As for `load`, for a saved decoder or a folder's language model.
@@ -426,6 +431,7 @@ class Decoder:
         reading = _pretrained.Reading(add_blank, add_space, language, classes)
         if _pretrained.is_saved_decoder(name, reading):
             decoder = cls.load(name, mmap=mmap)
+            options |= {} if language is None else {"language": language}
             return decoder.with_options(**options) if options else decoder
         return _pretrained.build(cls, name, reading, options, mmap)
 

@@ -11,7 +11,7 @@ from typing import Any
 from tensorflow_addons_like.ctc import _checks, _hotword, _lexicon, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
-from tensorflow_addons_like.ctc.spoken import _languages
+from tensorflow_addons_like.ctc.spoken import _for_labels, _languages
 
 # Left as None, they follow the labels, the model and the lexicon.
 _WEIGHTS = ("lm_weight", "word_bonus")
@@ -45,6 +45,8 @@ NAMES = _LABEL_OPTIONS.union(
     ),
 )
 
+# These decide which readings of numbers go into the hotwords and the vocabulary.
+_FOR_READINGS = ("labels", "language", "lexicon", "pattern", "hotwords", "vocabulary")
 _ALLOWANCES = ("punctuation", "numbers")
 _WAV2VEC2_FRAME_RATE = 50.0
 
@@ -144,8 +146,30 @@ def _set_default_weights(options: Mapping[str, Any], spec: _native.DecoderSpec) 
             setattr(spec, name, stated.get(name, spec.default_weights()[index]))
 
 
+def _remove_readings(spec: _native.DecoderSpec) -> None:
+    if (rows := spec.given_hotwords) is not None:
+        spec.hotwords, spec.given_hotwords = rows, None
+    if (words := spec.given_vocabulary) is not None:
+        spec.vocabulary, spec.given_vocabulary = words, None
+
+
+def _add_readings(spec: _native.DecoderSpec) -> None:
+    """Puts them into the core's own lists, so that hosts need no Python for them."""
+    if spec.language is None:
+        return
+    rows, words = spec.hotwords, spec.vocabulary
+    spoken = _for_labels.of_spec(spec) if rows or words else None
+    if spoken and (heard := spoken.hotwords(rows)) != rows:
+        spec.hotwords, spec.given_hotwords = heard, rows
+    if spoken and words and (admitted := spoken.vocabulary(words)) != words:
+        spec.vocabulary, spec.given_vocabulary = admitted, words
+
+
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
     """Sets the options that are given. Those about labels come together."""
+    changes_readings = not options.keys().isdisjoint(_FOR_READINGS)
+    if changes_readings:
+        _remove_readings(spec)
     if "labels" in options:
         spec.labels = _make_labels(options)
         if spec.pattern is not None:
@@ -183,6 +207,8 @@ def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
                 )
             spec.lm = None if value is None else value._model
     _set_default_weights(options, spec)
+    if changes_readings:
+        _add_readings(spec)
 
 
 def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> None:
@@ -218,13 +244,13 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
         "frame_rate": spec.frame_rate,
         "language": spec.language,
         "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
-        "vocabulary": spec.vocabulary,
+        "vocabulary": spec.given_vocabulary or spec.vocabulary,
         "vocabulary_allows": tuple(
             x for x in _ALLOWANCES if getattr(spec, f"allows_{x}")
         ),
         "lexicon": None if spec.lexicon is None else _lexicon.Lexicon(spec.lexicon),
         "pattern": None if spec.pattern is None else spec.pattern.source,
-        "hotwords": _read_hotwords(spec.hotwords),
+        "hotwords": _read_hotwords(spec.given_hotwords or spec.hotwords),
         "hotword_weight": "auto"
         if spec.hotword_weight is None
         else spec.hotword_weight,

@@ -51,7 +51,7 @@ class AcousticModel:
     Args:
         name: A name on the Hugging Face hub, or a folder.
         revision: A branch, tag or commit on the hub.
-        language: The adapter to load, for a model such as MMS.
+        language: The adapter to load, for a model such as MMS. Others ignore it.
         device: PyTorch's. By default a GPU, if there is one.
 
     Attributes:

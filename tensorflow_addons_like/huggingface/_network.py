@@ -31,13 +31,17 @@ class Network:
         self, name: str, revision: str | None, language: str | None, device: Any
     ) -> None:
         source = {"revision": revision, "trust_remote_code": False}
-        own = {"target_lang": language} if language else {}
         with _loading.loading(name, "a CTC model") as transformers:
+            config = language and transformers.AutoConfig.from_pretrained(
+                name, **source
+            )
+            has_adapters = getattr(config, "adapter_attn_dim", None) is not None
+            own = {"target_lang": language} if has_adapters else {}
             network, report = transformers.AutoModelForCTC.from_pretrained(
                 name,
                 dtype="float32",
                 output_loading_info=True,
-                ignore_mismatched_sizes=bool(language),
+                ignore_mismatched_sizes=has_adapters,
                 **source,
                 **own,
             )

@@ -88,6 +88,12 @@ def test_language_picks_the_adapter_and_its_labels(tfal, folder):
     assert tfal("decode audio/a.WAV --model mms --language fra")[:2] == (0, "a\té\n")
 
 
+def test_a_model_without_adapters_takes_a_language(tfal, folder):
+    plain = tfal(f"decode audio/a.WAV --model {folder}")
+    assert plain[0] == 0
+    assert tfal(f"decode audio/a.WAV --model {folder} --language en")[:2] == plain[:2]
+
+
 def test_arrays_as_libraries_give_them(tmp_path, model):
     stereo = (np.stack([noise(1), noise(1) / 2], 1) * 32768).astype(np.int16)
     soundfile.write(tmp_path / "a.wav", stereo, 8000)

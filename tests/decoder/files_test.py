@@ -18,6 +18,7 @@ OPTIONS = {
     "joiner": "",
     "direction": "ltr",
     "frame_rate": None,
+    "language": None,
     "lm_unit": "word",
     "lm_weight": 0.75,
     "word_bonus": 0.25,

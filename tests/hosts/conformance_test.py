@@ -55,6 +55,12 @@ def test_known_answer(host):
     assert result["word_confidence"][0] == pytest.approx([1, 0.438, 1], abs=0.005)
 
 
+def test_a_decoder_carries_its_readings_of_numbers(host):
+    decoder = toy.decoder(language="en", hotwords=["X200"], vocabulary=["X200", "42"])
+    inputs = toy.batch(["x two hundred", "forty two"])
+    assert conform(host, *inputs, decoder=decoder)["text"] == ["X200", "forty two"]
+
+
 def test_a_mixture_with_a_kenlm_file(host):
     path = "tensorflow_addons_like/ctc/lm/testdata/kenlm/probing.bin"
     mixture = ctc.LanguageModel.mix([ctc.LanguageModel.load(path), toy.model()])

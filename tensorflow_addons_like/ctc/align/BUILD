@@ -4,7 +4,10 @@ py_library(
     name = "align",
     srcs = glob(["_*.py"]),
     visibility = ["//tensorflow_addons_like/ctc:__pkg__"],
-    deps = ["//tensorflow_addons_like/ctc:base"],
+    deps = [
+        "//tensorflow_addons_like/ctc:base",
+        "//tensorflow_addons_like/ctc/spoken",
+    ],
 )
 
 pytest_test(

@@ -9,6 +9,7 @@ from typing import Any
 from tensorflow_addons_like.ctc import _arrays, _checks, _direction, _hotword, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc._results import Span, hits_in
+from tensorflow_addons_like.ctc.spoken import _for_labels
 
 # In a mapping, the values are weights.
 Phrases = Iterable[str | Hotword | re.Pattern[str]] | Mapping[Any, float | None]
@@ -77,6 +78,8 @@ class Finder:
     ) -> None:
         self.given = rows, patterns
         spec = core.spec()
+        if spoken := _for_labels.of_spec(spec):
+            rows = list(map(spoken.with_alikes, rows))
         full = [(row, None, None) if isinstance(row, str) else row for row in rows]
         full = list(_with_alikes(full, spec.hotwords))
         self._texts = [row[0] for row in full]

@@ -7,6 +7,7 @@ py_library(
     deps = [
         "//tensorflow_addons_like/ctc:base",
         "//tensorflow_addons_like/ctc/lm",
+        "//tensorflow_addons_like/ctc/spoken",
     ],
 )
 

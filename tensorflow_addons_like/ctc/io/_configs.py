@@ -29,7 +29,7 @@ def _read_nemo_config(path: str) -> bytes:
     raise ValueError(f"{path}: the archive has no {_NEMO_CONFIG}")
 
 
-def _parse(path: str, text: str | bytes) -> Any:
+def parse(path: str, text: str | bytes) -> Any:
     import yaml
 
     try:
@@ -54,7 +54,7 @@ def _labels_at(config: Any, keys: str) -> list[str]:
 def load(path: str) -> Any:
     is_archive = path.lower().endswith(".nemo")
     text = _read_nemo_config(path) if is_archive else _lines.read_text(path)
-    return _parse(path, text)
+    return parse(path, text)
 
 
 def labels_in(

@@ -45,6 +45,14 @@ class BlankFirst(list[str]):
     """Labels from a kind of file whose first is the blank, whatever its name."""
 
 
+class OfLanguage(list[str]):
+    """One language's labels, from a file that is divided by language."""
+
+    def __init__(self, labels: list[str], language: str) -> None:
+        super().__init__(labels)
+        self.language = language
+
+
 def names_a_blank(labels: Iterable[str]) -> bool:
     return any(label.lower() in _text.BLANK_NAMES for label in labels)
 
@@ -84,22 +92,19 @@ def _from_text(
         value = None
     if isinstance(value, list | dict | str) and value:
         return from_json(path, value, reading)
-    pick_language(path, None, reading.language)
     filled = [line for line in lines if line.strip()]
     if len(filled) == 1 and (labels := _all_on_one_line(filled[0])):
         return labels
     return _from_lines(path, lines, reading, blank)
 
 
-def pick_language(path: str, value: Any, language: str | None) -> Any:
-    """Returns one language's part of the JSON, or all of it if it has no languages."""
+def pick_language(path: str, value: Any, language: str | None) -> str | None:
+    """Returns the key of one language's part of the JSON, if it has such parts."""
     parts = value if isinstance(value, dict) else {}
     if not parts or not all(isinstance(part, dict) for part in parts.values()):
-        if language is not None:
-            raise ValueError(f"{path}: the labels are not divided by language")
-        return value
+        return None
     if language in parts or (language is None and len(parts) == 1):
-        return parts[language or next(iter(parts))]
+        return language or str(next(iter(parts)))
     like = [name for name in parts if language and name[:2] == language[:2]]
     raise ValueError(
         f"{path}: there are labels for {_lines.count(len(parts), 'language')}"
@@ -109,9 +114,11 @@ def pick_language(path: str, value: Any, language: str | None) -> Any:
 
 
 def from_json(path: str, value: Any, reading: Reading) -> list[str]:
-    if not isinstance(value, dict) or "model" not in value:
-        value = pick_language(path, value, reading.language)
-    return _from_json(path, value, reading.add_blank)
+    is_tokenizer = isinstance(value, dict) and "model" in value
+    name = None if is_tokenizer else pick_language(path, value, reading.language)
+    if name is None:
+        return _from_json(path, value, reading.add_blank)
+    return OfLanguage(_from_json(path, value[name], reading.add_blank), name)
 
 
 def _from_json(path: str, value: Any, add_blank: str | None) -> list[str]:

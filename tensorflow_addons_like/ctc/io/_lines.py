@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from tensorflow_addons_like.ctc import _files, _folding, _native
+from tensorflow_addons_like.ctc.spoken import _for_labels
 
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -79,7 +80,8 @@ def read_sentences(
 
     Args:
         path: A text file of any size, or "-" for standard input.
-        fold_to: A decoder. Lines lose what its labels cannot write.
+        fold_to: A decoder. Lines lose what its labels cannot write. If it has a
+            language and no digits, numbers and signs become their likeliest words.
         unit: The model's, which `fold_to` needs. For words, spaces are put around
             punctuation, and into Chinese or Thai that is not segmented.
         progress: Whether a slow read shows a bar, if standard error is a terminal.
@@ -87,7 +89,9 @@ def read_sentences(
     if fold_to is not None and unit not in ("word", "label"):
         raise ValueError(f'with fold_to, unit must be "word" or "label", not {unit!r}')
     normaliser = None if fold_to is None else _folding.normaliser(fold_to)
-    for line in read_lines(os.fsdecode(path), progress=progress):
+    spoken = None if fold_to is None else _for_labels.of_decoder(fold_to)
+    for written in read_lines(os.fsdecode(path), progress=progress):
+        line = written if spoken is None else spoken.text(written).said()
         if normaliser is None:
             words = line.split()
         elif unit == "word":

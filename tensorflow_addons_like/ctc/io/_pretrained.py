@@ -1,5 +1,6 @@
 """Finds a decoder's options in a file of labels, a model's folder or the hub."""
 
+import contextlib
 import glob
 import os
 import re
@@ -13,10 +14,12 @@ from tensorflow_addons_like.ctc.io import (
     _frame_rates,
     _labels,
     _lines,
+    _model_language,
     _toolkits,
 )
 from tensorflow_addons_like.ctc.io._labels import Reading as Reading
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
+from tensorflow_addons_like.ctc.spoken import _languages
 
 _Decoder = TypeVar("_Decoder")
 
@@ -68,7 +71,7 @@ def _fetch(source: str, with_model: bool) -> str:
         return source
     failure = f"{source} is no file or folder here"
     hub = _toolkits.import_extra("huggingface_hub", f"{failure}, but may be on the hub")
-    wanted = [*_LABEL_FILES, *_CONFIG_FILES, *_SETTINGS_FILES]
+    wanted = [*_LABEL_FILES, *_CONFIG_FILES, *_SETTINGS_FILES, _model_language.CARD]
     wanted += [f"{_MODEL_FOLDER}/*"] * with_model
     try:
         with _progress.hub_bars():
@@ -111,16 +114,25 @@ def _read_vocabulary(
             whole.get(target_language), dict
         )
         reading = reading._replace(language=target_language if has_it else None)
-    own = _labels.pick_language(path, whole, reading.language)
-    reading = reading._replace(language=None)
-    if not isinstance(own, dict):
-        return _labels.from_json(path, own, reading), 0
+    name = _labels.pick_language(path, whole, reading.language)
+    if not isinstance(whole, dict):
+        return _labels.from_json(path, whole, reading), 0
     added = _read_settings(os.path.dirname(path), "added_tokens.json")
-    if own is whole:
-        return _labels.from_json(path, added | own, reading), 0
+    if name is None:
+        return _labels.from_json(path, added | whole, reading), 0
     # The other files are about whichever language was loaded when they were saved.
+    own = whole[name]
     follows = len(own) in added.values() and own.keys().isdisjoint(added)
-    return _labels.from_json(path, added | own if follows else own, reading), len(own)
+    part = {name: added | own if follows else own}
+    return _labels.from_json(path, part, reading), len(own)
+
+
+def _with_language(labels: list[str]) -> dict[str, Any]:
+    """MMS has labels for a thousand languages whose numbers have no rules."""
+    if not isinstance(labels, _labels.OfLanguage):
+        return {"labels": labels}
+    has_rules = _languages.rules_for(labels.language) is not None
+    return {"labels": labels, "language": labels.language if has_rules else None}
 
 
 def _read_with_settings(
@@ -137,7 +149,7 @@ def _read_with_settings(
     # A tokenizer may add tokens that the model has no classes for.
     if isinstance(size := model.get("vocab_size"), int):
         del labels[max(size - reading.added, sure) :]
-    options: dict[str, Any] = {"labels": labels}
+    options = _with_language(labels)
     if isinstance(index := model.get("blank_token_id"), int):
         options["blank"] = index
     elif (pad := _content(tokenizer.get("pad_token"))) in labels:
@@ -186,14 +198,15 @@ def _read_label_options(
             raise ValueError(f"{path}: there is none of {names}")
         path = file
     elif path.lower().endswith(_configs.SUFFIXES):
-        _labels.pick_language(path, None, reading.language)
         held = _configs.load(path)
         options["labels"], reading, model_name = _configs.labels_in(path, held, reading)
         options["frame_rate"] = _frame_rates.of_nemo(held)
+        if not reading.language and (named := _model_language.in_settings(held)):
+            options["language"] = named
     elif path.lower().endswith(".onnx"):
         options["labels"], reading = _labels.read_onnx(path, reading, blank)
     else:
-        options = {"labels": _labels.read_file(path, reading, blank)}
+        options = _with_language(_labels.read_file(path, reading, blank))
     if isinstance(options["labels"], _labels.BlankFirst):
         options.setdefault("blank", 0)
     if not any(options["labels"]):
@@ -230,6 +243,15 @@ def _read_frame_rate(folder: str) -> float | None:
     return _frame_rates.of_transformers(model, extractor)
 
 
+def _read_language(folder: str) -> str | None:
+    """As with the rate, a file that cannot be read does not tell."""
+    for name in ("tokenizer_config.json", "config.json"):
+        with contextlib.suppress(OSError, ValueError):
+            if named := _model_language.in_settings(_read_settings(folder, name)):
+                return named
+    return _model_language.in_card(folder)
+
+
 def _read_model_options(folder: str, mmap: bool) -> dict[str, Any]:
     """Returns the model and the weights in a folder that pyctcdecode saved."""
     names = sorted(x for x in os.listdir(folder) if not _NOT_A_MODEL.fullmatch(x))
@@ -261,7 +283,7 @@ def is_saved_decoder(path: str, reading: Reading) -> bool:
         return False
     with open(path, "rb") as file:
         is_saved = file.peek().startswith(_native.MAGIC)
-    if is_saved and (reading.added or reading.language):
+    if is_saved and reading.added:
         raise ValueError(f"{path} is a saved decoder, whose labels are complete")
     return is_saved
 
@@ -285,6 +307,9 @@ def build(
         )
     if os.path.isdir(path) and "frame_rate" not in options:
         options["frame_rate"] = _read_frame_rate(path)
+    if "language" not in options:
+        is_named = reading.language is None and os.path.isdir(path)
+        options["language"] = _read_language(path) if is_named else reading.language
     if "lm" not in given and os.path.isdir(inner := os.path.join(path, _MODEL_FOLDER)):
         options |= _read_model_options(inner, mmap)
     try:

@@ -73,7 +73,7 @@ def test_a_saved_decoder(folder):
     [
         (["a", "b"], {}, 'blank=INDEX or.*add_blank="first"'),
         (["a", "b"], {"add_blank": 0}, "add_blank must be"),
-        (["a", ""], {"language": "fra"}, "not divided by language"),
+        (["a", ""], {"language": "xx"}, "no rules for numbers.*'xx'.* en, "),
         ({"fra": {}, "eng": {}}, {"language": "fr"}, "language=NAME, such as fra$"),
     ],
 )

@@ -1,9 +1,8 @@
 """What is read aloud only in English: abbreviations, dates, fractions and the like."""
 
 from tensorflow_addons_like.ctc.spoken import _words
-from tensorflow_addons_like.ctc.spoken._numerals import Numerals, either
-from tensorflow_addons_like.ctc.spoken._rules import distinct
-from tensorflow_addons_like.ctc.spoken._words import Slot
+from tensorflow_addons_like.ctc.spoken._numerals import Numerals
+from tensorflow_addons_like.ctc.spoken._slots import Slot, distinct, either
 
 _PARTS = {2: ("half",), 4: ("quarter", "fourth")}
 _CLOCK_PARTS = {15: ("quarter", "a quarter"), 30: ("half",)}

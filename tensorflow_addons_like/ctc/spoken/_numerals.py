@@ -2,11 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Iterable
 
 from tensorflow_addons_like.ctc.spoken import _words
-from tensorflow_addons_like.ctc.spoken._rules import NumberRules, distinct, joined
-from tensorflow_addons_like.ctc.spoken._words import Slot
+from tensorflow_addons_like.ctc.spoken._rules import NumberRules
+from tensorflow_addons_like.ctc.spoken._slots import Slot, distinct, joined
 
 # Past this, digits without separators are a code, and not a quantity.
 _LONGEST_BARE_NUMBER = 12
@@ -15,25 +14,15 @@ _LONGEST_NUMBER = 18
 _LAST_BARE_ORDINAL = 2100
 _RUNS = re.compile(r"(\d)\1{0,2}")
 _REPEATS = {2: "double", 3: "triple"}
-_ONE_OF_A_SCALE = re.compile(r"one (?=hundred|thousand|[a-z]+illion)")
-
-
-def flattened(slots: Iterable[Slot], most: int) -> Slot:
-    """The readings of the slots that stray least from their first alternatives."""
-    best: list[tuple[int, tuple[str, ...]]] = [(0, ())]
-    for slot in slots:
-        longer = [
-            (cost + rank, (*said, x))
-            for cost, said in best
-            for rank, x in enumerate(slot[:most])
-        ]
-        best = sorted(longer, key=lambda reading: reading[0])[:most]
-    return distinct(joined(said) for _, said in best)
-
-
-def either(*ways: list[Slot]) -> list[Slot]:
-    """One slot for ways to say the same thing that have no common parts."""
-    return [distinct(x for way in ways for x in flattened(way, 12 // len(ways)))]
+# In speech, the "one" before a hundred or a thousand is shortened or left out.
+_SHORT_ONES = {
+    "en": ("^one (?=hundred|thousand|[a-z]+illion)", "a "),
+    "de": ("^ein(?=hundert|tausend)", ""),
+    "nl": ("^een(?=honderd|duizend)", ""),
+    "ru": (r"^одн\w+ (?=тысяч|миллион)|^один (?=миллион)", ""),
+    "sv": ("^ett?(?=hundra|tusen)", ""),
+    "uk": (r"^одна (?=тисяч)", ""),
+}
 
 
 class Numerals:
@@ -44,21 +33,25 @@ class Numerals:
         language = name.split("_")[0]
         self.is_english = language == "en"
         self.signs = _words.SIGN_WORDS.get(language, {})
+        one = _SHORT_ONES.get(language)
+        self._short_one = one and (re.compile(one[0]), one[1])
         self.points = distinct((*self.rules.points, *self.signs.get(",", ())))
         zeros = sorted(self.rules.cardinals(0), key=lambda zero: not zero.isalpha())
         self._zeros = ("zero", "oh") if self.is_english else tuple(zeros[:2])
         self._digits = {str(n): self.rules.cardinals(n)[0] for n in range(1, 10)}
 
     def cardinals(self, number: int) -> Slot:
-        return self._with_english_forms(self.rules.cardinals(number))
+        return self._with_short_forms(self.rules.cardinals(number))
 
     def ordinals(self, number: int) -> Slot:
-        return self._with_english_forms(self.rules.ordinals(number))
+        return self._with_short_forms(self.rules.ordinals(number))
 
-    def _with_english_forms(self, forms: Slot) -> Slot:
-        if not self.is_english:
+    def _with_short_forms(self, forms: Slot) -> Slot:
+        if self._short_one is None:
             return forms
-        return (*forms, *(f"a {x[4:]}" for x in forms if _ONE_OF_A_SCALE.match(x)))
+        one, short = self._short_one
+        # Russian has two dozen cases and genders, which need not all come twice.
+        return distinct((*forms[:8], *(one.sub(short, x) for x in forms)))
 
     def quantity(self, digits: str) -> list[Slot]:
         """As an amount, such as one with separators or a unit."""
@@ -77,7 +70,7 @@ class Numerals:
         if not self.is_english and 0 < number <= _LAST_BARE_ORDINAL:
             amounts += self.ordinals(number)
         codes, pairs = self.as_codes(digits), self._pairs(digits)
-        if is_padded or (len(digits) > 4 and is_code):
+        if is_padded or is_code:
             forms = (*codes, *pairs, *amounts)
         elif 1100 <= number <= _LAST_BARE_ORDINAL:
             forms = (*self.years(digits), *amounts, *pairs, *codes)

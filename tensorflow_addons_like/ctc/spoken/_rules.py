@@ -3,11 +3,11 @@
 import bisect
 import functools
 import re
-from collections.abc import Iterable
 
 from unicode_rbnf import RbnfEngine, engine
 
 from tensorflow_addons_like.ctc import _text
+from tensorflow_addons_like.ctc.spoken._slots import distinct
 
 _INVISIBLE = re.compile("[\xad\u200b-\u200d\u2060\ufeff‘]")
 _BREAKS = re.compile(r"[\s,‐-]+")
@@ -16,23 +16,6 @@ _NO_YEAR_RULES = ("ak", "ja", "yue", "zh")
 # These are other ways to write a number, and not to say it.
 _UNSPOKEN_SETS = re.compile("financial|latn|days")
 _QUOTIENT = engine.SubType.QUOTIENT
-
-
-def distinct(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(texts))
-
-
-def joined(parts: Iterable[str]) -> str:
-    """Puts spaces between the parts, except inside a script that has none."""
-    text = ""
-    for part in filter(None, parts):
-        is_tight = not text or (
-            not part.isascii()
-            and _text.is_unspaced(text[-1])
-            and _text.is_unspaced(part[0])
-        )
-        text += part if is_tight else f" {part}"
-    return text
 
 
 def _plain(text: str) -> str:
@@ -48,7 +31,7 @@ class _Rule:
             self.divisor *= rule.radix
         kinds = {getattr(part, "type", type(part)) for part in rule.parts}
         self.has_remainder = engine.SubType.REMAINDER in kinds
-        # Slovene's rule for 2,000 also stands for 3,000, and Zulu's last for all others.
+        # Slovene's rule for 2,000 also gets 3,000, and Zulu's last gets all above it.
         is_fixed = self.has_remainder and not kinds & {
             _QUOTIENT,
             engine.ReplaceRulePart,

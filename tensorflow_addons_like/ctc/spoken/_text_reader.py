@@ -6,27 +6,26 @@ from collections.abc import Sequence
 
 from tensorflow_addons_like.ctc.spoken import _english, _words
 from tensorflow_addons_like.ctc.spoken._numerals import Numerals
-from tensorflow_addons_like.ctc.spoken._rules import distinct
+from tensorflow_addons_like.ctc.spoken._slots import CURRENCIES, SIGNS, Slot, distinct
 from tensorflow_addons_like.ctc.spoken._word_reader import (
     Context,
     WordReader,
     simplified,
 )
-from tensorflow_addons_like.ctc.spoken._words import Slot
 
 _Readings = tuple[Slot, ...]
 _EDGES = "|.,:'/–- "
-_FIGURE = re.compile(rf"[\d{_words.SIGNS}]")
+_FIGURE = re.compile(rf"[\d{SIGNS}]")
 _TAG = re.compile(r"<.+>")
 _ROMAN = re.compile(
     r"((?=[IVXLCM])M{0,2}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))"
     r"('s|e|er|ème)?"
 )
 _ROMAN_VALUES = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
-_FIRST_GROUP = re.compile(rf"[|{_words.CURRENCIES}+-]*([1-9]\d{{0,2}})")
+_FIRST_GROUP = re.compile(rf"[|{CURRENCIES}+-]*([1-9]\d{{0,2}})")
 _LATER_GROUP = re.compile(r"\d{3}(?![\d:/-]|[.,]\d{3})")
 _MOST_GROUPS = 6
-_PRICE = re.compile(rf"([{_words.CURRENCIES}])(?:[\d.,–-]*\d)?$")
+_PRICE = re.compile(rf"([{CURRENCIES}])(?:[\d.,–-]*\d)?$")
 _MONTHS = frozenset((*_words.MONTHS, *_words.SHORT_MONTHS))
 _ABBREVIATIONS = frozenset(
     form
@@ -80,7 +79,7 @@ class TextReader:
         return self._simple(words[at]) if 0 <= at < len(words) else ""
 
     def _amount(self, words: Sequence[str], first: int) -> list[_Readings | None]:
-        """Reads a figure, with the later words of its amount, as in "$ 1 500 million"."""
+        """Reads a figure with the rest of its amount, as in "$ 1 500 million"."""
         word = self._at(words, first)
         price = _PRICE.search(word)
         has_digits = word[-1].isdigit()
@@ -128,7 +127,7 @@ class TextReader:
         word = self._at(words, at + 1).rstrip(_EDGES)
         if word in _MONTHS and self._at(words, at)[-1:].isalnum():
             return "month"
-        return word if word and word in _words.CURRENCIES else "word" * bool(word)
+        return word if word and word in CURRENCIES else "word" * bool(word)
 
     def _groups(self, words: Sequence[str], first: int) -> list[Slot]:
         """Each word's share of a number such as "2 500 000". Empty for another."""

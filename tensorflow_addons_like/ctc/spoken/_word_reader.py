@@ -6,14 +6,19 @@ import unicodedata
 from typing import NamedTuple
 
 from tensorflow_addons_like.ctc.spoken import _english, _words
-from tensorflow_addons_like.ctc.spoken._numerals import Numerals, either
-from tensorflow_addons_like.ctc.spoken._rules import distinct
-from tensorflow_addons_like.ctc.spoken._words import Slot
+from tensorflow_addons_like.ctc.spoken._numerals import Numerals
+from tensorflow_addons_like.ctc.spoken._slots import (
+    CURRENCIES,
+    SIGNS,
+    Slot,
+    distinct,
+    either,
+)
 
 _SAME = dict(zip("’‐‑−—~〜٫٬٪⁄", "'---–––.'%/", strict=True))
 _MARKS = ".,:'/–-"
 _BREAK = "|"
-_LETTER = rf"[^\d{_BREAK} {_words.SIGNS}{_MARKS}]"
+_LETTER = rf"[^\d{_BREAK} {SIGNS}{_MARKS}]"
 _LETTERS = rf"{_LETTER}+(?:'{_LETTER}+)*"
 _PIECE = re.compile(
     rf"""(?P<time>(?:[01]?\d|2[0-4]):[0-5]\d(?![\d:]|[.,]\d))
@@ -22,7 +27,7 @@ _PIECE = re.compile(
     | (?P<number>(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*)
     | (?P<letters>[aApP]\.[mM]\b|km/h|{_LETTERS})
     | (?P<rule>(?P<drawn>[=+#])(?P=drawn){{2,}})
-    | (?P<sign>[{_words.SIGNS}])
+    | (?P<sign>[{SIGNS}])
     | (?P<mark>.)""",
     re.VERBOSE,
 )
@@ -31,12 +36,13 @@ _GROUPED = re.compile(
 )
 _SEPARATOR = re.compile("[.,']")
 _ENDING = re.compile(rf"[-:'.]?({_LETTER}{{1,4}})(?!{_LETTER})|(°)(?![CF])")
-_NEXT_NUMBER = re.compile(rf"[{_words.CURRENCIES}]?(\d+)")
+_TELEPHONE = re.compile(r"(\d+[|-]+)*\d{3}-\d{4}|\d{3,4}(-\d{3,4}){2,}")
+_NEXT_NUMBER = re.compile(rf"[{CURRENCIES}]?(\d+)")
 
 
 @functools.cache
 def _simplest(character: str) -> str:
-    if character in _words.SIGNS or character in _MARKS:
+    if character in SIGNS or character in _MARKS:
         return character
     if character in _SAME:
         return _SAME[character]
@@ -86,6 +92,10 @@ class WordReader:
         has_comma = self._language in _words.DECIMAL_COMMA and name != "de_CH"
         self._decimal_mark = "," if has_comma else "."
         self._word = word
+        self._is_telephone = bool(_TELEPHONE.fullmatch(word[:32].strip("|.,:+")))
+        self._is_chain = word.count("-") > 1
+        self._is_address = "@" in word
+        self._core = word.strip(_BREAK + _MARKS)
         self._context = context
         self._at = 0
         self._slots: list[Slot] = []
@@ -224,7 +234,7 @@ class WordReader:
             point = distinct((*point, *numerals.signs.get(sign, ())))
             rest = [distinct((*numerals.cardinals(int(decimals)), *rest[0], ""))]
         if numerals.is_english and whole in ("", "0"):
-            zeros = ("zero", "oh", "nought", "")
+            zeros: Slot = ("zero", "oh", "nought", "")
             before = [zeros if whole else zeros[::-1]]
         else:
             before = numerals.quantity(whole) if whole else []
@@ -271,8 +281,8 @@ class WordReader:
     def _integer(self, digits: str, *, has_separators: bool) -> None:
         numerals, (before, after, *_) = self._numerals, self._context
         is_small = len(digits) <= 2 and 1 <= int(digits) <= 31
-        is_alone = self._word.strip(_BREAK + _MARKS) == digits
-        if has_separators or self._owed or self._next_is("%", *_words.CURRENCIES):
+        is_alone = self._core == digits
+        if has_separators or self._owed or self._next_is("%", *CURRENCIES):
             slots = numerals.quantity(digits)
             if before == "code" and len(slots) == 1:
                 slots = [distinct(slots[0] + numerals.as_codes(digits))]
@@ -283,7 +293,8 @@ class WordReader:
         ):
             slots = _english.day(numerals, int(digits), before_month=before != "month")
         else:
-            is_code = numerals.is_english and not digits.endswith("00")
+            is_long = len(digits) > 4 and not digits.endswith("00")
+            is_code = numerals.is_english and (is_long or self._is_telephone)
             slots = numerals.bare(digits, is_code=is_code)
             has_dot = self._language in _words.ORDINAL_DOT and self._next_is(".")
             if has_dot and is_small and after:
@@ -309,19 +320,20 @@ class WordReader:
     def _sign(self, sign: str, start: int) -> None:
         rest = self._word[self._at : self._at + 2]
         is_before_number = rest.lstrip(".-")[:1].isdigit()
-        if sign in _words.CURRENCIES and not self._is_after_digit(start):
-            if is_before_number or (not rest and self._context.goes_on):
-                self._owed = sign
-                return
+        has_amount = is_before_number or (not rest and self._context.goes_on)
+        if sign in CURRENCIES and has_amount and not self._is_after_digit(start):
+            self._owed = sign
+            return
         if sign != "#" or is_before_number:
             names = self._numerals.signs.get(sign, ())
             # The cents may have been said after it, as in "5,50 €".
-            is_optional = sign in _words.CURRENCIES + "+=@"
+            is_optional = sign in CURRENCIES + "+=@"
             self._slots.append((*names, "") if is_optional else names)
 
     def _mark(self, mark: str, start: int) -> None:
         numerals = self._numerals
         following = _NEXT_NUMBER.match(self._word, self._at) if mark in "-–/" else None
+        is_inside = self._word[self._at : self._at + 1].isalnum()
         if following and mark == "/":
             if numerals.is_english:
                 self._slots.append(("", "slash", "over", "out of"))
@@ -333,16 +345,15 @@ class WordReader:
             words = numerals.signs.get("-", ())
             is_range = mark == "–" or self._is_range(following[1])
             self._slots.append((*words, "") if is_range else ("", *words))
-        elif mark == "." and "@" in self._word and numerals.is_english:
-            if self._word[self._at : self._at + 1].isalnum():
-                self._slots.append(("dot", ""))
+        elif mark == "." and self._is_address and is_inside:
+            self._slots.append(("dot", "") * numerals.is_english)
 
     def _is_range(self, end: str) -> bool:
         """Not so a telephone number, a score or a code."""
         begin = self._last_number
         if not begin.isdigit():
             return True
-        if self._word.count("-") > 1 or max(len(begin), len(end)) > 4:
+        if self._is_chain or max(len(begin), len(end)) > 4:
             return False
         if (len(begin), len(end)) == (4, 2):
             begin = begin[2:]

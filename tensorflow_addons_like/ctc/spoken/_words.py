@@ -3,7 +3,7 @@
 In the tables, "|" parts the alternatives, of which the likeliest is first.
 """
 
-Slot = tuple[str, ...]
+from tensorflow_addons_like.ctc.spoken._slots import Slot
 
 
 def _table(text: str) -> dict[str, Slot]:
@@ -11,18 +11,19 @@ def _table(text: str) -> dict[str, Slot]:
     return {row[0]: tuple(row[1].strip().split("|")) for row in rows if row}
 
 
+def _names(text: str) -> list[str]:
+    return text.split()
+
+
 # The others write a decimal point.
-DECIMAL_COMMA = frozenset(
-    """af az be bg bs ca cs da de el eo es et ff fi fo fr hr hu hy id is it ka kk kl ky
-    lb lo lt lv mk nl nn no pl pt ro ru se sk sl sq sr su sv tr uk vec vi""".split()
-)
+DECIMAL_COMMA = _names("""
+    af az be bg bs ca cs da de el eo es et ff fi fo fr hr hu hy id is it ka kk kl ky lb
+    lo lt lv mk nl nn no pl pt ro ru se sk sl sq sr su sv tr uk vec vi
+""")
 # They write "3." for "third".
-ORDINAL_DOT = frozenset("bs cs da de et fi fo hr hu is lb lv nn no sk sl sr tr".split())
+ORDINAL_DOT = _names("bs cs da de et fi fo hr hu is lb lv nn no sk sl sr tr")
 # Fifteen percent is "of a hundred parts, fifteen".
 PERCENT_FIRST = frozenset(("yue", "zh"))
-
-CURRENCIES = "$£€¥₹₽₩"
-SIGNS = CURRENCIES + "¢%‰&+=@#№°§×±"
 
 # By language. After the signs: "." between digits, "," as the decimal mark, "-" in a
 # range, and ":" after the hour.
@@ -108,8 +109,10 @@ SHORTENED = _table("""
     Corp corporation; Inc incorporated; Bros brothers; Dept department; Ave avenue
     Rd road; Ft fort; approx approximately
 """)
-MONTHS = """January February March April May June July August September October
-    November December""".split()
+MONTHS = _names("""
+    January February March April May June July August September October November
+    December
+""")
 SHORT_MONTHS = {x[:3]: (x,) for x in MONTHS if x != "May"} | {"Sept": ("September",)}
 # Only with a number after them.
 BEFORE_NUMBERS = SHORT_MONTHS | _table("""
@@ -117,11 +120,11 @@ BEFORE_NUMBERS = SHORT_MONTHS | _table("""
     Ch chapter; ch chapter; p page; pp pages; Art article; Sec section
 """)
 # After these, "I" is a numeral.
-HEADINGS = frozenset(
-    """act appendix article book canto chapter class level part phase scene section
-    stage table title type vol volume war""".split()
-)
-RULERS = frozenset(
-    """alexander catherine charles edward elizabeth ferdinand francis frederick george
-    henry james leo louis napoleon nicholas philip richard william""".split()
-)
+HEADINGS = _names("""
+    act appendix article book canto chapter class level part phase scene section stage
+    table title type vol volume war
+""")
+RULERS = _names("""
+    alexander catherine charles edward elizabeth ferdinand francis frederick george
+    henry james leo louis napoleon nicholas philip richard william
+""")

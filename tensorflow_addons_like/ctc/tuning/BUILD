@@ -9,6 +9,7 @@ py_library(
         "//tensorflow_addons_like/ctc:decoder",
         "//tensorflow_addons_like/ctc/lattice",
         "//tensorflow_addons_like/ctc/lm",
+        "//tensorflow_addons_like/ctc/spoken",
     ],
 )
 

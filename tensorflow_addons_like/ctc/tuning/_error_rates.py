@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from tensorflow_addons_like.ctc import _folding, _hotword
 from tensorflow_addons_like.ctc._hotword import Hotwords
 from tensorflow_addons_like.ctc._results import Hypothesis
-from tensorflow_addons_like.ctc.tuning import _edits, _error_report, _hotword_counts
+from tensorflow_addons_like.ctc.tuning import (
+    _edits,
+    _error_report,
+    _hotword_counts,
+    _readings,
+)
 from tensorflow_addons_like.ctc.tuning._edits import Errors, Pair
 
 Texts = str | Hypothesis | Iterable[str | Hypothesis] | Mapping[Any, str | Hypothesis]
@@ -137,12 +142,13 @@ def error_rates(
             has no text is left out.
         fold_to: A decoder. Both sides first lose the letter case, punctuation and
             accents that its labels cannot write. Spaces with which a reference in
-            Chinese or Thai is segmented do not count as characters. The report
-            counts its hotwords.
+            Chinese or Thai is segmented do not count as characters. If it has a
+            language and no digits, a number counts as the reading that the other
+            side has. The report counts its hotwords.
         hotwords: More for the report to count, or a decoder that has them.
         item_hotwords: For each text a list of its own or None, or a mapping from ids.
     """
-    fold = str if fold_to is None else _folding.normaliser(fold_to).fold
+    compare = None if fold_to is None else _readings.comparer(fold_to)
     counter = _hotword_counts.Counter(fold_to, hotwords)
     items, by_id = (
         with_references(references, texts, "texts"),
@@ -151,7 +157,8 @@ def error_rates(
     lists = _own_hotwords(item_hotwords, [item[0] for item in items], by_id)
     total = ErrorRates()
     for (id, reference, text), own in zip(items, lists, strict=True):
-        sides = fold(reference), fold(_as_text(text, "texts"))
+        sides = reference, _as_text(text, "texts")
+        sides = compare(*sides) if compare else sides
         counts = counter.count(*sides, own)
         name = str(id) if by_id else None
         total += of_pair(Pair(name, *sides, fold_to is not None, counts))

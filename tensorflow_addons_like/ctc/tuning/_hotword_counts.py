@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tensorflow_addons_like.ctc import _folding, _hotword, _text
+from tensorflow_addons_like.ctc.spoken import _for_labels
 
 # Phrases that differ only in what is folded away have the same.
 Key = tuple[str, ...]
@@ -23,14 +24,23 @@ def _key(text: str, fold: Callable[[str], str] = str, *, has_words: bool = True)
 class Phrases:
     """A list of hotwords, indexed so that its length costs a search nothing."""
 
-    def __init__(self, rows: Iterable[_hotword.HotwordRow], key: Callable[[str], Key]):
+    def __init__(
+        self,
+        rows: Iterable[_hotword.HotwordRow],
+        key: Callable[[str], Key],
+        spoken: _for_labels.ForLabels | None,
+    ) -> None:
         self.names: dict[Key, str] = {}
-        self._lengths: dict[str, set[int]] = {}  # By a phrase's first unit.
+        self._phrases: dict[Key, Key] = {}  # By each way to say them.
+        self._lengths: dict[str, set[int]] = {}  # By such a way's first unit.
         for row in rows:
             phrase = row if isinstance(row, str) else row[0]
-            if units := key(phrase):
-                self.names.setdefault(units, phrase)
-                self._lengths.setdefault(units[0], set()).add(len(units))
+            if own := key(phrase):
+                self.names.setdefault(own, phrase)
+                readings = spoken.readings(phrase) if spoken else ()
+                for units in filter(None, (own, *map(key, readings))):
+                    self._phrases.setdefault(units, own)
+                    self._lengths.setdefault(units[0], set()).add(len(units))
 
     def occurrences(self, text: Key) -> collections.Counter[Key]:
         """Phrases may overlap each other, but none itself."""
@@ -39,9 +49,10 @@ class Phrases:
         for start, unit in enumerate(text):
             for length in self._lengths.get(unit, ()):
                 units = text[start : start + length]
-                if units in self.names and start >= ends.get(units, 0):
-                    found[units] += 1
-                    ends[units] = start + len(units)
+                phrase = self._phrases.get(units)
+                if phrase and start >= ends.get(phrase, 0):
+                    found[phrase] += 1
+                    ends[phrase] = start + len(units)
         return found
 
 
@@ -57,8 +68,10 @@ class Counter:
     def __init__(self, fold_to: _folding.HasLabels | None, hotwords: Any) -> None:
         self._key = self._phrase_key = _key
         self._shared = []
+        self._spoken: _for_labels.ForLabels | None = None
         if fold_to is not None:
             fold = _folding.normaliser(fold_to).fold
+            self._spoken = _for_labels.of_decoder(fold_to)
             # Labels that write no spaces leave nothing to tell where a word ends.
             self._key = functools.partial(_key, has_words=" " in fold("a b"))
             self._phrase_key = functools.partial(self._key, fold=fold)
@@ -69,8 +82,11 @@ class Counter:
 
     def _index(self, hotwords: Any) -> Phrases:
         if hasattr(hotwords, "_core"):  # A decoder.
-            return Phrases(hotwords._core.spec().hotwords, self._phrase_key)
-        return Phrases(_hotword.hotword_rows(hotwords), self._phrase_key)
+            spec = hotwords._core.spec()
+            rows = spec.given_hotwords or spec.hotwords
+        else:
+            rows = _hotword.hotword_rows(hotwords)
+        return Phrases(rows, self._phrase_key, self._spoken)
 
     def count(self, reference: str, text: str, own: Any) -> Sequence[Count] | None:
         """Returns those that occur in the folded texts, or None without hotwords."""

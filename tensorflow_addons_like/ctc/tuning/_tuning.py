@@ -9,11 +9,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tensorflow_addons_like.ctc import _arrays, _folding, _progress, _text
+from tensorflow_addons_like.ctc import _arrays, _progress, _text
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc.lattice import _rescoring
 from tensorflow_addons_like.ctc.lm._language_model import LanguageModel
-from tensorflow_addons_like.ctc.tuning import _edits, _error_rates, _weight_search
+from tensorflow_addons_like.ctc.tuning import (
+    _edits,
+    _error_rates,
+    _readings,
+    _weight_search,
+)
 from tensorflow_addons_like.ctc.tuning._edits import Errors
 from tensorflow_addons_like.ctc.tuning._error_rates import ErrorRates
 
@@ -64,8 +69,8 @@ class _Judge:
         self, decoder: Decoder, examples: list[_Example], num_threads: int | None
     ) -> None:
         self._decoder = decoder
-        self._fold = _folding.normaliser(decoder).fold
-        self._references = [self._fold(example.reference) for example in examples]
+        self._compare = _readings.comparer(decoder)
+        self._references = [example.reference for example in examples]
         self._ids = [str(example.id) for example in examples]
         self._batch = [example.emissions for example in examples]
         self._num_threads = num_threads
@@ -86,7 +91,7 @@ class _Judge:
         total = ErrorRates()
         for i, text in enumerate(texts):
             if (i, text) not in self._known:
-                sides = self._references[i], self._fold(text)
+                sides = self._compare(self._references[i], text)
                 pair = _edits.Pair(self._ids[i], *sides, is_folded=True)
                 self._known[i, text] = _error_rates.of_pair(pair)
             total += self._known[i, text]

@@ -1,0 +1,164 @@
+"""Puts spoken forms into the texts of a decoder whose labels lack digits."""
+
+import functools
+import re
+import weakref
+from collections.abc import Callable, Sequence
+
+from tensorflow_addons_like.ctc import _folding, _native, _text
+from tensorflow_addons_like.ctc._hotword import HotwordRow
+from tensorflow_addons_like.ctc.spoken import _slots
+from tensorflow_addons_like.ctc.spoken._forms import Readings, SpokenForms
+
+# It bounds what a phrase with several numbers adds to a list of hotwords.
+_MOST_READINGS = 32
+# Chinese has no space after its punctuation.
+_WORD = re.compile(r"[^\s，。！？、；]+[，。！？、；]*|\S+")
+_OPENING = "\"'([“‘„«‹¿¡"
+_CLOSING = "\"')]”’»›.,;:!?…，。！？、；।"
+
+
+def _has_figure(text: str) -> bool:
+    return any(c.isnumeric() or c in _slots.SIGNS for c in text)
+
+
+class WrittenText:
+    """A text in slots, of which those of plain words have one alternative."""
+
+    def __init__(self, text: str, forms: SpokenForms) -> None:
+        self._text = text
+        self._words = _WORD.findall(text) if not text.isascii() else text.split()
+        self._entries = forms.of_words(self._words)
+        self.has_readings = any(self._entries)
+
+    def slots(self) -> Readings:
+        pairs = zip(self._words, self._entries, strict=True)
+        return tuple(x for word, entry in pairs for x in entry or ((word,),))
+
+    def said(self, alternatives: Sequence[str] | None = None) -> str:
+        """The text with one alternative for each slot, by default the likeliest."""
+        if not self.has_readings:
+            return self._text
+        chosen = iter(alternatives or [slot[0] for slot in self.slots()])
+        parts, done = [], 0
+        for index, word in enumerate(self._words):
+            entry = self._entries[index]
+            said = _slots.joined([next(chosen) for _ in entry or (word,)])
+            start = self._text.index(word, done)
+            parts.append(self._text[done:start])
+            is_last = index + 1 == len(self._words)
+            parts.append(_punctuated(said, word, is_last) if entry else word)
+            done = start + len(word)
+        return "".join(parts)
+
+
+def _punctuated(said: str, word: str, is_last: bool) -> str:
+    """Gives spoken words the marks around the written one."""
+    bare = word.rstrip(_CLOSING)
+    opening = bare.removesuffix(bare.lstrip(_OPENING))
+    closing = word.removeprefix(bare)
+    if opening + said == bare:
+        return word
+    if not is_last and not _has_figure(word):  # An abbreviation's own stop.
+        closing = closing.removeprefix(".")
+    # Labels would keep an apostrophe, as that of "'90s".
+    return opening.strip("'‘") + said + closing.strip("'’")
+
+
+class ForLabels:
+    """The spoken forms that one decoder's labels, or its lexicon, can write."""
+
+    def __init__(self, spec: _native.DecoderSpec, language: str) -> None:
+        self._forms = SpokenForms(language)
+        self._may_rewrite = spec.pattern is None
+        self._can_spell = functools.lru_cache(maxsize=1 << 16)(_spelling_test(spec))
+        self.readings = functools.lru_cache(maxsize=1 << 16)(self._readings_anew)
+
+    def text(self, text: str) -> WrittenText:
+        return WrittenText(text, self._forms)
+
+    def _readings_anew(self, phrase: str) -> tuple[str, ...]:
+        """The likeliest that can be spelled. Empty if it is said as written."""
+        text = self.text(phrase)
+        if not text.has_readings:
+            return ()
+        # "$5" is not the "five" that may stand for it in a sentence.
+        slots = [(slot[0], *filter(None, slot[1:])) for slot in text.slots()]
+        spelled = [
+            [x for x in slot if all(map(self._can_spell, x.split()))] for slot in slots
+        ]
+        said = map(text.said, _slots.likeliest(spelled, _MOST_READINGS))
+        return tuple(x for x in dict.fromkeys(said) if x.strip() and x != phrase)
+
+    def with_alikes(self, row: HotwordRow) -> HotwordRow:
+        """Adds a phrase's readings to what sounds like it."""
+        phrase, weight, alikes = (row, None, None) if isinstance(row, str) else row
+        said = list(self.readings(phrase))
+        for alike in alikes or ():
+            readings = self.readings(alike)
+            said += readings if readings and _has_figure(alike) else (alike, *readings)
+        return (phrase, weight, said) if said else row
+
+    def hotwords(self, rows: list[HotwordRow]) -> list[HotwordRow]:
+        heard: list[HotwordRow] = []
+        for row in rows:
+            if isinstance(row, str) and not self.readings(row):
+                heard.append(row)
+                continue
+            phrase, weight, alikes = (row, None, None) if isinstance(row, str) else row
+            readings = self.readings(phrase)
+            is_unspelled = bool(readings) and _has_figure(phrase)
+            if alikes or (self._may_rewrite and (is_unspelled or alikes is not None)):
+                heard.append(self.with_alikes(row))
+            else:  # It comes out as the labels write it.
+                heard += [] if is_unspelled else [row]
+                heard += [(reading, weight, None) for reading in readings]
+        return heard
+
+    def vocabulary(self, words: list[str]) -> list[str]:
+        admitted: list[str] = []
+        for word in words:
+            # The core refuses an entry of several words.
+            entry = self._forms.of_words([word.strip()])[0]
+            if entry is None or len(word.split()) > 1:
+                admitted.append(word)
+                continue
+            said = " ".join(x for slot in entry for x in slot)
+            # One capital would make a list without any strict about case.
+            parts = (said.lower() if word == word.lower() else said).split()
+            spelled = list(filter(self._can_spell, dict.fromkeys(parts)))
+            admitted += spelled if spelled and _has_figure(word) else [word, *spelled]
+        return words if admitted == words else list(dict.fromkeys(admitted))
+
+
+def _spelling_test(spec: _native.DecoderSpec) -> Callable[[str], bool]:
+    if spec.lexicon is not None:
+        known = set(map(_native.caseless, spec.lexicon.words()))
+        return lambda word: _native.caseless(word).strip(_CLOSING) in known
+    spell = _text.Speller(spec.labels).spell
+    return lambda word: all(x.key or not _text.is_spoken(x.text) for x in spell(word))
+
+
+def _has_digits(spec: _native.DecoderSpec) -> bool:
+    """A few may have strayed into the labels of a model that writes number words."""
+    if spec.lexicon is not None:
+        return sum(map(str.isdecimal, spec.lexicon.words())) >= 10
+    return sum(map(str.isdecimal, _text.Normaliser(spec.labels).characters)) >= 10
+
+
+def of_spec(spec: _native.DecoderSpec) -> ForLabels | None:
+    """None if there is no language, or no need."""
+    if spec.language is None or _has_digits(spec):
+        return None
+    return ForLabels(spec, spec.language)
+
+
+_of_decoders: "weakref.WeakKeyDictionary[_folding.HasLabels, ForLabels | None]" = (
+    weakref.WeakKeyDictionary()
+)
+
+
+def of_decoder(decoder: _folding.HasLabels) -> ForLabels | None:
+    if decoder not in _of_decoders:
+        _of_decoders[decoder] = of_spec(decoder._core.spec())
+    return _of_decoders[decoder]

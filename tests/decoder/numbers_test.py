@@ -1,0 +1,202 @@
+"""A decoder's language, in its hotwords, vocabulary, `find` and error rates."""
+
+import itertools
+import json
+import pickle
+import random
+
+import pytest
+
+from tensorflow_addons_like import ctc
+from tensorflow_addons_like.ctc.spoken._forms import SpokenForms
+from tests.support import toy
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ENGLISH = ctc.Decoder(toy.LABELS, language="en")
+SAID = toy.speak("an aeropress x two hundred ?ar")
+WRITTEN = "an AeroPress X200 car"
+
+
+def test_a_hotword_is_heard_as_spoken_and_comes_out_as_written():
+    names = ["AeroPress X200"]
+    assert ENGLISH.with_options(hotwords=names).decode(SAID).text == WRITTEN
+    assert ENGLISH.decode(SAID, hotwords=names).text == WRITTEN
+    results = ENGLISH.decode_batch([SAID] * 2, item_hotwords=[None, names])
+    assert [x.text for x in results] == ["an aeropress x two hundred car", WRITTEN]
+    stream = ENGLISH.stream(hotwords=names)
+    stream.feed(SAID)
+    assert stream.finish().text == WRITTEN
+
+
+@pytest.mark.parametrize(
+    ("hotword", "said", "text"),
+    [
+        ("200 bar", "two double oh ?ar", "200 bar"),
+        ("Dr. Bar", "doctor ?ar", "doctor bar"),  # The labels can spell it.
+        (ctc.Hotword("Dr. Bar"), "doctor ?ar", "Dr. Bar"),
+        (ctc.Hotword("Rebar", sounds_like=["3 bar"]), "three ?ar", "Rebar"),
+        ("C++", "c plus plus or c", "C++ or c"),
+        ("$5", "five dollars or five", "$5 or five"),
+    ],
+)
+def test_hotwords(hotword, said, text):
+    assert ENGLISH.decode(toy.speak(said), hotwords=[hotword]).text == text
+
+
+def test_a_pattern_keeps_the_spoken_words():
+    decoder = ENGLISH.with_options(pattern="[a-z ]+", hotwords=["2 bar"])
+    assert decoder.decode(toy.speak("two ?ar")).text == "two bar"
+
+
+def test_a_lexicon_takes_the_readings_that_it_has():
+    lexicon = {x: [list(x)] for x in ("two", "hundred", "bar", "car")}
+    decoder = ENGLISH.with_options(lexicon=lexicon, hotwords=["200 bar"])
+    assert decoder.decode(toy.speak("two hundred ?ar")).text == "200 bar"
+
+
+def test_options_stay_as_given_and_readings_follow_them():
+    given = {"hotwords": {"42": 9.0, "car": None}, "vocabulary": ["42", "car"]}
+    first = ENGLISH.with_options(**given)
+    for decoder in (first, pickle.loads(pickle.dumps(first))):
+        assert {x: decoder.options[x] for x in given} == given
+        assert decoder.options["language"] == "en"
+        assert decoder.decode(toy.speak("forty two ?ar")).text == "42 car"
+        french = decoder.with_options(language="fr")
+        assert french.decode(toy.speak("quarante deux")).text == "42"
+        assert "42" not in french.decode(toy.speak("forty two")).text
+        plain = decoder.with_options(hotwords=None)
+        assert plain.decode(toy.speak("forty two")).text == "forty two"
+        with pytest.warns(UserWarning, match='cannot spell 1 of .*"42"'):
+            decoder.with_options(language=None)
+
+
+def test_labels_with_digits_need_no_readings():
+    decoder = ctc.Decoder([*toy.LABELS, *"0123456789"], language="en")
+    assert ctc.error_rates("2", "two", fold_to=decoder).words.edits == 1
+    with_digits = decoder.with_options(hotwords=["40"], vocabulary=["40"])
+    assert b"forty" not in pickle.dumps(with_digits)
+
+
+def test_a_reading_that_the_labels_cannot_spell_gets_the_usual_warning():
+    with pytest.warns(
+        UserWarning, match='cannot spell 1 of the 1 hotwords, such as "7"'
+    ):
+        ENGLISH.with_options(language="ru", hotwords=["7"])
+
+
+def test_find():
+    hits = ENGLISH.find(SAID, ["X200", "X300"])
+    assert [(x.text, x.start, x.end) for x in hits] == [("X200", 26, 51)]
+
+
+@pytest.mark.parametrize(
+    ("reference", "text", "edits", "length"),
+    [
+        ("It was $105.", "it was a hundred and five dollars", 0, 7),
+        ("It was $105.", "it was one hundred nine dollars", 1, 6),
+        ("Mr. Lane, in 1905", "mr lane in nineteen oh five", 0, 6),
+        ("Mr. Lane, in 1905", "mister lane in", 3, 6),
+        ("an x two double oh", "an X200", 0, 5),
+        ("an X200", "an X200", 0, 4),
+        ("an X200", "an X300", 1, 4),
+    ],
+)
+def test_error_rates(reference, text, edits, length):
+    errors = ctc.error_rates(reference, text, fold_to=ENGLISH).words
+    assert (errors.edits, errors.length) == (edits, length)
+
+
+def test_error_rates_keep_the_marks_that_the_labels_have():
+    decoder = ctc.Decoder([*toy.LABELS, *",.()"], language="en")
+    sides = (
+        "Dr. Lane paid $5, (15%).",
+        "doctor lane paid five dollars, (fifteen percent).",
+    )
+    assert ctc.error_rates(*sides, fold_to=decoder).characters.edits == 0
+    chinese = ctc.Decoder(["", *"我有两个，二零五年"], language="zh")
+    sides = "我有2个，2005年", "我有两个，二零零五年"
+    assert ctc.error_rates(*sides, fold_to=chinese).characters.edits == 0
+
+
+def some_text(draw, size):
+    """A written text, and the slots of its readings."""
+    words = draw.choices(["the", "one", "oh", "105", "$2.50", "1990", "7%"], k=size)
+    pairs = zip(words, SpokenForms("en").of_words(words), strict=True)
+    return " ".join(words), [x for word, entry in pairs for x in entry or [(word,)]]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_errors_are_the_fewest_of_any_reading(seed):
+    draw = random.Random(seed)
+    written, slots = some_text(draw, 3)
+    said = " ".join(map(draw.choice, slots)).split()
+    text = " ".join(
+        x if draw.random() < 0.7 else draw.choice(["", "a b"]) for x in said
+    )
+    readings = map(" ".join, itertools.product(*slots))
+    fewest = min(ctc.error_rates(x, text).words.edits for x in readings)
+    assert ctc.error_rates(written, text, fold_to=ENGLISH).words.edits == fewest
+
+
+def test_a_long_text_in_any_reading_has_no_errors():
+    draw = random.Random(0)
+    written, slots = some_text(draw, 1500)
+    text = " ".join(map(draw.choice, slots))
+    assert ctc.error_rates(written, text, fold_to=ENGLISH).words.edits == 0
+
+
+def test_the_report_counts_a_hotword_in_any_reading():
+    decoder = ENGLISH.with_options(hotwords=["X200"])
+    references = ["an X200", "an x two oh oh", "an X200"]
+    report = ctc.error_rates(
+        references, ["an X200"] * 2 + ["an"], fold_to=decoder
+    ).report()
+    assert ["2", "1", "0", "X200"] in [
+        sorted(x.split(), key=len) for x in report.split("\n")
+    ]
+
+
+def test_tuning_counts_references_as_spoken():
+    decoder = toy.decoder(language="en")
+    emissions = [toy.speak("two boats")] * 3
+    with pytest.warns(UserWarning, match="may not carry over"):
+        tuning = ctc.tune(decoder, emissions, ["2 boats"] * 3, progress=False)
+    assert tuning.after.words == ctc.Errors(length=2)
+
+
+FLAT = {x: i for i, x in enumerate(toy.LABELS)}
+DIVIDED = {"eng": FLAT, "abi": FLAT}
+CARD = "---\r\nlanguage: {}\r\nlicense: mit\r\n---\r\nlanguage: de\r\n"
+TARGET = {"tokenizer_config.json": {"target_lang": "eng"}}
+NEMO = "language: es\ndecoder:\n  vocabulary: [a, b]\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "given", "language"),
+    [
+        ({"vocab.json": FLAT}, None, None),
+        ({"vocab.json": FLAT}, "fr", "fr"),
+        ({"vocab.json": FLAT, "README.md": CARD.format("en")}, None, "en"),
+        ({"vocab.json": FLAT, "README.md": CARD.format("en")}, "fr", "fr"),
+        ({"vocab.json": FLAT, "README.md": CARD.format("\r\n- no")}, None, "no"),
+        ({"vocab.json": FLAT, "README.md": CARD.format("[en, de]")}, None, None),
+        ({"vocab.json": FLAT, "README.md": CARD.format("multilingual")}, None, None),
+        ({"vocab.json": FLAT, "README.md": CARD.format("[en")}, None, None),
+        ({"vocab.json": FLAT, **TARGET}, None, "eng"),
+        ({"vocab.json": DIVIDED, **TARGET}, None, "eng"),
+        ({"vocab.json": DIVIDED, **TARGET}, "abi", None),
+        ({"labels.json": DIVIDED}, "eng", "eng"),
+        ({"model_config.yaml": NEMO}, None, "es"),
+        ({"model_config.yaml": NEMO}, "ca", "ca"),
+    ],
+)
+def test_from_pretrained(tmp_path, files, given, language):
+    for name, value in files.items():
+        text = value if isinstance(value, str) else json.dumps(value)
+        (tmp_path / name).write_bytes(text.encode())
+    decoder = ctc.Decoder.from_pretrained(tmp_path, language=given)
+    assert decoder.options["language"] == language
+    decoder.save(saved := tmp_path / "saved.ctc")
+    assert ctc.Decoder.from_pretrained(saved).options["language"] == language
+    assert ctc.Decoder.from_pretrained(saved, language="it").options["language"] == "it"
