@@ -192,6 +192,15 @@ py_binary(
 )
 
 py_binary(
+    name = "scripts",
+    srcs = ["scripts.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "scaling",
     srcs = ["scaling.py"],
     deps = [

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--free-ends",
         action="store_true",
-        help="let the audio begin and end with speech that the text lacks",
+        help="expect speech that the text lacks at both ends of the audio",
     )
     _pipeline.add_arguments(parser, default_format="ctm")
     # One text has the words of all the speakers, and may be sung or whispered.

@@ -54,9 +54,9 @@ def test_ctm_marks_a_word_that_cannot_be_spelled(tfal, speak):
     assert (status, out.splitlines()) == (
         0,
         [
-            "x 1 0.000 0.219 In 0.993",
-            "x 1 0.219 1.100 10, 0.000",
-            "x 1 1.319 0.381 go! 0.993",
+            "x 1 0.000 0.300 In 0.993",
+            "x 1 0.580 0.520 10, 0.000",
+            "x 1 1.380 0.320 go! 0.993",
         ],
     )
     assert "x.npy: the times of 1 word are only a guess" in err

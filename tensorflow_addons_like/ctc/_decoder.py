@@ -337,24 +337,23 @@ class Decoder:
     ) -> Hypothesis:
         """Returns the best alignment of `text`, whose words come back as written.
 
-        Only the labels, a lexicon and `input_type` count. The score is one path's.
+        Only the labels, a lexicon, `language` and `input_type` count. The score is
+        one path's.
 
         Args:
             emissions: `[time, classes]`.
             text: May have capitals and punctuation that the labels lack.
             strict: Makes an error of a word that cannot be spelled or of a passage
                 that is on one side only. Otherwise such words have `aligned` false.
-            free_ends: Lets the audio begin and end with speech that the text lacks.
+            free_ends: Expects speech that the text lacks at both ends of the audio, so
+                that it gets no warning and does not lower the score.
 
         Raises:
             ValueError: The text is too long for the frames.
         """
         matrix = _arrays.as_matrix(emissions, self._classes)
         if self._aligner is None:
-            spec = self._core.spec()
-            self._aligner = _alignment.Aligner(
-                spec.labels, spec.input_type, spec.lexicon
-            )
+            self._aligner = _alignment.Aligner(self._core.spec())
         orders = _direction.in_likely_orders(self._core, matrix)
         alignment, notes = self._aligner.align_best(orders, text, strict, free_ends)
         for note in notes:

@@ -319,7 +319,13 @@ class Keys:
 
 class Script:
     def __init__(
-        self, text: bytes, optional: list[int], gaps: list[int], breaks: list[int], /
+        self,
+        text: bytes,
+        optional: list[int],
+        gaps: list[int],
+        breaks: list[int],
+        skips: list[tuple[int, int, float]],
+        /,
     ) -> None: ...
 
 class AlignmentEffort:
@@ -334,11 +340,16 @@ def align(
     effort: AlignmentEffort,
     /,
 ) -> tuple[
-    list[tuple[int, int, int, float, int, int]], float, bool, int, tuple[int, float]
+    list[tuple[int, int, int, float, int, int]],
+    list[tuple[int, int, int, float]],
+    float,
+    bool,
+    int,
+    tuple[int, float],
 ]: ...
 def find_mismatches(
     keys: Keys, script: Script, emissions: _Input, input_type: InputType, /
-) -> list[tuple[int, int, int, int, bool]]: ...
+) -> list[tuple[int, int, int, int, int, bool]]: ...
 
 class Lattice:
     def contents(self) -> tuple[Any, ...]: ...

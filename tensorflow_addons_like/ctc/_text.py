@@ -107,6 +107,8 @@ class Spelling(NamedTuple):
     key: bytes = b""  # Empty if they cannot spell it.
     optional: tuple[int, ...] = ()  # The offsets of bytes that may be left out.
     has_break: bool = True  # Whether the labels can spell the space beside it.
+    skips: tuple[tuple[int, int], ...] = ()  # Ranges of bytes that may be left out.
+    is_joined: bool = False  # Whether it is said with the word before, if not itself.
 
 
 class Speller:

@@ -10,7 +10,16 @@ py_library(
     ],
 )
 
-pytest_test(
-    name = "alignment_test",
-    deps = ["//tensorflow_addons_like/ctc"],
-)
+[
+    pytest_test(
+        name = name,
+        deps = [
+            "//tensorflow_addons_like/ctc",
+            "//tests/support",
+        ],
+    )
+    for name in [
+        "alignment_test",
+        "written_text_test",
+    ]
+]

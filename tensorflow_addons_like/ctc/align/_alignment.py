@@ -1,18 +1,24 @@
-"""Forced alignment: from written words to the core's script, and back."""
+"""Forced alignment: the steps from a written text to its result."""
 
 import bisect
 import dataclasses
 import itertools
-import math
+from typing import NamedTuple
 
 from tensorflow_addons_like.ctc import _arrays, _checks, _native, _text
 from tensorflow_addons_like.ctc._direction import FrameOrder
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
-from tensorflow_addons_like.ctc.align import _passages
+from tensorflow_addons_like.ctc.align import (
+    _passages,
+    _placing,
+    _romanising,
+    _skips,
+    _words,
+)
+from tensorflow_addons_like.ctc.align._placing import Token
 from tensorflow_addons_like.ctc.align._pronouncing import Pronouncer
-
-# The label, its frames, its confidence, and the positions of its letters.
-_Token = tuple[int, int, int, float, int, int]
+from tensorflow_addons_like.ctc.align._skips import Skip
+from tensorflow_addons_like.ctc.align._words import Word, quote
 
 _EFFORT = _native.AlignmentEffort()
 # A search for text that was never said would use any effort up. So the first gets
@@ -26,23 +32,16 @@ _ENOUGH_WORDS = 20
 _NO_CONFIDENCE = 1e-3
 
 
-@dataclasses.dataclass(slots=True)
-class _Word:
-    spelling: _text.Spelling
-    spaced: bool  # Whether white space stands before it.
-    after_gap: bool = False  # Whether speech that the text lacks may precede it.
-    # Its positions in the latest script.
-    begin: int = 0
-    end: int = 0
-
-    @property
-    def text(self) -> str:
-        return self.spelling.text
-
-    @property
-    def is_lost(self) -> bool:
-        """Whether it takes time, but has no labels."""
-        return not self.spelling.key and _text.is_spoken(self.text)
+class _Path(NamedTuple):
+    tokens: list[Token]
+    score: float
+    is_settled: bool
+    guessed_frames: int
+    worst_discard: tuple[int, float]
+    # These are by word.
+    own_tokens: list[list[Token]]
+    silent: list[bool]
+    spans: list[Span]
 
 
 @dataclasses.dataclass
@@ -60,27 +59,19 @@ class _Result:
     hotword_score: float = 0.0
 
 
-def _quote(words: list[_Word]) -> str:
-    texts = [word.text for word in words]
-    return repr(" ".join(texts if len(texts) < 9 else [*texts[:4], "...", *texts[-4:]]))
-
-
 def _allow_for(
-    mismatch: tuple[int, int, int, int, bool], words: list[_Word], free_ends: bool
+    mismatch: tuple[int, int, int, int, int, bool],
+    words: list[Word],
+    skips: list[Skip],
+    free_ends: bool,
 ) -> str | None:
-    """Changes the words so that a passage displaces no others. Returns what to say."""
-    start, end, first_position, end_position, unspoken = mismatch
+    """Keeps a passage from displacing other words. Returns what to say."""
+    start, end, first_position, end_position, heard, unspoken = mismatch
     first = bisect.bisect_left(words, first_position, key=lambda word: word.begin)
     last = bisect.bisect_right(words, end_position, key=lambda word: word.end)
     if unspoken:
-        for word in words[first:last]:
-            word.spelling = _text.Spelling(word.text)
-        return (
-            f"the audio lacks most of words {first} to {last - 1} of the text "
-            f"({_quote(words[first:last])}), near frame {start}"
-            if first < last
-            else None
-        )
+        skips += _skips.of_passage(words, first, last, heard)
+        return None
     speech = f"frames {start} to {end} hold speech that the text lacks"
     if first_position == 0 or end_position >= words[-1].end:
         return None if free_ends else f"{speech}, which free_ends allows for"
@@ -89,25 +80,15 @@ def _allow_for(
     for word in around:
         word.after_gap = True
     expected = any(word.is_lost for word in around)
-    return None if expected else f"{speech}, near {_quote(around)}"
+    return None if expected else f"{speech}, near {quote(around)}"
 
 
-def _tokens_by_word(words: list[_Word], tokens: list[_Token]) -> list[list[_Token]]:
-    lettered = [token for token in tokens if token[4] < token[5]]
-    begins = [token[4] for token in lettered]
-    ends = [token[5] for token in lettered]
-    return [
-        lettered[bisect.bisect_right(ends, w.begin) : bisect.bisect_left(begins, w.end)]
-        for w in words
-    ]
-
-
-def _allow_for_replaced(words: list[_Word], tokens: list[list[_Token]]) -> list[str]:
+def _allow_for_replaced(words: list[Word], tokens: list[list[Token]]) -> list[str]:
     """Takes the labels from passages that were not said. Returns what to say."""
-    placed = [i for i, word in enumerate(words) if word.spelling.key]
+    placed = [i for i, word in enumerate(words) if word.has_labels and tokens[i]]
     fits = [
-        _passages.fit_of(len(words[i].spelling.key), [token[3] for token in tokens[i]])
-        for i in placed
+        _passages.fit_of(sum(x[5] - x[4] for x in own), [x[3] for x in own])
+        for own in map(tokens.__getitem__, placed)
     ]
     notes = []
     for passage in _passages.find_replaced(fits):
@@ -115,54 +96,39 @@ def _allow_for_replaced(words: list[_Word], tokens: list[list[_Token]]) -> list[
         for word in words[first : last + 1]:
             word.spelling = _text.Spelling(word.text)
         notes.append(
-            f"words {first} to {last} of the text ({_quote(words[first : last + 1])}) "
+            f"words {first} to {last} of the text ({quote(words[first : last + 1])}) "
             f"are not what frames {tokens[first][0][1]} to {tokens[last][-1][2]} hold"
         )
-    if len(notes) > _MAX_NOTES:
-        notes[_MAX_NOTES:] = [f"so it is with {len(notes) - _MAX_NOTES} more passages"]
     return notes
 
 
-def _place_words(
-    words: list[_Word], tokens: list[list[_Token]], frames: int
-) -> list[Span]:
-    spans: list[Span] = []
-    waiting: list[str] = []
-    for word, own in zip(words, tokens, strict=True):
-        if not word.spelling.key:
-            waiting.append(word.text)
-            continue
-        if waiting:
-            spans += _share_gap(waiting, spans[-1].end if spans else 0, own[0][1])
-            waiting = []
-        confidence = math.prod([token[3] for token in own])
-        spans.append(Span(word.text, own[0][1], own[-1][2], confidence))
-    return spans + _share_gap(waiting, spans[-1].end if spans else 0, frames)
+def _is_due(word: Word) -> bool:
+    return not word.is_optional and _text.is_spoken(word.text)
 
 
-def _share_gap(words: list[str], start: int, end: int) -> list[Span]:
-    """Divides the frames by the words' lengths. Lone punctuation gets none."""
-    sizes = [len(word) if _text.is_spoken(word) else 0 for word in words]
-    total = sum(sizes)
-    if not total and not start and end:
-        # Opening punctuation stands by the first word, not by the first frame.
-        start = end
-    edges = [
-        min(start, end) + max(end - start, 0) * size // max(total, 1)
-        for size in itertools.accumulate(sizes, initial=0)
+def _note_unspoken(words: list[Word], path: _Path) -> list[str]:
+    notes = []
+    for silent, run in itertools.groupby(range(len(words)), path.silent.__getitem__):
+        if silent and (due := [i for i in run if _is_due(words[i])]):
+            first, last = due[0], due[-1]
+            notes.append(
+                f"the audio lacks words {first} to {last} of the text "
+                f"({quote(words[first : last + 1])}), near frame "
+                f"{path.spans[first].start}"
+            )
+    return notes
+
+
+def _doubt_the_whole(words: list[Word], path: _Path) -> str | None:
+    pairs = zip(words, path.spans, strict=True)
+    tried = [
+        x.confidence for word, x in pairs if word.has_labels and not word.is_optional
     ]
-    return [
-        Span(word, edges[i], edges[i + 1], 0.0, False) for i, word in enumerate(words)
-    ]
-
-
-def _doubt_the_whole(words: list[Span]) -> str | None:
-    placed = [word.confidence for word in words if word.aligned]
-    lost = sum(confidence < _NO_CONFIDENCE for confidence in placed)
-    if len(placed) < _ENOUGH_WORDS or lost <= 0.8 * len(placed):
+    lost = sum(confidence < _NO_CONFIDENCE for confidence in tried)
+    if len(tried) < _ENOUGH_WORDS or lost <= 0.8 * len(tried):
         return None
     return (
-        f"the text hardly matches the audio: {lost} of its {len(placed)} words "
+        f"the text hardly matches the audio: {lost} of its {len(tried)} words "
         f"have a confidence under {_NO_CONFIDENCE}"
     )
 
@@ -178,29 +144,22 @@ def _first_effort(frames: int) -> _native.AlignmentEffort:
 class Aligner:
     """Aligns texts on one set of labels."""
 
-    def __init__(
-        self,
-        labels: _native.Labels,
-        input_type: _native.InputType,
-        lexicon: _native.Lexicon | None = None,
-    ) -> None:
-        self._labels = labels
+    def __init__(self, spec: _native.DecoderSpec) -> None:
+        labels = self._labels = spec.labels
         self._names = labels.names
-        self._speller: _text.Speller | Pronouncer
-        if lexicon is None:
-            self._speller, self._lack = (
-                _text.Speller(labels),
-                "the labels cannot spell",
-            )
+        speller: _text.Speller | Pronouncer
+        if spec.lexicon is None:
+            speller, self._lack = _text.Speller(labels), "the labels cannot spell"
+            romanises = _romanising.is_latin(_text.Normaliser(labels).characters)
         else:
-            self._speller, self._lack = (
-                Pronouncer(lexicon, labels),
-                "the lexicon lacks",
-            )
-            labels = self._speller.labels
+            speller, self._lack = Pronouncer(spec.lexicon, labels), "the lexicon lacks"
+            labels, romanises = speller.labels, False
+        self._reader = _words.Reader(speller, romanises, spec.language)
+        self._keys = speller.keys
+        self._label_keys = self._keys.of_labels()
         self._has_boundary = labels.boundary is not None
         self._spaces_are_joiners = labels.joiner.isspace()
-        self._input_type = input_type
+        self._input_type = spec.input_type
 
     def align_best(
         self,
@@ -223,107 +182,127 @@ class Aligner:
         self, matrix: _arrays.Input, text: str, strict: bool, free_ends: bool
     ) -> tuple[Hypothesis, list[str]]:
         """Returns the alignment and its warnings."""
-        text = " ".join(_checks.string("text", text).removeprefix("\ufeff").split())
-        words = [
-            _Word(spelling, spaced=i == 0)
-            for word in text.split()
-            for i, spelling in enumerate(self._speller.spell(word))
-        ]
+        _checks.string("text", text)
+        plain = " " + text[1:] if text.startswith("\ufeff") else text
+        words = self._reader.words(plain)
+        skips = _skips.of_asides(plain, words)
+        skips += _skips.of_cues(text, words)
         for i, word in enumerate(words if strict else ()):
-            if word.is_lost:
+            if word.is_lost and not word.is_optional:
                 raise ValueError(f"{self._lack} {word.text!r}, word {i}")
 
-        keys, audio = self._speller.keys, (matrix, self._input_type)
-        script = self._make_script(words, free_ends)
-        mismatches = _native.find_mismatches(keys, script, *audio)
+        script = self._make_script(words, skips, free_ends)
+        mismatches = _native.find_mismatches(
+            self._keys, script, matrix, self._input_type
+        )
         notes = [
             note
             for found in mismatches
-            if (note := _allow_for(found, words, free_ends))
+            if (note := _allow_for(found, words, skips, free_ends))
         ]
         if notes and strict:
             raise ValueError(notes[0])
         if mismatches:
-            script = self._make_script(words, free_ends)
+            script = self._make_script(words, skips, free_ends)
 
-        frames = _arrays.frame_count(matrix)
-        tokens, score, settled, guessed, worst = _native.align(
-            keys, script, *audio, _first_effort(frames)
-        )
-        by_word = _tokens_by_word(words, tokens)
-        spans = _place_words(words, by_word, frames)
-        replaced = _allow_for_replaced(words, by_word)
-        if replaced and strict:
-            raise ValueError(replaced[0])
-        if replaced or not (settled or _doubt_the_whole(spans)):
-            script = self._make_script(words, free_ends)
-            tokens, score, settled, guessed, worst = _native.align(
-                keys, script, *audio, _EFFORT
+        def search(script: _native.Script, effort: _native.AlignmentEffort) -> _Path:
+            tokens, in_gaps, score, settled, guessed, worst = _native.align(
+                self._keys, script, matrix, self._input_type, effort
             )
-            spans = _place_words(words, _tokens_by_word(words, tokens), frames)
+            own = _placing.tokens_by_word(words, tokens)
+            silent = _placing.find_silent(words, own, skips)
+            spans = _placing.place(
+                words, own, silent, in_gaps, self._label_keys, free_ends
+            )
+            return _Path(tokens, score, settled, guessed, worst, own, silent, spans)
 
-        notes += replaced
-        if guessed:
+        path = search(script, _first_effort(_arrays.frame_count(matrix)))
+        replaced = _allow_for_replaced(words, path.own_tokens)
+        if replaced or not (path.is_settled or _doubt_the_whole(words, path)):
+            path = search(self._make_script(words, skips, free_ends), _EFFORT)
+        notes += _note_unspoken(words, path) + replaced
+        if notes and strict:
+            raise ValueError(notes[0])
+        if (more := len(notes) - _MAX_NOTES) > 0:
+            notes[_MAX_NOTES:] = [f"text and audio differ in {more} more passages"]
+        if path.guessed_frames:
             notes.append(
-                f"the TopK leaves out the text's label in {guessed} of its frames, so "
-                "times and confidences there are guesses; make it with a larger k"
+                f"the TopK leaves out the text's label in {path.guessed_frames} of its "
+                "frames, so times and confidences there are guesses; make it with a "
+                "larger k"
             )
-        if doubt := _doubt_the_whole(spans):
+        if doubt := _doubt_the_whole(words, path):
             notes.append(doubt)
-        elif not settled:
+        elif not path.is_settled:
             notes.append(
                 "the search reached its limit, so a better alignment may exist; "
                 "check the text, or align shorter parts"
             )
-        result = _Result(
-            text,
-            score,
-            score,
+        return Hypothesis(self._result(plain, path)), notes
+
+    def _result(self, text: str, path: _Path) -> _Result:
+        tokens = path.tokens
+        return _Result(
+            " ".join(text.split()),
+            path.score,
+            path.score,
             labels=[token[0] for token in tokens],
             tokens=[(self._names[token[0]], *token[1:4]) for token in tokens],
-            words=spans,
+            words=path.spans,
             spellings=[self._labels.spelling(token[0]) for token in tokens],
             joiner=self._labels.joiner,
-            discards=[worst],
+            discards=[path.worst_discard],
         )
-        return Hypothesis(result), notes
 
-    def _make_script(self, words: list[_Word], free_ends: bool) -> _native.Script:
-        keys = self._speller.keys
+    def _make_script(
+        self, words: list[Word], skips: list[Skip], free_ends: bool
+    ) -> _native.Script:
+        """Also gives the words their positions."""
+        has_pieces = self._keys.has_pieces
         text = bytearray()
         optional: list[int] = []
         gaps, breaks = [], []
+        jumps: list[tuple[int, int, float]] = []
         gap_due, space_due = free_ends, False
         last = None
         for word in words:
             spelling = word.spelling
             gap_due |= word.after_gap or word.is_lost
             space_due |= word.spaced
-            if spelling.key:
-                if gap_due and keys.has_pieces:  # A piece takes its space along.
+            word.lead = word.begin = len(text)
+            if word.has_labels:
+                if gap_due and has_pieces:  # A piece takes its space along.
                     gaps.append(len(text))
                 if last and space_due:
                     if not self._needs_break(last, spelling):
                         optional.append(len(text))
                     text += b" "
+                at = word.begin = len(text)
                 if gap_due:
-                    gaps.append(len(text))
-                breaks.append(len(text))
-                optional += [len(text) + offset for offset in spelling.optional]
+                    gaps.append(at)
+                breaks.append(at)
+                if spelling.optional:  # Only then can it have skips.
+                    optional += [at + offset for offset in spelling.optional]
+                    jumps += [(at + i, at + j, 0.0) for i, j in spelling.skips]
+                text += spelling.key
                 gap_due, space_due, last = False, False, spelling
-            word.begin = len(text)
-            text += spelling.key
             word.end = len(text)
         if text and self._has_boundary:
             optional.append(len(text))
             text += b" "
         if gap_due or free_ends:
             gaps.append(len(text))
-        return _native.Script(bytes(text), optional, gaps, breaks)
+        for first, end, cost in skips:
+            if first < end and words[first].lead < words[end - 1].end:
+                jumps.append((words[first].lead, words[end - 1].end, cost))
+        return _native.Script(bytes(text), optional, gaps, breaks, jumps)
 
     def _needs_break(self, before: _text.Spelling, after: _text.Spelling) -> bool:
         """Whether the labels must spell a space that the text has."""
         neighbours = before.text[-1] + after.text[0]
-        if self._spaces_are_joiners or any(map(_text.is_unspaced, neighbours)):
+        is_unspaced = not neighbours.isascii() and any(
+            map(_text.is_unspaced, neighbours)
+        )
+        if self._spaces_are_joiners or is_unspaced:
             return False
-        return (before if self._speller.keys.break_follows else after).has_break
+        return (before if self._keys.break_follows else after).has_break

@@ -4,9 +4,8 @@ import re
 import string
 
 from tensorflow_addons_like.ctc import _native, _text
+from tensorflow_addons_like.ctc.align import _choices
 
-# A script's marks around a word's pronunciations and between them.
-_OPEN, _OR, _CLOSE = b"\xfd", b"\xfe", b"\xff"
 _PRIVATE_CHARACTERS = 0xF0000
 _LONGEST_UNSPACED_WORD = 16
 # An apostrophe stays with its word, and other marks stand alone.
@@ -84,6 +83,4 @@ class Pronouncer:
         for begin in (start, max(start - 1, 0), 0):
             for end in (start + len(bare), start + len(bare) + 1, len(word)):
                 variants |= self._words.get(_native.caseless(word[begin:end]), {})
-        if len(variants) < 2:
-            return b"".join(variants)
-        return _OPEN + _OR.join(variants) + _CLOSE
+        return _choices.one_of(_text.Spelling(word, key) for key in variants).key

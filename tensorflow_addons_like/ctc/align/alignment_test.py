@@ -1,6 +1,5 @@
 import itertools
 import pickle
-import string
 
 import numpy as np
 import pytest
@@ -8,56 +7,25 @@ import pytest
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import _native
 from tensorflow_addons_like.ctc.align import _alignment
+from tests.support.spoken_frames import (
+    LETTERS,
+    SCHEMES,
+    log_softmax,
+    random_words,
+    speak,
+    starts,
+    times,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-LETTERS = ["", " ", "'", *string.ascii_lowercase]
 DECODER = ctc.Decoder(LETTERS)
-
-
-def log_softmax(logits):
-    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
-
-
-def speak(said, labels=LETTERS, noise=0.0, seed=0):
-    """Gives label i frame 2i, and a blank the next. "_" is a silence."""
-    path = np.zeros(2 * len(said), int)
-    path[::2] = [0 if label == "_" else labels.index(label) for label in said]
-    logits = np.random.default_rng(seed).normal(0, noise, (len(path), len(labels)))
-    logits[np.arange(len(path)), path] += 10
-    return log_softmax(logits).astype(np.float32)
-
-
-def times(result):
-    return [(word.text, word.start, word.end) for word in result.words]
-
-
-def random_words(count, seed):
-    rng = np.random.default_rng(seed)
-    return ["".join(rng.choice(LETTERS[3:], rng.integers(2, 8))) for _ in range(count)]
-
-
-def starts(words, first=0):
-    return [2 * (first + len(" ".join([*words[:i], ""]))) for i in range(len(words))]
 
 
 @pytest.fixture
 def effort(monkeypatch):
     monkeypatch.setattr(_alignment, "_EFFORT", _native.AlignmentEffort())
     return _alignment._EFFORT
-
-
-# Each scheme's labels, with what they spell.
-SCHEMES = {
-    "separator": {"": "", "|": " ", "a": "a", "b": "b"},
-    "blank last": {"a": "a", "b": "b", " ": " ", "": ""},
-    "long labels": {"": "", "|": " ", "a": "a", "aa": "aa"},
-    "sentencepiece": {"": "", "▁": " ", "▁a": " a", "a": "a", "ab": "ab", "b": "b"},
-    "marker last": {"": "", "▁": " ", "a▁": "a ", "a": "a", "b": "b"},
-    "wordpiece": {"": "", "a": " a", "##a": "a", "##b": "b", "ab": " ab"},
-    "byte level": {"": "", "Ġa": " a", "a": "a", "Ġ": " ", "ab": "ab"},
-    "no boundary": {"": "", "a": "a", "b": "b", "ab": "ab"},
-}
 
 
 @pytest.mark.parametrize("scheme", SCHEMES.values(), ids=SCHEMES)
@@ -195,17 +163,17 @@ def test_no_label_reaches_across_a_space():
     assert [token.text for token in result.tokens] == ["T", "H", "TH"]
 
 
-def test_unspellable_words_lie_over_the_gap():
+def test_unspellable_words_take_the_speech_in_their_gap():
     emissions = speak("in nineteen ten then")
     result = DECODER.align(emissions, "in 1910 then")
-    assert times(result) == [("in", 0, 3), ("1910", 3, 32), ("then", 32, 39)]
+    assert times(result) == [("in", 0, 3), ("1910", 6, 29), ("then", 32, 39)]
     assert [word.aligned for word in result.words] == [True, False, True]
     assert times(DECODER.align(emissions, "42 19 10 then"))[:3] == [
-        ("42", 0, 10),
-        ("19", 10, 21),
-        ("10", 21, 32),
+        ("42", 0, 3),
+        ("19", 6, 21),
+        ("10", 24, 29),
     ]
-    assert times(DECODER.align(emissions, "1910")) == [("1910", 0, 40)]
+    assert times(DECODER.align(emissions, "1910")) == [("1910", 0, 39)]
     with pytest.raises(ValueError, match="cannot spell '1910', word 1"):
         DECODER.align(emissions, "in 1910 then", strict=True)
 
@@ -214,7 +182,7 @@ def test_a_gap_between_pieces():
     labels = ["", "▁in", "▁ten", "▁the", "n"]
     emissions = speak(["▁in", "▁ten", "n", "▁ten", "▁the", "n"], labels)
     result = ctc.Decoder(labels).align(emissions, "in 1010 then")
-    assert times(result) == [("in", 0, 1), ("1010", 1, 8), ("then", 8, 11)]
+    assert times(result) == [("in", 0, 1), ("1010", 2, 7), ("then", 8, 11)]
     assert result.score > -0.1
 
 
@@ -234,7 +202,9 @@ def test_free_ends():
     result = DECODER.align(emissions, "the hat", free_ends=True)
     assert times(result) == [("the", 16, 21), ("hat", 24, 29)]
     assert result.score > -0.1
-    assert DECODER.align(emissions, "the hat").score < -100
+    unexpected = DECODER.align(emissions, "the hat")
+    assert times(unexpected) == times(result)
+    assert unexpected.score < -100
 
 
 def test_errors():
@@ -312,7 +282,7 @@ def test_a_text_stays_whole_though_its_sentences_are_spoken_twice():
 def test_text_that_the_audio_lacks_is_marked():
     words = random_words(300, seed=3)
     said = words[:100] + words[200:]
-    with pytest.warns(UserWarning, match="audio lacks most of words 100 to 199"):
+    with pytest.warns(UserWarning, match="audio lacks words 100 to 199"):
         result = DECODER.align(speak(" ".join(said)), " ".join(words))
     assert [word.text for word in result.words] == words
     assert [word.start for word in result.words if word.aligned] == starts(said)

@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/heartbeat.h"
-#include "tensorflow_addons_like/core/util/ctc/align/spelling_graph.h"
+#include "tensorflow_addons_like/core/util/ctc/align/script.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
 
 namespace tfal::ctc {
@@ -28,7 +29,11 @@ struct Alignment {
   std::vector<Token> tokens;
   // By token: the positions of its letters, an empty range for a space.
   std::vector<std::pair<int32_t, int32_t>> letters;
-  double score = 0;  // The path's log probability. A gap takes the best labels.
+  // The best labels of the frames in the gaps, and all separators.
+  std::vector<Token> in_gaps;
+  // The path's log probability. A gap takes the best labels. Other speech that
+  // the path passes over counts as blanks.
+  double score = 0;
   // Outside the gaps, the least likely frame whose best class it does not take.
   Discard worst_discard = {0, 0};
   // False if the effort ran out while a wider band might have a better path.
@@ -42,10 +47,11 @@ struct Alignment {
 struct Mismatch {
   int32_t start, end;
   int32_t first_position, end_position;
+  int32_t heard;  // The letters of its frames' best labels.
   bool unspoken;  // Whether it is the text that has more.
 };
 
-// Both throw InvalidArgument for bad emissions, and for too few frames.
+// Both throw InvalidArgument for bad emissions, and Align for too few frames.
 Alignment Align(const Keys& keys, const Script& script,
                 const Emissions& emissions, InputType input_type,
                 const AlignmentEffort& effort = {},

@@ -5,11 +5,14 @@
 #include <cmath>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 namespace tfal::ctc {
 namespace {
 
 constexpr double kSeedBits = 20;
+// In a long text a seed needs this many more than the text's own length has.
+constexpr double kSpareSeedBits = 4;
 constexpr int kMaxSeedSize = 32;
 // A seed that the text holds more often says little, and costs the most.
 constexpr size_t kMaxSeedRepeats = 128;
@@ -20,11 +23,16 @@ constexpr int32_t kJumpCost = 12;
 int SeedSize(std::string_view text) {
   std::array<int64_t, 256> counts = {};
   for (const char byte : text) ++counts[static_cast<uint8_t>(byte)];
+  const double known =
+      text.size() -
+      std::exchange(counts[static_cast<uint8_t>(Letters::kUnknown)], 0);
   double bits = 0;
   for (const double count : counts) {
-    if (count > 0) bits -= count / text.size() * std::log2(count / text.size());
+    if (count > 0) bits -= count / known * std::log2(count / known);
   }
-  return std::ceil(kSeedBits / std::max(bits, kSeedBits / kMaxSeedSize));
+  const double wanted =
+      std::max(kSeedBits, std::log2(text.size() + 1) + kSpareSeedBits);
+  return std::ceil(wanted / std::max(bits, wanted / kMaxSeedSize));
 }
 
 int32_t ShortestRun(int32_t seed_size) { return 2 * seed_size - 2; }

@@ -14,6 +14,8 @@ namespace tfal::ctc {
 // Bytes without spaces or ASCII capitals, each with the frame or the position
 // that it came from.
 struct Letters {
+  static constexpr char kUnknown = '\xff';  // No text has it.
+
   std::string bytes;
   std::vector<int32_t> places;
 

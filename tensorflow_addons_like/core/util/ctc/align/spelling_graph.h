@@ -2,66 +2,53 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_SPELLING_GRAPH_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_SPELLING_GRAPH_H_
 
-#include <algorithm>
 #include <cstdint>
-#include <string>
 #include <vector>
 
+#include "tensorflow_addons_like/core/util/ctc/align/script.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
 
 namespace tfal::ctc {
-
-// A text as the labels' keys, with single spaces between its words.
-// A position is an offset into `bytes`, from 0 to their number.
-struct Script {
-  // Bytes that no text has. They stand around a word's pronunciations and
-  // between them, and a path takes one of those.
-  static constexpr char kOpen = '\xfd', kOr = '\xfe', kClose = '\xff';
-
-  // Where the text goes on from a position, which may end a pronunciation.
-  int32_t After(int32_t at) const {
-    if (bytes[at] != kOr && bytes[at] != kClose) return at;
-    return std::min(bytes.find(kClose, at), bytes.size() - 1) + 1;
-  }
-
-  std::string bytes;
-  // The positions of the bytes that a path may leave out. Keep their runs
-  // short.
-  std::vector<int32_t> optional;
-  // The positions at which the audio may hold speech that the text lacks.
-  std::vector<int32_t> gaps;
-  // The positions at which labels may have a break that the text lacks.
-  std::vector<int32_t> breaks;
-};
 
 // A state is a label that ends at some position, or the filler that waits
 // there. As in decoding, spaces may be doubled and may lead the text.
 class SpellingGraph {
  public:
   static constexpr int32_t kBlank = -1;
-  static constexpr int32_t kGap = -2;  // A filler that takes any label.
+  static constexpr int32_t kHold = -2;  // A blank inside a word.
+  // These fillers take any label: one where the script has a gap, and one
+  // between any two words, which has a cost to enter.
+  static constexpr int32_t kGap = -3, kOmission = -4;
 
   struct State {
-    int32_t label;  // A class, kBlank or kGap.
+    int32_t label;  // A class or a filler.
     int32_t position;
     // From its first byte that is no space to past its last. May be empty.
     int32_t letters_begin;
     int32_t letters_end;
+    float cost = 0;  // To enter it.
   };
 
-  // Throws InvalidArgument if the labels cannot spell the script.
-  SpellingGraph(const Keys& keys, const Script& script);
+  // Throws InvalidArgument if the labels cannot spell the script. `layout` must
+  // outlive the graph, which has no kOmission unless `may_omit`.
+  SpellingGraph(const Keys& keys, const Script& script,
+                const ScriptLayout& layout, bool may_omit);
 
   // In order of position. A path starts from state 0, before the first frame.
   const std::vector<State>& states() const { return states_; }
-  int32_t last_position() const { return first_state_.size() - 2; }
-  // The first state at or after a position, which may be one past the last.
-  int32_t FirstStateAt(int32_t position) const {
-    return first_state_[position];
+  int32_t DepthOf(int32_t state) const {
+    return layout_.Depth(states_[state].position);
   }
+  int32_t last_depth() const { return layout_.last_depth(); }
+  // The first state at or after a depth, which may be one past the last.
+  int32_t FirstStateAt(int32_t depth) const { return first_at_depth_[depth]; }
   // A path ends in this state or a later one.
   int32_t first_final_state() const { return first_final_state_; }
-  // The most positions that one frame can advance.
+  // What it costs to leave out the rest of the script. It may be infinite.
+  float CostToEnd(int32_t state) const {
+    return costs_to_end_[states_[state].position];
+  }
+  // The most depth that one frame can gain.
   int32_t longest_step() const { return longest_step_; }
   int64_t fewest_frames() const { return fewest_frames_; }
 
@@ -74,14 +61,17 @@ class SpellingGraph {
   struct Arc {
     int32_t from;
     State state;
+    int skips = 0;  // Those that it has taken.
   };
   class Matcher;
 
   void Connect(const std::vector<Arc>& arcs);
   void CountFewestFrames();
 
+  const ScriptLayout& layout_;
   std::vector<State> states_;
-  std::vector<int32_t> first_state_;
+  std::vector<int32_t> first_at_depth_;
+  std::vector<float> costs_to_end_;  // By position.
   std::vector<int32_t> sources_;
   std::vector<int64_t> source_offsets_;
   int32_t first_final_state_ = 0;

@@ -1,27 +1,25 @@
-// The best path through a spelling graph, within a band of positions.
+// The best path through a spelling graph, within a band of depths.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_VITERBI_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_ALIGN_VITERBI_H_
 
 #include <cstdint>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/align/spelling_graph.h"
-#include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
-#include "tensorflow_addons_like/core/util/ctc/frames/frame_scanner.h"
+#include "tensorflow_addons_like/core/util/ctc/align/survey.h"
 
 namespace tfal::ctc {
 
-// For each frame, the lowest and the highest position that a path may be at.
+// For each frame, the lowest and the highest depth that a path may be at.
 class Band {
  public:
   struct Point {
     int64_t frame;
-    int64_t position;
+    int64_t depth;
   };
 
   // Starts empty.
-  Band(int64_t frames, int32_t last_position);
+  Band(int64_t frames, int32_t last_depth);
 
   // Adds the rectangle with these corners, and `margin` more on each side.
   void Cover(Point first, Point last, int64_t margin);
@@ -36,25 +34,10 @@ class Band {
   static constexpr int64_t kBlockFrames = 32;
 
  private:
-  int32_t last_position_;
+  int32_t last_depth_;
   std::vector<int32_t> lows_;
   std::vector<int32_t> highs_;
 };
-
-// Calls `visit(frame_number, frame)` for the frames from `begin` up to `end`.
-template <typename Visit>
-void ForEachFrame(FrameScanner& scanner, Emissions emissions, int64_t begin,
-                  int64_t end, const Heartbeat& heartbeat, Visit visit) {
-  emissions.frames = end;
-  while (begin < end) {
-    if (heartbeat) heartbeat();
-    const int count = scanner.Scan(emissions, begin);
-    for (int i = 0; i < count; ++i) visit(begin++, scanner.Get(i));
-  }
-}
-
-// A gap's best label costs this much, so that the text keeps its own frames.
-inline constexpr double kGapPenalty = 0.7;
 
 struct ViterbiPath {
   std::vector<int32_t> states;  // By frame. Empty if the band holds no path.
@@ -64,9 +47,18 @@ struct ViterbiPath {
 // There must be a frame. Memory grows with the band's width times the square
 // root of the number of frames. A label of probability 0 is a last resort.
 ViterbiPath FindBestPath(const SpellingGraph& graph, const Band& band,
-                         int blank, FrameScanner& scanner,
-                         const Emissions& emissions,
-                         const Heartbeat& heartbeat);
+                         Survey& survey);
+
+// The part of the frames and of the script from one point up to another.
+struct Region {
+  Band::Point first, last;
+};
+
+// Goes through each region in a narrow band around the best state so far, and
+// returns the points that it passed. None, if it did not come out at the end.
+std::vector<std::vector<Band::Point>> Scout(const SpellingGraph& graph,
+                                            const std::vector<Region>& regions,
+                                            int32_t margin, Survey& survey);
 
 }  // namespace tfal::ctc
 

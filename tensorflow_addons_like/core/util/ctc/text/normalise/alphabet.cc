@@ -15,10 +15,17 @@ using Fit = Alphabet::Fit;
 constexpr std::u32string_view kApostrophes = U"'’ʼ‘`´′";
 constexpr std::u32string_view kQuotes = U"\"“”„«»";
 constexpr std::u32string_view kHyphens = U"-‐‑";
+// Forms of one letter, which Arabic, Persian and Urdu texts mix.
+constexpr std::u32string_view kArabicForms[] = {
+    U"\u0627\u0671\u0672\u0673",         // Alef.
+    U"\u064a\u06cc\u0649",               // Yeh.
+    U"\u0643\u06a9\u06aa",               // Kaf.
+    U"\u0647\u06c1\u06be\u06d5\u0629"};  // Heh.
 // Letters that Unicode does not take apart.
 constexpr std::pair<char32_t, std::u32string_view> kPlainLetters[] = {
-    {U'ø', U"o"}, {U'ł', U"l"},  {U'đ', U"d"},  {U'ð', U"d"}, {U'ı', U"i"},
-    {U'ħ', U"h"}, {U'æ', U"ae"}, {U'œ', U"oe"}, {U'þ', U"th"}};
+    {U'ø', U"o"},  {U'ł', U"l"}, {U'đ', U"d"},  {U'ð', U"d"},
+    {U'ı', U"i"},  {U'ħ', U"h"}, {U'æ', U"ae"}, {U'œ', U"oe"},
+    {U'þ', U"th"}, {U'ŧ', U"t"}, {U'ґ', U"г"}};
 // It only stretches an Arabic word.
 constexpr char32_t kTatweel = 0x640;
 constexpr char32_t kFullWidthOffset = 0xfee0;
@@ -171,6 +178,9 @@ bool Alphabet::WriteLookAlike(char32_t code, std::u32string& out) const {
   if (IsApostrophe(code)) others = kApostrophes.substr(0, 4);
   if (kQuotes.find(code) != kQuotes.npos) others = kQuotes.substr(0, 1);
   if (kHyphens.find(code) != kHyphens.npos) others = kHyphens;
+  for (const std::u32string_view forms : kArabicForms) {
+    if (forms.find(code) != forms.npos) others = forms;
+  }
   return std::any_of(others.begin(), others.end(), [&](char32_t other) {
     return WriteAsIs({&other, 1}, out);
   });

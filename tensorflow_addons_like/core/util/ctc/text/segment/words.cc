@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/normalise/alphabet.h"
 
 namespace tfal::ctc {
 
@@ -14,6 +15,13 @@ bool IsLetter(char32_t code) {
   const CharacterKind kind = KindOf(code);
   return (kind == CharacterKind::kLetter || kind == CharacterKind::kDigit) &&
          !IsApostrophe(code);
+}
+
+bool ContinuesLetter(char32_t code) {
+  // The vowel AM of Thai and Lao, and half-width voicing marks, are letters.
+  constexpr Text kTrailing = U"\u0e33\u0eb3\uff9e\uff9f";
+  return KindOf(code) == CharacterKind::kMark ||
+         kTrailing.find(code) != Text::npos;
 }
 
 bool IsSpoken(std::string_view word) {
@@ -37,7 +45,7 @@ std::vector<Text> SplitAtSpaces(Text text) {
   return words;
 }
 
-std::vector<Text> SplitUnspaced(const Alphabet& alphabet, Text word) {
+std::vector<Text> SplitUnspaced(Text word) {
   std::vector<Text> parts;
   size_t begin = 0, end = 0;  // Opening brackets wait after `end`.
   std::optional<bool> was_unspaced;
@@ -45,10 +53,9 @@ std::vector<Text> SplitUnspaced(const Alphabet& alphabet, Text word) {
     const char32_t code = word[at];
     if (kOpening.find(code) != Text::npos) continue;
     const bool unspaced = IsUnspaced(code);
-    const bool attached = KindOf(code) == CharacterKind::kMark
-                              ? !unspaced || !alphabet.Has(code)
-                          : unspaced ? kClosing.find(code) != Text::npos
-                                     : !IsLetter(code) && !IsSpokenSign(code);
+    const bool attached = ContinuesLetter(code) ||
+                          (unspaced ? kClosing.find(code) != Text::npos
+                                    : !IsLetter(code) && !IsSpokenSign(code));
     if (!attached) {
       if (was_unspaced && (unspaced || *was_unspaced)) {
         parts.push_back(word.substr(begin, end - begin));

@@ -5,22 +5,22 @@
 #include <string_view>
 #include <vector>
 
-#include "tensorflow_addons_like/core/util/ctc/text/normalise/alphabet.h"
-
 namespace tfal::ctc {
 
 using Text = std::u32string_view;
 
 // A letter or a digit, but no apostrophe.
 bool IsLetter(char32_t code);
+// Whether it belongs to the letter before it, as a tone mark does.
+bool ContinuesLetter(char32_t code);
 // False for punctuation that stands alone.
 bool IsSpoken(std::string_view word);
 
 // Both give views of their input. This one splits at any white space.
 std::vector<Text> SplitAtSpaces(Text text);
 // "用Python写。" gives 用, Python, 写 and 。. Brackets, other scripts'
-// punctuation, and accents that are no labels stay with a neighbour.
-std::vector<Text> SplitUnspaced(const Alphabet& alphabet, Text word);
+// punctuation, and accents stay with a neighbour.
+std::vector<Text> SplitUnspaced(Text word);
 
 }  // namespace tfal::ctc
 

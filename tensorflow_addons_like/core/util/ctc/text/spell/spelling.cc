@@ -167,7 +167,7 @@ std::vector<Spelling> Spell(const Keys& keys, Text word, bool turkic) {
     const bool has_break = CanSpell(keys, key, true);
     return {{bytes, std::move(key), {}, has_break}};
   }
-  const std::vector<Text> texts = SplitUnspaced(keys.alphabet(), word);
+  const std::vector<Text> texts = SplitUnspaced(word);
   std::vector<Part> parts;
   for (const Text text : texts) parts.push_back(SpellPart(keys, text, turkic));
   JoinParts(keys, parts);
