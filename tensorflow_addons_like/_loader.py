@@ -1,4 +1,4 @@
-"""Loads a library only into the release of its framework that it was built for.
+"""Loads a library only into the releases of its framework that it was built for.
 
 `tfal new` copies this file into the packages it writes, so it stands alone.
 """
@@ -8,7 +8,7 @@ import mmap
 import re
 from typing import Any
 
-# The build rules put this note into each library.
+# The build rules put this note into each library. A portable one has ">=" and a floor.
 _STAMP = re.compile(rb"tfal-built-for (tensorflow|torch) ([!-~]+)\0")
 
 TITLES = {"tensorflow": "TensorFlow", "torch": "PyTorch"}
@@ -24,8 +24,18 @@ def built_for(path: str) -> tuple[str, str] | None:
         return (stamp[1].decode(), stamp[2].decode()) if stamp else None
 
 
+def is_portable(built: str) -> bool:
+    return built.startswith(">=")
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:2]]
+
+
 def compatible_versions(framework: str, version: str) -> str:
     """The versions that share this one's binary interface, as pip spells them."""
+    if is_portable(version):
+        return version
     numbers = re.findall(r"\d+", version)
     if framework == "tensorflow":
         return ".".join([*numbers[:2], "*"])
@@ -34,6 +44,8 @@ def compatible_versions(framework: str, version: str) -> str:
 
 def is_compatible(framework: str, built: str, installed: str) -> bool:
     """Whether a library built for one version loads into the other."""
+    if is_portable(built):
+        return _release(installed) >= _release(built)
     return len({compatible_versions(framework, v) for v in (built, installed)}) == 1
 
 
@@ -48,13 +60,19 @@ def rebuild_advice(framework: str) -> str:
 def check_release(path: str, framework: str, installed: str) -> None:
     """Raises ImportError if the library is for another release than `installed`."""
     stamp = built_for(path)
-    if stamp and not is_compatible(framework, stamp[1], installed):
-        title, needed = TITLES[framework], compatible_versions(*stamp)
+    if not stamp or is_compatible(framework, stamp[1], installed):
+        return
+    title, needed = TITLES[framework], compatible_versions(*stamp)
+    if is_portable(needed):
         raise ImportError(
-            f"{path} was built for {title} {stamp[1]}, but {title} {installed} is "
-            f"installed. Either install {title} {needed}, or build the package "
-            f"again: {rebuild_advice(framework)}."
+            f"{path} needs {title} {needed[2:]} or later, but {title} {installed} is "
+            "installed. Upgrade it."
         )
+    raise ImportError(
+        f"{path} was built for {title} {stamp[1]}, but {title} {installed} is "
+        f"installed. Either install {title} {needed}, or build the package "
+        f"again: {rebuild_advice(framework)}."
+    )
 
 
 def _import_for(path: str, framework: str) -> Any:
@@ -65,9 +83,10 @@ def _import_for(path: str, framework: str) -> Any:
         stamp = built_for(path)
         if error.name != framework or stamp is None:
             raise
+        equals = "" if is_portable(stamp[1]) else "=="
         raise ModuleNotFoundError(
             f"{TITLES[framework]} is not installed. This package was built for "
-            f"{framework}=={compatible_versions(*stamp)}: install that with pip.",
+            f"{framework}{equals}{compatible_versions(*stamp)}: install that with pip.",
             name=framework,
         ) from None
     check_release(path, framework, module.__version__)

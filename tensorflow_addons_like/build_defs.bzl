@@ -4,122 +4,13 @@ docs/build-rules.md is the reference. Loading this file needs neither framework.
 """
 
 load("//tools/rules:files.bzl", "wheel_manifest")
-load("//tools/rules:nvcc.bzl", "nvcc_objects")
+load("//tools/rules:libraries.bzl", "common", "shared_library")
+load("//tools/rules:tensorflow.bzl", _tf_custom_op_library = "tf_custom_op_library")
+load("//tools/rules:torch.bzl", _torch_cc_binary = "torch_cc_binary", _torch_custom_class_library = "torch_custom_class_library")
 
-# An op built as C++20 asks for Abseil symbols that TensorFlow's library lacks,
-# while PyTorch's headers need C++20.
-_TENSORFLOW_COPTS = ["-std=c++17", "-Wno-sign-compare"]
-_TORCH_COPTS = ["-std=c++20"]
-
-# The attributes that hold for every target of a macro.
-_COMMON_ATTRS = ["features", "tags", "target_compatible_with", "testonly", "visibility"]
-
-def _common(attrs):
-    return {name: attrs[name] for name in _COMMON_ATTRS if name in attrs}
-
-def _if_cuda(values):
-    return select({Label("//third_party:using_cuda"): values, "//conditions:default": []})
-
-def _shared_library(name, version_script, linkopts = [], deps = [], **attrs):
-    native.cc_binary(
-        name = name,
-        linkshared = True,
-        linkopts = linkopts + ["-Wl,--version-script=$(location %s)" % version_script],
-        deps = deps + [version_script],
-        **attrs
-    )
-
-def _registering_library(name, stamp, **attrs):
-    """Defines STEM.so, and STEM_lib for linking the same code into a program."""
-    stem = name.removesuffix(".so")
-
-    # Nothing refers to the objects that register ops, so a linker would drop them.
-    native.cc_library(name = stem + "_lib", alwayslink = True, linkstatic = True, **attrs)
-    _shared_library(
-        name = stem + ".so",
-        version_script = Label("//tools/rules:hide_core.lds"),
-        deps = [stem + "_lib", stamp],
-        **_common(attrs)
-    )
-    if name == stem:
-        native.alias(name = name, actual = stem + ".so", **_common(attrs))
-
-def tf_custom_op_library(name, srcs = [], gpu_srcs = [], deps = [], copts = [], linkopts = [], **attrs):
-    """Builds TensorFlow ops as STEM.so and as the alwayslink library STEM_lib.
-
-    Args:
-      name: STEM.so, or STEM.
-      srcs: C++ sources and headers.
-      gpu_srcs: sources and headers for nvcc, used only under --config=cuda. All
-        sources are then compiled with GOOGLE_CUDA=1.
-      deps: C++ libraries. TensorFlow is added.
-      copts: compiler options. Those with -D, -U and -I reach nvcc too.
-      linkopts: linker options.
-      **attrs: other attributes of cc_library.
-    """
-    deps = deps + [Label("//third_party:tensorflow_cc")]
-    if gpu_srcs:
-        objects = name.removesuffix(".so") + "_gpu_objects"
-        cuda = [Label("@local_cuda//:runtime")]
-        preprocessor_copts = [opt for opt in copts if opt[:2] in ["-D", "-U", "-I"]] if type(copts) == "list" else []
-        nvcc_objects(
-            name = objects,
-            srcs = gpu_srcs,
-            copts = ["-DGOOGLE_CUDA=1"] + preprocessor_copts,
-            nvcc = Label("@local_cuda//:nvcc"),
-            deps = deps + cuda,
-            tags = ["manual"],
-            testonly = attrs.get("testonly"),
-        )
-        srcs = srcs + _if_cuda([objects])
-        copts = copts + _if_cuda(["-DGOOGLE_CUDA=1"])
-        deps = deps + _if_cuda(cuda)
-    _registering_library(
-        name,
-        stamp = Label("@local_tensorflow//:stamp"),
-        srcs = srcs,
-        copts = _TENSORFLOW_COPTS + copts,
-        linkopts = linkopts,
-        deps = deps,
-        **attrs
-    )
-
-def torch_custom_class_library(name, srcs = [], deps = [], copts = [], linkopts = [], **attrs):
-    """Builds TorchScript classes and ops as STEM.so and as the alwayslink library STEM_lib.
-
-    Args:
-      name: STEM.so, or STEM.
-      srcs: C++ sources and headers.
-      deps: C++ libraries. PyTorch is added.
-      copts: compiler options.
-      linkopts: linker options.
-      **attrs: other attributes of cc_library.
-    """
-    _registering_library(
-        name,
-        stamp = Label("@local_torch//:stamp"),
-        srcs = srcs,
-        copts = _TORCH_COPTS + copts,
-        linkopts = linkopts,
-        deps = deps + [Label("//third_party:torch_cc")],
-        **attrs
-    )
-
-def torch_cc_binary(name, deps = [], copts = [], **attrs):
-    """Builds a C++ program that links PyTorch and no Python.
-
-    Args:
-      name: the program's name.
-      deps: C++ libraries, among them the STEM_lib of each class that it loads.
-      copts: compiler options.
-      **attrs: other attributes of cc_binary.
-    """
-    native.cc_binary(
-        name = name,
-        copts = _TORCH_COPTS + copts,
-        deps = deps + [Label("@local_torch//:runtime")],
-        **attrs
-    )
+tf_custom_op_library = _tf_custom_op_library
+torch_cc_binary = _torch_cc_binary
+torch_custom_class_library = _torch_custom_class_library
 
 def nanobind_extension(name, deps = [], copts = [], **attrs):
     """Builds the Python module NAME.so, and the py_library NAME that holds it.
@@ -130,14 +21,14 @@ def nanobind_extension(name, deps = [], copts = [], **attrs):
       copts: compiler options.
       **attrs: other attributes of cc_binary, srcs among them.
     """
-    _shared_library(
+    shared_library(
         name = name + ".so",
         version_script = Label("//tools/rules:python_extension.lds"),
         copts = ["-fvisibility=hidden", "-fno-strict-aliasing"] + copts,
         deps = deps + [Label("@local_nanobind//:nanobind")],
         **attrs
     )
-    native.py_library(name = name, data = [name + ".so"], **_common(attrs))
+    native.py_library(name = name, data = [name + ".so"], **common(attrs))
 
 def if_tensorflow(values, otherwise = []):
     """Selects `values` if the build has TensorFlow."""
@@ -159,7 +50,7 @@ def wheel_builder(name, deps, pyproject = "pyproject.toml", data = [], **attrs):
       **attrs: other attributes of py_binary.
     """
     manifest = name + "_manifest"
-    wheel_manifest(name = manifest, deps = deps, pyproject = pyproject, **_common(attrs))
+    wheel_manifest(name = manifest, deps = deps, pyproject = pyproject, **common(attrs))
     main = Label("//tools/rules:build_wheel.py")
     native.py_binary(
         name = name,

@@ -1,0 +1,2 @@
+/* A portable library only registers itself, and binds to no other C++ library. */
+{ local: *; };
