@@ -15,6 +15,18 @@ py_library(
     ],
 )
 
+# For every release from 2.16 on, so it brings no TensorFlow. It lacks MyAdd.
+py_library(
+    name = "portable",
+    srcs = [":sources"],
+    data = ["//tensorflow_addons_like/core/kernels:portable/_ctc_ops.so"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//tensorflow_addons_like",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
 # A wheel without this adapter still has these, so that importing it explains why.
 filegroup(
     name = "sources",

@@ -81,6 +81,28 @@ def _padded(
     return CTCPaddedOutput(text, score, *dense)
 
 
+def _check_ranks(lengths: list[Any], phrases: list[Any]) -> None:
+    """In the kernel's words. The op's shape function cannot tell its lists apart."""
+    for tensors, rank, expectation in [
+        (lengths, 1, "lengths must be [batch]"),
+        (phrases[:1], 1, "hotwords must be a list of strings"),
+        (phrases[1:], 2, "item_hotwords must be [batch, phrases]"),
+    ]:
+        if tensors and (shape := tensors[0].shape).rank not in (None, rank):
+            raise ValueError(f"{expectation}, but has shape {tuple(shape)}")
+
+
+def _set_shapes(
+    emissions: Any, nbest: int | None, results: list[Any], splits: list[Any]
+) -> None:
+    """The op's shape function cannot read `nbest`."""
+    batch = emissions.shape.with_rank(3)[0]
+    for tensor in results:
+        tensor.set_shape([batch] if nbest is None else [batch, nbest])
+    for tensor in splits:
+        tensor.set_shape([None if batch is None else batch * (nbest or 1) + 1])
+
+
 def decode(
     resource: _resource.DecoderResource,
     emissions: Any,
@@ -106,6 +128,9 @@ def decode(
         else _resource.ops.ctc_decoder_decode_top_k(*inputs, classes, nbest=nbest or 0)
     )
     _resource.show(warning)
+    if not tf.executing_eagerly():
+        _check_ranks(lengths, phrases)
+        _set_shapes(values, nbest, [text, score], [label_splits, word_splits])
     labels = tf.RaggedTensor.from_row_splits(labels, label_splits, validate=False)
     words = tf.RaggedTensor.from_row_splits(words, word_splits, validate=False)
     fields = [labels, words, *map(words.with_values, word_fields)]

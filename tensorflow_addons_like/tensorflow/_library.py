@@ -1,6 +1,6 @@
 """Loads this package's op libraries."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from tensorflow_addons_like import _adapters, _loader
 
@@ -8,3 +8,16 @@ from tensorflow_addons_like import _adapters, _loader
 def load(name: str) -> Any:
     """Returns the module of a library's ops, or raises ImportError with the cure."""
     return _loader.load_op_library(_adapters.adapter_path(name, "tensorflow"))
+
+
+def optional_op(library: str, op: str) -> Any:
+    """Returns the op, or without its library a function that raises the cure."""
+    try:
+        return getattr(load(library), op)
+    except ImportError as error:
+        cure = str(error)
+
+    def missing(*args: Any, **kwargs: Any) -> NoReturn:
+        raise ImportError(cure)
+
+    return missing

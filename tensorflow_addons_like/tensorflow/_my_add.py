@@ -15,6 +15,7 @@ def my_add(x: Any, y: Any, name: str | None = None) -> tf.Tensor:
     `my_add([5, 4, 3], [1, 2, 3])` is `[0, 6, 6]`. The sum wraps on overflow.
 
     Raises:
+        ImportError: The package is a portable wheel, which lacks this op.
         ValueError: The shapes are known to differ when a graph is built.
         tf.errors.InvalidArgumentError: The shapes differ when the op runs.
     """

@@ -7,4 +7,4 @@ __all__ = ["ctc_beam_search_decoder_with_param", "my_add"]
 ctc_beam_search_decoder_with_param = _library.load(
     "ctc_ops"
 ).ctc_beam_search_decoder_with_param
-my_add = _library.load("my_add_ops").my_add
+my_add = _library.optional_op("my_add_ops", "my_add")

@@ -25,6 +25,8 @@ file_tree(
         "//:bazelw",
         "//tensorflow_addons_like:build_defs.bzl",
         "//third_party:toolkit_files",
+        "//third_party/tensorflow:toolkit_files",
+        "//tools/include:toolkit_files",
         "//tools/rules:toolkit_files",
         "//tools/testing:toolkit_files",
     ],

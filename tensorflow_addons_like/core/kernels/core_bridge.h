@@ -1,90 +1,88 @@
-// What every kernel needs to call the core: its types, its threads and a
-// boundary that no exception crosses.
+// What every kernel needs to call the core: its types, errors and warnings.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_KERNELS_CORE_BRIDGE_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_KERNELS_CORE_BRIDGE_H_
 
-#include <algorithm>
-#include <cstdint>
-#include <exception>
-#include <functional>
-#include <new>
+#include <chrono>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
-#include "tensorflow/core/framework/cancellation.h"
-#include "tensorflow/core/framework/op_kernel.h"
-#include "tensorflow/core/util/work_sharder.h"
+#include "tensorflow_addons_like/core/kernels/runtime.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/emissions.h"
+#include "tfal/tf_op.h"
 
 namespace tfal {
 
-struct StepCancelled {};
-
-// Runs `body`, which returns a status, and turns what it throws into one.
-template <typename Body>
-absl::Status CatchErrors(Body&& body) {
-  try {
-    return body();
-  } catch (const InvalidArgument& error) {
-    return absl::InvalidArgumentError(error.what());
-  } catch (const FormatError& error) {
-    return absl::DataLossError(error.what());
-  } catch (const FileError& error) {
-    return absl::Status(absl::ErrnoToStatusCode(error.error_number()),
-                        error.what());
-  } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
-  } catch (const StepCancelled&) {
-    return absl::CancelledError("the step was cancelled");
-  } catch (const std::exception& error) {
-    return absl::InternalError(error.what());
-  }
-}
-
-// A kernel that may throw.
-class CoreKernel : public tensorflow::OpKernel {
+// Gives codes to those of the core's exceptions that tf_op.h does not know.
+class CoreKernel {
  public:
-  using OpKernel::OpKernel;
+  virtual ~CoreKernel() = default;
 
-  void Compute(tensorflow::OpKernelContext* context) final {
-    OP_REQUIRES_OK(context, CatchErrors([&] { return Run(context); }));
+  void Compute(tf::Context& context) const {
+    try {
+      Run(context);
+    } catch (const FormatError& error) {
+      throw tf::Error(TF_DATA_LOSS, error.what());
+    } catch (const FileError& error) {
+      const tf::Status status;
+      TF_SetStatusFromIOError(status, error.error_number(), "");
+      throw tf::Error(TF_GetCode(status), error.what());
+    }
   }
 
  private:
-  virtual absl::Status Run(tensorflow::OpKernelContext* context) = 0;
+  virtual void Run(tf::Context& context) const = 0;
 };
 
-inline Heartbeat StopWhenCancelled(tensorflow::OpKernelContext* context) {
-  return [manager = context->cancellation_manager()] {
-    if (manager != nullptr && manager->IsCancelled()) throw StepCancelled();
-  };
-}
-
-// `type` is one of the four that the ops allow.
-inline ctc::ElementType ElementTypeOf(tensorflow::DataType type) {
-  switch (type) {
-    case tensorflow::DT_HALF:
+// `tensor` has one of the four types that the ops allow.
+inline ctc::ElementType ElementTypeOf(const tf::Tensor& tensor) {
+  switch (tensor.dtype()) {
+    case TF_HALF:
       return ctc::ElementType::kFloat16;
-    case tensorflow::DT_BFLOAT16:
+    case TF_BFLOAT16:
       return ctc::ElementType::kBfloat16;
-    case tensorflow::DT_DOUBLE:
+    case TF_DOUBLE:
       return ctc::ElementType::kFloat64;
     default:
       return ctc::ElementType::kFloat32;
   }
 }
 
-// Calls `worker`, which must not throw, on as many intra-op threads as a batch
-// of `items` can use.
-inline void OnThreads(tensorflow::OpKernelContext* context, int64_t items,
-                      const std::function<void()>& worker) {
-  // High enough that TensorFlow gives each worker a thread.
-  constexpr int64_t kWorkerCost = 1'000'000'000;
-  const auto& pool = *context->device()->tensorflow_cpu_worker_threads();
-  tensorflow::Shard(pool.num_threads, pool.workers,
-                    std::min<int64_t>(pool.num_threads, items), kWorkerCost,
-                    [&](int64_t, int64_t) { worker(); });
+inline std::optional<tf::Tensor> OptionalInput(tf::Context& context,
+                                               const char* name) {
+  const std::vector<tf::Tensor> list = context.input_list(name);
+  if (list.size() > 1) {
+    throw InvalidArgument(Concat(name, " must be at most one tensor"));
+  }
+  return list.empty() ? std::nullopt : std::optional(list[0]);
 }
+
+inline ctc::TopClasses TopClassesOf(const tf::Tensor& values,
+                                    const tf::Tensor& classes) {
+  ctc::CheckTopKShapes(values.shape(), classes.shape());
+  return classes.flat<int32_t>().data();
+}
+
+// At most one line a minute: a server may have the same cause in every request.
+class OccasionalLog {
+ public:
+  void Warn(std::string_view text) {
+    if (text.empty()) return;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (next_ && Clock::now() < *next_) return;
+    next_ = Clock::now() + std::chrono::minutes(1);
+    runtime::LogWarning(std::string(text));
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::mutex mutex_;
+  std::optional<Clock::time_point> next_;
+};
 
 }  // namespace tfal
 

@@ -1,50 +1,50 @@
+// The kernel of the drop-in op.
+
 #include <algorithm>
 #include <limits>
 #include <optional>
 #include <vector>
 
-#include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow_addons_like/core/kernels/core_bridge.h"
+#include "tensorflow_addons_like/core/kernels/runtime.h"
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/ctc_beam_search.h"
+#include "tfal/tf_op.h"
 
 namespace tfal {
 namespace {
 
-using ::tensorflow::OpKernelContext;
-using ::tensorflow::Tensor;
-
 // Per item, its paths. An item may have fewer than were asked for.
 using BatchPaths = std::vector<std::vector<ctc::Path>>;
 
-void CheckRank(const Tensor& tensor, int rank, const char* expectation) {
-  if (tensor.dims() != rank) {
+void CheckRank(const tf::Tensor& tensor, int rank, const char* expectation) {
+  if (tensor.rank() != rank) {
     throw InvalidArgument(Concat(expectation, " (rank ", rank,
                                  "), but has shape ",
-                                 tensor.shape().DebugString()));
+                                 tf::ToString(tensor.shape())));
   }
 }
 
 // Writes every item's path number `path` as one sparse tensor.
-absl::Status WriteSparse(OpKernelContext* context, const BatchPaths& batch,
-                         int path, int top_paths) {
-  const auto labels_of = [&](size_t item) -> absl::Span<const int32_t> {
-    if (path >= static_cast<int>(batch[item].size())) return {};
-    return batch[item][path].labels;
+void WriteSparse(tf::Context& context, const BatchPaths& batch, int path,
+                 int top_paths) {
+  const auto labels_of = [&](size_t item) -> tf::Span<const int32_t> {
+    if (path >= static_cast<int>(batch[item].size())) return {nullptr, 0};
+    const std::vector<int32_t>& labels = batch[item][path].labels;
+    return {labels.data(), static_cast<int64_t>(labels.size())};
   };
   int64_t count = 0, longest = 0;
   for (size_t item = 0; item < batch.size(); ++item) {
     count += labels_of(item).size();
-    longest = std::max<int64_t>(longest, labels_of(item).size());
+    longest = std::max(longest, labels_of(item).size());
   }
-  Tensor *indices, *values, *shape;
-  TF_RETURN_IF_ERROR(context->allocate_output(path, {count, 2}, &indices));
-  TF_RETURN_IF_ERROR(
-      context->allocate_output(top_paths + path, {count}, &values));
-  TF_RETURN_IF_ERROR(
-      context->allocate_output(2 * top_paths + path, {2}, &shape));
-  int64_t* index = indices->flat<int64_t>().data();
-  int64_t* value = values->flat<int64_t>().data();
+  const auto allocate = [&](int list, const tf::Shape& shape) {
+    const int output = list * top_paths + path;
+    return context.allocate_output(output, shape).flat<int64_t>().data();
+  };
+  int64_t* index = allocate(0, {count, 2});
+  int64_t* value = allocate(1, {count});
+  int64_t* const shape = allocate(2, {2});
   for (size_t item = 0; item < batch.size(); ++item) {
     int64_t position = 0;
     for (const int32_t label : labels_of(item)) {
@@ -53,87 +53,79 @@ absl::Status WriteSparse(OpKernelContext* context, const BatchPaths& batch,
       *value++ = label;
     }
   }
-  shape->vec<int64_t>()(0) = batch.size();
-  shape->vec<int64_t>()(1) = longest;
-  return absl::OkStatus();
+  shape[0] = batch.size();
+  shape[1] = longest;
 }
 
-class CTCBeamSearchDecoderWithParamOp : public CoreKernel {
+class CTCBeamSearchDecoderWithParamOp {
  public:
-  explicit CTCBeamSearchDecoderWithParamOp(
-      tensorflow::OpKernelConstruction* context)
-      : CoreKernel(context) {
-    const auto read = [context](const char* name, auto* value) {
-      OP_REQUIRES_OK(context, context->GetAttr(name, value));
-    };
-    read("beam_width", &options_.beam_width);
-    read("top_paths", &options_.top_paths);
-    read("merge_repeated", &options_.merge_repeated);
-    read("label_selection_size", &options_.selection.size);
-    read("label_selection_margin", &options_.selection.margin);
-    read("blank_index", &options_.blank);
+  explicit CTCBeamSearchDecoderWithParamOp(tf::Construction& node) {
+    options_.beam_width = node.attr<int64_t>("beam_width");
+    options_.top_paths = node.attr<int64_t>("top_paths");
+    options_.merge_repeated = node.attr<bool>("merge_repeated");
+    options_.selection.size = node.attr<int64_t>("label_selection_size");
+    options_.selection.margin = node.attr<float>("label_selection_margin");
+    options_.blank = node.attr<int64_t>("blank_index");
+  }
+
+  void Compute(tf::Context& context) const {
+    WriteOutputs(context, Decode(context));
   }
 
  private:
-  absl::Status Run(OpKernelContext* context) override {
-    return WriteOutputs(context, Decode(context));
-  }
-
-  BatchPaths Decode(OpKernelContext* context) const {
-    const Tensor& inputs = context->input(0);
-    const Tensor& lengths = context->input(1);
+  BatchPaths Decode(tf::Context& context) const {
+    const tf::Tensor inputs = context.input(0);
+    const tf::Tensor sequence_length = context.input(1);
     CheckRank(inputs, 3, "inputs must be [time, batch, classes]");
-    CheckRank(lengths, 1, "sequence_length must be [batch]");
-    const int64_t items = inputs.dim_size(1);
-    const int64_t classes = inputs.dim_size(2);
+    CheckRank(sequence_length, 1, "sequence_length must be [batch]");
+    const auto lengths = sequence_length.flat<int32_t>();
+    const int64_t items = inputs.dim(1);
+    const int64_t classes = inputs.dim(2);
     options_.Check(classes);
-    ctc::EmissionsBatch batch{inputs.data(), ElementTypeOf(inputs.dtype()),
-                              items,         inputs.dim_size(0),
+    ctc::EmissionsBatch batch{inputs.data(), ElementTypeOf(inputs),
+                              items,         inputs.dim(0),
                               classes,       /*item_stride=*/classes};
-    ctc::CheckLengthCount(lengths.NumElements(), batch.items);
+    ctc::CheckLengthCount(lengths.size(), batch.items);
     batch.frame_stride = items * classes;
 
     BatchPaths paths(items);
-    const Heartbeat heartbeat = StopWhenCancelled(context);
+    const Heartbeat heartbeat = runtime::StopWhenCancelled(context);
     WorkQueue queue(items);
-    OnThreads(context, items, [&] {
+    runtime::OnThreads(context, items, [&] {
       std::optional<ctc::BeamSearch> search;
       queue.Drain([&](int64_t item) {
         if (!search) search.emplace(options_, classes);
-        paths[item] = search->Decode(
-            batch.Item(item, lengths.vec<int32_t>()(item)), heartbeat);
+        paths[item] =
+            search->Decode(batch.Item(item, lengths[item]), heartbeat);
       });
     });
     queue.RethrowFailure();
     return paths;
   }
 
-  absl::Status WriteOutputs(OpKernelContext* context,
-                            const BatchPaths& batch) const {
+  void WriteOutputs(tf::Context& context, const BatchPaths& batch) const {
     const int top_paths = static_cast<int>(options_.top_paths);
     for (int path = 0; path < top_paths; ++path) {
-      TF_RETURN_IF_ERROR(WriteSparse(context, batch, path, top_paths));
+      WriteSparse(context, batch, path, top_paths);
     }
-    Tensor* output;
-    TF_RETURN_IF_ERROR(context->allocate_output(
-        3 * top_paths, {static_cast<int64_t>(batch.size()), top_paths},
-        &output));
-    auto scores = output->matrix<float>();
-    scores.setConstant(-std::numeric_limits<float>::infinity());
-    for (size_t item = 0; item < batch.size(); ++item) {
+    const int64_t items = batch.size();
+    const auto scores =
+        context.allocate_output(3 * top_paths, {items, top_paths})
+            .flat<float>();
+    std::fill(scores.begin(), scores.end(),
+              -std::numeric_limits<float>::infinity());
+    for (int64_t item = 0; item < items; ++item) {
       for (size_t path = 0; path < batch[item].size(); ++path) {
-        scores(item, path) = batch[item][path].log_probability;
+        scores[item * top_paths + path] = batch[item][path].log_probability;
       }
     }
-    return absl::OkStatus();
   }
 
   ctc::BeamSearchOptions options_;
 };
 
-REGISTER_KERNEL_BUILDER(
-    Name("CTCBeamSearchDecoderWithParam").Device(tensorflow::DEVICE_CPU),
-    CTCBeamSearchDecoderWithParamOp);
+TFAL_REGISTER_KERNEL("CTCBeamSearchDecoderWithParam",
+                     CTCBeamSearchDecoderWithParamOp);
 
 }  // namespace
 }  // namespace tfal

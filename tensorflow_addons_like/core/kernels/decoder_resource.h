@@ -4,20 +4,18 @@
 
 #include <memory>
 #include <mutex>
-#include <string>
 #include <utility>
 
-#include "tensorflow/core/framework/op_kernel.h"
-#include "tensorflow/core/framework/resource_base.h"
 #include "tensorflow_addons_like/core/kernels/resource_handles.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
+#include "tfal/tf_op.h"
 
 namespace tfal {
 
 using SharedDecoder = std::shared_ptr<const ctc::HostedDecoder>;
 
 // Empty at first, and then one decoder for good.
-class DecoderResource : public tensorflow::ResourceBase {
+class DecoderResource : public Resource {
  public:
   static constexpr char kKind[] = "a CTC decoder";
 
@@ -31,20 +29,17 @@ class DecoderResource : public tensorflow::ResourceBase {
     if (!decoder_) decoder_ = std::move(decoder);
   }
 
-  std::string DebugString() const override { return kKind; }
-
  private:
   mutable std::mutex mutex_;
   SharedDecoder decoder_;
 };
 
 // The decoder of input 0.
-inline absl::StatusOr<SharedDecoder> DecoderOf(
-    tensorflow::OpKernelContext* context) {
-  TF_ASSIGN_OR_RETURN(const DecoderResource* resource,
-                      ResourceOf<DecoderResource>(context, 0));
-  if (SharedDecoder decoder = resource->decoder()) return decoder;
-  return absl::FailedPreconditionError(
+inline SharedDecoder DecoderOf(tf::Context& context) {
+  SharedDecoder decoder = ResourceOf<DecoderResource>(context, 0)->decoder();
+  if (decoder) return decoder;
+  throw tf::Error(
+      TF_FAILED_PRECONDITION,
       "the decoder is not loaded. A session must first run the model's "
       "initializer; a Keras layer needs its .keras file, not just its config");
 }

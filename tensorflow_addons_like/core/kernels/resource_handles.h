@@ -1,89 +1,62 @@
-// Handles that own their resources. A `Resource` says what it is in `kKind`.
+// Handles that own their resources.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_KERNELS_RESOURCE_HANDLES_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_KERNELS_RESOURCE_HANDLES_H_
 
-#include <iterator>
-#include <map>
+#include <memory>
 #include <mutex>
 #include <string>
-#include <utility>
 
-#include "tensorflow/core/framework/op_kernel.h"
-#include "tensorflow/core/framework/resource_base.h"
-#include "tensorflow/core/framework/resource_handle.h"
-#include "tensorflow_addons_like/core/kernels/core_bridge.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tfal/tf_op.h"
 
 namespace tfal {
 
-// Nodes with one `shared_name` give one resource, and keep it alive. Without a
-// name each run makes a new one.
-template <typename Resource>
-class HandleOp : public CoreKernel {
+// A subclass says what it is in `kKind`.
+class Resource {
  public:
-  explicit HandleOp(tensorflow::OpKernelConstruction* context)
-      : CoreKernel(context) {
-    OP_REQUIRES_OK(context, context->GetAttr("shared_name", &name_));
-  }
+  Resource();
+  Resource(const Resource&) = delete;
+  virtual ~Resource();
+
+  // The name in its handles. No other resource has it, even in another process.
+  const std::string& key() const { return key_; }
 
  private:
-  using Pointer = tensorflow::core::RefCountPtr<Resource>;
-
-  virtual Resource* Make() const = 0;
-
-  absl::Status Run(tensorflow::OpKernelContext* context) final {
-    tensorflow::Tensor* output;
-    TF_RETURN_IF_ERROR(context->allocate_output(0, {}, &output));
-    output->scalar<tensorflow::ResourceHandle>()() =
-        tensorflow::ResourceHandle::MakeRefCountingHandle(
-            Get(context).release(), context->device()->name());
-    return absl::OkStatus();
-  }
-
-  Pointer Get(tensorflow::OpKernelContext* context) {
-    if (name_.empty()) return Pointer(Make());
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (!named_) named_ = Named(context->resource_manager());
-    return named_.GetNewRef();
-  }
-
-  // `scope` keeps sessions apart. The resource manager cannot hold the names:
-  // it would own a resource until an op destroyed it, and TensorFlow runs such
-  // an op too early when a loaded model is saved again, and not at all in a
-  // cycle.
-  Pointer Named(const void* scope) const {
-    using Weak = tensorflow::core::WeakPtr<Resource>;
-    static std::mutex mutex;
-    static auto& all = *new std::map<std::pair<const void*, std::string>, Weak>;
-    const std::lock_guard<std::mutex> lock(mutex);
-    for (auto entry = all.begin(); entry != all.end();) {
-      entry = entry->second.GetNewRef() ? std::next(entry) : all.erase(entry);
-    }
-    auto& entry = all.try_emplace({scope, name_}, nullptr).first->second;
-    Pointer resource = entry.GetNewRef();
-    if (!resource) {
-      resource.reset(Make());
-      entry = Weak(resource.get());
-    }
-    return resource;
-  }
-
-  std::string name_;
-  std::mutex mutex_;
-  Pointer named_;
+  const std::string key_;
 };
 
-// The resource of an input, which keeps it alive.
-template <typename Resource>
-absl::StatusOr<Resource*> ResourceOf(tensorflow::OpKernelContext* context,
-                                     int index) {
-  const tensorflow::Tensor& input = context->input(index);
-  if (input.NumElements() == 1) {
-    const auto& handle = input.flat<tensorflow::ResourceHandle>()(0);
-    if (handle.IsRefCounting()) return handle.GetResource<Resource>();
-  }
-  return absl::InvalidArgumentError(Concat(
-      "the handle is not that of ", Resource::kKind, " in this process"));
+// Nodes of a session with one `shared_name` give one resource, and keep it
+// alive. Without a name each run makes a new one.
+class HandleOp {
+ public:
+  // Ops with another `kind` have their own names.
+  HandleOp(tf::Construction& node, const char* kind)
+      : kind_(kind), name_(node.attr<std::string>("shared_name")) {}
+  virtual ~HandleOp() = default;
+
+  void Compute(tf::Context& context);
+
+ private:
+  virtual std::shared_ptr<Resource> Make() const = 0;
+
+  std::shared_ptr<Resource> MakeAndEnter() const;
+  std::shared_ptr<Resource> Named(tf::Context& context);
+
+  const std::string kind_;
+  const std::string name_;
+  std::mutex mutex_;
+  std::shared_ptr<Resource> named_;
+};
+
+// Null unless the input is one handle, of a live Resource.
+std::shared_ptr<Resource> FindResource(tf::Context& context, int index);
+
+template <typename Kind>
+std::shared_ptr<Kind> ResourceOf(tf::Context& context, int index) {
+  auto resource = std::dynamic_pointer_cast<Kind>(FindResource(context, index));
+  if (resource) return resource;
+  throw InvalidArgument(
+      Concat("the handle is not that of ", Kind::kKind, " in this process"));
 }
 
 }  // namespace tfal

@@ -1,32 +1,23 @@
-#include "tensorflow/core/framework/op.h"
-#include "tensorflow/core/framework/shape_inference.h"
+#include "tfal/tf_op.h"
 
 namespace tfal {
 namespace {
 
-using ::tensorflow::shape_inference::DimensionHandle;
-using ::tensorflow::shape_inference::InferenceContext;
-using ::tensorflow::shape_inference::ShapeHandle;
-
-absl::Status BeamSearchShapes(InferenceContext* c) {
-  ShapeHandle inputs, lengths;
-  TF_RETURN_IF_ERROR(c->WithRank(c->input(0), 3, &inputs));
-  TF_RETURN_IF_ERROR(c->WithRank(c->input(1), 1, &lengths));
-  DimensionHandle batch;
-  TF_RETURN_IF_ERROR(c->Merge(c->Dim(inputs, 1), c->Dim(lengths, 0), &batch));
-  int32_t top_paths;
-  TF_RETURN_IF_ERROR(c->GetAttr("top_paths", &top_paths));
+void BeamSearchShapes(tf::ShapeContext& c) {
+  const int64_t batch = tf::Merge(c.input(0, 3)[1], c.input(1, 1)[0]);
+  // No attribute can be read here, so `top_paths` comes from the outputs'
+  // count.
+  int outputs = 0;
+  while (c.set_output(outputs, {tf::kUnknown})) ++outputs;
+  const int top_paths = outputs / 3;
   for (int path = 0; path < top_paths; ++path) {
-    const DimensionHandle labels = c->UnknownDim();
-    c->set_output(path, c->Matrix(labels, 2));
-    c->set_output(top_paths + path, c->Vector(labels));
-    c->set_output(2 * top_paths + path, c->Vector(2));
+    c.set_output(path, {tf::kUnknown, 2});
+    c.set_output(2 * top_paths + path, {2});
   }
-  c->set_output(3 * top_paths, c->Matrix(batch, top_paths));
-  return absl::OkStatus();
+  c.set_output(3 * top_paths, {batch, top_paths});
 }
 
-REGISTER_OP("CTCBeamSearchDecoderWithParam")
+TFAL_REGISTER_OP("CTCBeamSearchDecoderWithParam")
     .Input("inputs: T")
     .Input("sequence_length: int32")
     .Attr("beam_width: int >= 1")
