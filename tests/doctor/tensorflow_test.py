@@ -9,7 +9,7 @@ from tests.doctor.clinic import assert_diagnosis, doctor, stamped_for_version_1
 
 def test_environment():
     output = doctor(status=0)
-    assert re.search(r"Instruction set: +(avx512|avx2|portable)\n", output)
+    assert re.search(r"Instruction set: +(avx512|avx2|neon|portable)\n", output)
     assert re.search(rf"TensorFlow: +{tf.__version__} in ", output)
     assert f"built for {tf.__version__}\n" in output
     for flag in tf.sysconfig.get_compile_flags() + tf.sysconfig.get_link_flags():

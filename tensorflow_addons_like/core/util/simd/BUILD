@@ -6,13 +6,10 @@ cc_library(
     name = "kernels",
     srcs = [
         "arithmetic.inc",
-        "avx2.cc",
-        "avx512.cc",
         "beam_kernels.inc",
         "frame_kernels.inc",
         "kernels.cc",
         "kernels.inc",
-        "portable.cc",
         "vectors.inc",
     ],
     hdrs = ["kernels.h"],
@@ -21,7 +18,10 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/frames:__pkg__",
         "//tensorflow_addons_like/core/util/ctc/search:__subpackages__",
     ],
-    deps = ["//tensorflow_addons_like/core/util/base:branch_free"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:branch_free",
+        "//third_party:highway",
+    ],
 )
 
 cc_unit_test(

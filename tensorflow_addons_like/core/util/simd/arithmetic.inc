@@ -2,7 +2,7 @@
 
 // An exponential is 2^(n / kSteps) * 2^fraction. Where one shuffle can read a
 // table of 32 steps, the fraction is so small that a short series will do.
-constexpr int kStepBits = kLanes == 16 ? 5 : 0;
+constexpr int kStepBits = HWY_TARGET == HWY_AVX3 ? 5 : 0;
 constexpr int kSteps = 1 << kStepBits;
 constexpr int kStepShift = 23 - kStepBits;
 
@@ -30,15 +30,15 @@ constexpr auto kExpSeries = [] {
 // rounded up to e^-69, which spares the processor its slow subnormal numbers.
 // Each step waits for the last, so several vectors take each step together.
 template <int kCount>
-[[gnu::always_inline]] TFAL_SIMD void AddExps(const Floats* x, Floats* sums) {
+HWY_INLINE void AddExps(const Floats* x, Floats* sums) {
   constexpr float kLog2E = 1.44269504f;
   // Adding this leaves n, and an exponent's bias, in the mantissa's low bits.
   constexpr float kRounder = 0x1.8p23f / kSteps + 127;
   Floats rounded[kCount], fraction[kCount], power[kCount];
   for (int u = 0; u < kCount; ++u) {
-    const Floats clamped = Max(Splat(-69), x[u]);
+    const Floats clamped = RaiseTo(Splat(-69), x[u]);
     rounded[u] = MulAdd(clamped, Splat(kLog2E), Splat(kRounder));
-    fraction[u] = MulAdd(clamped, Splat(kLog2E), kRounder - rounded[u]);
+    fraction[u] = MulAdd(clamped, Splat(kLog2E), Splat(kRounder) - rounded[u]);
     power[u] = Splat(kExpSeries[0]);
   }
 #pragma GCC unroll 5
@@ -47,24 +47,27 @@ template <int kCount>
       power[u] = MulAdd(power[u], fraction[u], Splat(kExpSeries[term]));
     }
   }
-  using Bits = uint32_t __attribute__((vector_size(sizeof(Floats))));
   for (int u = 0; u < kCount; ++u) {
-    Bits step = Bits(rounded[u]) << kStepShift;
-    if constexpr (kSteps == 32) {
-      step += Bits(LookUp(kStepTable, Ints(rounded[u])));
-    }
-    sums[u] = MulAdd(power[u], Floats(step), sums[u]);
+    const Ints n = BitCast(kInts, rounded[u]);
+    Ints step = hn::ShiftLeft<kStepShift>(n);
+#if HWY_TARGET == HWY_AVX3
+    // The instruction reads only the low bits of n.
+    step += TwoTablesLookupLanes(LoadU(kInts, &kStepTable[0]),
+                                 LoadU(kInts, &kStepTable[kLanes]),
+                                 hn::Indices512<int32_t>{n.raw});
+#endif
+    sums[u] = MulAdd(power[u], BitCast(kFloats, step), sums[u]);
   }
 }
 
-TFAL_SIMD Floats Exp(Floats x) {
-  Floats sum = {};
+inline Floats Exp(Floats x) {
+  Floats sum = Zero(kFloats);
   AddExps<1>(&x, &sum);
   return sum;
 }
 
 // log((1 + s) / (1 - s)), to 2e-8 for |s| <= 1/2.
-TFAL_SIMD Floats LogOfRatio(Floats s) {
+inline Floats LogOfRatio(Floats s) {
   const Floats s2 = s * s;
   const Floats s4 = s2 * s2;
   Floats series = MulAdd(s2, Splat(0.378780984f), Splat(0.154915528f));
@@ -75,17 +78,18 @@ TFAL_SIMD Floats LogOfRatio(Floats s) {
 }
 
 // log(1 + x), for x in [0, 2].
-TFAL_SIMD Floats LogOnePlus(Floats x) { return LogOfRatio(x / (x + 2)); }
+inline Floats LogOnePlus(Floats x) { return LogOfRatio(x / (x + Splat(2))); }
 
-TFAL_SIMD Floats Log(Floats x) {
-  constexpr int32_t kSqrtHalfBits = 0x3f3504f3;
+inline Floats Log(Floats x) {
+  const Ints sqrt_half = Set(kInts, 0x3f3504f3);
   // Scaling first makes subnormal numbers normal.
-  const Ints bits = Ints(x * 0x1p24f) & 0x7fffffff;
-  const Ints exponent = (bits - kSqrtHalfBits) >> 23;
+  const Ints bits = BitCast(kInts, Abs(x * Splat(0x1p24f))) - sqrt_half;
+  const Ints exponent = hn::ShiftRight<23>(bits) - Set(kInts, 24);
   const Floats mantissa =
-      Floats(((bits - kSqrtHalfBits) & 0x7fffff) + kSqrtHalfBits);
+      BitCast(kFloats, (bits & Set(kInts, 0x7fffff)) + sqrt_half);
   const Floats log =
-      MulAdd(__builtin_convertvector(exponent - 24, Floats),
-             Splat(0.693147181f), LogOfRatio((mantissa - 1) / (mantissa + 1)));
-  return x > 0 ? log : (x == 0 ? Splat(-kInfinity) : x);
+      MulAdd(ConvertTo(kFloats, exponent), Splat(0.693147181f),
+             LogOfRatio((mantissa - Splat(1)) / (mantissa + Splat(1))));
+  return IfThenElse(x > Zero(kFloats), log,
+                    IfThenElse(x == Zero(kFloats), Splat(-kInfinity), x));
 }

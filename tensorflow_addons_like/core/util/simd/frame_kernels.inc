@@ -3,46 +3,45 @@
 constexpr int kFloatsPerLine = 16;
 
 // Adds addresses, not pointers, since past the last frame there is no object.
-[[gnu::always_inline]] inline void Prefetch(const float* row, int64_t ahead) {
+HWY_INLINE void Prefetch(const float* row, int64_t ahead) {
   const uintptr_t address =
       reinterpret_cast<uintptr_t>(row) + ahead * sizeof(float);
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
 }
 
-TFAL_SIMD void WidenFloat16(const uint16_t* values, int count, float* out) {
+inline void WidenFloat16(const uint16_t* values, int count, float* out) {
   int i = 0;
   for (; i + kLanes <= count; i += kLanes) {
-    Store(LoadHalves(values + i), out + i);
+    StoreU(LoadHalves(values + i), kFloats, out + i);
   }
   if (i == count) return;
   uint16_t tail[kLanes] = {};
-  __builtin_memcpy(tail, values + i, (count - i) * sizeof *values);
-  const Floats wide = LoadHalves(tail);
-  __builtin_memcpy(out + i, &wide, (count - i) * sizeof *out);
+  std::memcpy(tail, values + i, (count - i) * sizeof *values);
+  StoreN(LoadHalves(tail), kFloats, out + i, count - i);
 }
 
-TFAL_SIMD void WidenBfloat16(const uint16_t* values, int count, float* out) {
+inline void WidenBfloat16(const uint16_t* values, int count, float* out) {
   for (int i = 0; i < count; ++i) {
     const uint32_t bits = uint32_t{values[i]} << 16;
-    __builtin_memcpy(out + i, &bits, sizeof bits);
+    std::memcpy(out + i, &bits, sizeof bits);
   }
 }
 
-TFAL_SIMD ValueSummary Summarize(const float* values, int count) {
-  Floats negated_min = Splat(-kInfinity), max = negated_min, sum = {};
+inline ValueSummary Summarize(const float* values, int count) {
+  Floats min = Splat(kInfinity), max = Splat(-kInfinity), sum = Zero(kFloats);
   for (int i = 0; i < count; i += kLanes) {
-    const int lanes = LanesLeft(count - i);
-    const Floats v = LoadFirst(values + i, lanes, values[i]);
-    negated_min = Max(-v, negated_min);
+    const Floats v = LoadFirst(values + i, count - i, values[i]);
+    min = Min(v, min);
     max = Max(v, max);
-    sum += LoadFirst(values + i, lanes, 0);
+    sum += LoadFirst(values + i, count - i, 0);
   }
-  return {-ReduceMax(negated_min), ReduceSum(sum), ReduceMax(max)};
+  return {ReduceMin(kFloats, min), ReduceSum(kFloats, sum),
+          ReduceMax(kFloats, max)};
 }
 
-TFAL_SIMD void LogAll(const float* values, int count, float* out) {
+inline void LogAll(const float* values, int count, float* out) {
   for (int i = 0; i < count; i += kLanes) {
-    Store(Log(LoadFirst(values + i, LanesLeft(count - i), 1)), out + i);
+    StoreU(Log(LoadFirst(values + i, count - i, 1)), kFloats, out + i);
   }
 }
 
@@ -54,40 +53,40 @@ struct Selector {
   int count = 0;
 
   // `v` holds the logits from class `first` on.
-  TFAL_SIMD void Offer(Floats v, int first, Floats floor) {
-    const unsigned blank_lane = blank - first;
-    const Lanes lanes =
-        AtLeast(v, floor) & ~(blank_lane < kLanes ? Lanes{1} << blank_lane : 0);
-    Store(Compress(LaneIndices() + first, lanes), labels + count);
-    Store(Floats(Compress(Ints(v), lanes)), logits + count);
-    count += CountLanes(lanes);
+  inline void Offer(Floats v, int first, Floats floor) {
+    const Ints classes = Iota(kInts, first);
+    const Mask lanes =
+        AndNot(RebindMask(kFloats, classes == Set(kInts, blank)), v >= floor);
+    StoreChosen(classes, lanes, labels + count);
+    StoreChosen(v, lanes, logits + count);
+    count += Count(lanes);
   }
 
   // In a wide frame most stretches hold nothing, so one test skips them. It
   // reads `highs`, if SurveyWide has left them.
-  [[gnu::always_inline]] TFAL_SIMD void OfferFrame(
-      const float* row, int classes, Floats floor,
-      const float* highs = nullptr) {
+  HWY_INLINE void OfferFrame(const float* row, int classes, Floats floor,
+                             const float* highs = nullptr) {
     int i = 0;
     for (int high = 0; i <= classes - kStretch; i += kStretch, high += kLanes) {
       const float* at = row + i;
       const Floats best =
           highs != nullptr
-              ? Load(highs + high)
-              : Max(Max(Load(at), Load(at + kLanes)),
-                    Max(Load(at + 2 * kLanes), Load(at + 3 * kLanes)));
-      if (__builtin_expect(AtLeast(best, floor) == 0, 1)) continue;
+              ? LoadU(kFloats, highs + high)
+              : Max(Max(LoadU(kFloats, at), LoadU(kFloats, at + kLanes)),
+                    Max(LoadU(kFloats, at + 2 * kLanes),
+                        LoadU(kFloats, at + 3 * kLanes)));
+      if (HWY_LIKELY(AllFalse(kFloats, best >= floor))) continue;
       for (int j = 0; j < kStretch; j += kLanes)
-        Offer(Load(at + j), i + j, floor);
+        Offer(LoadU(kFloats, at + j), i + j, floor);
     }
     for (; i < classes; i += kLanes) {
-      Offer(LoadFirst(row + i, LanesLeft(classes - i), -kInfinity), i, floor);
+      Offer(LoadFirst(row + i, classes - i, -kInfinity), i, floor);
     }
   }
 };
 
-TFAL_SIMD int Select(const float* logits, int classes, int blank, float floor,
-                     int32_t* labels, float* selected) {
+inline int Select(const float* logits, int classes, int blank, float floor,
+                  int32_t* labels, float* selected) {
   Selector selector{blank, labels, selected};
   selector.OfferFrame(logits, classes, FiniteFloor(floor));
   return selector.count;
@@ -96,26 +95,27 @@ TFAL_SIMD int Select(const float* logits, int classes, int blank, float floor,
 // A value that `wanted` + 1 logits reach, one of which may be the blank. Each
 // lane of `peaks` is the largest of its own share of the frame.
 template <int kVectors>
-TFAL_SIMD float FloorForBest(const Floats* peaks, int wanted) {
+inline float FloorForBest(const Floats* peaks, int wanted) {
   float values[kVectors * kLanes];
   int32_t higher[kVectors * kLanes];
-  __builtin_memcpy(values, peaks, sizeof values);
+  std::memcpy(values, peaks, sizeof values);
   CountHigher(values, kVectors * kLanes, higher);
-  Floats negated = Splat(-kInfinity);
+  Floats lowest = Splat(kInfinity);
   for (int u = 0; u < kVectors; ++u) {
-    negated =
-        Load(higher + u * kLanes) <= wanted ? Max(-peaks[u], negated) : negated;
+    const Mask is_beaten = RebindMask(
+        kFloats, LoadU(kInts, higher + u * kLanes) > Set(kInts, wanted));
+    lowest = IfThenElse(is_beaten, lowest, Min(peaks[u], lowest));
   }
-  return -ReduceMax(negated);
+  return ReduceMin(kFloats, lowest);
 }
 
-TFAL_SIMD float SelectionFloor(float peak, float margin) {
+inline float SelectionFloor(float peak, float margin) {
   return margin < 0 ? kInfinity : peak - margin;
 }
 
 // Frames of a few vectors stay in registers, and take no branch.
 template <int kVectors>
-TFAL_SIMD void ScanNarrow(const ScanRequest request, const ScanResult result) {
+inline void ScanNarrow(const ScanRequest request, const ScanResult result) {
   Selector selector{request.blank, result.labels, result.logits};
   constexpr int kLast = (kVectors - 1) * kLanes;
   for (int frame = 0; frame < request.frames; ++frame) {
@@ -128,21 +128,22 @@ TFAL_SIMD void ScanNarrow(const ScanRequest request, const ScanResult result) {
     Floats peaks = v[kVectors - 1] =
         LoadFirst(row + kLast, request.classes - kLast, -kInfinity);
     for (int i = 0; i < kVectors - 1; ++i) {
-      v[i] = Load(row + i * kLanes);
+      v[i] = LoadU(kFloats, row + i * kLanes);
       peaks = Max(v[i], peaks);
     }
-    const float peak = ReduceMax(peaks);
+    const float peak = ReduceMax(kFloats, peaks);
     const Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
 #pragma GCC unroll 8
     for (int i = 0; i < kVectors; ++i) {
       selector.Offer(v[i], i * kLanes, floor);
-      v[i] -= peak;
+      v[i] -= Splat(peak);
     }
-    Floats sums[kVectors] = {};
+    Floats sums[kVectors];
+    for (Floats& sum : sums) sum = Zero(kFloats);
     AddExps<kVectors>(v, sums);
     for (int i = 1; i < kVectors; ++i) sums[0] += sums[i];
     result.peak[frame] = peak;
-    result.log_sum[frame] = ReduceSum(sums[0]);
+    result.log_sum[frame] = ReduceSum(kFloats, sums[0]);
     result.end[frame] = selector.count;
   }
 }
@@ -154,12 +155,12 @@ struct Survey {
 };
 
 // `highs` gets each stretch's largest logit in every lane.
-[[gnu::always_inline]] TFAL_SIMD Survey SurveyWide(const float* row,
-                                                   int classes, float shift,
-                                                   float* highs) {
+HWY_INLINE Survey SurveyWide(const float* row, int classes, float shift,
+                             float* highs) {
   constexpr int kFloatsAhead = 2048;
   Survey survey;
-  Floats sums[kUnroll] = {};
+  Floats sums[kUnroll];
+  for (Floats& sum : sums) sum = Zero(kFloats);
   survey.peaks = Splat(-kInfinity);
   int i = 0;
   for (; i + kStretch <= classes; i += kStretch, highs += kLanes) {
@@ -167,48 +168,49 @@ struct Survey {
       Prefetch(row, kFloatsAhead + i + line);
     }
     Floats v[kUnroll];
-    for (int u = 0; u < kUnroll; ++u) v[u] = Load(row + i + u * kLanes);
+    for (int u = 0; u < kUnroll; ++u)
+      v[u] = LoadU(kFloats, row + i + u * kLanes);
     const Floats high = Max(Max(v[0], v[1]), Max(v[2], v[3]));
-    Store(high, highs);
+    StoreU(high, kFloats, highs);
     survey.peaks = Max(high, survey.peaks);
-    for (Floats& lanes : v) lanes -= shift;
+    for (Floats& lanes : v) lanes -= Splat(shift);
     AddExps<kUnroll>(v, sums);
   }
   for (; i < classes; i += kLanes) {
-    const Floats v = LoadFirst(row + i, LanesLeft(classes - i), -kInfinity);
+    const Floats v = LoadFirst(row + i, classes - i, -kInfinity);
     survey.peaks = Max(v, survey.peaks);
-    sums[0] += Exp(v - shift);
+    sums[0] += Exp(v - Splat(shift));
   }
-  survey.sum = ReduceSum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  survey.sum = ReduceSum(kFloats, (sums[0] + sums[1]) + (sums[2] + sums[3]));
   return survey;
 }
 
 // As FloorForBest, for more logits than one vector of peaks can bound.
-TFAL_SIMD float FloorForMany(const float* highs, int stretches, int wanted) {
+inline float FloorForMany(const float* highs, int stretches, int wanted) {
   Floats peaks[kUnroll];
   for (int u = 0; u < kUnroll; ++u) {
     peaks[u] = Splat(-kInfinity);
     for (int i = u; i < stretches; i += kUnroll) {
-      peaks[u] = Max(Load(highs + i * kLanes), peaks[u]);
+      peaks[u] = Max(LoadU(kFloats, highs + i * kLanes), peaks[u]);
     }
   }
   return FloorForBest<kUnroll>(peaks, wanted);
 }
 
 // A wide frame is read once, and then only where it has something to select.
-TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
+inline void ScanWide(const ScanRequest request, const ScanResult result) {
   Selector selector{request.blank, result.labels, result.logits};
   const int classes = request.classes;
   float* const highs = result.scratch;
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
     const Survey survey = SurveyWide(row, classes, 0, highs);
-    const float peak = result.peak[frame] = ReduceMax(survey.peaks);
+    const float peak = result.peak[frame] = ReduceMax(kFloats, survey.peaks);
     result.log_sum[frame] = survey.sum;
 
     Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
     const int wanted = request.wanted;
-    const int reaching = CountLanes(AtLeast(survey.peaks, floor));
+    const int reaching = Count(survey.peaks >= floor);
     if (wanted >= kLanes / 2) {
       if (kUnroll * reaching > wanted + 1) {
         floor =
@@ -224,28 +226,28 @@ TFAL_SIMD void ScanWide(const ScanRequest request, const ScanResult result) {
 
 // Wide frames' exponentials were summed without waiting for their peaks. This
 // divides those out, or sums again if one lies near the end of a float's range.
-TFAL_SIMD void SubtractPeaks(const ScanRequest& request,
-                             const ScanResult& result) {
+inline void SubtractPeaks(const ScanRequest& request,
+                          const ScanResult& result) {
   constexpr float kLowestPeak = -30, kHighestPeak = 60;
   for (int i = 0; i < request.frames; i += kLanes) {
-    const int frames = LanesLeft(request.frames - i);
-    const Floats peaks = LoadFirst(result.peak + i, frames, 0);
-    const Ints is_safe = (peaks >= kLowestPeak) & (peaks <= kHighestPeak);
-    Floats sums = LoadFirst(result.log_sum + i, frames, 1) /
-                  Exp(is_safe ? peaks : Floats{});
-    for (Lanes unsafe = Above(is_safe ? Floats{} : Splat(1), Floats{});
-         unsafe != 0; unsafe &= unsafe - 1) {
-      const int lane = __builtin_ctz(unsafe);
-      sums[lane] =
-          SurveyWide(request.logits + (i + lane) * request.frame_stride,
-                     request.classes, peaks[lane], result.scratch)
+    const Floats peaks = LoadFirst(result.peak + i, request.frames - i, 0);
+    const Mask is_safe =
+        And(peaks >= Splat(kLowestPeak), peaks <= Splat(kHighestPeak));
+    const Floats sums = LoadFirst(result.log_sum + i, request.frames - i, 1);
+    StoreU(sums / Exp(IfThenElseZero(is_safe, peaks)), kFloats,
+           result.log_sum + i);
+    for (uint64_t unsafe = BitsFromMask(kFloats, Not(is_safe)); unsafe != 0;
+         unsafe &= unsafe - 1) {
+      const int frame = i + hwy::Num0BitsBelowLS1Bit_Nonzero64(unsafe);
+      result.log_sum[frame] =
+          SurveyWide(request.logits + frame * request.frame_stride,
+                     request.classes, result.peak[frame], result.scratch)
               .sum;
     }
-    Store(sums, result.log_sum + i);
   }
 }
 
-TFAL_SIMD void Scan(const ScanRequest& request, const ScanResult& result) {
+inline void Scan(const ScanRequest& request, const ScanResult& result) {
   switch ((request.classes + kLanes - 1) / kLanes) {
     case 1:
       ScanNarrow<1>(request, result);

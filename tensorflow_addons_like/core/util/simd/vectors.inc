@@ -1,57 +1,86 @@
-// Vector types for the including file's kLanes and TFAL_SIMD. That file then
-// defines the primitives declared at the end, and includes kernels.inc.
+// Highway's vectors of 32-bit lanes. Its operations are found by their
+// arguments. It names a vector's type with a tag, here kFloats or kInts.
 
-using Floats = float __attribute__((vector_size(4 * kLanes)));
-using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
-using Lanes = uint32_t;  // A bit per lane.
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<float> kFloats;
+constexpr hn::ScalableTag<int32_t> kInts;
+using Floats = hn::Vec<hn::ScalableTag<float>>;
+using Ints = hn::Vec<hn::ScalableTag<int32_t>>;
+using Mask = hn::Mask<hn::ScalableTag<float>>;
+
+constexpr int kLanes = MaxLanes(kFloats);
+static_assert(kLanes >= 4 && kLanes <= kPadding);
+constexpr int kUnroll = 4;
+constexpr int kStretch = kUnroll * kLanes;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-TFAL_SIMD Floats Splat(float value) { return value - Floats{}; }
+HWY_INLINE Floats Splat(float value) { return Set(kFloats, value); }
 
-TFAL_SIMD Floats Load(const float* values) {
-  Floats v;
-  __builtin_memcpy(&v, values, sizeof v);
-  return v;
+HWY_INLINE int LanesLeft(int remaining) {
+  return remaining < kLanes ? remaining : kLanes;
 }
 
-TFAL_SIMD Ints Load(const int32_t* values) {
-  Ints v;
-  __builtin_memcpy(&v, values, sizeof v);
-  return v;
+// The lanes before `remaining`, which may be past the last.
+HWY_INLINE Mask Before(int remaining) {
+  return RebindMask(kFloats, Iota(kInts, 0) < Set(kInts, remaining));
 }
 
-TFAL_SIMD void Store(Floats v, float* out) {
-  __builtin_memcpy(out, &v, sizeof v);
+// Reads no more than `remaining` values. The other lanes get `fill`.
+HWY_INLINE Floats LoadFirst(const float* values, int remaining, float fill) {
+  return LoadNOr(Splat(fill), kFloats, values, LanesLeft(remaining));
 }
 
-TFAL_SIMD void Store(Ints v, int32_t* out) {
-  __builtin_memcpy(out, &v, sizeof v);
+HWY_INLINE Floats LoadHalves(const uint16_t* values) {
+  const auto bits = LoadU(hn::Rebind<uint16_t, decltype(kFloats)>(), values);
+  const hn::Rebind<hwy::float16_t, decltype(kFloats)> halves;
+  const Floats wide = PromoteTo(kFloats, BitCast(halves, bits));
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET_IS_NEON
+  return wide;
+#else
+  // Without an instruction for it, infinities and NaN come out as numbers.
+  return IfThenElse(Abs(wide) < Splat(0x1p16f), wide, wide | Splat(kInfinity));
+#endif
 }
 
-TFAL_SIMD Ints LaneIndices() {
-  static constexpr int32_t kIndices[] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                         8, 9, 10, 11, 12, 13, 14, 15};
-  return Load(kIndices);
+HWY_INLINE int Count(Mask lanes) {
+#if HWY_TARGET == HWY_SSE2
+  // It has no instruction for this. Here are all 16 answers, a hex digit each.
+  return 0x4332322132212110 >> (4 * BitsFromMask(kFloats, lanes)) & 0xf;
+#else
+  return CountTrue(kFloats, lanes);
+#endif
 }
 
-// `count` is in [0, kLanes].
-TFAL_SIMD Lanes FirstLanes(int count) { return (Lanes{1} << count) - 1; }
+// Writes the chosen lanes, and after them anything, to fill a whole vector.
+template <typename Vector>
+HWY_INLINE void StoreChosen(Vector v, Mask lanes, hn::TFromV<Vector>* out) {
+  Ints bits = BitCast(kInts, v);
+#if HWY_TARGET == HWY_AVX3
+  // Compress zeroes the other lanes, which has a false dependency on Zen.
+  bits.raw = _mm512_mask_compress_epi32(bits.raw, lanes.raw, bits.raw);
+#elif HWY_TARGET == HWY_SSE2
+  // Compress would move each byte on its own, and halve a search's speed.
+  const unsigned set = BitsFromMask(kFloats, lanes);
+  int32_t all[kLanes];
+  StoreU(bits, kInts, all);
+  bits = Dup128VecFromValues(kInts, all[__builtin_ctz(set | 8)],
+                             all[__builtin_ctz((set & (set - 1)) | 8)],
+                             all[(set & 7) == 7 ? 2 : 3], all[3]);
+#else
+  bits = Compress(bits, RebindMask(kInts, lanes));
+#endif
+  const hn::DFromV<Vector> tag;
+  StoreU(BitCast(tag, bits), tag, out);
+}
 
-// Reads only `count` values, in [0, kLanes]; the other lanes get `fill`.
-TFAL_SIMD Floats LoadFirst(const float* values, int count, float fill);
-TFAL_SIMD Floats LoadHalves(const uint16_t* values);
-TFAL_SIMD Floats MulAdd(Floats a, Floats b, Floats c);
-// Gives `b` where either is NaN.
-TFAL_SIMD Floats Max(Floats a, Floats b);
-TFAL_SIMD float ReduceMax(Floats v);
-TFAL_SIMD float ReduceSum(Floats v);
-TFAL_SIMD Lanes Above(Floats a, Floats b);
-TFAL_SIMD Lanes AtLeast(Floats a, Floats b);
-TFAL_SIMD Ints CountIfAbove(Ints counts, Floats a, Floats b);
-TFAL_SIMD int CountLanes(Lanes lanes);
-// Moves the chosen lanes to the front; the rest are unspecified.
-TFAL_SIMD Ints Compress(Ints v, Lanes lanes);
-// Reads a table of 32 by each lane's low bits. Only needed with 16 lanes.
-template <typename Table>
-TFAL_SIMD Ints LookUp(const Table& table, Ints places);
+// Max, but a NaN in `v` stays. Only x86's own instruction promises that.
+HWY_INLINE Floats RaiseTo(Floats floor, Floats v) {
+  return HWY_ARCH_X86 ? Max(floor, v) : IfThenElse(v < floor, floor, v);
+}
+
+// A floor that no -inf reaches.
+HWY_INLINE Floats FiniteFloor(float floor) {
+  return Max(Splat(floor), Splat(std::numeric_limits<float>::lowest()));
+}
