@@ -78,16 +78,18 @@ def model(args: argparse.Namespace) -> huggingface.AcousticModel:
     return found
 
 
+def model_option(args: argparse.Namespace, name: str) -> Any:
+    """A decoder's option as the files of --model tell it, or None."""
+    with contextlib.suppress(*_report.MISTAKES), _report.warnings_held():
+        own = ctc.Decoder.from_pretrained(args.model, lm=None, language=language(args))
+        return own.options[name]
+    return None
+
+
 def frame_rate(args: argparse.Namespace) -> float:
     """That of --model, which is loaded only if its files do not tell."""
     if "model_rate" not in args:
-        told = None
-        with contextlib.suppress(*_report.MISTAKES), _report.warnings_held():
-            own = ctc.Decoder.from_pretrained(
-                args.model, lm=None, language=language(args)
-            )
-            told = own.options["frame_rate"]
-        args.model_rate = told or model(args).frame_rate
+        args.model_rate = model_option(args, "frame_rate") or model(args).frame_rate
     return float(args.model_rate)
 
 

@@ -274,7 +274,10 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
                 f"--decoder {source} uses it"
             )
     reading["language"] = _audio.language(args)
-    return ctc.Decoder.from_pretrained(source, mmap=args.mmap, **reading, **options)
+    decoder = ctc.Decoder.from_pretrained(source, mmap=args.mmap, **reading, **options)
+    if args.model in (None, source) or args.language or decoder.options["language"]:
+        return decoder
+    return decoder.with_options(language=_audio.model_option(args, "language"))
 
 
 def _make_model(

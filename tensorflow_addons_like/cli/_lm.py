@@ -13,9 +13,6 @@ from tensorflow_addons_like.cli import _audio, _flags, _output, _report
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz))?$", re.I)
 _DIGIT = re.compile(r"\d")
-# Transcripts that spell their numbers out still have a few words such as "q4": one in
-# 360 of Earnings-22. They do a model no harm, and need not stop a build.
-_STRAY_SHARE = 1 / 200
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -99,25 +96,34 @@ def _speller(args: argparse.Namespace) -> ctc.Decoder | None:
     return decoder.with_options(language=None) if args.language == "none" else decoder
 
 
-def _checked_for_digits(sentences: Iterator[str], can_ask: bool) -> Iterator[str]:
-    """For labels that could never write them."""
-    words, figures, first = 0, 0, ""
-    for sentence in sentences:
-        words += sentence.count(" ") + 1
-        if _DIGIT.search(sentence):
-            found = list(filter(_DIGIT.search, sentence.split()))
-            figures, first = figures + len(found), first or found[0][:40]
-        yield sentence
-    cause = (
-        f"the labels cannot write the digits in {figures:,} of the text's "
-        f'{_report.count(words, "word")}, such as "{first}"'
-    )
+def _checked_for_digits(
+    sentences: Iterator[str], own: set[str], args: argparse.Namespace
+) -> Iterator[str]:
+    """Stops at a number that has digits other than the labels' `own`.
+
+    Transcripts that spell their numbers out still have names such as "q4". Those only
+    get a warning.
+    """
+    can_ask = args.language is None
     advice = "pass --language NAME, such as en, to write them as words"
-    if can_ask and figures > _STRAY_SHARE * words:
-        raise ValueError(f"{cause}; {advice}, or --language none to keep them")
-    if figures:
-        reason = advice if can_ask else "the language has no rules for numbers"
-        _report.warn(f"{cause}; {reason}")
+    count, first = 0, ""
+    for sentence in sentences:
+        for word in sentence.split() if _DIGIT.search(sentence) else ():
+            if own.issuperset(_DIGIT.findall(word)):
+                continue
+            if can_ask and not any(map(str.isalpha, word)):
+                raise ValueError(
+                    f'the labels cannot write numbers such as "{word[:40]}"; {advice}, '
+                    "or --language none to keep them"
+                )
+            count, first = count + 1, first or word[:40]
+        yield sentence
+    if count:
+        _report.warn(
+            f"the labels cannot write the digits in {_report.count(count, 'word')}, "
+            f'such as "{first}"; '
+            + (advice if can_ask else "the language has no rules for numbers")
+        )
 
 
 def _sentences(args: argparse.Namespace) -> Iterator[str]:
@@ -132,12 +138,10 @@ def _sentences(args: argparse.Namespace) -> Iterator[str]:
     )
     if not (builds and decoder) or args.language == "none":
         return sentences
-    if (
-        decoder.options["language"]
-        or len({*_DIGIT.findall("".join(decoder.labels))}) > 9
-    ):
+    own = {*_DIGIT.findall("".join(decoder.labels))}
+    if decoder.options["language"] or len(own) >= 10:
         return sentences
-    return _checked_for_digits(sentences, can_ask=args.language is None)
+    return _checked_for_digits(sentences, own, args)
 
 
 def _load(args: argparse.Namespace) -> ctc.LanguageModel:

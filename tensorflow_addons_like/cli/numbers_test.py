@@ -42,10 +42,16 @@ def test_figures_need_a_language(tfal, flags, message):
     assert not Path("m.lm").exists()
 
 
-def test_a_stray_digit_gets_only_a_warning(tfal):
+def test_one_number_among_many_words_needs_a_language(tfal):
+    Path("text").write_text("the boat sails\n" * 1000 + "for $49\n")
+    status, _, err = tfal(BUILD)
+    assert status and '"$49"; pass --language NAME' in err
+
+
+def test_a_name_with_a_digit_gets_only_a_warning(tfal):
     Path("text").write_text("the boat sails\n" * 100 + "in q4\n")
     status, _, err = tfal(BUILD)
-    assert status == 0 and '1 of the text\'s 302 words, such as "q4"' in err
+    assert status == 0 and '1 word, such as "q4"' in err
 
 
 def test_digits_are_kept_if_asked_for_or_if_the_labels_have_them(tfal):

@@ -46,7 +46,15 @@ NAMES = _LABEL_OPTIONS.union(
 )
 
 # These decide which readings of numbers go into the hotwords and the vocabulary.
-_FOR_READINGS = ("labels", "language", "lexicon", "pattern", "hotwords", "vocabulary")
+_FOR_READINGS = (
+    "labels",
+    "language",
+    "lexicon",
+    "pattern",
+    "hotwords",
+    "vocabulary",
+    "vocabulary_allows",
+)
 _ALLOWANCES = ("punctuation", "numbers")
 _WAV2VEC2_FRAME_RATE = 50.0
 
@@ -158,11 +166,13 @@ def _add_readings(spec: _native.DecoderSpec) -> None:
     if spec.language is None:
         return
     rows, words = spec.hotwords, spec.vocabulary
-    spoken = _for_labels.of_spec(spec) if rows or words else None
+    spoken = _for_labels.of_spec(spec) if rows or words is not None else None
     if spoken and (heard := spoken.hotwords(rows)) != rows:
         spec.hotwords, spec.given_hotwords = heard, rows
-    if spoken and words and (admitted := spoken.vocabulary(words)) != words:
-        spec.vocabulary, spec.given_vocabulary = admitted, words
+    if spoken and words is not None:
+        admitted = spoken.vocabulary(words, allows_numbers=spec.allows_numbers)
+        if admitted != words:
+            spec.vocabulary, spec.given_vocabulary = admitted, words
 
 
 def apply(options: Mapping[str, Any], spec: _native.DecoderSpec) -> None:
@@ -244,7 +254,9 @@ def read(spec: _native.DecoderSpec) -> dict[str, Any]:
         "frame_rate": spec.frame_rate,
         "language": spec.language,
         "lm": None if spec.lm is None else LanguageModel._wrap(spec.lm),
-        "vocabulary": spec.given_vocabulary or spec.vocabulary,
+        "vocabulary": spec.vocabulary
+        if spec.given_vocabulary is None
+        else spec.given_vocabulary,
         "vocabulary_allows": tuple(
             x for x in _ALLOWANCES if getattr(spec, f"allows_{x}")
         ),

@@ -94,6 +94,16 @@ def test_a_model_without_adapters_takes_a_language(tfal, folder):
     assert tfal(f"decode audio/a.WAV --model {folder} --language en")[:2] == plain[:2]
 
 
+def test_other_labels_get_the_models_language(tfal, folder):
+    shutil.copytree(folder, "named")
+    shutil.copy("named/vocab.json", "own.json")
+    Path("named/README.md").write_text("---\nlanguage: en\n---\n")
+    Path("refs.tsv").write_text("a\t21\n")
+    decode = "decode audio/a.WAV --model named --labels own.json --refs refs.tsv"
+    assert tfal(decode) == tfal(f"{decode} --language en")
+    assert tfal(decode) != tfal(f"{decode} --language none")
+
+
 def test_arrays_as_libraries_give_them(tmp_path, model):
     stereo = (np.stack([noise(1), noise(1) / 2], 1) * 32768).astype(np.int16)
     soundfile.write(tmp_path / "a.wav", stereo, 8000)

@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 
+import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
@@ -200,3 +201,91 @@ def test_from_pretrained(tmp_path, files, given, language):
     decoder.save(saved := tmp_path / "saved.ctc")
     assert ctc.Decoder.from_pretrained(saved).options["language"] == language
     assert ctc.Decoder.from_pretrained(saved, language="it").options["language"] == "it"
+
+
+MARKED = ["", *" -'.()ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyzéüß"]
+
+
+def certain(text, labels=MARKED):
+    return np.eye(len(labels))[[i for c in text for i in (labels.index(c), 0)]]
+
+
+@pytest.mark.parametrize(
+    ("language", "reference", "text", "edits", "length"),
+    [
+        ("fr", "il a 22 ans", "il a vingt-deux ans", 0, 4),
+        ("fr", "il a 22 ans", "il a vingt deux ans", 0, 5),
+        ("fr", "il a 22 ans", "il a vingt-trois ans", 1, 4),
+        ("fr", "21 ou 222", "Vingt et un ou deux-cent-vingt-deux", 0, 5),
+        ("fr", "il a vingt-deux ans", "il a 22 ans", 0, 4),
+        ("en", "a 5-year-old", "a five-year-old", 0, 2),
+        ("en", "(1 000) or 1 000.", "(one thousand) or a thousand.", 0, 5),
+        ("en", "22", "twentytwo", 2, 2),
+        ("en", "40", "for ty", 2, 1),
+        ("de", "um (2 500) Euro", "um (zweitausendfünfhundert) Euro", 0, 3),
+        ("de", "2500", "zwei tausend fünf hundert", 0, 4),
+        ("de", "3 5-mal", "vier fünfmal", 1, 2),
+        ("de", "2 500", "zweitausendfünfhundert Euro", 1, 1),
+        ("de", "2 Mal", "zweiMal", 2, 2),
+    ],
+)
+def test_a_figure_has_no_hyphens_spaces_or_capitals_to_get_wrong(
+    language, reference, text, edits, length
+):
+    decoder = ctc.Decoder(MARKED, language=language)
+    errors = ctc.error_rates(reference, text, fold_to=decoder).words
+    assert (errors.edits, errors.length) == (edits, length)
+
+
+def test_a_korean_counter_may_be_joined_or_apart():
+    decoder = ctc.Decoder(["", *" 이천오년삼개"], language="ko")
+    errors = ctc.error_rates("2005년 3개", "이천오년 삼 개", fold_to=decoder)
+    assert errors.words == ctc.Errors(length=3)
+
+
+def test_labels_with_a_hyphen_get_it_in_number_words(tmp_path):
+    decoder = ctc.Decoder(MARKED, language="fr")
+    for said in ("vingt-deux", "vingt deux"):
+        assert decoder.decode(certain(said), hotwords=["22"]).text == "22"
+        assert (
+            decoder.with_options(vocabulary=["22"]).decode(certain(said)).text == said
+        )
+    (path := tmp_path / "text").write_text("122 ans")
+    sentences = ctc.io.read_sentences(path, fold_to=decoder, unit="word")
+    path.with_name("said").write_text("cent vingt-deux ans")
+    said = ctc.io.read_sentences(path.with_name("said"), fold_to=decoder, unit="word")
+    assert list(sentences) == list(said)
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("en", "car a hundred and forty two point oh five million"),
+        ("en", "twenty-first car"),
+        ("fr", "quatre-vingt-dix-sept mille car"),
+        ("de", "car dreihundertelf neunzehnhundertneunzig"),
+    ],
+)
+def test_a_vocabulary_that_allows_numbers_admits_their_words(language, said):
+    strict = ctc.Decoder(MARKED, language=language, vocabulary=["car"])
+    decoder = pickle.loads(
+        pickle.dumps(strict.with_options(vocabulary_allows=["numbers"]))
+    )
+    assert decoder.decode(certain(said)).text == said
+    assert decoder.options["vocabulary"] == ["car"]
+    assert decoder.decode(certain("boat")).text != "boat"
+    assert decoder.with_options(vocabulary_allows=()).decode(certain(said)).text != said
+
+
+def test_a_phrase_is_not_heard_in_a_part_of_it():
+    assert not ENGLISH.find(toy.speak("the fourth of four"), ["IV"])
+    assert ENGLISH.decode(toy.speak("c or c sharp"), hotwords=["C#"]).text == "c or C#"
+    with pytest.warns(UserWarning, match='cannot spell .* "5%"'):
+        swedish = ENGLISH.with_options(language="sv", hotwords=["5%"])
+    assert swedish.decode(toy.speak("fem bilar")).text == "fem bilar"
+
+
+def test_digits_that_stand_for_sounds_stay():
+    decoder = ctc.Decoder([*toy.LABELS, *"1234@"], language="en")
+    errors = ctc.error_rates("ni3 h@lo 12", "ni2 h@lo twelve", fold_to=decoder).words
+    assert (errors.edits, errors.length) == (1, 3)

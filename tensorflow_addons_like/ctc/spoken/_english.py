@@ -17,12 +17,20 @@ def plural(words: str) -> str:
 
 
 def abbreviation(
-    letters: str, *, has_stop: bool, after_number: bool, before_number: bool
+    letters: str,
+    *,
+    has_stop: bool,
+    after_number: bool,
+    after_one: bool,
+    before_number: bool,
 ) -> Slot:
     """Empty if the letters are none."""
     title = letters.capitalize() if letters.isupper() and has_stop else letters
+    units = _words.UNITS.get(letters, ())
+    if after_one:
+        units = (*(x for x in units if x == "foot" or f"{x}s" in units), *units)
     full = (
-        (after_number and _words.UNITS.get(letters))
+        (after_number and units)
         or _words.TITLES.get(title)
         or (has_stop and _words.SHORTENED.get(title))
         or (

@@ -1,6 +1,7 @@
 """Puts spoken forms into the texts of a decoder whose labels lack digits."""
 
 import functools
+import itertools
 import re
 import weakref
 from collections.abc import Callable, Sequence
@@ -18,34 +19,44 @@ _OPENING = "\"'([“‘„«‹¿¡"
 _CLOSING = "\"')]”’»›.,;:!?…，。！？、；।"
 
 
-def _has_figure(text: str) -> bool:
-    return any(c.isnumeric() or c in _slots.SIGNS for c in text)
+def _figures(text: str) -> set[str]:
+    return {c for c in text if c.isnumeric() or c in _slots.SIGNS}
 
 
 class WrittenText:
     """A text in slots, of which those of plain words have one alternative."""
 
-    def __init__(self, text: str, forms: SpokenForms) -> None:
+    def __init__(
+        self, text: str, read: Callable[[list[str]], list[Readings | None]]
+    ) -> None:
         self._text = text
         self._words = _WORD.findall(text) if not text.isascii() else text.split()
-        self._entries = forms.of_words(self._words)
+        self._entries = read(self._words)
         self.has_readings = any(self._entries)
 
     def slots(self) -> Readings:
         pairs = zip(self._words, self._entries, strict=True)
         return tuple(x for word, entry in pairs for x in entry or ((word,),))
 
+    def are_read(self) -> list[bool]:
+        """For each slot, whether it is a reading and not a plain word."""
+        return [bool(entry) for entry in self._entries for _ in entry or (None,)]
+
     def said(self, alternatives: Sequence[str] | None = None) -> str:
         """The text with one alternative for each slot, by default the likeliest."""
         if not self.has_readings:
             return self._text
         chosen = iter(alternatives or [slot[0] for slot in self.slots()])
-        parts, done = [], 0
+        parts, done, is_open = [], 0, False
         for index, word in enumerate(self._words):
             entry = self._entries[index]
             said = _slots.joined([next(chosen) for _ in entry or (word,)])
             start = self._text.index(word, done)
-            parts.append(self._text[done:start])
+            # The marks of a silent word, as in "(1 000)", go to the one beside it.
+            opens = not said and word[0] in _OPENING
+            if (said or opens) and not is_open:
+                parts.append(self._text[done:start])
+            is_open = opens or (is_open and not said)
             is_last = index + 1 == len(self._words)
             parts.append(_punctuated(said, word, is_last) if entry else word)
             done = start + len(word)
@@ -59,7 +70,7 @@ def _punctuated(said: str, word: str, is_last: bool) -> str:
     closing = word.removeprefix(bare)
     if opening + said == bare:
         return word
-    if not is_last and not _has_figure(word):  # An abbreviation's own stop.
+    if not is_last and not _figures(word):  # An abbreviation's own stop.
         closing = closing.removeprefix(".")
     # Labels would keep an apostrophe, as that of "'90s".
     return opening.strip("'‘") + said + closing.strip("'’")
@@ -70,17 +81,57 @@ class ForLabels:
 
     def __init__(self, spec: _native.DecoderSpec, language: str) -> None:
         self._forms = SpokenForms(language)
+        self.joins_words = self._forms.numerals.joins_words
+        has_labels = spec.lexicon is None
+        self._characters = (
+            _text.Normaliser(spec.labels).characters if has_labels else frozenset()
+        )
+        has_hyphen = "-" in self._characters
+        self._hyphenated = (
+            self._forms.numerals.rules.hyphenated() if has_hyphen else frozenset()
+        )
         self._may_rewrite = spec.pattern is None
         self._can_spell = functools.lru_cache(maxsize=1 << 16)(_spelling_test(spec))
         self.readings = functools.lru_cache(maxsize=1 << 16)(self._readings_anew)
 
     def text(self, text: str) -> WrittenText:
-        return WrittenText(text, self._forms)
+        return WrittenText(text, self._read)
+
+    def _read(self, words: list[str]) -> list[Readings | None]:
+        entries = self._forms.of_words(words)
+        for at, entry in enumerate(entries):
+            if entry and self._is_written_so(words[at]):
+                entries[at] = None
+            elif entry and self._hyphenated:
+                entries[at] = tuple(map(self._with_hyphens, entry))
+        return entries
+
+    def _is_written_so(self, word: str) -> bool:
+        """Labels have a few digits or signs for sounds, as in "ni3" or "h@loU"."""
+        figures = _figures(word)
+        is_number = any(map(str.isdecimal, figures)) and not any(map(str.isalpha, word))
+        return bool(figures) and figures <= self._characters and not is_number
+
+    def _with_hyphens(self, slot: _slots.Slot) -> _slots.Slot:
+        """Puts "vingt-deux" before "vingt deux"."""
+        forms: list[str] = []
+        for said in slot:
+            words = said.split(" ")
+            later = (
+                f"{'-' if pair in self._hyphenated else ' '}{pair[1]}"
+                for pair in itertools.pairwise(words)
+            )
+            forms += words[0] + "".join(later), said
+        return _slots.distinct(forms)
 
     def _readings_anew(self, phrase: str) -> tuple[str, ...]:
         """The likeliest that can be spelled. Empty if it is said as written."""
         text = self.text(phrase)
-        if not text.has_readings:
+        if text.said() == phrase:  # So "IV" is not every "four".
+            return ()
+        # Nor is "5%" every "fem", in a language that has no word for the sign.
+        signs = {x for x in phrase if x in _slots.SIGNS} - self._characters
+        if not signs <= {"#", *self._forms.numerals.signs}:
             return ()
         # "$5" is not the "five" that may stand for it in a sentence.
         slots = [(slot[0], *filter(None, slot[1:])) for slot in text.slots()]
@@ -96,7 +147,7 @@ class ForLabels:
         said = list(self.readings(phrase))
         for alike in alikes or ():
             readings = self.readings(alike)
-            said += readings if readings and _has_figure(alike) else (alike, *readings)
+            said += readings if readings and _figures(alike) else (alike, *readings)
         return (phrase, weight, said) if said else row
 
     def hotwords(self, rows: list[HotwordRow]) -> list[HotwordRow]:
@@ -107,7 +158,7 @@ class ForLabels:
                 continue
             phrase, weight, alikes = (row, None, None) if isinstance(row, str) else row
             readings = self.readings(phrase)
-            is_unspelled = bool(readings) and _has_figure(phrase)
+            is_unspelled = bool(readings and _figures(phrase))
             if alikes or (self._may_rewrite and (is_unspelled or alikes is not None)):
                 heard.append(self.with_alikes(row))
             else:  # It comes out as the labels write it.
@@ -115,20 +166,32 @@ class ForLabels:
                 heard += [(reading, weight, None) for reading in readings]
         return heard
 
-    def vocabulary(self, words: list[str]) -> list[str]:
+    def vocabulary(self, words: list[str], *, allows_numbers: bool) -> list[str]:
         admitted: list[str] = []
         for word in words:
             # The core refuses an entry of several words.
-            entry = self._forms.of_words([word.strip()])[0]
-            if entry is None or len(word.split()) > 1:
+            entry = self._read([word.strip()])[0]
+            if entry is None or len(word.split()) > 1 or entry[0][0] == word.strip():
                 admitted.append(word)
                 continue
             said = " ".join(x for slot in entry for x in slot)
             # One capital would make a list without any strict about case.
             parts = (said.lower() if word == word.lower() else said).split()
             spelled = list(filter(self._can_spell, dict.fromkeys(parts)))
-            admitted += spelled if spelled and _has_figure(word) else [word, *spelled]
+            admitted += spelled if spelled and _figures(word) else [word, *spelled]
+        if allows_numbers:
+            admitted += filter(self._can_spell, self._number_words())
         return words if admitted == words else list(dict.fromkeys(admitted))
+
+    def _number_words(self) -> list[str]:
+        numerals = self._forms.numerals
+        forms = (
+            x
+            for n in range(100)
+            for x in (*numerals.cardinals(n), *numerals.ordinals(n))
+        )
+        hyphenated = " ".join(self._with_hyphens(tuple(forms))).lower().split()
+        return [*numerals.words(), *hyphenated]
 
 
 def _spelling_test(spec: _native.DecoderSpec) -> Callable[[str], bool]:

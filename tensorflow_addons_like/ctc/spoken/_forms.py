@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tensorflow_addons_like.ctc.spoken import _languages
 
 if TYPE_CHECKING:
+    from tensorflow_addons_like.ctc.spoken._numerals import Numerals
     from tensorflow_addons_like.ctc.spoken._text_reader import TextReader
 
 # Slots that are said one after another, with a break between them that may not be
@@ -32,6 +33,10 @@ class SpokenForms:
 
     def __init__(self, language: str) -> None:
         self._reader = _reader(_languages.checked(language))
+
+    @property
+    def numerals(self) -> "Numerals":
+        return self._reader.numerals
 
     def of_words(self, words: Sequence[str]) -> list[Readings | None]:
         """Gives an entry for each word, which is None if it is said as written.

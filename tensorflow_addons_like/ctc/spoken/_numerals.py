@@ -39,6 +39,22 @@ class Numerals:
         zeros = sorted(self.rules.cardinals(0), key=lambda zero: not zero.isalpha())
         self._zeros = ("zero", "oh") if self.is_english else tuple(zeros[:2])
         self._digits = {str(n): self.rules.cardinals(n)[0] for n in range(1, 10)}
+        # As German does. People and models part such a word in many ways.
+        self.joins_words = " " not in self.rules.cardinals(121)[0]
+
+    def words(self) -> Slot:
+        """Those of which numbers are made, in lower case."""
+        rounds = [digit * 10**zeros for zeros in range(2, 13) for digit in range(1, 10)]
+        numbers = [*range(102), *rounds]
+        forms = [x for number in numbers for x in self.ordinals(number)]
+        forms += [x for number in numbers for x in self.cardinals(number)]
+        if self.joins_words:  # Not in all of Finnish's two dozen cases.
+            numbers = [*range(2100), *range(0, 10**4, 100), *range(0, 10**6, 1000)]
+            forms += [x for number in numbers for x in self.cardinals(number)[:6]]
+        forms += [x for year in range(1900, 2000) for x in self.rules.years(year)]
+        forms += [*self._zeros, *self.points, *self.rules.minus]
+        forms += [*_REPEATS.values()] * self.is_english
+        return distinct(" ".join(forms).lower().split())
 
     def cardinals(self, number: int) -> Slot:
         return self._with_short_forms(self.rules.cardinals(number))

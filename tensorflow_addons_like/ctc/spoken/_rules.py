@@ -1,7 +1,12 @@
-"""A language's words for whole numbers, from CLDR's rules."""
+"""A language's words for whole numbers, from CLDR's rules.
+
+The classes of the library's `engine` are not among the names that it exports, so
+pyproject.toml admits only releases that were tested.
+"""
 
 import bisect
 import functools
+import itertools
 import re
 
 from unicode_rbnf import RbnfEngine, engine
@@ -81,6 +86,19 @@ class NumberRules:
 
     def years(self, number: int) -> tuple[str, ...]:
         return self._forms(number, self._year_sets)
+
+    def hyphenated(self) -> frozenset[tuple[str, str]]:
+        """The words that are written with a hyphen between them, as in "vingt-deux"."""
+        sets = self._cardinal_sets + self._ordinal_sets
+        texts = (
+            self._format(number, key) or "" for number in range(100) for key in sets
+        )
+        return frozenset(
+            pair
+            for text in texts
+            for word in _INVISIBLE.sub("", text).split()
+            for pair in itertools.pairwise(_BREAKS.split(word))
+        )
 
     def _forms(self, number: int, sets: list[str]) -> tuple[str, ...]:
         texts = filter(None, {self._format(number, key): 0 for key in sets})

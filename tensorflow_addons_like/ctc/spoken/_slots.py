@@ -42,7 +42,7 @@ def likeliest(slots: Iterable[Sequence[str]], most: int) -> list[list[str]]:
     return [unlinked(last) for _, last in best]
 
 
-def unlinked(last: Any) -> list[str]:
+def unlinked(last: Any) -> list[Any]:
     """Turns ("b", ("a", None)) into ["a", "b"]."""
     texts = []
     while last:

@@ -26,6 +26,7 @@ _FIRST_GROUP = re.compile(rf"[|{CURRENCIES}+-]*([1-9]\d{{0,2}})")
 _LATER_GROUP = re.compile(r"\d{3}(?![\d:/-]|[.,]\d{3})")
 _MOST_GROUPS = 6
 _PRICE = re.compile(rf"([{CURRENCIES}])(?:[\d.,–-]*\d)?$")
+_CLOCK = re.compile(r"\|*([01]?\d|2[0-4])[.:]([0-5]\d)")
 _MONTHS = frozenset((*_words.MONTHS, *_words.SHORT_MONTHS))
 _ABBREVIATIONS = frozenset(
     form
@@ -44,7 +45,7 @@ def _roman_value(numeral: str) -> int:
 class TextReader:
     def __init__(self, name: str) -> None:
         self._name = name
-        self._numerals = Numerals(name)
+        self.numerals = Numerals(name)
         self._simple = functools.lru_cache(maxsize=1 << 16)(simplified)
         self._kind = functools.lru_cache(maxsize=1 << 16)(self._kind_anew)
         self._figure = functools.lru_cache(maxsize=1 << 14)(self._figure_anew)
@@ -56,7 +57,7 @@ class TextReader:
             if not kind or at < end:
                 continue
             if kind == "figure":
-                amount = self._amount(words, at)
+                amount = self._clock(words, at) or self._amount(words, at)
                 end = at + len(amount)
                 entries[at:end] = amount
             elif kind == "roman":
@@ -71,12 +72,21 @@ class TextReader:
         if _FIGURE.search(simple):
             return "" if _TAG.fullmatch(word) else "figure"
         core = simple.strip(_EDGES)
-        if self._numerals.is_english and core in _ABBREVIATIONS:
+        if self.numerals.is_english and core in _ABBREVIATIONS:
             return "abbreviation"
         return "roman" if _ROMAN.fullmatch(core) else ""
 
     def _at(self, words: Sequence[str], at: int) -> str:
         return self._simple(words[at]) if 0 <= at < len(words) else ""
+
+    def _clock(self, words: Sequence[str], at: int) -> list[_Readings | None]:
+        """Reads "14.30 Uhr", whose last word is said before the minutes."""
+        hours = _words.AFTER_TIME.get(self._name.split("_")[0])
+        if self._at(words, at + 1).rstrip(_EDGES) != hours:
+            return []
+        time = _CLOCK.fullmatch(self._at(words, at))
+        slots = time and self._figure(f"{time[1]}:{time[2]}", Context())
+        return [slots[:1], slots[1:]] if slots else []
 
     def _amount(self, words: Sequence[str], first: int) -> list[_Readings | None]:
         """Reads a figure with the rest of its amount, as in "$ 1 500 million"."""
@@ -95,7 +105,7 @@ class TextReader:
         scale = self._at(words, last + 1).rstrip(_EDGES).lower()
         has_scale = len(scale) > 1 and scale in _words.SCALES
         if price and has_scale and self._at(words, last)[-1].isdigit():
-            last += self._numerals.is_english
+            last += self.numerals.is_english
         entries = []
         for at in range(first, last + 1):
             context = Context(
@@ -107,11 +117,12 @@ class TextReader:
             )
             entries.append(self._figure(self._at(words, at), context))
         if is_lone_sign and price:
-            entries[0] = (("", *self._numerals.signs.get(price[1], ())),)
+            names = ("", *self.numerals.signs.get(price[1], ()))
+            entries[0] = (*(entries[0] or ()), names)
         return entries
 
     def _figure_anew(self, word: str, context: Context) -> _Readings | None:
-        slots = WordReader(self._numerals, self._name, word, context).read()
+        slots = WordReader(self.numerals, self._name, word, context).read()
         return tuple(slots) or None
 
     def _before(self, words: Sequence[str], at: int) -> str:
@@ -139,7 +150,7 @@ class TextReader:
             groups.append(more[0])
             if word != more[0] or len(groups) > _MOST_GROUPS:
                 break
-        numerals = self._numerals
+        numerals = self.numerals
         if not 1 < len(groups) <= _MOST_GROUPS:
             return []
         if not numerals.cardinals(int("".join(groups))):
@@ -166,19 +177,26 @@ class TextReader:
     def _abbreviation(self, words: Sequence[str], at: int) -> _Readings | None:
         word = self._at(words, at).lstrip(_EDGES)
         letters = word.rstrip(_EDGES)
+        before, after = self._at(words, at - 1), self._at(words, at + 1)
         forms = _english.abbreviation(
             letters,
             has_stop=word.startswith(".", len(letters)),
-            after_number=self._at(words, at - 1)[-1:].isdigit(),
-            before_number=self._at(words, at + 1)[:1].isdigit(),
+            after_number=before[-1:].isdigit(),
+            after_one=before.lstrip(_EDGES) == "1",
+            before_number=after[:1].isdigit(),
         )
+        # "Baker St." ends a name, and "St. Louis" begins one.
+        follows_name = before.isalnum() and not before[0].islower()
+        leads_name = after[:1].isupper() and not word.endswith(",")
+        if forms and follows_name and not leads_name:
+            forms = distinct((*_words.STREETS.get(letters.capitalize(), ()), *forms))
         return (forms,) if forms else None
 
     def _roman(self, words: Sequence[str], at: int) -> _Readings | None:
         match = _ROMAN.fullmatch(self._at(words, at).strip(_EDGES))
         assert match is not None
         letters, ending = match[1], match[2] or ""
-        numerals, before = self._numerals, self._at(words, at - 1).lstrip(_EDGES)
+        numerals, before = self.numerals, self._at(words, at - 1).lstrip(_EDGES)
         is_heading = before.lower().removesuffix(".") in _words.HEADINGS
         if before.endswith(".") and before.lower() != "vol.":
             is_heading = False

@@ -37,6 +37,7 @@ _GROUPED = re.compile(
 _SEPARATOR = re.compile("[.,']")
 _ENDING = re.compile(rf"[-:'.]?({_LETTER}{{1,4}})(?!{_LETTER})|(°)(?![CF])")
 _TELEPHONE = re.compile(r"(\d+[|-]+)*\d{3}-\d{4}|\d{3,4}(-\d{3,4}){2,}")
+_AMOUNT_AHEAD = re.compile(r"\$(\d|$)")
 _NEXT_NUMBER = re.compile(rf"[{CURRENCIES}]?(\d+)")
 
 
@@ -232,7 +233,9 @@ class WordReader:
         elif is_price and not numerals.is_english:  # As "fünf Euro fünfzig".
             sign = sign or self._context.after
             point = distinct((*point, *numerals.signs.get(sign, ())))
-            rest = [distinct((*numerals.cardinals(int(decimals)), *rest[0], ""))]
+            rest = [distinct((*rest[0], *numerals.cardinals(int(decimals)), ""))]
+            if mark == "," and decimals[0] != "0":
+                rest = [distinct((*numerals.cardinals(int(decimals)), *rest[0]))]
         if numerals.is_english and whole in ("", "0"):
             zeros: Slot = ("zero", "oh", "nought", "")
             before = [zeros if whole else zeros[::-1]]
@@ -311,10 +314,15 @@ class WordReader:
                 text,
                 has_stop=self._next_is("."),
                 after_number=is_first or self._is_after_digit(start),
+                after_one=self._last_number == "1",
                 before_number=self._word[self._at : self._at + 2].strip(".").isdigit(),
             )
-        if not forms and text.isupper() and 1 < len(text) <= 4:
-            forms = (text, " ".join(text))
+        elif text == "h" and self._language in _words.H_IN_TIME and self._last_number:
+            forms = (*self._numerals.signs[":"], text)
+        if not forms and text.isupper() and len(text) <= 4:
+            # The country of "US$5" or "R$ 5" is seldom said there.
+            is_country = bool(_AMOUNT_AHEAD.match(self._word, self._at))
+            forms = distinct((*[""] * is_country, text, " ".join(text)))
         self._slots.append(forms or (re.sub("[./]", " ", text),))
 
     def _sign(self, sign: str, start: int) -> None:
@@ -324,7 +332,10 @@ class WordReader:
         if sign in CURRENCIES and has_amount and not self._is_after_digit(start):
             self._owed = sign
             return
-        if sign != "#" or is_before_number:
+        is_note = sign == "#" and start == 1 and self._word[0] in "ABCDEFG"
+        if is_note and self._numerals.is_english and not is_before_number:
+            self._slots.append(("sharp",))
+        elif sign != "#" or is_before_number:
             names = self._numerals.signs.get(sign, ())
             # The cents may have been said after it, as in "5,50 €".
             is_optional = sign in CURRENCIES + "+=@"

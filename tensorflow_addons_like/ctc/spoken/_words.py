@@ -24,6 +24,10 @@ DECIMAL_COMMA = _names("""
 ORDINAL_DOT = _names("bs cs da de et fi fo hr hu is lb lv nn no sk sl sr tr")
 # Fifteen percent is "of a hundred parts, fifteen".
 PERCENT_FIRST = frozenset(("yue", "zh"))
+# They write this after a time, and say it after the hour.
+AFTER_TIME = {"de": "Uhr", "nl": "uur"}
+# They write "14h30".
+H_IN_TIME = _names("fr pt")
 
 # By language. After the signs: "." between digits, "," as the decimal mark, "-" in a
 # range, and ":" after the hour.
@@ -85,7 +89,9 @@ UNITS = _table("""
     km kilometers|kilometres|kilometer|kilometre; m meters|metres|meter|metre|million
     cm centimeters|centimetres|centimeter|centimetre; mi miles|mile; ft feet|foot
     mm millimeters|millimetres|millimeter|millimetre; kg kilograms|kilos|kilogram|kilo
-    mg milligrams|milligram; ml milliliters|millilitres; lb pounds|pound; lbs pounds
+    mg milligrams|milligram; lb pounds|pound; lbs pounds
+    ml milliliters|millilitres|milliliter|millilitre; mcg micrograms|microgram
+    mL milliliters|millilitres|milliliter|millilitre; g grams|gram
     oz ounces|ounce; mph miles per hour|miles an hour; min minutes|minute
     km/h kilometers per hour|kilometres per hour; hr hours|hour; hrs hours
     sec seconds|second; ms milliseconds; GB gigabytes|gigabyte; MB megabytes|megabyte
@@ -102,7 +108,8 @@ TITLES = _table("""
     Sgt sergeant; Mt mount; Ltd limited; Messrs messieurs|messers; Blvd boulevard
     vs versus; etc et cetera|etcetera; e.g for example|e g; i.e that is|i e
 """)
-# Only with one.
+STREETS = _table("St street; Dr drive")
+# Only with a full stop.
 SHORTENED = _table("""
     Gen general; Col colonel; Maj major; Rev reverend; Hon honorable|honourable
     Gov governor; Sen senator; Rep representative; Esq esquire; Co company

@@ -74,6 +74,12 @@ def may_be_said(written, spoken, language="en"):
         ("X200", "X two hundred", "X two double oh"),
         ("1.2.3", "one point two point three", "one dot two dot three"),
         ("5 km", "five kilometers", "five km"),
+        ("1 km, 1mL", "one kilometer one milliliter", ""),
+        ("Baker St., St. Louis", "Baker street saint Louis", ""),
+        ("Elm Dr. or the Dr. in", "Elm drive or the doctor in", ""),
+        ("C#", "C sharp", ""),
+        ("US$5", "five dollars", "U S five dollars"),
+        ("cost:$ 5", "cost five dollars", ""),
         ("No. 5", "number five", ""),
         ("Dr. Lane", "doctor Lane", "Dr Lane"),
         ("Charles I.", "Charles the first", ""),
@@ -108,6 +114,9 @@ def test_other_words_are_said_as_written(text):
         ("de", "120", "hundertzwanzig"),
         ("de", "2 500,5", "zweitausendfünfhundert Komma fünf"),
         ("de", "5,50 €", "fünf Euro fünfzig"),
+        ("de", "14.30 Uhr, 9:00 Uhr", "vierzehn Uhr dreißig neun Uhr"),
+        ("fr", "14h30 1h", "quatorze heures trente une heure"),
+        ("pt", "R$5", "cinco reais"),
         ("de-CH", "1’000", "eintausend"),
         ("fra", "1re 80 14:30", "première quatre vingts quatorze heures trente"),
         ("fr_BE", "70", "septante"),
@@ -129,6 +138,18 @@ def test_other_words_are_said_as_written(text):
 )
 def test_other_languages(language, written, spoken):
     assert may_be_said(written, spoken, language)
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "first"),
+    [
+        ("zh", "3.14", "三点一四"),
+        ("fr", "3,14", "trois virgule quatorze"),
+        ("fr", "3,05", "trois virgule zéro cinq"),
+    ],
+)
+def test_the_likeliest_decimals(language, written, first):
+    assert likeliest(written, language) == first
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
