@@ -114,8 +114,8 @@ def test_a_subtitle_file_is_retimed(tfal, speak):
     old = (f"00:01:0{x},000 --> 00:01:0{x + 1},000" for x in (0, 2, 8))
     emissions = speak("_" * 25 + "go on" + "_" * 120 + " now" + "_" * 25)
     status, _, err = align(tfal, emissions, cues.format(*old), "--output new.srt")
-    assert status == 0 and re.search(r"x.npy: not spoken.*cue 8 \(line 6\)", err)
-    assert "guess" not in err
+    assert status == 0 and re.search(r"x.npy: .*not spoken: cue 8 \(line 6\)", err)
+    assert err.count("warning") == 1
     assert Path("new.srt").read_text("utf-8") == cues.format(
         "00:00:00,980 --> 00:00:01,460",
         "00:00:02,980 --> 00:00:03,980",

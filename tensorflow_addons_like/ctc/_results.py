@@ -124,7 +124,7 @@ class Hypothesis:
 
     @Lazy
     def words(self) -> list[Span]:
-        return [Span(*word) for word in self._source.words]
+        return [x if type(x) is Span else Span(*x) for x in self._source.words]
 
     def times(self, frame_rate: float) -> list[tuple[float, float]]:
         """For each of `words`, the seconds at which its sound begins and ends.

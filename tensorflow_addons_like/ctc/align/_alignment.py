@@ -2,7 +2,7 @@
 
 import bisect
 import dataclasses
-import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tensorflow_addons_like.ctc import _arrays, _checks, _native, _text
@@ -13,6 +13,7 @@ from tensorflow_addons_like.ctc.align import (
     _placing,
     _romanising,
     _skips,
+    _unspoken,
     _words,
 )
 from tensorflow_addons_like.ctc.align._placing import Token
@@ -39,7 +40,7 @@ class _Path(NamedTuple):
     guessed_frames: int
     worst_discard: tuple[int, float]
     # These are by word.
-    own_tokens: list[list[Token]]
+    own_tokens: list[Sequence[Token]]
     silent: list[bool]
     spans: list[Span]
 
@@ -83,9 +84,9 @@ def _allow_for(
     return None if expected else f"{speech}, near {quote(around)}"
 
 
-def _allow_for_replaced(words: list[Word], tokens: list[list[Token]]) -> list[str]:
+def _allow_for_replaced(words: list[Word], tokens: list[Sequence[Token]]) -> list[str]:
     """Takes the labels from passages that were not said. Returns what to say."""
-    placed = [i for i, word in enumerate(words) if word.has_labels and tokens[i]]
+    placed = [i for i, own in enumerate(tokens) if own and words[i].has_labels]
     fits = [
         _passages.fit_of(sum(x[5] - x[4] for x in own), [x[3] for x in own])
         for own in map(tokens.__getitem__, placed)
@@ -99,23 +100,6 @@ def _allow_for_replaced(words: list[Word], tokens: list[list[Token]]) -> list[st
             f"words {first} to {last} of the text ({quote(words[first : last + 1])}) "
             f"are not what frames {tokens[first][0][1]} to {tokens[last][-1][2]} hold"
         )
-    return notes
-
-
-def _is_due(word: Word) -> bool:
-    return not word.is_optional and _text.is_spoken(word.text)
-
-
-def _note_unspoken(words: list[Word], path: _Path) -> list[str]:
-    notes = []
-    for silent, run in itertools.groupby(range(len(words)), path.silent.__getitem__):
-        if silent and (due := [i for i in run if _is_due(words[i])]):
-            first, last = due[0], due[-1]
-            notes.append(
-                f"the audio lacks words {first} to {last} of the text "
-                f"({quote(words[first : last + 1])}), near frame "
-                f"{path.spans[first].start}"
-            )
     return notes
 
 
@@ -220,11 +204,13 @@ class Aligner:
         replaced = _allow_for_replaced(words, path.own_tokens)
         if replaced or not (path.is_settled or _doubt_the_whole(words, path)):
             path = search(self._make_script(words, skips, free_ends), _EFFORT)
-        notes += _note_unspoken(words, path) + replaced
+        unspoken, remarks = _unspoken.notes(text, words, path.silent, path.spans)
+        notes += unspoken + replaced
         if notes and strict:
             raise ValueError(notes[0])
         if (more := len(notes) - _MAX_NOTES) > 0:
             notes[_MAX_NOTES:] = [f"text and audio differ in {more} more passages"]
+        notes += remarks
         if path.guessed_frames:
             notes.append(
                 f"the TopK leaves out the text's label in {path.guessed_frames} of its "
@@ -266,11 +252,11 @@ class Aligner:
         gap_due, space_due = free_ends, False
         last = None
         for word in words:
-            spelling = word.spelling
-            gap_due |= word.after_gap or word.is_lost
+            spelling, has_labels = word.spelling, word.has_labels
+            gap_due |= word.after_gap or (not has_labels and word.is_lost)
             space_due |= word.spaced
             word.lead = word.begin = len(text)
-            if word.has_labels:
+            if has_labels:
                 if gap_due and has_pieces:  # A piece takes its space along.
                     gaps.append(len(text))
                 if last and space_due:
@@ -299,10 +285,9 @@ class Aligner:
 
     def _needs_break(self, before: _text.Spelling, after: _text.Spelling) -> bool:
         """Whether the labels must spell a space that the text has."""
+        if self._spaces_are_joiners:
+            return False
         neighbours = before.text[-1] + after.text[0]
-        is_unspaced = not neighbours.isascii() and any(
-            map(_text.is_unspaced, neighbours)
-        )
-        if self._spaces_are_joiners or is_unspaced:
+        if not neighbours.isascii() and any(map(_text.is_unspaced, neighbours)):
             return False
         return (before if self._keys.break_follows else after).has_break

@@ -16,13 +16,13 @@ Token = tuple[int, int, int, float, int, int]
 GapToken = tuple[int, int, int, float]
 
 
-def tokens_by_word(words: list[Word], tokens: list[Token]) -> list[list[Token]]:
+def tokens_by_word(words: list[Word], tokens: list[Token]) -> list[Sequence[Token]]:
     lettered = [token for token in tokens if token[4] < token[5]]
     begins = [token[4] for token in lettered]
     ends = [token[5] for token in lettered]
-    own: list[list[Token]] = []
+    own: list[Sequence[Token]] = []
     for word in words:
-        found = []
+        found: Sequence[Token] = ()  # Empty lists would keep the collector busy.
         if word.has_labels:
             first = bisect.bisect_right(ends, word.begin)
             found = lettered[first : bisect.bisect_left(begins, word.end)]
@@ -31,7 +31,7 @@ def tokens_by_word(words: list[Word], tokens: list[Token]) -> list[list[Token]]:
 
 
 def find_silent(
-    words: list[Word], tokens: list[list[Token]], skips: list[Skip]
+    words: list[Word], tokens: list[Sequence[Token]], skips: list[Skip]
 ) -> list[bool]:
     """Which words the path leaves out. One without labels goes with its skip."""
     silent = [
@@ -59,7 +59,7 @@ def _pace(starts: set[int]) -> float:
 
 def place(
     words: list[Word],
-    tokens: list[list[Token]],
+    tokens: list[Sequence[Token]],
     silent: list[bool],
     in_gaps: list[GapToken],
     keys: Sequence[bytes],

@@ -53,10 +53,14 @@ def of_asides(text: str, words: list[Word]) -> list[Skip]:
     return list(dict.fromkeys(skips))
 
 
-def of_cues(text: str, words: list[Word]) -> Iterator[Skip]:
+def cue_ranges(text: str, words: list[Word]) -> Iterator[tuple[int, int]]:
+    """Each cue's first word, and one past its last."""
     starts = text.cue_starts if isinstance(text, _script.Script) else ()
-    edges = [_index(words, start) for start in (*starts, len(text))]
-    for first, end in itertools.pairwise(edges):
+    return itertools.pairwise(_index(words, start) for start in (*starts, len(text)))
+
+
+def of_cues(text: str, words: list[Word]) -> Iterator[Skip]:
+    for first, end in cue_ranges(text, words):
         if size := _due_size(words[first:end]):
             yield Skip(first, end, _CUE_COST * size)
 

@@ -40,6 +40,11 @@ class Word:
         return bool(self.spelling.key) and not self.is_unspoken
 
     @property
+    def is_due(self) -> bool:
+        """Whether something is amiss if it was not said."""
+        return not self.is_optional and _text.is_spoken(self.text)
+
+    @property
     def is_lost(self) -> bool:
         """Whether it takes time, but has no labels."""
         return not self.is_unspoken and _is_lost(self.spelling)
@@ -68,6 +73,7 @@ class Reader:
         self._spell = functools.lru_cache(_CACHED_WORDS)(self._spell_anew)
         self._phrase = functools.lru_cache(_CACHED_WORDS)(self._phrase_anew)
         self._slot = functools.lru_cache(_CACHED_WORDS)(self._slot_anew)
+        self._aloud = functools.lru_cache(_CACHED_WORDS)(self._aloud_anew)
 
     def words(self, text: str) -> list[Word]:
         words = []
@@ -77,10 +83,12 @@ class Reader:
                 words.append(Word(spelling, offset, offset == start))
                 offset += len(spelling.text)
         if self._forms is not None:
-            said = self._forms.of_words([word.text for word in words])
+            said = self._forms.of_words([word.spelling.text for word in words])
             for word, readings in zip(words, said, strict=True):
                 if readings is not None:
-                    self._add_readings(word, readings)
+                    word.spelling, word.is_optional = self._aloud(
+                        word.spelling, readings
+                    )
         return words
 
     def _spell_anew(self, word: str) -> list[Spelling]:
@@ -106,19 +114,20 @@ class Reader:
     def _slot_anew(self, alternatives: tuple[str, ...]) -> Spelling:
         return _choices.one_of(map(self._phrase, alternatives))
 
-    def _add_readings(self, word: Word, readings: Readings) -> None:
+    def _aloud_anew(self, word: Spelling, readings: Readings) -> tuple[Spelling, bool]:
+        """The word with its readings, and whether it may be silent."""
         slots = [(self._slot(x), "" in x) for x in readings]
         if not all(spelling.key or may_be_silent for spelling, may_be_silent in slots):
-            return
-        if word.spelling.key and len(slots) > _MAX_SLOTS_IN_CHOICE:
-            return
+            return word, False
+        if word.key and len(slots) > _MAX_SLOTS_IN_CHOICE:
+            return word, False
         said = _choices.in_a_row([slot for slot in slots if slot[0].key])
-        word.is_optional = all(may_be_silent for _, may_be_silent in slots)
+        is_optional = all(may_be_silent for _, may_be_silent in slots)
         # Labels that have digits may still be those of a model that writes words.
-        said = _choices.one_of([word.spelling, said])
+        said = _choices.one_of([word, said])
         # The "000" of "1 000" has its sound in the "1".
-        is_joined = word.is_optional and word.text[0].isdigit()
-        word.spelling = said._replace(text=word.text, is_joined=is_joined)
+        is_joined = is_optional and word.text[0].isdigit()
+        return said._replace(text=word.text, is_joined=is_joined), is_optional
 
 
 def _in_a_row(parts: list[Spelling]) -> Spelling:

@@ -186,13 +186,44 @@ def test_a_cue_that_was_not_spoken_displaces_nothing(tmp_path, unspoken):
         "12", "twelve"
     )
     said = f"_ {said}"
-    with pytest.warns(UserWarning, match="the audio lacks words"):
+    with pytest.warns(UserWarning, match=f"^not spoken: line {unspoken[0] + 1}"):
         result = DECODER.align(speak(said), lines(tmp_path, cues))
     assert [said_by(x, said) for x in result.words if x.start < x.end] == said.split()[
         1:
     ]
-    with pytest.raises(ValueError, match="the audio lacks words"):
+    with pytest.raises(ValueError, match="not spoken: line"):
         ENGLISH.align(speak(said), lines(tmp_path, cues), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("pause", "expected"),
+    [
+        (100, ["[Music]", "HOST: Good day.", "[Applause]", "ANNA: Thanks."]),
+        (0, ["[Music] HOST: Good day. [Applause]", "ANNA: Thanks."]),
+    ],
+)
+def test_a_name_opens_its_cue_after_a_note(pause, expected):
+    said = "_" * pause + "good day " + "_" * pause + "thanks"
+    text = "[Music]\nHOST: Good day.\n[Applause]\nANNA: Thanks."
+    result = DECODER.align(speak(said), text)
+    cues = [x.split("\n") for x in ctc.io.format_result(result, "srt").split("\n\n")]
+    assert [" ".join(cue[2:]) for cue in cues[:-1]] == expected
+    clocks = [x for cue in cues[:-1] for x in cue[1].split(" --> ")]
+    assert clocks == sorted(clocks)
+    assert float(clocks[-2][6:].replace(",", ".")) == round(result.times(50)[-1][0], 3)
+
+
+def test_each_unspoken_cue_is_reported_once(tmp_path):
+    cues = ["[music]", "good day", "who is it", "come in", "thanks", "♪", "1990", "bye"]
+    with pytest.warns(UserWarning) as caught:
+        result = DECODER.align(speak("good day thanks bye"), lines(tmp_path, cues))
+        ctc.io.format_result(result, "srt")
+    assert [str(x.message) for x in caught] == [
+        "not spoken: line 3 to line 4, line 7",
+        "only notes or signs, not spoken: line 1, line 6",
+    ]
+    with pytest.warns(UserWarning, match="only notes or signs"):
+        DECODER.align(speak("good day"), lines(tmp_path, cues[:2]), strict=True)
 
 
 @pytest.mark.parametrize("first", [0, 3000, 5900])

@@ -19,6 +19,8 @@ _SHORT_SENTENCE = 15
 # Times are milliseconds here.
 _LONGEST_CUE = 7000
 _PAUSE = 600
+# Of a cue in which nothing is spoken.
+USUAL_DURATION = 2000
 # A cue outlasts its speech a little, for its last word to be read.
 LINGER = 200
 # The library ends no sentence within quotes or brackets, or at an ellipsis.
@@ -161,13 +163,32 @@ def _opens(word: _Word, after_sentence: bool) -> bool:
     return word.opens_line or is_opening or (after_sentence and kind == "Pd")
 
 
-def _units(words: list[_Word]) -> list[_Unit]:
-    """A word without time goes with the one before it, unless it opens something."""
+def _set_apart(notes: list[_Word], since: int, until: int) -> _Unit | None:
+    """Gives them the end of a pause, if that is long enough for a cue."""
+    start = max(since + _PAUSE, until - USUAL_DURATION)
+    if until - start < _PAUSE:
+        return None
+    return [word._replace(start=start, end=until) for word in notes]
+
+
+def _units(words: list[_Word], since: int) -> list[_Unit]:
+    """A word without time goes with the one before it, unless it opens something.
+
+    `since` is when the last speech before the words ended.
+    """
     units: list[_Unit] = []
     waiting: list[_Word] = []
     opens_sentence = False
     for word in words:
         opens_sentence |= word.opens_sentence
+        if word.opens_name and waiting:  # Nothing goes before a name in its cue.
+            end = units[-1][-1].end if units else since
+            if unit := _set_apart(waiting, end, word.start):
+                units.append(unit)
+                waiting = []
+            elif units:
+                units[-1] += [x._replace(end=end) for x in waiting]
+                waiting = []
         if word.is_timed and not _is_punctuation(word):
             unit = [x._replace(start=word.start, end=word.start) for x in waiting]
             unit.append(word)
@@ -253,7 +274,9 @@ def _groups(
             if is_out:
                 continue
             passage = _with_marks([words[channel][i] for i in run])
-            for i, unit in enumerate(_units(_with_sentences(passage, language))):
+            since = groups[-1][1][-1].end if groups else 0
+            units = _units(_with_sentences(passage, language), since)
+            for i, unit in enumerate(units):
                 if i == 0 or not _fits(groups[-1][1], unit):
                     groups.append((channel, []))
                 groups[-1][1].extend(unit)

@@ -226,7 +226,7 @@ def format_result(
         result: A hypothesis or, for "text" and "jsonl", an n-best list. Or a mapping
             from a recording's channels to those, whose turns are then put in order.
         format: "text", "jsonl", "ctm", "srt", "vtt" or "textgrid". Subtitles keep the
-            cues of a text from `read_script`, and warn of those that were not spoken.
+            cues of a text from `read_script`.
         id: The item's name, which subtitles do not show.
         frame_rate: The model's frames a second. With None, "jsonl" has only frames,
             and the formats that need seconds raise ValueError.

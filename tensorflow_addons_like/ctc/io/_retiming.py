@@ -2,22 +2,18 @@
 
 import bisect
 import itertools
-import warnings
 
 from tensorflow_addons_like.ctc import _results
 from tensorflow_addons_like.ctc._results import Hypothesis
 from tensorflow_addons_like.ctc._script import Cue, Script
 from tensorflow_addons_like.ctc.io import _captions, _markup
 
-# An unspoken cue stays this long if its old times say nothing.
-_USUAL_DURATION = 2000
 # With less room than this for each, unspoken cues borrow from their neighbours.
 _READABLE = 700
 # The most that their neighbours give up. A late start is noticed sooner.
 _BORROWED_END, _BORROWED_START = 400, 100
 # More unspoken lines in a row are another part of the text than the one recorded.
 _MOST_UNSPOKEN_LINES = 10
-_MOST_REPORTED = 20
 
 _Times = tuple[int, int]
 
@@ -79,7 +75,11 @@ class _Schedule:
 
     def _duration(self, cue: Cue) -> int:
         is_known = self._was_timed and cue.start < cue.end
-        return max(cue.end - cue.start, _READABLE) if is_known else _USUAL_DURATION
+        return (
+            max(cue.end - cue.start, _READABLE)
+            if is_known
+            else _captions.USUAL_DURATION
+        )
 
     def _expected_start(
         self, i: int, before: int, after: int, low: int, high: int
@@ -147,27 +147,8 @@ def _with_clocks(
     return text
 
 
-def _report(script: Script, runs: list[range], what_became: str) -> None:
-    def name(cue: Cue) -> str:
-        if not script.markup:
-            return f"line {cue.line}"
-        number = _markup.one_line(cue.identifier)[:40]
-        return f"cue {number} (line {cue.line})" if number else f"line {cue.line}"
-
-    names = [
-        " to ".join(name(script.cues[i]) for i in sorted({run[0], run[-1]}))
-        for run in runs
-    ]
-    if len(names) > _MOST_REPORTED:
-        names[_MOST_REPORTED:] = [f"{sum(map(len, runs[_MOST_REPORTED:])):,} more"]
-    if names:
-        warnings.warn(
-            f"not spoken, and so {what_became}: {', '.join(names)}", stacklevel=5
-        )
-
-
 def cues(result: Hypothesis, script: Script, frame_rate: float) -> list[Cue]:
-    """They begin in order. Warns of those that were not spoken."""
+    """They begin in order."""
     times = _captions.milliseconds(result, frame_rate)
     offsets = [place.offset for place in _results.places_of(result)]
     speech: dict[int, _Times] = {}
@@ -179,15 +160,12 @@ def cues(result: Hypothesis, script: Script, frame_rate: float) -> list[Cue]:
     edges = itertools.pairwise([-1, *speech, len(script.cues)])
     runs = [range(a + 1, b) for a, b in edges if a + 1 < b]
     most = len(script.cues) if script.markup else _MOST_UNSPOKEN_LINES
-    placed = [run for run in runs if len(run) <= most]
-    _report(script, [run for run in runs if len(run) > most], "left out")
-    filled = [run for run in placed if any(script.cues[i].text for i in run)]
-    _report(script, filled, "placed between the neighbouring cues")
 
     end = _captions.recording_end(result, frame_rate)
     schedule = _Schedule(script.cues, speech, end)
-    for run in placed:
-        schedule.place(run)
+    for run in runs:
+        if len(run) <= most:
+            schedule.place(run)
     schedule.finish()
     retimed = []
     for i, (start, end) in sorted(schedule.times.items()):

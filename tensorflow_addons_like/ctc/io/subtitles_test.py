@@ -4,7 +4,6 @@ import itertools
 import pickle
 import re
 import types
-import warnings
 
 import numpy as np
 import pytest
@@ -185,18 +184,16 @@ def test_a_damaged_cue_is_an_error_with_its_line(read, damaged, line):
         read(damaged)
 
 
-def test_an_unspoken_cue_moves_with_its_neighbour_and_is_reported(read):
+def test_an_unspoken_cue_moves_with_its_neighbour(read):
     script = read(srt_of((10, 11, "one"), (12, 14, "[music]"), (20, 21, "two")))
-    with pytest.warns(UserWarning, match=r"not spoken.*: cue 2 \(line 6\)$"):
-        out = ctc.io.format_result(aligned(script, pauses=["two"]), "srt")
+    out = ctc.io.format_result(aligned(script, pauses=["two"]), "srt")
     assert np.allclose(times(out), [(1, 1.6), (3, 5), (6.4, 7)])
 
 
 def test_an_unspoken_cue_borrows_time_or_stays_beside_its_speech(read):
     def retimed(start, end):
         cues = (10, 12, "a b c d"), (start, end, "♪"), (14, 16, "e f")
-        with pytest.warns(UserWarning, match="cue 2"):
-            return times(ctc.io.format_result(aligned(read(srt_of(*cues))), "srt"))
+        return times(ctc.io.format_result(aligned(read(srt_of(*cues))), "srt"))
 
     assert np.allclose(retimed(12, 14), [(1, 2.2), (2.2, 2.7), (2.7, 3.6)], atol=0.03)
     first, sign, _ = retimed(10, 12)
@@ -214,9 +211,8 @@ def test_cues_keep_their_order_whichever_are_spoken(read, has_old_times):
         )
         unspoken, pauses = ([x for x in names if rng.random() < 0.4] for _ in "ab")
         result = aligned(script, unspoken, pauses)
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            new = times(ctc.io.format_result(result, "srt"))
-            assert len(caught) == bool(unspoken) and texts(result) == names
+        new = times(ctc.io.format_result(result, "srt"))
+        assert texts(result) == names
         edges = [0, *itertools.chain(*new)]
         assert edges == sorted(edges) and all(a < b for a, b in new)
         for name, cue, word in zip(names, new, result.times(50), strict=True):
@@ -318,6 +314,5 @@ def test_the_unspoken_part_of_a_book_is_only_in_json_lines(read):
     assert ctc.io.format_result(result, "ctm").split()[4::6] == text.split()[600:604]
     assert ctc.io.format_result(result, "textgrid").count("text =") == 5
     assert ctc.io.format_result(result, "jsonl").count('"aligned": false') == 1201
-    with pytest.warns(UserWarning, match="left out: line 1 to line 300, line 302 to"):
-        lines = texts(aligned(read(text, keep_lines=True), unspoken))
+    lines = texts(aligned(read(text, keep_lines=True), unspoken))
     assert lines == ["We read skipped this."]
