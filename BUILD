@@ -5,6 +5,7 @@ exports_files([
     ".ci/count.py",
     "LICENSE",
     "MODULE.bazel",
+    "NOTICE",
     "bazelw",
     "pyproject.toml",
 ])
@@ -15,7 +16,10 @@ filegroup(
         "*.md",
         "docs/*.md",
     ]),
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//examples/c:__pkg__",
+        "//tests:__subpackages__",
+    ],
 )
 
 alias(

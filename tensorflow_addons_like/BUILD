@@ -10,6 +10,7 @@ package_group(
     name = "core_users",
     packages = [
         "//benchmarks/...",
+        "//tensorflow_addons_like/c",
         "//tensorflow_addons_like/core/kernels",
         "//tensorflow_addons_like/core/util/ctc",
         "//tensorflow_addons_like/core/util/ctc/hosting",

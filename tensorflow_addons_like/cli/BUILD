@@ -11,6 +11,7 @@ py_library(
     ) + ["//tensorflow_addons_like:__main__.py"],
     visibility = [
         "//:__pkg__",
+        "//examples/c:__pkg__",
         "//tensorflow_addons_like/cli:__subpackages__",
         "//tensorflow_addons_like/huggingface:__pkg__",
         "//tests:__subpackages__",
@@ -26,6 +27,7 @@ py_library(
 py_binary(
     name = "tfal",
     srcs = ["__main__.py"],
+    data = ["//tensorflow_addons_like/c:files"],
     main = "__main__.py",
     visibility = ["//visibility:public"],
     deps = [":cli"],

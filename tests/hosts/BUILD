@@ -17,6 +17,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
         ],
     )
     for framework, package, hosts in [
+        ("c", "c", "c"),
         ("numpy", "ctc", "numpy"),
         ("onnx", "onnx", "onnx"),
         ("tensorflow", "tensorflow", "tensorflow tf.function"),
@@ -43,6 +44,14 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
         "torch",
     ]
 ]
+
+pytest_test(
+    name = "c_test",
+    deps = [
+        "//tensorflow_addons_like/c",
+        "//tests/support",
+    ],
+)
 
 cc_binary(
     name = "serve",

@@ -23,6 +23,11 @@ def run(host, module, emissions, lengths=None, hotwords=None, item_hotwords=None
     return host.plain(module(*inputs, item_hotwords=item_hotwords))
 
 
+def needs_batches(host):
+    if isinstance(host, hosts.C):
+        pytest.skip("it takes one item, with its sizes; c_test.py has its errors")
+
+
 def as_float32(value):
     if isinstance(value, list):
         return [as_float32(element) for element in value]
@@ -85,6 +90,7 @@ def test_without_lengths(host):
 
 @pytest.mark.parametrize("convert", [np.asarray, np.exp])
 def test_padding_of_zeros_needs_no_lengths(host, convert):
+    needs_batches(host)
     frames = np.arange(LOGITS.shape[1])[:, None]
     emissions = convert(oracle.log_softmax(LOGITS)) * (frames < LENGTHS[:, None, None])
     result = conform(host, emissions)
@@ -176,6 +182,8 @@ def test_each_item_has_its_own_hotwords(host, nbest):
     for shared in (None, ["sails"]):
         result = conform(host, emissions, None, shared, lists, nbest=nbest)
         assert [text[4] for text in np.ravel(result["text"])] == list("cbbc")
+    if isinstance(host, hosts.C):
+        return
     with pytest.raises(host.bad_value, match="3 lists, but the batch has 4 items"):
         run(host, host.module(DECODER), emissions, None, None, lists[:3])
 
@@ -309,6 +317,7 @@ BAD_VALUES = {
 
 @pytest.mark.parametrize("case", BAD_VALUES)
 def test_bad_value(host, case):
+    needs_batches(host)
     inputs, cause = BAD_VALUES[case]
     with pytest.raises(ValueError) as reference:
         run(REFERENCE, REFERENCE.module(DECODER), *inputs)
@@ -326,6 +335,7 @@ def test_bad_value(host, case):
     ids=["complex", "float_lengths"],
 )
 def test_bad_type(host, inputs):
+    needs_batches(host)
     with pytest.raises(TypeError) as reference:
         run(REFERENCE, REFERENCE.module(DECODER), *inputs)
     kind = RuntimeError if isinstance(host, hosts.TorchScript) else TypeError

@@ -66,7 +66,7 @@ def test_a_search_runs_out_of_memory(host, items):
 
 
 def test_the_results_run_out_of_memory(host):
-    if isinstance(host, hosts.NumPy):
+    if isinstance(host, hosts.NumPy | hosts.C):
         pytest.skip("it fills up no n-best list; tests/robustness starves it")
     module = host.module(toy.decoder(), 65536)
     emissions = host.tensor(np.tile(LOGITS[:, :2], (8, 1, 1)))

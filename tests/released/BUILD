@@ -13,6 +13,10 @@ py_library(
 )
 
 PARTS = {
+    "c": [
+        "//tensorflow_addons_like",
+        "//tensorflow_addons_like/c",
+    ],
     "numpy": [
         "//tensorflow_addons_like/cli",
         "//tensorflow_addons_like/compat",
@@ -58,6 +62,8 @@ py_binary(
         "//:portable_wheels",
         "//:tfal",
         "//:tfal_audio",
+        "//tensorflow_addons_like/c:tfal",
+        "//tensorflow_addons_like/c:write_archive",
         "//tensorflow_addons_like/core/kernels:_ctc_ops_lib",
         "//tensorflow_addons_like/core/kernels:_my_add_ops.so",
         "//tensorflow_addons_like/torch:_ctc_classes_lib",

@@ -12,8 +12,8 @@ from tests.released import surface
 _NOT_FOR_USERS = ("architecture", "benchmarks", "development")
 # A call of the object itself.
 _CALLS = ("__call__", "call", "forward")
-# Saved models call these by name, whether or not a user does.
-_STORED = ("op ", "schema ")
+# Saved models and compiled programs call these by name.
+_STORED = ("op ", "schema ", "c ")
 # What the manual shows without naming it.
 _OPERATORS = ("Hypothesis.__eq__", "LanguageModel.__contains__", "ErrorRates.__add__")
 # What it does not show, though it has the same word for something else.

@@ -10,6 +10,7 @@ import contextlib
 import importlib
 import inspect
 import io
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -240,8 +241,40 @@ def _schema(schema: Any) -> Members:
     return members | {"returns": [", ".join(str(one.type) for one in schema.returns)]}
 
 
+def _c_types(kind: str, declarations: list[str], *traits: str) -> Members:
+    """A compiled program depends on their types and places, and not on names."""
+    return {
+        f"{kind} {position}": [
+            " ".join(re.sub(r"\w+(\[.*)?$", r"\1", x).split()),
+            *traits,
+        ]
+        for position, x in enumerate(map(str.strip, declarations))
+        if x not in ("", "void")
+    }
+
+
+def c_header(text: str) -> Surface:
+    """The types, constants and functions that a header declares."""
+    text = re.sub(r"//.*|#.*", "", text)
+    surface: Surface = {}
+    for base, name in re.findall(r"typedef ([\w ]+) (\w+);", text):
+        surface[f"c {name}"] = {"is": [base]}
+    for name, value in re.findall(r"(TFAL_\w+) = (\d+)", text):
+        surface[f"c {name}"] = {"is": [value]}
+    for fields, name in re.findall(r"typedef struct \w+ \{([^}]*)\} (\w+);", text):
+        # The caller allocates an error, so that cannot grow.
+        fixed = [REQUIRED] * (name == "tfal_error")
+        surface[f"c {name}"] = _c_types("field", fields.split(";"), *fixed)
+    for returns, name, given in re.findall(r"(\w[\w *]*) (tfal_\w+)\(([^)]*)\);", text):
+        members = _c_types("parameter", given.split(","), REQUIRED)
+        surface[f"c {name}"] = members | {"returns": [returns]}
+    return surface
+
+
 def current(part: str) -> Surface:
-    """Today's surface of "numpy", "onnx", "tensorflow" or "torch"."""
+    """Today's surface of "c", "numpy", "onnx", "tensorflow" or "torch"."""
+    if part == "c":
+        return c_header(Path(PACKAGE, "c/include/tfal/tfal.h").read_text("utf-8"))
     if part == "numpy":
         package = Path(str(importlib.import_module(PACKAGE).__file__)).parent
         return (

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tensorflow_addons_like import ctc
+from tensorflow_addons_like.ctc import _hosts
+from tests.support import c_library
 
 FIELDS = (
     "text",
@@ -101,6 +103,39 @@ class NumPy(Host):
 
     def set_threads(self, count: int) -> None:
         self._threads = count
+
+
+class C(Host):
+    """It has no batches, so this decodes one item after another."""
+
+    bad_value = ValueError
+    out_of_memory = MemoryError
+    tensor, plain = NumPy.tensor, NumPy.plain
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        opened = c_library.Decoder(_hosts.file_contents(decoder))
+
+        def call(
+            emissions: Any,
+            lengths: Any = None,
+            hotwords: Any = None,
+            item_hotwords: Any = None,
+        ) -> Any:
+            results = []
+            for i, item in enumerate(emissions):
+                own = item_hotwords[i] if item_hotwords else None
+                phrases = map(_hosts.spelled_out, [*(hotwords or []), *(own or [])])
+                length = None if lengths is None else lengths[i]
+                found = opened.decode(item[:length], phrases, nbest)
+                filling = [None] * ((nbest or 1) - len(found))
+                results.append([*found, *filling] if nbest else found[0])
+            return results
+
+        call.stream = opened.stream
+        return call
+
+    def set_threads(self, count: int) -> None:
+        """It starts none."""
 
 
 def _with_strings(value: Any) -> Any:
@@ -279,6 +314,7 @@ class Onnx(Host):
 
 
 HOSTS: dict[str, Callable[[], Host]] = {
+    "c": C,
     "numpy": NumPy,
     "onnx": Onnx,
     "tensorflow": TensorFlow,

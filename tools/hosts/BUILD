@@ -27,6 +27,7 @@ py_library(
         srcs = [name + ".py"],
         deps = [
                    ":hosts",
+                   "//tensorflow_addons_like/c",
                    "//tensorflow_addons_like/onnx",
                ] +
                if_tensorflow(["//tensorflow_addons_like/tensorflow"]) +

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from tensorflow_addons_like import ctc
-from tests.support import hosts, toy
+from tensorflow_addons_like.ctc import _hosts
+from tests.support import c_library, hosts, toy
 from tools.hosts.decoders import of_every_kind
 
 # At most, in a host that keeps something of each failure.
@@ -53,6 +54,8 @@ def _batches(host: hosts.Host, with_bad: bool) -> _Turns:
         (emissions, host.tensor(frames + 1)),
         (emissions, host.tensor(frames[1:])),
     ]
+    if isinstance(host, hosts.C):  # The others are about batches.
+        del bad_inputs[2:]
     kinds = []
     for other, said in of_every_kind().values():
         # One item, or each decoder would add a thread's search at no fixed time.
@@ -151,6 +154,25 @@ def _numpy_only(with_bad: bool) -> _Turns:
         ]
 
 
+def _c_only(host: hosts.Host, with_bad: bool) -> _Turns:
+    """Decoders that are opened for one stream, and dropped before it."""
+    contents, logits = _hosts.file_contents(toy.decoder()), toy.speak("the ?oat")
+
+    def listen(turn: int) -> None:
+        stream = c_library.Decoder(contents).stream([_new_word(turn)], flush_after=2)
+        stream.feed(logits[:8])
+        _expect(stream.flush().stable, "the")
+        if with_bad:
+            _refuse(host.bad_value, stream.feed, logits * np.nan)
+            _refuse(ctc.FormatError, c_library.Decoder, contents[:-1])
+        stream.feed(logits[8:])
+        if turn % 2:  # The others are abandoned.
+            _expect(stream.finish().text, "the boat")
+
+    for turn in itertools.count():
+        yield [functools.partial(listen, turn)]
+
+
 def _tensorflow_only(host: hosts.TensorFlow, with_bad: bool) -> _Turns:
     import tensorflow as tf
 
@@ -199,6 +221,8 @@ def endless(host: hosts.Host, with_bad: bool) -> Iterator[_Call]:
         sources.append(_streams_and_top_k(host, with_bad))
     if isinstance(host, hosts.NumPy):
         sources.append(_numpy_only(with_bad))
+    if isinstance(host, hosts.C):
+        sources.append(_c_only(host, with_bad))
     if isinstance(host, hosts.TensorFlow):
         sources.append(_tensorflow_only(host, with_bad))
     for turn in zip(*sources, strict=True):

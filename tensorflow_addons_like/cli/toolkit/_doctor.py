@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag, tool in (("--cflags", "compiler"), ("--ldflags", "linker")):
         choice.add_argument(
             flag,
-            choices=_loader.TITLES,
-            help=f"print only the {tool} flags for this framework",
+            choices=[*_loader.TITLES, "c"],
+            help=f"print only the {tool} flags for this framework, or for libtfal.so",
         )
 
 
@@ -86,16 +86,26 @@ def _show_environment() -> int:
     return 0
 
 
-def _show_flags(args: argparse.Namespace) -> int:
-    name = args.cflags or args.ldflags
+def _flags(name: str) -> tuple[list[str], list[str]]:
+    """The compiler's and the linker's."""
+    if name == "c":
+        folder = Path(tensorflow_addons_like.library_path("libtfal")).parent
+        return [f"-I{folder}/include"], [
+            f"-L{folder}",
+            f"-Wl,-rpath,{folder}",
+            "-ltfal",
+        ]
     framework = _frameworks.find(name)
     if framework is None:
         raise ValueError(
             f"{_loader.TITLES[name]} is not installed for {sys.executable}"
         )
-    print(
-        shlex.join(framework.compiler_flags if args.cflags else framework.linker_flags)
-    )
+    return framework.compiler_flags, framework.linker_flags
+
+
+def _show_flags(args: argparse.Namespace) -> int:
+    compiler, linker = _flags(args.cflags or args.ldflags)
+    print(shlex.join(compiler if args.cflags else linker))
     return 0
 
 

@@ -1,0 +1,1 @@
+{ global: tfal_*; local: *; };
