@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.cli import _audio, _frames, _report
+from tensorflow_addons_like.cli import _audio, _frames, _report, _threads
 
 
 def _weight_or_auto(text: str) -> float | str:
@@ -150,7 +150,7 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--threads",
         type=positive_integer,
-        default=len(os.sched_getaffinity(0)),
+        default=_threads.usable_cores(),
         metavar="N",
         help="(default: all cores)",
     )

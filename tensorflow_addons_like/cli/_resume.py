@@ -165,13 +165,14 @@ class Ledger:
             self._places, self._unasked = {}, {}
 
     def _check_tag(self, path: str) -> None:
-        with contextlib.suppress(OSError):  # Not every file has one.
+        # Not every file has one, and Python reads them only on Linux.
+        with contextlib.suppress(OSError, AttributeError):
             if os.getxattr(path, _TAG) != _stamps.of_all(self._settings):
                 raise ValueError(f"{path} was written with other settings; {_AFRESH}")
 
     def tag(self, path: str) -> None:
         if self._settings:
-            with contextlib.suppress(OSError):  # Not every file system has them.
+            with contextlib.suppress(OSError, AttributeError):
                 os.setxattr(path, _TAG, _stamps.of_all(self._settings))
 
     def _stamp(self, source: Item | Recording) -> str | None:

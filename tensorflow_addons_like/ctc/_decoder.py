@@ -29,7 +29,9 @@ from tensorflow_addons_like.ctc.spoken import _for_labels
 
 def _thread_count(num_threads: int | None) -> int:
     if num_threads is None:
-        return len(os.sched_getaffinity(0))
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
     count = _checks.integer("num_threads", num_threads)
     if count < 1:
         raise ValueError(

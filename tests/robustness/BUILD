@@ -16,6 +16,7 @@ py_library(
             ":child",
             "//tensorflow_addons_like/cli",
             "//tensorflow_addons_like/ctc",
+            "//tests/support",
         ],
     )
     for source in glob(["*_test.py"])

@@ -14,6 +14,7 @@ from pathlib import Path
 from tensorflow_addons_like import _loader
 from tensorflow_addons_like.cli.toolkit import _elf, _frameworks
 from tensorflow_addons_like.cli.toolkit._frameworks import Framework
+from tensorflow_addons_like.ctc import _native
 
 # What shows a framework in the name of a library or of a mangled symbol.
 _MARKS = {
@@ -195,7 +196,7 @@ def _mismatch(
     path: str, name: str | None, built: str, framework: Framework | None
 ) -> Problem | None:
     """What rules loading out, so that there is no need to try."""
-    if _elf.machine(path) != _elf.machine("/proc/self/exe"):
+    if _elf.machine(path) != _elf.machine(_native.__file__):
         return Problem(
             "It was built for another kind of processor.", "Build it on this machine."
         )

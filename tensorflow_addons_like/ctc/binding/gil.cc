@@ -4,8 +4,9 @@
 
 #include "tensorflow_addons_like/ctc/binding/gil.h"
 
-#include <cxxabi.h>
 #include <unistd.h>
+
+#include <exception>
 
 #include "tensorflow_addons_like/core/util/base/work_queue.h"
 
@@ -21,7 +22,7 @@ void TakeGil(PyThreadState* state) {
   if (state == nullptr) AwaitExit();
   try {
     PyEval_RestoreThread(state);
-  } catch (const abi::__forced_unwind&) {
+  } catch (...) {
     AwaitExit();
   }
 }
@@ -36,9 +37,9 @@ void WithGil(const std::function<void()>& body) {
   TakeGil(PyGILState_GetThisThreadState());
   try {
     body();
-  } catch (const abi::__forced_unwind&) {
-    AwaitExit();
   } catch (...) {
+    // The unwinding that ends a thread is no C++ exception.
+    if (!std::current_exception()) AwaitExit();
     PyEval_SaveThread();
     throw;
   }
