@@ -6,11 +6,12 @@ docs/build-rules.md is the reference. Loading this file needs neither framework.
 load("//tools/rules:files.bzl", "wheel_manifest")
 load("//tools/rules:libraries.bzl", "common", "shared_library")
 load("//tools/rules:tensorflow.bzl", _tf_custom_op_library = "tf_custom_op_library")
-load("//tools/rules:torch.bzl", _torch_cc_binary = "torch_cc_binary", _torch_custom_class_library = "torch_custom_class_library")
+load("//tools/rules:torch.bzl", _torch_cc_binary = "torch_cc_binary", _torch_custom_class_library = "torch_custom_class_library", _torch_custom_op_library = "torch_custom_op_library")
 
 tf_custom_op_library = _tf_custom_op_library
 torch_cc_binary = _torch_cc_binary
 torch_custom_class_library = _torch_custom_class_library
+torch_custom_op_library = _torch_custom_op_library
 
 def nanobind_extension(name, deps = [], copts = [], **attrs):
     """Builds the Python module NAME.so, and the py_library NAME that holds it.

@@ -1,10 +1,13 @@
-"""The PyTorch modules. Importing this package registers `torch.classes.tfal`."""
+"""The PyTorch modules.
 
-# First, since it explains a PyTorch that is missing or of another release.
-from tensorflow_addons_like.torch import _library
+Importing this package registers `torch.ops.tfal.ctc_decode`. In a build from source it
+also registers `torch.classes.tfal`, for TorchScript.
+"""
 
-_library.load("stack")
-_library.load("ctc_classes")
+from tensorflow_addons_like import _adapters, _loader
+
+# First, since it explains a PyTorch that is missing or too old.
+_loader.load_class_library(_adapters.adapter_path("torch_ctc_ops", "torch"))
 
 from tensorflow_addons_like.torch._decoder import (  # noqa: E402
     CTCDecoder,
@@ -15,6 +18,7 @@ from tensorflow_addons_like.torch._label_decoder import (  # noqa: E402
     CTCLabelDecoder,
     CTCLabelOutput,
 )
+from tensorflow_addons_like.torch._padded import PaddedList  # noqa: E402
 
 __all__ = [
     "CTCDecoder",
@@ -22,4 +26,5 @@ __all__ = [
     "CTCLabelDecoder",
     "CTCLabelOutput",
     "CTCNbestOutput",
+    "PaddedList",
 ]

@@ -1,11 +1,19 @@
-"""The decoder as a module that scripts."""
+"""The decoder as a module that gives text."""
 
 from typing import Any, NamedTuple
 
 import torch
+from torch.utils import _pytree
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _checks, _hosts, _hotword, _native
+from tensorflow_addons_like.ctc import _hosts
+from tensorflow_addons_like.torch import _op, _stream
+from tensorflow_addons_like.torch._module import (
+    DecoderModule,
+    flatten,
+    flatten_optional,
+)
+from tensorflow_addons_like.torch._padded import PaddedList
 
 
 class CTCDecoderOutput(NamedTuple):
@@ -35,70 +43,48 @@ class CTCNbestOutput(NamedTuple):
     word_confidence: list[list[list[float]]]
 
 
-def to_script_object(decoder: ctc.Decoder) -> Any:
-    """Copies `decoder` into a torch.classes.tfal.CTCDecoder."""
-    # PyTorch warns of a buffer that is not writable.
-    contents = bytearray(_hosts.file_contents(decoder))
-    return torch.classes.tfal.CTCDecoder(torch.frombuffer(contents, dtype=torch.uint8))
+# The names under which a .pt2 file stores these structures.
+for _output in (CTCDecoderOutput, CTCNbestOutput):
+    _pytree._register_namedtuple(
+        _output, serialized_type_name=f"tensorflow_addons_like.torch.{_output.__name__}"
+    )
+
+_FIELDS = CTCDecoderOutput._fields
 
 
-@torch.jit.unused
-def as_tensor(value: torch.Tensor) -> torch.Tensor:
-    """Outside TorchScript, arrays and lists may stand in for tensors."""
-    return value if isinstance(value, torch.Tensor) else torch.as_tensor(value)
+def _may_break_graph() -> bool:
+    """Whether torch.compile would end its graph at a size that depends on data."""
+    try:
+        shapes = torch._guards.TracingContext.get().fake_mode.shape_env  # type: ignore[union-attr]
+        return not shapes.allow_dynamic_output_shape_ops  # type: ignore[union-attr]
+    except AttributeError:  # A graph is right either way.
+        return False
 
 
-@torch.jit.unused
-def as_emissions(
-    value: torch.Tensor | tuple[torch.Tensor, torch.Tensor],
-) -> torch.Tensor | tuple[torch.Tensor, torch.Tensor]:
-    if isinstance(value, ctc.TopK):
-        return as_tensor(value[0]), as_tensor(value[1])
-    if isinstance(value, tuple) and [*map(torch.is_tensor, value)] == [True, True]:
-        return value
-    return as_tensor(value)  # type: ignore[arg-type]
+# As torch.compiler.assume_constant_result does, whose import can crash beside TensorFlow.
+vars(_may_break_graph)["_dynamo_marked_constant"] = True
 
 
-@torch.jit.unused
-def as_phrases(hotwords: list[str]) -> list[str]:
-    if isinstance(hotwords, dict):  # Its weights would be lost.
-        raise TypeError("hotwords must be a list of strings, not dict")
-    listed = _checks.listed("hotwords", hotwords, _native.MAX_HOTWORDS)
-    return _checks.strings("hotwords", map(_hosts.spelled_out, listed))
+def _decode(state: torch.Tensor, inputs: _op.Inputs, nbest: int | None) -> Any:
+    output = CTCDecoderOutput if nbest is None else CTCNbestOutput
+    if not torch.compiler.is_compiling():
+        return output(*_op.decode_to_lists(state, inputs, nbest))
+    if torch.compiler.is_dynamo_compiling() and _may_break_graph():
+        to_lists = torch.compiler.disable(_op.decode_to_lists)
+        return output(*to_lists(state, inputs, nbest))
+    tensors, device = _op.decode(state, inputs, nbest, _FIELDS)
+    fields: list[Any] = [
+        tensor.to(device) if name == "score" else PaddedList(name, tensor)
+        for name, tensor in zip(_FIELDS, tensors, strict=True)
+    ]
+    return output(*fields)
 
 
-@torch.jit.unused
-def as_item_phrases(item_hotwords: list[list[str] | None]) -> list[list[str] | None]:
-    lists = _hotword.item_hotword_lists(item_hotwords)
-    return [None if own is None else as_phrases(own) for own in lists]
+class CTCDecoder(DecoderModule):
+    """A `ctc.Decoder` as a module. Whatever saves the module saves the decoder.
 
-
-def flatten(item_hotwords: list[list[str] | None]) -> tuple[list[str], list[int]]:
-    """Returns all the phrases in a row, and each item's number of them."""
-    phrases: list[str] = []
-    counts: list[int] = []
-    for own in item_hotwords:
-        if own is None:
-            counts.append(0)
-        else:
-            phrases.extend(own)
-            counts.append(len(own))
-    return phrases, counts
-
-
-def flatten_optional(
-    item_hotwords: list[list[str] | None] | None,
-) -> tuple[list[str], list[int] | None]:
-    if item_hotwords is None:
-        phrases: list[str] = []
-        return phrases, None
-    return flatten(item_hotwords)
-
-
-class CTCDecoder(torch.nn.Module):
-    """A `ctc.Decoder` as a module. `torch.jit.save` and pickle carry its contents.
-
-    It has no parameters or buffers, so it adds nothing to a `state_dict`.
+    It has no parameters or buffers, so it adds nothing to a `state_dict`. Under
+    `torch.export` and `fullgraph=True`, each list of its result is a `PaddedList`.
 
     Args:
         decoder: The labels, options, hotwords and model. It is copied, not kept.
@@ -107,9 +93,8 @@ class CTCDecoder(torch.nn.Module):
     """
 
     def __init__(self, decoder: ctc.Decoder, nbest: int | None = None) -> None:
-        super().__init__()
+        super().__init__(decoder)
         self._nbest = _hosts.checked_nbest(nbest)
-        self._decoder = to_script_object(decoder)
 
     # TorchScript infers the result's type, which depends on `nbest`.
     def forward(  # type: ignore[no-untyped-def]
@@ -130,15 +115,8 @@ class CTCDecoder(torch.nn.Module):
             item_hotwords: For each item, a list of its own or None, on top of those.
         """
         if not torch.jit.is_scripting():
-            if torch.compiler.is_dynamo_compiling():  # Its graphs cannot hold strings.
-                return torch.compiler.disable(self.forward)(
-                    emissions, lengths, hotwords, item_hotwords
-                )
-            emissions = as_emissions(emissions)
-            lengths = None if lengths is None else as_tensor(lengths)
-            hotwords = None if hotwords is None else as_phrases(hotwords)
-            if item_hotwords is not None:
-                item_hotwords = as_item_phrases(item_hotwords)
+            inputs = (emissions, lengths, hotwords, item_hotwords)
+            return _decode(self._state, inputs, self._nbest)
         if self._nbest is None:
             if not isinstance(emissions, torch.Tensor):
                 best = self._decoder.decode_top_k(
@@ -174,7 +152,7 @@ class CTCDecoder(torch.nn.Module):
     def stream(  # type: ignore[no-untyped-def]
         self, hotwords: list[str] | None = None, flush_after: int | None = None
     ):
-        """Returns a torch.classes.tfal.CTCStream, for one input that comes in chunks.
+        """Returns a stream, for one input that comes in chunks.
 
         Its `feed(chunk)` takes `[time, classes]`, and like `flush()` returns an object
         with the fields of `ctc.Partial`. Its `finish()` returns one with those of
@@ -182,7 +160,7 @@ class CTCDecoder(torch.nn.Module):
         `ctc.Decoder.stream`.
         """
         if not torch.jit.is_scripting():
-            hotwords = None if hotwords is None else as_phrases(hotwords)
+            return _stream.CTCStream(self._state, hotwords, flush_after)
         return self._decoder.stream_with_flushes(hotwords, flush_after)
 
     def extra_repr(self) -> str:

@@ -1,22 +1,19 @@
-"""The decoder as a module of tensors only, for torch.compile and torch.export."""
+"""The decoder as a module of tensors only, whose sizes follow the input's."""
 
-import dataclasses
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import NamedTuple
 
 import torch
-from torch._library.fake_class_registry import register_fake_class
 from torch.utils import _pytree
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.torch._decoder import (
-    as_emissions,
-    as_item_phrases,
-    as_phrases,
-    as_tensor,
+from tensorflow_addons_like.torch import _op
+from tensorflow_addons_like.torch._module import (
+    DecoderModule,
     flatten,
     flatten_optional,
-    to_script_object,
 )
+
+_FIELDS = ("wide_labels", "label_lengths", "score")
 
 
 class CTCLabelOutput(NamedTuple):
@@ -33,71 +30,23 @@ class CTCLabelOutput(NamedTuple):
     score: torch.Tensor
 
 
-# The names under which a .pt2 file stores these structures.
+# The name under which a .pt2 file stores this structure.
 _pytree._register_namedtuple(
     CTCLabelOutput, serialized_type_name="tensorflow_addons_like.torch.CTCLabelOutput"
 )
-_pytree._register_namedtuple(
-    ctc.TopK, serialized_type_name="tensorflow_addons_like.ctc.TopK"
-)
-# It also holds the example inputs, as a pickle.
-torch.serialization.add_safe_globals([ctc.TopK])
 
 
-@dataclasses.dataclass
-class _FakeDecoder:
-    """Stands in for the decoder while tracing."""
-
-    checksum: int
-
-    @classmethod
-    def __obj_unflatten__(cls, fields: Any) -> Self:
-        return cls(**dict(fields))
-
-    def decode(self, *args: Any) -> NoReturn:
-        raise RuntimeError(
-            "CTCDecoder gives strings, which a graph cannot hold; use CTCLabelDecoder"
-        )
-
-    decode_nbest = decode_items = decode_items_nbest = stream = decode
-    decode_top_k = decode_top_k_nbest = stream_with_flushes = decode
-
-
-def _fake_decode_labels(
-    decoder: Any, emissions: torch.Tensor, *rest: Any
-) -> tuple[torch.Tensor, ...]:
-    if emissions.dim() != 3:
-        raise RuntimeError(
-            "the batch must be [batch, time, classes], "
-            f"but has shape {tuple(emissions.shape)}"
-        )
-    batch, time, _ = emissions.shape
-    return (
-        emissions.new_empty((batch, time), dtype=torch.int64),
-        emissions.new_empty(batch, dtype=torch.int64),
-        emissions.new_empty(batch, dtype=torch.float32),
-    )
-
-
-register_fake_class("tfal::CTCDecoder", _FakeDecoder)  # type: ignore[arg-type, unused-ignore]
-torch.library.register_fake("tfal::ctc_decode_labels", _fake_decode_labels)
-torch.library.register_fake("tfal::ctc_decode_item_labels", _fake_decode_labels)
-torch.library.register_fake("tfal::ctc_decode_top_k_labels", _fake_decode_labels)
-
-
-class CTCLabelDecoder(torch.nn.Module):
+class CTCLabelDecoder(DecoderModule):
     """Gives `CTCDecoder`'s labels and scores as tensors, on the emissions' device.
 
-    It works under `torch.compile(fullgraph=True)`, non-strict `torch.export` and
-    TorchScript.
+    No size in its result depends on the data, so it never breaks a graph.
 
     Args:
         decoder: The labels, options, hotwords and model. It is copied, not kept.
     """
 
     def __init__(self, decoder: ctc.Decoder) -> None:
-        super().__init__()
-        self._decoder = to_script_object(decoder)
+        super().__init__(decoder)
 
     def forward(
         self,
@@ -106,14 +55,11 @@ class CTCLabelDecoder(torch.nn.Module):
         hotwords: list[str] | None = None,
         item_hotwords: list[list[str] | None] | None = None,
     ) -> CTCLabelOutput:
-        """Takes `CTCDecoder`'s arguments. A trace holds the hotwords as constants."""
+        """Takes `CTCDecoder`'s arguments. A trace holds lists as constants."""
         if not torch.jit.is_scripting():
-            emissions = as_emissions(emissions)
-            lengths = None if lengths is None else as_tensor(lengths)
-            if not torch.compiler.is_compiling():
-                hotwords = None if hotwords is None else as_phrases(hotwords)
-                if item_hotwords is not None:
-                    item_hotwords = as_item_phrases(item_hotwords)
+            inputs = (emissions, lengths, hotwords, item_hotwords)
+            tensors, device = _op.decode(self._state, inputs, None, _FIELDS)
+            return CTCLabelOutput(*[tensor.to(device) for tensor in tensors])
         if not isinstance(emissions, torch.Tensor):
             results = torch.ops.tfal.ctc_decode_top_k_labels(
                 self._decoder,

@@ -1,8 +1,9 @@
-// torch.classes.tfal.CTCDecoder, and the ops that torch.compile and
-// torch.export can trace. Saved models hold these names and signatures, so a
-// changed contract needs a new name.
+// torch.classes.tfal.CTCDecoder, and the ops that take one, for
+// TorchScript and for older exported programs. Saved models hold these names
+// and signatures, so a changed contract needs a new name.
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,24 +11,22 @@
 #include <utility>
 #include <vector>
 
-#include "ATen/Parallel.h"
 #include "ATen/core/Tensor.h"
 #include "ATen/ops/empty.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/base/work_queue.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
+#include "tensorflow_addons_like/torch/class_stream.h"
+#include "tensorflow_addons_like/torch/class_values.h"
+#include "tensorflow_addons_like/torch/ctc_calls.h"
 #include "tensorflow_addons_like/torch/ctc_errors.h"
-#include "tensorflow_addons_like/torch/ctc_inputs.h"
-#include "tensorflow_addons_like/torch/ctc_outputs.h"
-#include "tensorflow_addons_like/torch/ctc_stream.h"
-#include "tensorflow_addons_like/torch/ctc_top_k.h"
+#include "tensorflow_addons_like/torch/ctc_padded.h"
 #include "torch/custom_class.h"
 #include "torch/library.h"
 
-namespace tfal {
+namespace tfal::pytorch {
 namespace {
 
 using ::at::Tensor;
@@ -44,17 +43,34 @@ struct CallPhrases {
   std::optional<Counts> counts = {};
 };
 
-std::vector<ctc::Hotword> HotwordsOf(Phrases phrases) {
+std::vector<ctc::Hotword> Parsed(Phrases phrases) {
   return ctc::ParseHotwords(std::move(phrases).value_or(Strings()));
 }
 
-// Calls `work(item)` on PyTorch's intra-op threads.
-template <typename Work>
-void ForEachItem(int64_t items, const Work& work) {
-  WorkQueue queue(items);
-  at::parallel_for(0, std::min<int64_t>(at::get_num_threads(), items), 1,
-                   [&](int64_t, int64_t) { queue.Drain(work); });
-  queue.RethrowFailure();
+// `counts` says how many of `phrases` each item has.
+std::vector<std::vector<ctc::Hotword>> ListsOf(Strings phrases,
+                                               const Counts& counts) {
+  std::vector<std::vector<ctc::Hotword>> lists;
+  auto next = std::make_move_iterator(phrases.begin());
+  const auto end = std::make_move_iterator(phrases.end());
+  for (const int64_t count : counts) {
+    TORCH_CHECK(count >= 0 && count <= end - next,
+                "the counts do not add up to the number of phrases");
+    lists.push_back(ctc::ParseHotwords({next, next + count}));
+    next += count;
+  }
+  TORCH_CHECK(next == end, "the counts do not add up to the number of phrases");
+  return lists;
+}
+
+// Dense values, or a TopK.
+struct Emissions {
+  Tensor values;
+  std::optional<Tensor> classes = std::nullopt;
+};
+
+std::optional<pytorch::Tensor> IfAny(const std::optional<Tensor>& tensor) {
+  return tensor ? std::optional(ToStable(*tensor)) : std::nullopt;
 }
 
 // Immutable. Its state is the bytes of a decoder's file, as a uint8 tensor.
@@ -99,112 +115,78 @@ class CTCDecoder : public torch::CustomClassHolder {
         std::tuple<std::string, int64_t>("checksum", checksum));
   }
 
-  auto Decode(const Input& emissions, const Lengths& lengths,
+  auto Decode(const Emissions& emissions, const Lengths& lengths,
               CallPhrases hotwords) const {
-    return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
-      const Tensor score = at::empty({call.items()}, at::kFloat);
-      float* const scores = score.data_ptr<float>();
-      std::vector<std::optional<OneResult>> items(call.items());
-      ForEachItem(call.items(), [&](int64_t item) {
-        ctc::Hypothesis best = std::move(call.Decode(item)[0]);
-        scores[item] = best.score;
-        items[item] = FieldsOf(labels(), std::move(best));
-      });
-      return ToTuple(std::move(items), score.to(emissions.values.device()));
+    return CatchErrors([&] {
+      auto all = Search(emissions, lengths, std::move(hotwords), std::nullopt);
+      const Tensor score = FieldOf(all, emissions, "score");
+      OneResult::Outer batch;
+      for (auto& result : all) Append(FieldsOf(std::move(result)), batch);
+      return ToTuple(batch, score);
     });
   }
 
-  auto DecodeNbest(const Input& emissions, int64_t nbest,
+  auto DecodeNbest(const Emissions& emissions, int64_t nbest,
                    const Lengths& lengths, CallPhrases hotwords) const {
-    return WithCall(emissions, lengths, hotwords, nbest, [&](const auto& call) {
-      const Tensor score = at::empty({call.items(), nbest}, at::kFloat);
-      float* const scores = score.data_ptr<float>();
-      std::vector<std::optional<OneResult::Outer>> items(call.items());
-      ForEachItem(call.items(), [&](int64_t item) {
-        float* next_score = scores + item * nbest;
-        OneResult::Outer& list = items[item].emplace();
-        for (ctc::Hypothesis& hypothesis : call.Decode(item)) {
-          *next_score++ = hypothesis.score;
-          Append(FieldsOf(labels(), std::move(hypothesis)), list);
+    return CatchErrors([&] {
+      auto all = Search(emissions, lengths, std::move(hotwords), nbest);
+      const Tensor score = FieldOf(all, emissions, "score", nbest);
+      OneResult::Outer::Outer batch;
+      for (auto next = all.begin(); next != all.end();) {
+        OneResult::Outer list;
+        for (int64_t rank = 0; rank < nbest; ++rank) {
+          Append(FieldsOf(std::move(*next++)), list);
         }
-      });
-      return ToTuple(std::move(items), score.to(emissions.values.device()));
+        Append(std::move(list), batch);
+      }
+      return ToTuple(batch, score);
     });
   }
 
-  // Labels [batch, time] padded with -1, their counts, and the scores.
-  std::tuple<Tensor, Tensor, Tensor> DecodeLabels(const Input& emissions,
+  std::tuple<Tensor, Tensor, Tensor> DecodeLabels(const Emissions& emissions,
                                                   const Lengths& lengths,
                                                   CallPhrases hotwords) const {
-    return WithCall(emissions, lengths, hotwords, {}, [&](const auto& call) {
-      const int64_t frames = emissions.values.size(1);
-      const Tensor padded = at::empty({call.items(), frames}, at::kLong);
-      const Tensor count = at::empty({call.items()}, at::kLong);
-      const Tensor score = at::empty({call.items()}, at::kFloat);
-      int64_t* const rows = padded.data_ptr<int64_t>();
-      int64_t* const counts = count.data_ptr<int64_t>();
-      float* const scores = score.data_ptr<float>();
-      ForEachItem(call.items(), [&](int64_t item) {
-        const ctc::Hypothesis best = std::move(call.Decode(item)[0]);
-        int64_t* label = rows + item * frames;
-        for (const ctc::Token& token : best.tokens) *label++ = token.label;
-        std::fill(label, rows + (item + 1) * frames, -1);
-        counts[item] = best.tokens.size();
-        scores[item] = best.score;
-      });
-      const at::Device device = emissions.values.device();
-      return std::tuple(padded.to(device), count.to(device), score.to(device));
+    return CatchErrors([&] {
+      const auto all = Search(emissions, lengths, std::move(hotwords),
+                              std::nullopt, /*with_words=*/false);
+      return std::tuple(FieldOf(all, emissions, "wide_labels"),
+                        FieldOf(all, emissions, "label_lengths"),
+                        FieldOf(all, emissions, "score"));
     });
   }
 
   intrusive_ptr<CTCStream> Stream(Phrases hotwords,
                                   std::optional<int64_t> flush_after) const {
     return CatchErrors([&] {
-      const auto compiled =
-          hosted_->decoder()->CompileHotwords(HotwordsOf(std::move(hotwords)));
-      if (compiled) WarnOf(compiled->warning());
-      return c10::make_intrusive<CTCStream>(hosted_->decoder(), compiled,
-                                            flush_after);
+      return c10::make_intrusive<CTCStream>(
+          hosted_->decoder(), Parsed(std::move(hotwords)), flush_after);
     });
   }
 
  private:
-  const ctc::Labels& labels() const { return hosted_->decoder()->labels(); }
+  static Tensor FieldOf(const std::vector<ctc::Hypothesis>& all,
+                        const Emissions& emissions, const char* name,
+                        std::optional<int64_t> nbest = std::nullopt) {
+    const Tensor& values = emissions.values;
+    const Results results = {all, values.sizes().vec(), nbest};
+    return FromStable(PaddedField(results, name)).to(values.device());
+  }
 
-  // Takes the phrases.
-  ctc::BatchHotwords Compile(CallPhrases& phrases) const {
+  std::vector<ctc::Hypothesis> Search(const Emissions& emissions,
+                                      const Lengths& lengths,
+                                      CallPhrases phrases,
+                                      std::optional<int64_t> nbest,
+                                      bool with_words = true) const {
     std::optional<std::vector<ctc::BatchHotwords::List>> by_item;
     if (phrases.counts) {
       by_item = ListsOf(std::move(phrases.by_item), *phrases.counts);
     }
-    ctc::BatchHotwords compiled(*hosted_->decoder(),
-                                HotwordsOf(std::move(phrases.shared)),
-                                std::move(by_item));
-    WarnOf(compiled.warning());
-    return compiled;
-  }
-
-  // Checks the inputs, and returns `body(call)`.
-  template <typename Body>
-  std::invoke_result_t<Body, const ctc::BatchCall&> WithCall(
-      const Input& emissions, const Lengths& lengths, CallPhrases& hotwords,
-      std::optional<int64_t> nbest, Body body) const {
-    return CatchErrors([&] {
-      const auto compiled = Compile(hotwords);
-      ctc::CheckBatchShape(emissions.values.sizes().vec());
-      const ctc::Decoder& decoder = *hosted_->decoder();
-      return WithSmallestCopy(
-          decoder, emissions,
-          [&] { return CommonInputType(decoder, emissions.values); },
-          [&](const Input& input) {
-            const Readable batch(input, "the batch");
-            const ctc::BatchCall call(decoder, batch.AsBatch(),
-                                      LengthsOf(lengths), compiled, nbest);
-            auto results = body(call);
-            WarnOf(call.warning());
-            return results;
-          });
-    });
+    const ctc::Decoder& decoder = *hosted_->decoder();
+    const ctc::BatchHotwords hotwords(
+        decoder, Parsed(std::move(phrases.shared)), std::move(by_item));
+    return DecodeBatch(decoder,
+                       {ToStable(emissions.values), IfAny(emissions.classes)},
+                       IfAny(lengths), hotwords, nbest, with_words);
   }
 
   std::shared_ptr<const ctc::HostedDecoder> hosted_;
@@ -315,4 +297,4 @@ TORCH_LIBRARY_FRAGMENT(tfal, library) {
 }
 
 }  // namespace
-}  // namespace tfal
+}  // namespace tfal::pytorch

@@ -3,31 +3,39 @@
 #define TENSORFLOW_ADDONS_LIKE_TORCH_CTC_ERRORS_H_
 
 #include <new>
-#include <string_view>
+#include <stdexcept>
+#include <string>
 
-#include "c10/util/Exception.h"
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/work_queue.h"
+#include "torch/csrc/inductor/aoti_torch/c/shim.h"
 
-namespace tfal {
+namespace tfal::pytorch {
 
-// Runs `body`, and turns the core's exceptions into PyTorch's.
+// Runs `body`. Whatever it throws reaches Python as a RuntimeError.
 template <typename Body>
 auto CatchErrors(Body&& body) {
+  PrepareToThrow();
   try {
     return body();
   } catch (const InvalidArgument& error) {
-    C10_THROW_ERROR(Error, error.what());
-  } catch (const FormatError& error) {
-    C10_THROW_ERROR(Error, error.what());
+    throw std::runtime_error(error.what());
   } catch (const std::bad_alloc&) {
-    C10_THROW_ERROR(OutOfMemoryError, "out of memory");
+    throw std::runtime_error("out of memory");
   }
 }
 
-inline void WarnOf(std::string_view warning) {
-  if (!warning.empty()) TORCH_WARN(warning);
+inline void WarnThroughPyTorch(const std::string& warning) {
+  aoti_torch_warn(__func__, __FILE__, __LINE__, warning.c_str());
 }
 
-}  // namespace tfal
+// The op's library replaces it, as PyTorch only logs what an op warns of.
+inline void (*show_warning)(const std::string&) = WarnThroughPyTorch;
+
+inline void WarnOf(const std::string& warning) {
+  if (!warning.empty()) show_warning(warning);
+}
+
+}  // namespace tfal::pytorch
 
 #endif  // TENSORFLOW_ADDONS_LIKE_TORCH_CTC_ERRORS_H_

@@ -1,13 +1,12 @@
-"""The modules in PyTorch's ways of running and saving.
+"""The modules in PyTorch's eager mode and in TorchScript.
 
 tests/hosts checks CTCDecoder's answers and its errors.
 """
 
 import copy
 import io
+import multiprocessing.reduction
 import pickle
-import subprocess
-import sys
 import warnings
 import zipfile
 
@@ -16,7 +15,7 @@ import torch
 
 import tensorflow_addons_like.torch as tfal_torch
 from tensorflow_addons_like import ctc
-from tests.support import toy
+from tests.support import hosts, toy
 from tools.hosts import soak
 
 LOGITS, LENGTHS = map(torch.from_numpy, toy.batch(["the ?oat", "a café"]))
@@ -41,14 +40,24 @@ def through_file(value, save, load):
     return load(io.BytesIO(file.getvalue()))
 
 
+def scripted(module):
+    if not hosts.has_torch_classes():
+        pytest.skip("TorchScript needs a build from source")
+    return torch.jit.script(module)
+
+
 def reloaded(module):
-    return through_file(torch.jit.script(module), torch.jit.save, torch.jit.load)
+    return through_file(scripted(module), torch.jit.save, torch.jit.load)
 
 
 @pytest.fixture(scope="module", params=["eager", "loaded"])
-def module(request):
-    module = tfal_torch.CTCDecoder(toy.decoder())
-    return reloaded(module) if request.param == "loaded" else module
+def form(request):
+    return reloaded if request.param == "loaded" else lambda module: module
+
+
+@pytest.fixture(scope="module")
+def module(form):
+    return form(tfal_torch.CTCDecoder(toy.decoder()))
 
 
 def test_keywords(module):
@@ -64,6 +73,13 @@ def test_python_values():
             module(LOGITS, hotwords=hotwords)
     with pytest.raises(TypeError, match=r"must be a ctc\.Decoder, not str"):
         tfal_torch.CTCDecoder("model.ctc")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_warning_may_be_an_error():
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    with pytest.raises(UserWarning, match=r"^the labels cannot spell"):
+        module(LOGITS, hotwords=["港"])
 
 
 def test_kinds_of_tensor(module):
@@ -111,12 +127,12 @@ def assert_same(found, expected):
 
 
 @pytest.mark.parametrize(
-    "form", [lambda x: x, lambda x: x.double().softmax(-1).float()]
+    "scale", [lambda x: x, lambda x: x.double().softmax(-1).float()]
 )
 @pytest.mark.filterwarnings("ignore:the language model lacks")
-def test_off_the_cpu_the_best_classes_are_chosen_there(module, lazy, form):
+def test_off_the_cpu_the_best_classes_are_chosen_there(module, lazy, scale):
     for seed in range(3):
-        emissions = form(tied(seed) + seed * torch.rand(LOGITS.shape))
+        emissions = scale(tied(seed) + seed * torch.rand(LOGITS.shape))
         emissions[1, LENGTHS[1] :] = torch.nan
         lazy()
         assert_same(module(emissions.to("lazy"), LENGTHS), module(emissions, LENGTHS))
@@ -160,18 +176,14 @@ def test_top_k_runs_in_pytorch_and_equals_numpys(module, dtype):
     assert decoder.decode_batch(top)[0].text == module(emissions).text[0]
 
 
-def test_every_call_takes_a_top_k(module):
+def test_every_call_takes_a_top_k(module, form):
     top = toy.decoder().top_k(LOGITS)
     assert module(top, None, None, [["coat"], None]).text == COAT
     stream = module.stream()
     assert stream.feed(ctc.TopK(top[0][0], top[1][0].long())).text == "the boat"
     nbest = tfal_torch.CTCDecoder(toy.decoder(), nbest=2)
-    assert reloaded(nbest)(top).text == nbest(top).text == nbest(LOGITS).text
-    labels = tfal_torch.CTCLabelDecoder(toy.decoder())
-    program = torch.export.export(labels, (top,), strict=False)
-    exported = through_file(program, torch.export.save, torch.export.load).module()
-    for own in (labels, reloaded(labels), exported):
-        assert spelled(own(top)) == TEXTS
+    assert form(nbest)(top).text == nbest(LOGITS).text
+    assert spelled(form(tfal_torch.CTCLabelDecoder(toy.decoder()))(top)) == TEXTS
     for classes, message in [
         (top[1][:, :3], r"but its classes \(2, 3, 9\)"),
         (top[1].long() + 2**32, "out of range"),
@@ -179,7 +191,7 @@ def test_every_call_takes_a_top_k(module):
     ]:
         with pytest.raises((RuntimeError, TypeError), match=message):
             module(ctc.TopK(top[0], classes))
-    with pytest.raises(RuntimeError, match="a tensor, or a TopK"):
+    with pytest.raises(RuntimeError, match=r"a tensor, or a TopK|have shape"):
         stream.feed(3)
 
 
@@ -208,11 +220,12 @@ def test_another_device():
     assert (spelled(tensors), tensors.labels.device.type) == (TEXTS, "lazy")
 
 
-def test_loading_repeats_the_decoders_warnings(capfd):
+@pytest.mark.parametrize("load", [reloaded, lambda x: pickle.loads(pickle.dumps(x))])
+def test_loading_repeats_the_decoders_warnings(capfd, load):
     with pytest.warns(UserWarning) as made:
         module = tfal_torch.CTCDecoder(toy.decoder(hotwords=["港"]))
     with warnings.catch_warnings(record=True, action="always") as caught:
-        reloaded(module)
+        load(module)
     shown = capfd.readouterr().err + "".join(str(w.message) for w in caught)
     assert str(made[0].message) in shown
 
@@ -221,20 +234,40 @@ def test_loading_repeats_the_decoders_warnings(capfd):
     "kind, read",
     [(tfal_torch.CTCDecoder, lambda o: o.text), (tfal_torch.CTCLabelDecoder, spelled)],
 )
-def test_copies_and_conversions(kind, read):
+def test_copies_and_conversions(kind, read, form):
     module = kind(toy.decoder(hotwords=["coat"]))
-    for other in (
-        copy.deepcopy(module),
+    others = [
+        copy.deepcopy(form(module)),
         pickle.loads(pickle.dumps(module)),
         through_file(module, torch.save, lambda f: torch.load(f, weights_only=False)),
-        copy.deepcopy(torch.jit.script(module)),
-        reloaded(reloaded(module)),
-        torch.jit.freeze(torch.jit.script(module.eval())),
+        form(form(module)),
         module.to("cpu", torch.float16).train(),
-    ):
+    ]
+    if form is reloaded:
+        others.append(torch.jit.freeze(scripted(module.eval())))
+    for other in others:
         with torch.inference_mode(), torch.autocast("cpu"):
             assert read(other(LOGITS)) == COAT
     assert not module.state_dict()
+
+
+def test_a_stream_survives_sending_its_module_to_a_process():
+    module = tfal_torch.CTCDecoder(toy.decoder(beam_width=9))
+    stream = module.stream()
+    # This moves the storages that it meets into shared memory.
+    sent = multiprocessing.reduction.ForkingPickler.dumps(module)
+    assert not module._state.is_shared()
+    assert stream.feed(LOGITS[0]).text == "the boat"
+    assert pickle.loads(sent)(LOGITS).text == TEXTS
+    with pytest.raises(TypeError, match="cannot be saved"):
+        pickle.dumps(stream)
+
+
+def test_a_damaged_pickle_is_refused():
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    damaged = pickle.dumps(module).replace(b"lm.shape", b"lm.shaPe")
+    with pytest.raises(RuntimeError, match="checksum"):
+        pickle.loads(damaged)
 
 
 class Recogniser(torch.nn.Module):
@@ -255,6 +288,7 @@ def test_inside_a_scripted_model():
     assert output == (TEXTS, "the coat", "the", "the boat")
 
 
+@pytest.mark.skipif(not hosts.has_torch_classes(), reason="it needs the class")
 def test_a_damaged_state_is_refused():
     contents = toy.decoder().__getstate__()
     state = torch.tensor(list(contents), dtype=torch.uint8)
@@ -270,7 +304,7 @@ def test_a_damaged_state_is_refused():
 
 def test_the_saved_file_holds_the_decoders_bytes(tmp_path):
     decoder = toy.decoder()
-    torch.jit.script(tfal_torch.CTCDecoder(decoder)).save(tmp_path / "m.pt")
+    scripted(tfal_torch.CTCDecoder(decoder)).save(tmp_path / "m.pt")
     with zipfile.ZipFile(tmp_path / "m.pt") as archive:
         assert archive.read("m/data/0") == decoder.__getstate__()
 
@@ -323,79 +357,15 @@ def test_a_stream_survives_bad_chunks_and_its_module():
         stream.feed(LOGITS[0])
 
 
-def test_labels_agree_with_text(module):
-    labels = tfal_torch.CTCLabelDecoder(toy.decoder())
-    for inputs in ([LOGITS, LENGTHS, ["coat"]], [LOGITS[:0]], [LOGITS[:, :0]]):
+def test_labels_agree_with_text(module, form):
+    labels = form(tfal_torch.CTCLabelDecoder(toy.decoder()))
+    for inputs in (
+        [LOGITS, LENGTHS, ["coat"]],
+        [LOGITS, None, None, [["is", "coat"], None]],
+        [LOGITS[:0]],
+        [LOGITS[:, :0]],
+    ):
         output, expected = labels(*inputs), module(*inputs)
         assert output.labels.shape == inputs[0].shape[:2]
         assert spelled(output) == expected.text
         assert torch.equal(output.score, expected.score)
-
-
-class LabelModel(torch.nn.Module):
-    def __init__(self, **options):
-        super().__init__()
-        self.scale = torch.nn.Parameter(torch.ones(()))
-        self.decode = tfal_torch.CTCLabelDecoder(toy.decoder(**options))
-
-    def forward(self, x, lengths=None):
-        return self.decode(self.scale * x, lengths)
-
-
-def test_compile():
-    plain, coat = (
-        torch.compile(model, fullgraph=True, dynamic=True, backend="aot_eager")
-        for model in (LabelModel(), LabelModel(hotwords=["coat"]))
-    )
-    assert spelled(plain(LOGITS, LENGTHS)) == TEXTS
-    assert spelled(coat(LOGITS, LENGTHS)) == COAT
-    assert spelled(plain(LOGITS[:, :6].repeat(2, 1, 1))) == ["the", "a c"] * 2
-    with pytest.raises(RuntimeError, match="item 0 is 17"):
-        plain(LOGITS, LENGTHS + 1)
-
-
-def test_the_text_decoder_in_a_compiled_model():
-    module = tfal_torch.CTCDecoder(toy.decoder())
-    model = torch.compile(lambda x: module(2 * x).text, backend="eager")
-    assert model(LOGITS) == TEXTS
-    with pytest.raises(RuntimeError, match="use CTCLabelDecoder"):
-        torch.export.export(module, (LOGITS,), strict=False)
-
-
-def test_each_items_hotwords_reach_a_traced_graph():
-    module = tfal_torch.CTCLabelDecoder(toy.decoder())
-    inputs = (LOGITS, None, None, [["is", "coat"], None])
-    for form in (
-        module,
-        torch.jit.script(module),
-        torch.compile(module, fullgraph=True, backend="aot_eager"),
-        torch.export.export(module, inputs, strict=False).module(),
-    ):
-        assert spelled(form(*inputs)) == COAT
-
-
-def test_compile_with_inductor(tmp_path, monkeypatch):
-    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
-    for hotwords, texts in [([], TEXTS), (["coat"], COAT)]:
-        module = tfal_torch.CTCLabelDecoder(toy.decoder(hotwords=hotwords))
-        assert spelled(torch.compile(module, fullgraph=True)(LOGITS)) == texts
-
-
-def test_export_with_dynamic_shapes_in_a_new_process(tmp_path):
-    batch, time = torch.export.dims("batch", "time")
-    program = torch.export.export(
-        LabelModel(hotwords=["coat"]),
-        (LOGITS, LENGTHS),
-        dynamic_shapes=({0: batch, 1: time}, {0: batch}),
-        strict=False,
-    )
-    assert spelled(program.module()(LOGITS, LENGTHS)) == COAT
-    torch.export.save(program, tmp_path / "m.pt2")
-    torch.save(list(map(torch.from_numpy, toy.batch(["?oat"] * 3))), tmp_path / "x.pt")
-    script = """
-import sys, torch, tensorflow_addons_like.torch
-assert "torch._dynamo" not in sys.modules, "that can crash beside TensorFlow"
-print(torch.export.load("m.pt2").module()(*torch.load("x.pt")).labels[2].tolist())
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
-    assert output.decode().strip() == str([*map(toy.LABELS.index, "coat"), *[-1] * 4])

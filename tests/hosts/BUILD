@@ -1,6 +1,6 @@
 # The same checks in each framework, each framework in a process of its own.
 
-load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
+load("//tensorflow_addons_like:build_defs.bzl", "pytest_test", "torch_cc_binary")
 
 [
     pytest_test(
@@ -21,7 +21,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test")
         ("numpy", "ctc", "numpy"),
         ("onnx", "onnx", "onnx"),
         ("tensorflow", "tensorflow", "tensorflow tf.function"),
-        ("torch", "torch", "torch torchscript"),
+        ("torch", "torch", "torch torch.op torchscript"),
     ]
     for suite in [
         "conformance",
@@ -50,6 +50,31 @@ pytest_test(
     deps = [
         "//tensorflow_addons_like/c",
         "//tests/support",
+    ],
+)
+
+filegroup(
+    name = "frozen_torch",
+    srcs = glob(["frozen/torch_*/**"]),
+    visibility = ["//tensorflow_addons_like/torch:__pkg__"],
+)
+
+torch_cc_binary(
+    name = "run_package",
+    testonly = True,
+    srcs = ["run_package.cc"],
+    tags = ["manual"],
+)
+
+# Compiling a package takes a minute.
+pytest_test(
+    name = "torch_package_test",
+    data = [":run_package"],
+    tags = ["manual"],
+    deps = [
+        "//tensorflow_addons_like/torch:portable",
+        "//third_party:torch",
+        "//tools/hosts",
     ],
 )
 

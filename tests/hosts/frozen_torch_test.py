@@ -4,14 +4,20 @@ import pytest
 import torch
 
 import tensorflow_addons_like.torch  # noqa: F401 (registers the classes)
-from tests.support import toy
+from tests.support import hosts, toy
 
 LOGITS, LENGTHS = map(torch.from_numpy, toy.batch(["the ?oat", "a café"]))
 
 
+def with_classes(load, name):
+    if not hosts.has_torch_classes():
+        pytest.skip("the file holds a TorchScript class")
+    return load(f"tests/hosts/frozen/{name}")
+
+
 @pytest.fixture(scope="module")
 def saved():
-    return torch.jit.load("tests/hosts/frozen/torch_v1/module.pt")
+    return with_classes(torch.jit.load, "torch_v1/module.pt")
 
 
 def test_best(saved):
@@ -45,7 +51,7 @@ def test_stream(saved):
 
 @pytest.fixture(scope="module")
 def second():
-    return torch.jit.load("tests/hosts/frozen/torch_v2/module.pt")
+    return with_classes(torch.jit.load, "torch_v2/module.pt")
 
 
 def test_version_2_has_its_written_form_and_pattern(second):
@@ -74,3 +80,20 @@ def test_modules_from_torch_save():
     assert eager["best"](LOGITS, LENGTHS).text == ["the boat", "a Café"]
     assert eager["nbest"](LOGITS).text[0][0] == "the coat"
     assert eager["labels"](LOGITS, LENGTHS).label_lengths.tolist() == [8, 6]
+
+
+def test_a_program_that_holds_the_class():
+    program = with_classes(torch.export.load, "torch_v2/labels.pt2").module()
+    assert program(LOGITS, LENGTHS).label_lengths.tolist() == [8, 6]
+
+
+def test_a_program_from_pytorch_2_10():
+    """It has the modules of torch_v2/eager.pt, exported strictly."""
+    program = torch.export.load("tests/hosts/frozen/torch_stable/program.pt2").module()
+    inputs = map(torch.from_numpy, toy.batch(["a café", "", "the ?oat"]))
+    best, nbest, labels = program(*inputs, torch.tensor(list(b"coat")).byte())
+    assert best.text == ["a Café", "", "the coat"]
+    assert best.words == [["a", "Café"], [], ["the", "coat"]]
+    assert (best.word_start[2], best.word_end[2]) == ([0, 8], [5, 15])
+    assert nbest.text[2][0] == "the coat"
+    assert labels.label_lengths.tolist() == [6, 0, 8]

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import tensorflow_addons_like
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import _hosts
 from tests.support import c_library
@@ -205,6 +206,14 @@ class TfFunction(TensorFlow):
         return call
 
 
+def has_torch_classes() -> bool:
+    """Whether this is a build from source, and so can use TorchScript."""
+    try:
+        return bool(tensorflow_addons_like.library_path("ctc_classes"))
+    except FileNotFoundError:
+        return False
+
+
 class PyTorch(Host):
     bad_value = out_of_memory = RuntimeError
 
@@ -226,6 +235,32 @@ class PyTorch(Host):
 
     def set_threads(self, count: int) -> None:
         self._torch.set_num_threads(count)
+
+
+class TorchOp(PyTorch):
+    """The op that graphs hold, and its padded results, without the time to trace."""
+
+    def module(self, decoder: ctc.Decoder, nbest: int | None = None) -> Module:
+        from tensorflow_addons_like.torch import _op
+
+        module = self._tfal.CTCDecoder(decoder, nbest)
+
+        def call(
+            emissions: Any,
+            lengths: Any = None,
+            hotwords: Any = None,
+            item_hotwords: Any = None,
+        ) -> Any:
+            inputs = (emissions, lengths, hotwords, item_hotwords)
+            return _op.decode(module._state, inputs, nbest, FIELDS)[0]
+
+        return call
+
+    def plain(self, output: Any) -> dict[str, Any]:
+        return {
+            name: (x if name == "score" else self._tfal.PaddedList(name, x)).tolist()
+            for name, x in zip(FIELDS, output, strict=True)
+        }
 
 
 class TorchScript(PyTorch):
@@ -320,5 +355,6 @@ HOSTS: dict[str, Callable[[], Host]] = {
     "tensorflow": TensorFlow,
     "tf.function": TfFunction,
     "torch": PyTorch,
+    "torch.op": TorchOp,
     "torchscript": TorchScript,
 }

@@ -50,6 +50,26 @@ def _save_without_sources(module: Any, path: Path) -> None:
                 target.writestr(entry.filename, source.read(entry))
 
 
+def save_program(modules: dict[str, Any], path: Path) -> None:
+    """Exports a call on each module, without the paths of the source files."""
+    import torch
+
+    class All(torch.nn.ModuleDict):
+        def forward(self, emissions: Any, lengths: Any, hotwords: Any) -> list[Any]:
+            return [module(emissions, lengths, hotwords) for module in self.values()]
+
+    batch, time, text = torch.export.dims("batch", "time", "text")
+    program = torch.export.export(
+        All(modules),
+        (*map(torch.from_numpy, toy.batch(["a", "is"])), torch.zeros(9).byte()),
+        dynamic_shapes=({0: batch, 1: time}, {0: batch}, {0: text}),
+        strict=True,
+    )
+    for node in program.graph.nodes:
+        node.meta.pop("stack_trace", None)
+    torch.export.save(program, path)
+
+
 def _freeze_torch(folder: Path) -> None:
     import torch
 
@@ -67,6 +87,7 @@ def _freeze_torch(folder: Path) -> None:
 
     _save_without_sources(torch.jit.script(Decoders()), folder / "module.pt")
     torch.save(dict(Decoders().named_children()), folder / "eager.pt")
+    save_program(dict(Decoders().named_children()), folder / "program.pt2")
 
 
 def _freeze_onnx(folder: Path) -> None:

@@ -173,6 +173,18 @@ def _c_only(host: hosts.Host, with_bad: bool) -> _Turns:
         yield [functools.partial(listen, turn)]
 
 
+def _torch_only(host: hosts.PyTorch) -> _Turns:
+    """Decoders that are made and dropped, and never the same twice."""
+    plain, emissions = toy.decoder(), host.tensor(toy.speak("the ?oat")[None])
+
+    def use(word: str) -> None:
+        module = host.module(plain.with_options(hotwords=["coat", word]))
+        _expect(host.plain(module(emissions))["text"], ["the coat"])
+
+    for turn in itertools.count():
+        yield [functools.partial(use, _new_word(turn))]
+
+
 def _tensorflow_only(host: hosts.TensorFlow, with_bad: bool) -> _Turns:
     import tensorflow as tf
 
@@ -217,12 +229,18 @@ def _tensorflow_only(host: hosts.TensorFlow, with_bad: bool) -> _Turns:
 def endless(host: hosts.Host, with_bad: bool) -> Iterator[_Call]:
     """Yields all the calls that the host has, in turn."""
     sources = [_batches(host, with_bad)]
-    if isinstance(host, hosts.NumPy | hosts.PyTorch):
+    if (
+        isinstance(host, hosts.NumPy | hosts.PyTorch)
+        and type(host) is not hosts.TorchOp
+    ):
         sources.append(_streams_and_top_k(host, with_bad))
     if isinstance(host, hosts.NumPy):
         sources.append(_numpy_only(with_bad))
     if isinstance(host, hosts.C):
         sources.append(_c_only(host, with_bad))
+    # TorchScript keeps the code of each module.
+    if isinstance(host, hosts.PyTorch) and type(host) is not hosts.TorchScript:
+        sources.append(_torch_only(host))
     if isinstance(host, hosts.TensorFlow):
         sources.append(_tensorflow_only(host, with_bad))
     for turn in zip(*sources, strict=True):

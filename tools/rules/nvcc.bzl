@@ -14,7 +14,7 @@ def _nvcc_objects_impl(ctx):
             continue
         output = ctx.actions.declare_file("%s/%d_%s.pic.o" % (ctx.label.name, len(objects), source.basename))
         args = ctx.actions.args()
-        args.add_all(["-x", "cu", "-std=c++17", "-O2", "-DNDEBUG", "--expt-relaxed-constexpr", "-Xcompiler=-fPIC"])
+        args.add_all(["-x", "cu", "-std=" + ctx.attr.std, "-O2", "-DNDEBUG", "--expt-relaxed-constexpr", "-Xcompiler=-fPIC"])
         args.add_all(context.defines, format_each = "-D%s")
         args.add_all([".", source.owner.workspace_root or "."], format_each = "-I%s")
         args.add_all(depset(transitive = [context.includes, context.quote_includes]), format_each = "-I%s")
@@ -40,5 +40,44 @@ nvcc_objects = rule(
         "deps": attr.label_list(providers = [CcInfo]),
         "nvcc": attr.label(allow_single_file = True, mandatory = True),
         "srcs": attr.label_list(allow_files = True),
+        "std": attr.string(default = "c++17"),
     },
 )
+
+def if_cuda(values):
+    return select({Label("//third_party:using_cuda"): values, "//conditions:default": []})
+
+def with_gpu_srcs(name, gpu_srcs, define, std, attrs):
+    """Adds to a library what nvcc makes of `gpu_srcs`, under --config=cuda.
+
+    Args:
+      name: the library's name.
+      gpu_srcs: sources and headers for nvcc. Without any, nothing changes.
+      define: the macro that all sources then get.
+      std: the C++ standard.
+      attrs: attributes of cc_library, with srcs, copts and deps.
+
+    Returns:
+      The new attributes.
+    """
+    if not gpu_srcs:
+        return attrs
+    objects = name.removesuffix(".so") + "_gpu_objects"
+    cuda = [Label("@local_cuda//:runtime")]
+    copts = attrs["copts"]
+    preprocessor_copts = [opt for opt in copts if opt[:2] in ["-D", "-U", "-I"]] if type(copts) == "list" else []
+    nvcc_objects(
+        name = objects,
+        srcs = gpu_srcs,
+        copts = ["-D" + define] + preprocessor_copts,
+        nvcc = Label("@local_cuda//:nvcc"),
+        std = std,
+        deps = attrs["deps"] + cuda,
+        tags = ["manual"],
+        testonly = attrs.get("testonly"),
+    )
+    return attrs | {
+        "copts": copts + if_cuda(["-D" + define]),
+        "deps": attrs["deps"] + if_cuda(cuda),
+        "srcs": attrs["srcs"] + if_cuda([objects]),
+    }

@@ -26,6 +26,7 @@ file_tree(
         "//tensorflow_addons_like:build_defs.bzl",
         "//third_party:toolkit_files",
         "//third_party/tensorflow:toolkit_files",
+        "//third_party/torch:toolkit_files",
         "//tools/include:toolkit_files",
         "//tools/rules:toolkit_files",
         "//tools/testing:toolkit_files",

@@ -1,30 +1,24 @@
 // torch.classes.tfal.CTCStream and its results. Saved models hold these names
 // and signatures.
-#ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CTC_STREAM_H_
-#define TENSORFLOW_ADDONS_LIKE_TORCH_CTC_STREAM_H_
+#ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CLASS_STREAM_H_
+#define TENSORFLOW_ADDONS_LIKE_TORCH_CLASS_STREAM_H_
 
-#include <atomic>
-#include <memory>
-#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
 
-#include "tensorflow_addons_like/core/util/ctc/stream.h"
+#include "tensorflow_addons_like/torch/class_values.h"
+#include "tensorflow_addons_like/torch/ctc_calls.h"
 #include "tensorflow_addons_like/torch/ctc_errors.h"
-#include "tensorflow_addons_like/torch/ctc_outputs.h"
-#include "tensorflow_addons_like/torch/ctc_top_k.h"
 #include "torch/custom_class.h"
 #include "torch/library.h"
 
-namespace tfal {
+namespace tfal::pytorch {
 
 // A finished stream's result.
 struct CTCHypothesis : torch::CustomClassHolder {
-  CTCHypothesis(const ctc::Labels& labels, const ctc::Hypothesis& hypothesis)
-      : score(hypothesis.score), fields(FieldsOf(labels, hypothesis)) {
-    WarnOf(hypothesis.warning);
-  }
+  explicit CTCHypothesis(const ctc::Hypothesis& hypothesis)
+      : score(hypothesis.score), fields(FieldsOf(hypothesis)) {}
 
   const double score;
   const OneResult fields;
@@ -32,35 +26,20 @@ struct CTCHypothesis : torch::CustomClassHolder {
 
 // A stream's result after one chunk. Its strings are built when they are read.
 struct CTCPartial : torch::CustomClassHolder {
-  explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {
-    WarnOf(this->partial.warning());
-  }
+  explicit CTCPartial(ctc::Partial partial) : partial(std::move(partial)) {}
 
   const ctc::Partial partial;
 };
 
 class CTCStream : public torch::CustomClassHolder {
  public:
-  CTCStream(std::shared_ptr<const ctc::Decoder> decoder,
-            std::shared_ptr<const ctc::Hotwords> hotwords,
-            std::optional<int64_t> flush_after)
-      : stream_(std::move(decoder), std::move(hotwords), flush_after) {}
+  template <typename... Arguments>
+  explicit CTCStream(Arguments... arguments)
+      : stream_(std::move(arguments)...) {}
 
-  c10::intrusive_ptr<CTCPartial> Feed(const c10::IValue& given) {
-    const Input chunk = InputOf(given);
-    const ctc::Decoder& decoder = stream_.decoder();
+  c10::intrusive_ptr<CTCPartial> Feed(const c10::IValue& chunk) {
     return CatchErrors([&] {
-      ctc::CheckChunkShape(chunk.values.sizes().vec());
-      ctc::Partial partial = WithSmallestCopy(
-          decoder, chunk, [&] { return input_type_.load(); },
-          [&](const Input& input) {
-            return stream_.Feed(Readable(input, "the emissions").AsChunk());
-          });
-      if (!chunk.classes && chunk.values.numel() > 0 &&
-          !has_begun_.exchange(true) && GainsByTopK(decoder, chunk)) {
-        input_type_ = CommonInputType(decoder, chunk.values.unsqueeze(0));
-      }
-      return c10::make_intrusive<CTCPartial>(std::move(partial));
+      return c10::make_intrusive<CTCPartial>(stream_.Feed(InputOf(chunk)));
     });
   }
 
@@ -70,29 +49,23 @@ class CTCStream : public torch::CustomClassHolder {
   }
 
   c10::intrusive_ptr<CTCHypothesis> Finish() {
-    return CatchErrors([&] {
-      return c10::make_intrusive<CTCHypothesis>(stream_.decoder().labels(),
-                                                stream_.Finish());
-    });
+    return CatchErrors(
+        [&] { return c10::make_intrusive<CTCHypothesis>(stream_.Finish()); });
   }
 
  private:
   static Input InputOf(const c10::IValue& chunk) {
-    if (chunk.isTensor()) return {chunk.toTensor()};
+    if (chunk.isTensor()) return {ToStable(chunk.toTensor())};
     if (chunk.isTuple()) {
       const auto& pair = chunk.toTupleRef().elements();
       if (pair.size() == 2 && pair[0].isTensor() && pair[1].isTensor()) {
-        return {pair[0].toTensor(), pair[1].toTensor()};
+        return {ToStable(pair[0].toTensor()), ToStable(pair[1].toTensor())};
       }
     }
     C10_THROW_ERROR(Error, "a chunk must be a tensor, or a TopK of tensors");
   }
 
-  ctc::Stream stream_;
-  // The first dense chunk is copied whole, as the core tells the input's type
-  // from it. Until then, no TopK is made.
-  std::atomic<bool> has_begun_{false};
-  std::atomic<ctc::InputType> input_type_{ctc::InputType::kAuto};
+  TensorStream stream_;
 };
 
 template <auto kField>
@@ -142,6 +115,6 @@ inline void DefineStreams(torch::Library& library) {
       .def("finish", &CTCStream::Finish);
 }
 
-}  // namespace tfal
+}  // namespace tfal::pytorch
 
-#endif  // TENSORFLOW_ADDONS_LIKE_TORCH_CTC_STREAM_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_TORCH_CLASS_STREAM_H_

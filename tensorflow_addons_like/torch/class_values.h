@@ -1,9 +1,8 @@
-// From the core's results to TorchScript's lists.
-#ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CTC_OUTPUTS_H_
-#define TENSORFLOW_ADDONS_LIKE_TORCH_CTC_OUTPUTS_H_
+// Between TorchScript's values and those of the shared code.
+#ifndef TENSORFLOW_ADDONS_LIKE_TORCH_CLASS_VALUES_H_
+#define TENSORFLOW_ADDONS_LIKE_TORCH_CLASS_VALUES_H_
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -12,10 +11,20 @@
 #include "ATen/core/List.h"
 #include "ATen/core/Tensor.h"
 #include "tensorflow_addons_like/core/util/ctc/text/transcript.h"
+#include "tensorflow_addons_like/torch/tensors.h"
+#include "torch/csrc/inductor/aoti_torch/utils.h"
 
-namespace tfal {
+namespace tfal::pytorch {
 
 using ::c10::List;
+
+inline Tensor ToStable(const at::Tensor& tensor) {
+  return Tensor(torch::aot_inductor::new_tensor_handle(tensor.resolve_neg()));
+}
+
+inline at::Tensor FromStable(const Tensor& tensor) {
+  return *torch::aot_inductor::tensor_handle_to_tensor_pointer(tensor.get());
+}
 
 // `field` is a member of the elements, or a function of one.
 template <typename Value, typename Element, typename Field>
@@ -44,9 +53,9 @@ struct Fields {
 using OneResult =
     Fields<std::string, List<int64_t>, List<std::string>, List<double>>;
 
-inline OneResult FieldsOf(const ctc::Labels& labels,
-                          ctc::Hypothesis hypothesis) {
-  const auto words = ctc::WordsOf(labels, hypothesis);
+// It must have its words.
+inline OneResult FieldsOf(ctc::Hypothesis hypothesis) {
+  const std::vector<ctc::Word>& words = *hypothesis.words;
   return {std::move(hypothesis.text),
           ListOf<int64_t>(hypothesis.tokens, &ctc::Token::label),
           ListOf<std::string>(words, &ctc::Word::text),
@@ -66,14 +75,12 @@ void Append(Inner inner, typename Inner::Outer& outer) {
 }
 
 // In the order of the Python modules' named tuples.
-template <typename Item>
-auto ToTuple(std::vector<std::optional<Item>> items, const at::Tensor& score) {
-  typename Item::Outer all;
-  for (std::optional<Item>& item : items) Append(*std::move(item), all);
+template <typename Batch>
+auto ToTuple(const Batch& all, const at::Tensor& score) {
   return std::tuple(all.text, score, all.labels, all.words, all.word_start,
                     all.word_end, all.word_confidence);
 }
 
-}  // namespace tfal
+}  // namespace tfal::pytorch
 
-#endif  // TENSORFLOW_ADDONS_LIKE_TORCH_CTC_OUTPUTS_H_
+#endif  // TENSORFLOW_ADDONS_LIKE_TORCH_CLASS_VALUES_H_
