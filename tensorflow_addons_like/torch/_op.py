@@ -118,7 +118,7 @@ def _fake_decode(_: Any, emissions: torch.Tensor, *rest: Any) -> list[torch.Tens
 torch.library.impl("_tfal::warn", "cpu", _warn)
 torch.library.register_fake(_DECODE, _fake_decode)
 # A search has no gradient.
-_library = torch.library.Library("tfal", "IMPL")  # type: ignore[no-untyped-call]
-_private_library = torch.library.Library("_tfal", "IMPL")  # type: ignore[no-untyped-call]
+_library = torch.library.Library("tfal", "IMPL")
+_private_library = torch.library.Library("_tfal", "IMPL")
 for _own, _name in [(_library, "ctc_decode"), (_private_library, "decode")]:
-    _own.impl(_name, torch.library.fallthrough_kernel, "Autograd")  # type: ignore[no-untyped-call]
+    _own.impl(_name, torch.library.fallthrough_kernel, "Autograd")
