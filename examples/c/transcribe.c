@@ -46,10 +46,12 @@ int main(int argc, char** argv) {
     perror(argv[2]);
     return 1;
   }
-  const int64_t frames =
-      fread(values, classes * sizeof(float), kMostFrames, file);
-  if (fgetc(file) != EOF) {
-    fprintf(stderr, "%s has over %d frames\n", argv[2], kMostFrames);
+  const size_t frame_size = classes * sizeof(float);
+  const size_t size = fread(values, 1, kMostFrames * frame_size, file);
+  const int64_t frames = size / frame_size;
+  if (size % frame_size != 0 || fgetc(file) != EOF) {
+    fprintf(stderr, "%s must hold up to %d frames of %d floats\n", argv[2],
+            kMostFrames, (int)classes);
     return 1;
   }
   fclose(file);

@@ -9,7 +9,8 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 import tensorflow_addons_like
-from tests.support import hosts, toy
+from tensorflow_addons_like.ctc import _hosts
+from tests.support import c_library, hosts, toy
 
 LIBRARY = Path(tensorflow_addons_like.library_path("libtfal"))
 LOGITS = toy.speak("the ?oat sails")
@@ -24,7 +25,8 @@ def test_a_stream_is_numpys(options, constraint):
     random = np.random.default_rng(0)
     logits = np.tile(toy.speak("the ?oat is red "), (12, 1))
     logits += 2 * random.standard_normal(logits.shape, np.float32)
-    streams = [x.stream(**options) for x in (hosts.C().module(decoder), decoder)]
+    opened = c_library.Decoder(_hosts.file_contents(decoder))
+    streams = [x.stream(**options) for x in (opened, decoder)]
     for i, chunk in enumerate(np.split(logits, np.sort(random.integers(0, 384, 30)))):
         for step in [lambda x: x.feed(chunk)] + [lambda x: x.flush()] * (i == 20):  # noqa: B023
             ours, numpys = map(step, streams)

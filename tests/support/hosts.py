@@ -132,7 +132,6 @@ class C(Host):
                 results.append([*found, *filling] if nbest else found[0])
             return results
 
-        call.stream = opened.stream
         return call
 
     def set_threads(self, count: int) -> None:
