@@ -15,6 +15,11 @@ static void check(tfal_status status) {
   exit(1);
 }
 
+// For example, a hotword that the labels cannot spell.
+static void warn(const char* warning) {
+  if (*warning) fprintf(stderr, "%s\n", warning);
+}
+
 static void print_new_words(tfal_partial* partial) {
   for (size_t i = 0; i < tfal_partial_new_word_count(partial); ++i) {
     const tfal_word* word = tfal_partial_new_word(partial, i);
@@ -31,6 +36,7 @@ int main(int argc, char** argv) {
   }
   tfal_decoder* decoder;
   check(tfal_decoder_open(argv[1], &decoder, &error));
+  warn(tfal_decoder_warning(decoder));
   tfal_options* options;
   check(tfal_options_new(&options, &error));
   check(tfal_options_set_nbest(options, 2, &error));
@@ -59,6 +65,7 @@ int main(int argc, char** argv) {
   tfal_result* result;
   check(tfal_decode(decoder, values, TFAL_FLOAT32, frames, classes, options,
                     &result, &error));
+  warn(tfal_result_warning(result));
   for (const tfal_result* one = result; one; one = tfal_result_next(one)) {
     printf("%.2f %s\n", tfal_result_score(one), tfal_result_text(one));
   }

@@ -72,6 +72,11 @@ def test_it_says_what_is_wrong(run):
     assert result.returncode == 1 and result.stderr.startswith("frames.f32")
 
 
+def test_it_shows_a_warning(run):
+    result = run(EXAMPLE, "decoder.ctc", "frames.f32", "日本")
+    assert result.returncode == 0 and "cannot spell" in result.stderr
+
+
 def test_the_manuals_program(run, tmp_path, monkeypatch):
     python, c = (re.search(f"(?s)```{x}\n(.*?)```", PAGE)[1] for x in ("python", "c"))
     (tmp_path / "hello.c").write_text(c)

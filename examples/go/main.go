@@ -26,6 +26,13 @@ func failure(e *C.tfal_error) error {
 	return errors.New(C.GoString(&e.message[0]))
 }
 
+// warn shows, for example, a hotword that the labels cannot spell.
+func warn(warning *C.char) {
+	if *warning != 0 {
+		log.Print(C.GoString(warning))
+	}
+}
+
 // decode may be called by any number of goroutines with one decoder.
 func decode(decoder *C.tfal_decoder, values []float32, hotwords []string) (string, []Word, error) {
 	var e C.tfal_error
@@ -52,6 +59,7 @@ func decode(decoder *C.tfal_decoder, values []float32, hotwords []string) (strin
 		return "", nil, failure(&e)
 	}
 	defer C.tfal_result_free(result)
+	warn(C.tfal_result_warning(result))
 	words := make([]Word, C.tfal_result_word_count(result))
 	for i := range words {
 		w := C.tfal_result_word(result, C.size_t(i))
@@ -73,11 +81,15 @@ func main() {
 		log.Fatal(failure(&e))
 	}
 	defer C.tfal_decoder_free(decoder)
+	warn(C.tfal_decoder_warning(decoder))
 
 	// In a real program these come from the acoustic model.
 	bytes, err := os.ReadFile(os.Args[2])
 	if err != nil {
 		log.Fatal(err)
+	}
+	if len(bytes)%4 != 0 {
+		log.Fatalf("%s does not hold whole float32 values", os.Args[2])
 	}
 	values := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/4)
 

@@ -48,6 +48,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc:decoder",
         "//tensorflow_addons_like/core/util/ctc:stream",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
+        "//tensorflow_addons_like/core/util/ctc/hosting:frame_rate",
         "//tensorflow_addons_like/core/util/ctc/hosting:hosted_decoder",
     ],
     alwayslink = True,

@@ -6,6 +6,7 @@
 #include "tensorflow_addons_like/c/version.h"
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/container.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/frame_rate.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 
 namespace {
@@ -17,6 +18,7 @@ using tfal::c::Require;
 tfal_decoder* NewDecoder(const tfal::ContainerReader& file) {
   auto decoder = std::make_unique<tfal_decoder>();
   decoder->core = ctc::Decoder::Read(file);
+  decoder->frame_rate = ctc::FrameRateOf(decoder->core->spec()).value_or(0);
   for (const std::string& warning : decoder->core->Warnings()) {
     tfal::c::AddLine(warning, decoder->warning);
   }
@@ -72,7 +74,7 @@ int64_t tfal_decoder_classes(const tfal_decoder* decoder) {
 }
 
 double tfal_decoder_frame_rate(const tfal_decoder* decoder) {
-  return decoder ? decoder->core->spec().frame_rate.value_or(0) : 0;
+  return decoder ? decoder->frame_rate : 0;
 }
 
 const char* tfal_decoder_warning(const tfal_decoder* decoder) {

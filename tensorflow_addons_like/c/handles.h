@@ -15,6 +15,7 @@
 
 struct tfal_decoder {
   std::shared_ptr<const tfal::ctc::Decoder> core;
+  double frame_rate = 0;
   std::string warning;
 };
 

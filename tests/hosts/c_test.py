@@ -9,6 +9,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 import tensorflow_addons_like
+from tensorflow_addons_like import ctc
 from tensorflow_addons_like.ctc import _hosts
 from tests.support import c_library, hosts, toy
 
@@ -55,6 +56,25 @@ def test_a_bad_value_gets_numpys_message(emissions):
     with pytest.raises(ValueError) as ours:
         hosts.C().module(toy.decoder())([emissions])
     assert str(ours.value) == str(reference.value)
+
+
+@pytest.mark.parametrize(
+    ("labels", "option", "rate"),
+    [
+        (["<pad>", "<s>", "</s>", "[UNK]", *"|'ABC"], None, 50),
+        (["", *"|абвгд", "дж"], None, 50),
+        (["<pad>", "[UNK]", "|", "a"], None, 50),
+        (["", *"|abc"], 12.5, 12.5),
+        (["", *" abc"], None, None),
+        (["", *"|123"], None, None),
+        (["", *"|BD", "AA"], None, None),
+        (["", "▁the", "▁a", *"t|"], None, None),
+    ],
+)
+def test_the_frame_rate_is_numpys(labels, option, rate):
+    decoder = ctc.Decoder(labels, frame_rate=option)
+    opened = c_library.Decoder(_hosts.file_contents(decoder))
+    assert (decoder.frame_rate, opened.frame_rate) == (rate, rate or 0)
 
 
 def test_the_library_exports_its_header_and_needs_only_the_systems():

@@ -122,6 +122,7 @@ class Decoder:
     def __init__(self, contents: bytes) -> None:
         made = _made("decoder", "decoder_from_bytes", contents, c_size_t(len(contents)))
         self._handle = _keep(self, made)
+        self.frame_rate = _reader("decoder", self._handle)("frame_rate", c_double)
 
     def decode(
         self, array: NDArray[Any], hotwords: Iterable[str], nbest: int | None = None

@@ -60,7 +60,8 @@ void tfal_decoder_free(tfal_decoder* decoder);
 
 // How many values a frame must have.
 int64_t tfal_decoder_classes(const tfal_decoder* decoder);
-// Frames a second, or 0 if the decoder was saved without that.
+// Frames a second, as Python's Decoder.frame_rate: that option, or else 50 for
+// wav2vec2's kind of labels. It is 0 if neither tells.
 double tfal_decoder_frame_rate(const tfal_decoder* decoder);
 // Likely mistakes in the decoder's options, one a line. Usually empty.
 const char* tfal_decoder_warning(const tfal_decoder* decoder);

@@ -20,6 +20,16 @@ cc_library(
 )
 
 cc_library(
+    name = "frame_rate",
+    srcs = ["frame_rate.cc"],
+    hdrs = ["frame_rate.h"],
+    deps = [
+        "//tensorflow_addons_like/core/util/base:unicode",
+        "//tensorflow_addons_like/core/util/ctc:decoder",
+    ],
+)
+
+cc_library(
     name = "hosted_decoder",
     srcs = ["hosted_decoder.cc"],
     hdrs = ["hosted_decoder.h"],
