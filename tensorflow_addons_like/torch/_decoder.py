@@ -61,7 +61,8 @@ def _may_break_graph() -> bool:
         return False
 
 
-# As torch.compiler.assume_constant_result does, whose import can crash beside TensorFlow.
+# As torch.compiler.assume_constant_result does. That imports Dynamo, which can crash
+# beside TensorFlow.
 vars(_may_break_graph)["_dynamo_marked_constant"] = True
 
 

@@ -17,7 +17,7 @@ torch.serialization.add_safe_globals([ctc.TopK])
 
 
 class DecoderModule(torch.nn.Module):
-    """Holds a decoder for the op and, once it is scripted, for the TorchScript class."""
+    """Holds a decoder for the op and, once scripted, for the TorchScript class."""
 
     __jit_ignored_attributes__ = ("_state",)
 
@@ -31,7 +31,7 @@ class DecoderModule(torch.nn.Module):
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        attributes: dict[str, Any] = super().__getstate__()
+        attributes: dict[str, Any] = super().__getstate__()  # type: ignore[no-untyped-call]
         attributes.pop("_decoder", None)
         attributes["_file"] = _state.file_of(attributes.pop("_state"))
         return attributes
@@ -42,7 +42,7 @@ class DecoderModule(torch.nn.Module):
             file = attributes.pop("_file")
         else:  # Releases up to 0.1.0 pickled the class.
             file = _script_classes.file_of(attributes.pop("_decoder"))
-        super().__setstate__(attributes)
+        super().__setstate__(attributes)  # type: ignore[no-untyped-call]
         self._state = _state.of_file(file.cpu().numpy().data, warns=True)
 
 

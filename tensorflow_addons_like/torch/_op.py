@@ -55,7 +55,7 @@ def run(op: Any, *arguments: Any) -> Any:
 
 def unpickled(lists: torch.Tensor) -> Any:
     """Reads what a private op has just written. pickled.h describes it."""
-    return pickle.loads(lists.numpy())
+    return pickle.loads(lists.numpy().data)
 
 
 def _arguments(inputs: Inputs) -> tuple[Any, ...]:

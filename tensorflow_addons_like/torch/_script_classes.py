@@ -82,7 +82,8 @@ def _explain_absence(cause: str) -> None:
 
         return call
 
-    set_state = explained(torch.ScriptObject.__setstate__)
+    script_class: Any = torch.ScriptObject
+    set_state = explained(script_class.__setstate__)
 
     def unpickle(script_object: Any, state: tuple[Any, str]) -> None:
         if state[1] != _PREFIX + "CTCDecoder":
@@ -95,7 +96,7 @@ def _explain_absence(cause: str) -> None:
     stand_in = types.ModuleType(namespace.__name__)
     vars(stand_in)["__getattr__"] = get_class
     vars(torch.classes)["tfal"] = stand_in
-    torch.ScriptObject.__setstate__ = unpickle
+    script_class.__setstate__ = unpickle
     for name in _READERS:
         if hasattr(torch._C, name):
             setattr(torch._C, name, explained(getattr(torch._C, name)))
