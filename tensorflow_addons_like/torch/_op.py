@@ -73,7 +73,7 @@ def decode(
 ) -> tuple[list[torch.Tensor], torch.device]:
     """Returns the padded fields on the CPU, and the emissions' device."""
     values, *rest = _arguments(inputs)
-    arguments = (state, values, *rest, nbest, list(fields))
+    arguments = (state, values, *rest, nbest, ",".join(fields))
     if torch.compiler.is_compiling():
         return _DECODE(*arguments), values.device
     return run(_DECODE, *arguments), values.device
@@ -112,7 +112,7 @@ def fake_fields(
 
 def _fake_decode(_: Any, emissions: torch.Tensor, *rest: Any) -> list[torch.Tensor]:
     *_, nbest, fields = rest
-    return fake_fields(emissions, nbest, fields, "cpu")
+    return fake_fields(emissions, nbest, fields.split(","), "cpu")
 
 
 torch.library.impl("_tfal::warn", "cpu", _warn)

@@ -48,6 +48,9 @@ Tensor ReadableClasses(const Tensor& classes) {
 
 Readable::Readable(Input input, const char* name) : input_(std::move(input)) {
   auto& [values, classes] = input_;
+  if (!IsDense(values)) {
+    throw InvalidArgument(Concat(name, " must be dense, not sparse"));
+  }
   if (IsComplex(values)) {
     throw InvalidArgument(Concat(name,
                                  " must be an array of real numbers, not ",

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "tensorflow_addons_like/torch/ctc_calls.h"
@@ -17,20 +18,18 @@
 namespace tfal::pytorch {
 namespace {
 
-// Takes a str[] over. PyTorch's own conversion leaks a copy of each string.
-std::vector<std::string> TakeStrings(StableListHandle list) {
-  std::vector<std::string> strings;
-  for (const StringHandle string :
-       torch::stable::detail::to<std::vector<StringHandle>>(
-           torch::stable::detail::from(list))) {
-    const char* data;
-    size_t size;
-    TORCH_ERROR_CODE_CHECK(torch_string_c_str(string, &data));
-    TORCH_ERROR_CODE_CHECK(torch_string_length(string, &size));
-    strings.emplace_back(data, size);
-    TORCH_ERROR_CODE_CHECK(torch_delete_string(string));
+// Takes the string over, as PyTorch's own conversion leaks a copy of it. It is
+// no str[], which torch.jit.trace cannot record.
+std::vector<std::string> TakeNames(StringHandle fields) {
+  const std::unique_ptr<StringOpaque, decltype(&torch_delete_string)> owner(
+      fields, torch_delete_string);
+  const char* joined;
+  TORCH_ERROR_CODE_CHECK(torch_string_c_str(fields, &joined));
+  std::vector<std::string> names;
+  for (const auto name : std::views::split(std::string_view(joined), ',')) {
+    names.emplace_back(name.begin(), name.end());
   }
-  return strings;
+  return names;
 }
 
 std::vector<Tensor> Decode(const Tensor& state, const Tensor& emissions,
@@ -38,10 +37,9 @@ std::vector<Tensor> Decode(const Tensor& state, const Tensor& emissions,
                            const std::optional<Tensor>& lengths,
                            const std::optional<Tensor>& hotwords,
                            const std::optional<Tensor>& item_hotwords,
-                           std::optional<int64_t> nbest,
-                           StableListHandle fields) {
+                           std::optional<int64_t> nbest, StringHandle fields) {
   return CatchErrors([&] {
-    const std::vector<std::string> names = TakeStrings(fields);
+    const std::vector<std::string> names = TakeNames(fields);
     const auto decoder = OpenDecoder(state);
     const ctc::BatchHotwords compiled(*decoder, HotwordsOf(hotwords),
                                       ItemHotwordsOf(item_hotwords));
@@ -62,7 +60,7 @@ STABLE_TORCH_LIBRARY_FRAGMENT(tfal, library) {
   library.def(
       "ctc_decode(Tensor decoder, Tensor emissions, Tensor? classes, "
       "Tensor? lengths, Tensor? hotwords, Tensor? item_hotwords, int? nbest, "
-      "str[] fields) -> Tensor[]");
+      "str fields) -> Tensor[]");
 }
 
 STABLE_TORCH_LIBRARY_IMPL(tfal, CompositeExplicitAutograd, library) {

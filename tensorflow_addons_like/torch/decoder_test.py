@@ -98,6 +98,8 @@ def test_kinds_of_tensor(module):
             toy.decoder().decode_batch(emissions.detach().float().numpy(), LENGTHS)
         )
     assert module(LOGITS[:1].expand(3, -1, -1)).text == ["the boat"] * 3
+    with pytest.raises(RuntimeError, match="must be dense"):
+        module(LOGITS.to_sparse())
 
 
 @pytest.fixture(scope="module")

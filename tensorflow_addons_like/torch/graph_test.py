@@ -74,7 +74,7 @@ def state_of(decoder):
 
 
 def op(state, *fields, emissions=LOGITS):
-    return torch.ops.tfal.ctc_decode(state, emissions, *[None] * 5, list(fields))
+    return torch.ops.tfal.ctc_decode(state, emissions, *[None] * 5, ",".join(fields))
 
 
 def texts(padded):
@@ -85,7 +85,7 @@ def test_the_schema_never_changes():
     assert str(torch.ops.tfal.ctc_decode.default._schema) == (
         "tfal::ctc_decode(Tensor decoder, Tensor emissions, Tensor? classes, "
         "Tensor? lengths, Tensor? hotwords, Tensor? item_hotwords, int? nbest, "
-        "str[] fields) -> Tensor[]"
+        "str fields) -> Tensor[]"
     )
 
 
@@ -112,7 +112,16 @@ def test_the_fields_never_change():
 def test_the_fake_kernel_agrees():
     fields = ["text", "score", "labels", "wide_labels", "label_lengths", "words"]
     fields += ["word_start", "word_end", "word_confidence"]
-    inputs = (state_of(toy.decoder()), LOGITS, None, LENGTHS, None, None, 2, fields)
+    inputs = (
+        state_of(toy.decoder()),
+        LOGITS,
+        None,
+        LENGTHS,
+        None,
+        None,
+        2,
+        ",".join(fields),
+    )
     checks = ("test_schema", "test_faketensor")
     torch.library.opcheck(torch.ops.tfal.ctc_decode, inputs, test_utils=checks)
 
@@ -224,6 +233,13 @@ def test_export(strict):
     program = of_any_size(model, strict)
     for form in (program, copy.deepcopy(program.run_decompositions())):
         assert plain(form.module()(*OTHER)) == plain(model(*OTHER))
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit", "ignore::torch.jit.TracerWarning")
+def test_jit_trace():
+    module = tfal_torch.CTCLabelDecoder(toy.decoder())
+    traced = torch.jit.trace(module, (LOGITS, LENGTHS))
+    torch.testing.assert_close(tuple(traced(*OTHER)), tuple(module(*OTHER)))
 
 
 def test_a_padded_list_reads_as_a_list():

@@ -31,6 +31,12 @@ int32_t TypeOf(const Tensor& tensor) {
   return type;
 }
 
+bool IsDense(const Tensor& tensor) {
+  int32_t layout;
+  TORCH_ERROR_CODE_CHECK(aoti_torch_get_layout(tensor.get(), &layout));
+  return layout == aoti_torch_layout_strided();
+}
+
 bool IsInteger(const Tensor& tensor) {
   return IsOneOf(tensor, {aoti_torch_dtype_int8(), aoti_torch_dtype_uint8(),
                           aoti_torch_dtype_int16(), aoti_torch_dtype_uint16(),

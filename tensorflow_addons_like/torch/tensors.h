@@ -32,6 +32,7 @@ std::array<Result, kResults> Dispatch(const char* name, const char* overload,
 
 // Types are those of aoti_torch_dtype_float32() and its like.
 int32_t TypeOf(const Tensor& tensor);
+bool IsDense(const Tensor& tensor);
 bool IsInteger(const Tensor& tensor);
 bool IsComplex(const Tensor& tensor);
 // As NumPy names it. Only for a tensor that is not of integers.
