@@ -37,6 +37,33 @@ filegroup(
     visibility = ["//:__pkg__"],
 )
 
+# The builds share all but core/kernels/runtime_*.cc. So runtime_test runs on both,
+# and the other suites are divided between them.
+py_library(
+    name = "portable_for_tests",
+    testonly = True,
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":portable",
+        "//third_party:tensorflow",
+    ],
+)
+
+[
+    pytest_test(
+        name = build + "_runtime_test",
+        srcs = ["runtime_test.py"],
+        deps = [
+            library,
+            "//tools/hosts",
+        ],
+    )
+    for build, library in [
+        ("release", ":tensorflow"),
+        ("portable", ":portable_for_tests"),
+    ]
+]
+
 pytest_test(
     name = "my_add_test",
     deps = [":tensorflow"],
@@ -46,7 +73,7 @@ pytest_test(
     name = "beam_search_test",
     data = ["//tests/oracles:_reference_beam_search.so"],
     deps = [
-        ":tensorflow",
+        ":portable_for_tests",
         "//tests/support",
     ],
 )
@@ -59,7 +86,7 @@ pytest_test(
 pytest_test(
     name = "decoder_test",
     deps = [
-        ":tensorflow",
+        ":portable_for_tests",
         "//tools/hosts",
     ],
 )

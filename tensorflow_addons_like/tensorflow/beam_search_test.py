@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,8 @@ import tensorflow_addons_like.tensorflow as tfal_tf
 from tests.support import oracle
 
 decode = tfal_tf.ctc_beam_search_decoder
-REFERENCE = tf.load_op_library("tests/oracles/_reference_beam_search.so")
+# Bazel builds it, for one release. An installed wheel is tested without it.
+REFERENCE = "tests/oracles/_reference_beam_search.so"
 
 
 def unpack(result):
@@ -76,6 +78,9 @@ class OracleTest(BeamSearchCase):
 
     @parameterized.product(size=[0, 1, 2, 5, 19, 20], margin=[-1.0, 0.0, 1.5, 6.0])
     def test_label_selection_equals_tensorflows_decoder(self, size, margin):
+        if "TEST_SRCDIR" not in os.environ:
+            self.skipTest("the reference comes from Bazel")
+        reference = tf.load_op_library(REFERENCE).reference_beam_search
         rng = np.random.default_rng(size)
         for _ in range(20):
             logits = random_logits(
@@ -86,7 +91,7 @@ class OracleTest(BeamSearchCase):
                 "label_selection_size": size,
                 "label_selection_margin": margin,
             }
-            paths, scores = REFERENCE.reference_beam_search(logits, **options)
+            paths, scores = reference(logits, **options)
             expected = [
                 (tuple(path[path >= 0]), score)
                 for path, score in zip(paths.numpy(), scores.numpy(), strict=True)

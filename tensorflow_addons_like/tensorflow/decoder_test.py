@@ -124,6 +124,29 @@ def test_a_wrong_rank_is_refused_while_tracing(module):
         tf.function(module).get_concrete_function(tf.TensorSpec([None, 29]))
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("lengths", [[6, 2]], r"lengths must be \[batch\], but has shape \(1, 2\)"),
+        ("hotwords", "coat", r"must be a list of strings, but has shape \(\)"),
+        ("item_hotwords", ["a"], r"be \[batch, phrases\], but has shape \(1,\)"),
+    ],
+)
+def test_tracing_refuses_a_list_in_the_kernels_words(module, name, value, message):
+    arguments = {name: tf.constant(value)}
+    with pytest.raises(tf.errors.InvalidArgumentError, match=message):
+        module(LOGITS, **arguments)
+    with pytest.raises(ValueError, match=message):
+        tf.function(module).get_concrete_function(LOGITS, **arguments)
+
+
+def test_a_loaded_function_keeps_its_static_shapes(module, tmp_path):
+    tf.saved_model.save(TwoDecoders(module, module), tmp_path)
+    outer = tf.function(tf.saved_model.load(tmp_path).serve.__call__, autograph=False)
+    graph = outer.get_concrete_function(tf.TensorSpec([None, None, None]))
+    assert graph.structured_outputs["first"].shape.as_list() == [None]
+
+
 def test_parallel_dataset(module):
     dataset = tf.data.Dataset.from_tensor_slices((LOGITS, LENGTHS)).repeat(20).batch(3)
     outputs = list(dataset.map(module, num_parallel_calls=4))

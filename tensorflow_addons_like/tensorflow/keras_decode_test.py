@@ -14,7 +14,8 @@ LENGTHS = np.array([12, 7, 3, 12, 9])
 def assert_same(ours, theirs):
     assert [np.asarray(x).dtype for x in ours] == [np.asarray(x).dtype for x in theirs]
     np.testing.assert_array_equal(ours[0], theirs[0], strict=True)
-    np.testing.assert_allclose(ours[1], theirs[1], atol=1e-4, strict=True)
+    assert np.shape(ours[1]) == np.shape(theirs[1])
+    np.testing.assert_allclose(ours[1], theirs[1], atol=1e-4)
 
 
 def test_takes_the_same_arguments():

@@ -20,7 +20,7 @@ load("//tensorflow_addons_like:build_defs.bzl", "pytest_test", "torch_cc_binary"
         ("c", "c", "c"),
         ("numpy", "ctc", "numpy"),
         ("onnx", "onnx", "onnx"),
-        ("tensorflow", "tensorflow", "tensorflow tf.function"),
+        ("tensorflow", "tensorflow:portable_for_tests", "tensorflow tf.function"),
         ("torch", "torch", "torch torch.op torchscript"),
     ]
     for suite in [

@@ -210,6 +210,12 @@ def _tensorflow_only(host: hosts.TensorFlow, with_bad: bool) -> _Turns:
     def end(stream_id: Any, chunk: Any) -> None:
         _expect(feed(stream_id, chunk, True).text.numpy(), b"the boat")
 
+    # No module that lives has this decoder, so each one is loaded and freed.
+    other = toy.decoder(beam_width=3)
+
+    def make_and_drop() -> None:
+        _expect(tfal_tf.CTCDecoder(other).feed(0, first).text.numpy(), b"the")
+
     for turn in itertools.count():
         # Never the same id twice, so that a record without bounds would show.
         name = tf.constant(f"caller {turn}")
@@ -223,6 +229,7 @@ def _tensorflow_only(host: hosts.TensorFlow, with_bad: bool) -> _Turns:
             functools.partial(begin, name),
             *([functools.partial(_refuse, *bad)] if with_bad else []),
             functools.partial(end, name, seconds[turn % 2]),
+            make_and_drop,
         ]
 
 

@@ -532,6 +532,9 @@ class Context {
   int num_outputs() const { return TF_NumOutputs(context_); }
 
   Tensor input(int index) const {
+    if (index < 0 || index >= num_inputs()) {
+      throw Error(TF_INTERNAL, "the op has no input " + std::to_string(index));
+    }
     TF_Tensor* tensor = nullptr;
     TF_GetInput(context_, index, &tensor, status_);
     ThrowIfFailed();
