@@ -130,7 +130,9 @@ def as_stream_id(value: Any) -> Any:
 
 
 def as_offset(value: Any) -> Any:
-    offset = _as_tensor(-1 if value is None else value)
+    if value is None:
+        return -1
+    offset = _as_tensor(value)
     if not offset.dtype.is_integer:
         raise TypeError(f"offset must be an integer, not {offset.dtype.name}")
     return tf.cast(offset, tf.int64)

@@ -61,7 +61,8 @@ class StreamsResource(tf.saved_model.experimental.TrackableResource):  # type: i
             self.resource_handle,
             _inputs.as_stream_id(stream_id),
             values,
-            tf.convert_to_tensor(last, tf.bool),
+            # The op converts a bool faster, and without the leak of TensorFlow 2.16.
+            last if isinstance(last, bool) else tf.convert_to_tensor(last, tf.bool),
             _inputs.as_offset(offset),
             [] if classes is None else [classes],
         )

@@ -76,11 +76,13 @@ def test_a_handle_of_the_other_kind():
 
 
 def test_handles_that_are_dropped_leave_nothing(files):
+    # TensorFlow 2.16 leaks whenever it makes a tensor of a Python value.
+    path, *chunk = map(tf.constant, (files["boat"], "id", THE, False, np.int64(-1)))
+
     def used_after(count):
         for _ in range(count):
             streams = ops.ctc_streams_handle(1, 99.0)
-            handle = loaded(files["boat"])
-            ops.ctc_decoder_feed(handle, streams, "id", THE, False, -1, [])
+            ops.ctc_decoder_feed(loaded(path), streams, *chunk, [])
         return soak.bytes_in_use()
 
     before = used_after(100)
