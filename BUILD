@@ -40,19 +40,31 @@ alias(
     visibility = ["//tests:__subpackages__"],
 )
 
+WHEEL_DATA = [
+    "LICENSE",
+    "NOTICE",
+] + glob(["README.md"])
+
+IN_EVERY_WHEEL = [
+    "//tensorflow_addons_like/cli",
+    "//tensorflow_addons_like/compat",
+    "//tensorflow_addons_like/ctc",
+    "//tensorflow_addons_like/onnx:without_packages",
+]
+
+# What portable_wheels runs, with its own compilers.
+wheel_builder(
+    name = "build_portable_wheel",
+    data = WHEEL_DATA,
+    visibility = ["//tests:__subpackages__"],
+    deps = IN_EVERY_WHEEL,
+)
+
 wheel_builder(
     name = "build_wheel",
-    data = [
-        "LICENSE",
-        "NOTICE",
-    ] + glob(["README.md"]),
+    data = WHEEL_DATA,
     visibility = ["//tests:__subpackages__"],
-    deps = [
-        "//tensorflow_addons_like/cli",
-        "//tensorflow_addons_like/compat",
-        "//tensorflow_addons_like/ctc",
-        "//tensorflow_addons_like/onnx:without_packages",
-    ] + if_tensorflow(
+    deps = IN_EVERY_WHEEL + if_tensorflow(
         ["//tensorflow_addons_like/tensorflow"],
         otherwise = ["//tensorflow_addons_like/tensorflow:sources"],
     ) + if_torch(

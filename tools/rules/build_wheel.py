@@ -16,6 +16,8 @@ from packaging.requirements import Requirement
 from pyproject_metadata import ConfigurationError, StandardMetadata
 from wheel.wheelfile import WheelFile
 
+# What the rules put into a portable library.
+_FLOOR = re.compile(rb"tfal-built-for (tensorflow|torch) (>=[0-9.]+)\0")
 _README_TYPES = {".md": "text/markdown", ".rst": "text/x-rst"}
 
 
@@ -66,6 +68,15 @@ def _add_frameworks(
             metadata.dependencies.append(requirement)
 
 
+def _add_floors(metadata: StandardMetadata, files: dict[str, bytes]) -> None:
+    """Only extras, since a framework is published under several names."""
+    libraries = (data for name, data in files.items() if name.endswith(".so"))
+    for stamp in filter(None, map(_FLOOR.search, libraries)):
+        framework, floor = (part.decode() for part in stamp.groups())
+        requirement = Requirement(framework + floor)
+        metadata.optional_dependencies.setdefault(framework, [requirement])
+
+
 def _tag(files: dict[str, bytes]) -> str:
     libraries = [data for name, data in files.items() if name.endswith(".so")]
     if not libraries:
@@ -98,13 +109,14 @@ def _write_archive(path: Path, files: dict[str, bytes]) -> None:
         unfinished.replace(path)
 
 
-def _build(manifest: dict[str, Any], folder: Path, needed: list[str]) -> Path:
+def _build(manifest: dict[str, Any], folder: Path, needed: list[str], tag: str | None) -> Path:
     metadata, settings = read_metadata(manifest["pyproject"])
     as_extras = settings.get("frameworks-are-extras", False)
     _add_frameworks(metadata, manifest["releases"], as_extras, needed)
 
     files = {name: Path(name).read_bytes() for name in sorted(manifest["contents"])}
-    tag = _tag(files)
+    _add_floors(metadata, files)
+    tag = tag or _tag(files)
     info = f"{file_stem(metadata)}.dist-info"
     files[f"{info}/METADATA"] = bytes(metadata.as_rfc822())
     files[f"{info}/WHEEL"] = (
@@ -132,10 +144,12 @@ def main() -> None:
         choices=["tensorflow", "torch"],
         help="make this framework a dependency of the wheel, not only an extra",
     )
+    parser.add_argument("--tag", help="for a build for another Python or processor")
     args = parser.parse_args()
     folder = Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), args.folder)
     try:
-        print(_build(json.loads(args.manifest.read_text()), folder, args.depend_on))
+        manifest = json.loads(args.manifest.read_text())
+        print(_build(manifest, folder, args.depend_on, args.tag))
     except (OSError, UnicodeError) as error:
         sys.exit(f"build_wheel: {error}")
 

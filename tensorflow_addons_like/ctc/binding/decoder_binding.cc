@@ -115,10 +115,21 @@ std::vector<std::vector<Result>> DecodeItems(const Decoder& decoder,
   return results;
 }
 
+// Valid while the memoryview lives, since it points into that.
+Py_buffer BufferOf(nb::handle memory) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(memory.ptr(), &buffer, PyBUF_FULL_RO) != 0) {
+    throw nb::python_error();
+  }
+  const Py_buffer copy = buffer;
+  PyBuffer_Release(&buffer);
+  return copy;
+}
+
 // `memory` is a memoryview. A Matrix takes small blocks, and nanobind aborts if
 // it gets none, which a long list of them could bring about.
 ctc::Emissions ViewOfMemory(nb::handle memory) {
-  const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(memory.ptr());
+  const Py_buffer buffer = BufferOf(memory);
   const std::string_view format = buffer.format;
   const size_t type = std::string_view("efd").find(format.back());
   if (buffer.ndim != 2 || type == format.npos ||
@@ -135,15 +146,15 @@ ctc::Emissions ViewOfMemory(nb::handle memory) {
 
 ctc::Emissions ViewOfTopKMemory(nb::handle values, nb::handle classes) {
   ctc::Emissions top = ViewOfMemory(values);
-  const Py_buffer* buffer = PyMemoryView_GET_BUFFER(classes.ptr());
+  const Py_buffer buffer = BufferOf(classes), of_values = BufferOf(values);
   ctc::CheckTopKShapes({top.frames, top.classes},
-                       {buffer->shape, buffer->shape + buffer->ndim});
-  if (buffer->itemsize != sizeof(int32_t) ||
-      !PyBuffer_IsContiguous(buffer, 'C') ||
-      !PyBuffer_IsContiguous(PyMemoryView_GET_BUFFER(values.ptr()), 'C')) {
+                       {buffer.shape, buffer.shape + buffer.ndim});
+  if (buffer.itemsize != sizeof(int32_t) ||
+      !PyBuffer_IsContiguous(&buffer, 'C') ||
+      !PyBuffer_IsContiguous(&of_values, 'C')) {
     throw nb::type_error("a TopK must be contiguous, with int32 classes");
   }
-  top.top_classes = static_cast<const int32_t*>(buffer->buf);
+  top.top_classes = static_cast<const int32_t*>(buffer.buf);
   return top;
 }
 
