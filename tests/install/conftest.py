@@ -1,14 +1,23 @@
 """These tests start Bazel and pip as a user does, so .ci/run runs them, not Bazel."""
 
+import functools
 import os
+import runpy
 import shutil
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+SAMPLE = '"$CHECKOUT/examples/sample'
+DECODE = f'decode {SAMPLE}/emissions.npz" --labels {SAMPLE}/labels.json"'
+SENTENCE = "ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
+
+# With the checkout on the path, its sources would hide the installed package.
+toolchains = types.SimpleNamespace(**runpy.run_path(f"{CHECKOUT}/tools/release/toolchains.py"))
 
 
 class Shell:
@@ -38,6 +47,14 @@ class Shell:
         assert (result.returncode != 0) == fails
         return result.stdout + result.stderr if fails else result.stdout
 
+    def copy_tests(self):
+        """Without an __init__.py beside them, they import the installed package."""
+        self(f"""
+            cd "$CHECKOUT"
+            git ls-files -z tests tools/hosts examples '*_test.py' '*/testdata/*' |
+                xargs -0 cp --parents -t '{self.folder}'
+        """)
+
     def __enter__(self):
         return self
 
@@ -60,6 +77,27 @@ def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     command = ["./bazelw", "run", "//:build_wheel", "--", folder]
     return Path(subprocess.check_output(command, cwd=CHECKOUT, text=True).strip())
+
+
+@pytest.fixture(scope="session")
+def release_work(tmp_path_factory):
+    """TFAL_RELEASE_WORK keeps the builds from one run to the next."""
+    return Path(os.environ.get("TFAL_RELEASE_WORK") or tmp_path_factory.mktemp("work"))
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory, release_work):
+    """Gives the folder with a processor's portable wheels and archive."""
+
+    @functools.cache
+    def files_for(processor):
+        folder = tmp_path_factory.mktemp(processor)
+        flags = f"--processor={processor}", f"--work={release_work}"
+        command = ["./bazelw", "run", "//:portable_wheels", "--", folder, *flags]
+        subprocess.run(command, cwd=CHECKOUT, check=True)
+        return folder
+
+    return files_for
 
 
 # Filling an environment is slow, so tests that need the same one share it.
