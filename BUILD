@@ -46,6 +46,7 @@ WHEEL_DATA = [
 ] + glob(["README.md"])
 
 IN_EVERY_WHEEL = [
+    "//tensorflow_addons_like/c:files",
     "//tensorflow_addons_like/cli",
     "//tensorflow_addons_like/compat",
     "//tensorflow_addons_like/ctc",
@@ -57,7 +58,9 @@ wheel_builder(
     name = "build_portable_wheel",
     data = WHEEL_DATA,
     visibility = ["//tests:__subpackages__"],
-    deps = IN_EVERY_WHEEL,
+    deps = IN_EVERY_WHEEL + [
+        "//tensorflow_addons_like/tensorflow:portable",
+    ],
 )
 
 wheel_builder(

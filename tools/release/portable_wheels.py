@@ -60,6 +60,8 @@ def _files(args: argparse.Namespace, scratch: Path) -> Iterator[Path]:
         for version in dict.fromkeys(args.python or _TAGS):
             wheel = _build(version, processor, work, scratch)
             yield _tag_and_check(wheel, processor, scratch / f"{processor}-{version}")
+        archive = "//tensorflow_addons_like/c:write_archive"
+        yield Path(toolchains.bazel(processor, work, "run", archive, "--", scratch))
 
 
 def main() -> None:

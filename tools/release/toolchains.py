@@ -75,6 +75,9 @@ def bazel(processor: str, work: Path, verb: str, *arguments: str | Path, **varia
     compiler = compilers(processor) / f"bin/{processor}-conda-linux-gnu-gcc"
     # Its built-in settings, since conda's would put this folder in each run path.
     (folder / "specs").write_bytes(subprocess.check_output([compiler, "-dumpspecs"]))
+    # Bazel points the compiler at /usr/bin for a linker, but this name goes first.
+    (folder / "real-ld").unlink(missing_ok=True)
+    (folder / "real-ld").symlink_to(compiler.with_name(f"{processor}-conda-linux-gnu-ld"))
     return run(
         "./bazelw",
         "--batch",
@@ -88,6 +91,6 @@ def bazel(processor: str, work: Path, verb: str, *arguments: str | Path, **varia
         # The C++ library is newer than the platform's, so it is linked in. The
         # unwinder stays shared: Python ends a thread through the system's own.
         BAZEL_LINKLIBS="-l%:libstdc++.a:-lm:-pthread",
-        BAZEL_LINKOPTS=f"-shared-libgcc:-fuse-ld=bfd:-specs={folder}/specs",
+        BAZEL_LINKOPTS=f"-shared-libgcc:-fuse-ld=bfd:-B{folder}:-specs={folder}/specs",
         **variables,
     )
