@@ -60,6 +60,7 @@ wheel_builder(
     visibility = ["//tests:__subpackages__"],
     deps = IN_EVERY_WHEEL + [
         "//tensorflow_addons_like/tensorflow:portable",
+        "//tensorflow_addons_like/torch:portable",
     ],
 )
 
