@@ -51,7 +51,8 @@ def _check(wheel: Path, folder: Path) -> None:
         PATH=f"{tools}:{os.environ['PATH']}",
     )
     (repaired,) = folder.iterdir()
-    needed = min(map(int, re.findall(r"manylinux_2_(\d+)", repaired.name)))
+    # The name keeps the old tag beside the one that auditwheel found.
+    needed = max(map(int, re.findall(r"manylinux_2_(\d+)", repaired.name)))
     with zipfile.ZipFile(repaired) as archive:
         added = [name for name in archive.namelist() if ".libs/" in name]
     if needed > _GLIBC or added:
