@@ -143,7 +143,7 @@ class Decoder:
         self._aligner: _alignment.Aligner | None = None
         self._finder: _finding.Finder | None = None
         self._classes = len(spec.labels)
-        self._frame_rate = _options.frame_rate(spec)
+        self._frame_rate = spec.find_frame_rate()
         source = "" if spec.pattern is None else spec.pattern.source
         self._pattern = source if "(?P<" in source else None
 

@@ -56,7 +56,6 @@ _FOR_READINGS = (
     "vocabulary_allows",
 )
 _ALLOWANCES = ("punctuation", "numbers")
-_WAV2VEC2_FRAME_RATE = 50.0
 
 
 def _hotword_weight(value: Any) -> float | None:
@@ -232,17 +231,6 @@ def complete_label_options(changes: dict[str, Any], labels: _native.Labels) -> N
         changes.setdefault("word_boundary", labels.boundary)
     if "labels" in changes:
         changes.setdefault("joiner", labels.joiner)
-
-
-def frame_rate(spec: _native.DecoderSpec) -> float | None:
-    """The option, or else wav2vec2's rate if the labels are of its kind."""
-    if spec.frame_rate is not None or spec.labels.boundary != "|":
-        return spec.frame_rate
-    written = [x for x in spec.labels.names if not re.fullmatch(r"|<.+>|\[.+\]", x)]
-    longer = sum(len(x) > 1 for x in written)
-    # An alphabet may have a few digraphs. Of ARPAbet's phones, most have two letters.
-    are_letters = 4 * longer < len(written) and any(map(str.isalpha, written))
-    return _WAV2VEC2_FRAME_RATE if are_letters else None
 
 
 def read(spec: _native.DecoderSpec) -> dict[str, Any]:

@@ -53,7 +53,9 @@ def test_the_cores_tests(qemu, release_work, tmp_path):
 def test_a_wheel_decodes_and_opens_the_frozen_files(qemu, release, tmp_path, version):
     (wheel,) = release("aarch64").glob(f"*-cp{version.replace('.', '')}-*.whl")
     python = toolchains.python(version, "aarch64") / f"bin/python{version}"
-    platforms = " ".join(f"--platform manylinux_2_{n}_aarch64" for n in (17, 24, 27, 28))
+    platforms = " ".join(
+        f"--platform manylinux_2_{n}_aarch64" for n in (17, 24, 27, 28)
+    )
     with Shell(tmp_path) as shell:
         shell(f"""
             pip install --only-binary :all: --target site --python-version {version} \
@@ -61,7 +63,9 @@ def test_a_wheel_decodes_and_opens_the_frozen_files(qemu, release, tmp_path, ver
         """)
         shell.copy_tests()
         run = f"PYTHONPATH=site {qemu} {python} -m"
-        assert "Instruction set: neon" in " ".join(shell(f"{run} tensorflow_addons_like doctor").split())
+        assert "Instruction set: neon" in " ".join(
+            shell(f"{run} tensorflow_addons_like doctor").split()
+        )
         assert SENTENCE in shell(f"{run} tensorflow_addons_like {DECODE}")
         shell(f"""
             HOSTS="numpy c" {run} pytest -q tests/hosts/conformance_test.py \

@@ -17,7 +17,9 @@ DECODE = f'decode {SAMPLE}/emissions.npz" --labels {SAMPLE}/labels.json"'
 SENTENCE = "ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
 
 # With the checkout on the path, its sources would hide the installed package.
-toolchains = types.SimpleNamespace(**runpy.run_path(f"{CHECKOUT}/tools/release/toolchains.py"))
+toolchains = types.SimpleNamespace(
+    **runpy.run_path(f"{CHECKOUT}/tools/release/toolchains.py")
+)
 
 
 class Shell:
@@ -51,8 +53,10 @@ class Shell:
         """Without an __init__.py beside them, they import the installed package."""
         self(f"""
             cd "$CHECKOUT"
-            git ls-files -z tests tools/hosts examples '*_test.py' '*/testdata/*' |
+            git ls-files -z tests tools/hosts examples '*/testdata/*' |
                 xargs -0 cp --parents -t '{self.folder}'
+            cd tensorflow_addons_like
+            cp tensorflow/beam_search_test.py torch/graph_test.py '{self.folder}/tests'
         """)
 
     def __enter__(self):

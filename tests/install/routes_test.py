@@ -7,6 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
+from conftest import SENTENCE
+
 CLONE = 'git clone -q "$CHECKOUT" clone'
 FIND_BAZEL = (
     "bazel=$(cd third_party; python -c 'import bootstrap as b; "
@@ -14,7 +16,6 @@ FIND_BAZEL = (
 )
 OFFLINE = "unshare --map-root-user --net"
 DECODE_SAMPLE = 'python "$CHECKOUT/examples/sample/decode_with_op.py"'
-SENTENCE = "ferry-01\tTHE MORNING FERRY LEAVES THE HARBOR AT SEVEN\n"
 POP = """python -c '
 import torch, tensorflow_addons_like.torch
 print(torch.classes.tfal.Stack(["a", "b"]).pop())'

@@ -90,7 +90,8 @@ def test_record_lists_every_file(unpacked):
 def test_holds_only_the_package(unpacked):
     folders = sorted(path.name.partition("-")[0] for path in unpacked.iterdir())
     assert folders == ["tensorflow_addons_like"] * 2
-    assert not [*unpacked.rglob("*_test.py"), *unpacked.rglob("lib*.so*")]
+    assert not list(unpacked.rglob("*_test.py"))
+    assert [path.name for path in unpacked.rglob("lib*.so*")] == ["libtfal.so"]
 
 
 def test_holds_the_decoder_for_each_framework(unpacked):

@@ -83,9 +83,14 @@ def main() -> None:
         help="default: both",
     )
     parser.add_argument(
-        "--processor", action="append", choices=toolchains.PROCESSORS, help="default: both"
+        "--processor",
+        action="append",
+        choices=toolchains.PROCESSORS,
+        help="default: both",
     )
-    parser.add_argument("--work", metavar="DIR", help="keep the build here, to use it again")
+    parser.add_argument(
+        "--work", metavar="DIR", help="keep the build here, to use it again"
+    )
     args = parser.parse_args()
     folder = Path(os.environ["BUILD_WORKING_DIRECTORY"], args.folder)
     try:

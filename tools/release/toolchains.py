@@ -65,7 +65,9 @@ def compilers(processor: str) -> Path:
     return release_tools()
 
 
-def bazel(processor: str, work: Path, verb: str, *arguments: str | Path, **variables: str) -> str:
+def bazel(
+    processor: str, work: Path, verb: str, *arguments: str | Path, **variables: str
+) -> str:
     """Runs Bazel with the pinned compiler, against an old C library.
 
     Calls with one `work` folder share what they compile.
@@ -77,7 +79,9 @@ def bazel(processor: str, work: Path, verb: str, *arguments: str | Path, **varia
     (folder / "specs").write_bytes(subprocess.check_output([compiler, "-dumpspecs"]))
     # Bazel points the compiler at /usr/bin for a linker, but this name goes first.
     (folder / "real-ld").unlink(missing_ok=True)
-    (folder / "real-ld").symlink_to(compiler.with_name(f"{processor}-conda-linux-gnu-ld"))
+    (folder / "real-ld").symlink_to(
+        compiler.with_name(f"{processor}-conda-linux-gnu-ld")
+    )
     return run(
         "./bazelw",
         "--batch",

@@ -109,7 +109,9 @@ def _write_archive(path: Path, files: dict[str, bytes]) -> None:
         unfinished.replace(path)
 
 
-def _build(manifest: dict[str, Any], folder: Path, needed: list[str], tag: str | None) -> Path:
+def _build(
+    manifest: dict[str, Any], folder: Path, needed: list[str], tag: str | None
+) -> Path:
     metadata, settings = read_metadata(manifest["pyproject"])
     as_extras = settings.get("frameworks-are-extras", False)
     _add_frameworks(metadata, manifest["releases"], as_extras, needed)

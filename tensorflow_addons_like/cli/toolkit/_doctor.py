@@ -44,11 +44,15 @@ def _compiler() -> str:
 def _adapter_status(name: str, installed: str | None) -> str:
     libraries = Path(tensorflow_addons_like.__file__).parent.rglob("*.so")
     stamps = filter(None, (_loader.built_for(str(path)) for path in libraries))
-    built = dict(stamps).get(name)
+    versions = [version for framework, version in stamps if framework == name]
+    # A library for one release asks more than a portable one beside it.
+    built = min(versions, key=_loader.is_portable, default=None)
     if built is None:
         return "not in this build"
     if installed is None or _loader.is_compatible(name, built, installed):
         return f"built for {built}"
+    if _loader.is_portable(built):
+        return f"built for {built}, so it will not load. Upgrade it."
     needed = _loader.compatible_versions(name, built)
     return (
         f"built for {built}, so it will not load. Install {needed}, or, "

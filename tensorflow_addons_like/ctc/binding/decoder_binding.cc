@@ -13,6 +13,7 @@
 #include "tensorflow_addons_like/core/util/ctc/default_weights.h"
 #include "tensorflow_addons_like/core/util/ctc/frames/padding.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/frame_rate.h"
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
 
 namespace tfal::python {
@@ -267,6 +268,7 @@ void BindSpec(nb::module_& module) {
            })
       .def("use_current_auto_rule",
            [](DecoderSpec& spec) { spec.auto_rule = ctc::AutoRule::kCurrent; })
+      .def("find_frame_rate", &ctc::FrameRateOf)
       .def_rw("labels", &DecoderSpec::labels)
       .def_rw("pattern", &DecoderSpec::pattern,
               nb::for_setter(nb::arg().none()))
