@@ -526,7 +526,9 @@ class Construction {
 // only on the thread that called Compute.
 class Context {
  public:
-  explicit Context(TF_OpKernelContext* context) : context_(context) {}
+  // The kernel keeps `num_threads`, at first 0, since asking takes long.
+  Context(TF_OpKernelContext* context, std::atomic<int>& num_threads)
+      : context_(context), num_threads_(num_threads) {}
 
   int num_inputs() const { return TF_NumInputs(context_); }
   int num_outputs() const { return TF_NumOutputs(context_); }
@@ -575,8 +577,12 @@ class Context {
 
   // The configured size of the intra-op pool.
   int num_threads() const {
-    if (num_threads_ == 0) num_threads_ = ConfiguredThreads();
-    return num_threads_;
+    if (const int known = num_threads_) return known;
+    // When TensorFlow folds constants it runs kernels with no configuration,
+    // and asking for that crashes. It gives those steps the ids 0 and -1.
+    const int64_t step = TF_StepId(context_);
+    if (step == 0 || step == -1) return 1;
+    return num_threads_ = ConfiguredThreads();
   }
 
   // Calls `body(i)` for each i in [0, count), on up to num_threads() threads.
@@ -628,10 +634,6 @@ class Context {
   }
 
   int ConfiguredThreads() const {
-    // When TensorFlow folds constants it runs kernels with no configuration,
-    // and asking for that crashes. It gives those steps the ids 0 and -1.
-    const int64_t step = TF_StepId(context_);
-    if (step == 0 || step == -1) return 1;
     const Owned<TF_Buffer> config(TF_NewBuffer(), TF_DeleteBuffer);
     TF_GetSerializedConfigProto(context_, config.get(), status_);
     ThrowIfFailed();
@@ -644,7 +646,7 @@ class Context {
 
   TF_OpKernelContext* context_;
   mutable Status status_;
-  mutable int num_threads_ = 0;
+  std::atomic<int>& num_threads_;
 };
 
 // ---- Shape functions
@@ -800,7 +802,9 @@ class KernelBuilder {
  public:
   template <typename Kernel>
   static KernelBuilder For(const char* op) {
-    const auto destroy = [](void* self) { delete static_cast<Kernel*>(self); };
+    const auto destroy = [](void* self) {
+      delete static_cast<Instance<Kernel>*>(self);
+    };
     return {op, TF_NewKernelBuilder(op, "CPU", Create<Kernel>, Compute<Kernel>,
                                     destroy)};
   }
@@ -826,31 +830,38 @@ class KernelBuilder {
   }
 
  private:
+  template <typename Kernel>
+  struct Instance {
+    Kernel kernel;
+    std::atomic<int> num_threads = 0;
+  };
+
   KernelBuilder(const char* op, TF_KernelBuilder* kernel)
       : op_(op), kernel_(kernel) {}
 
   template <typename Kernel>
   static void* Create(TF_OpKernelConstruction* raw) {
-    Kernel* kernel = nullptr;
+    Instance<Kernel>* instance = nullptr;
     const Status status;
     internal::Catch(status, [&] {
       if constexpr (std::is_constructible_v<Kernel, Construction&>) {
         Construction node(raw);
-        kernel = new Kernel(node);
+        instance = new Instance<Kernel>{Kernel(node)};
       } else {
-        kernel = new Kernel();
+        instance = new Instance<Kernel>{Kernel()};
       }
     });
     if (!status.ok()) TF_OpKernelConstruction_Failure(raw, status);
-    return kernel;
+    return instance;
   }
 
   template <typename Kernel>
   static void Compute(void* self, TF_OpKernelContext* raw) {
     const Status status;
     internal::Catch(status, [&] {
-      Context context(raw);
-      static_cast<Kernel*>(self)->Compute(context);
+      auto& instance = *static_cast<Instance<Kernel>*>(self);
+      Context context(raw, instance.num_threads);
+      instance.kernel.Compute(context);
     });
     if (!status.ok()) TF_OpKernelContext_Failure(raw, status);
   }
