@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from tensorflow_addons_like import _adapters, _loader
+from tensorflow_addons_like import _adapters, _loader, library_path
 
 
 def load(name: str) -> Any:
@@ -13,11 +13,14 @@ def load(name: str) -> Any:
 def optional_op(library: str, op: str) -> Any:
     """Returns the op, or without its library a function that raises the cure."""
     try:
-        return getattr(load(library), op)
-    except ImportError as error:
-        cure = str(error)
+        return getattr(_loader.load_op_library(library_path(library)), op)
+    except FileNotFoundError:
+        pass
 
     def missing(*args: Any, **kwargs: Any) -> NoReturn:
-        raise ImportError(cure)
+        raise ImportError(
+            f"The portable wheel has no {op}, which is built for one release of "
+            f"TensorFlow. To add it: {_loader.rebuild_advice('tensorflow')}."
+        )
 
     return missing

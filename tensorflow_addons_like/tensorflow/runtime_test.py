@@ -143,5 +143,5 @@ def test_a_step_is_cancelled():
 @pytest.mark.skipif(not IS_PORTABLE, reason="a build from source has the op")
 def test_my_add_says_how_to_get_it():
     for my_add in (tfal_tf.my_add, tfal_tf.raw_ops.my_add):
-        with pytest.raises(ImportError, match="pip install"):
+        with pytest.raises(ImportError, match=r"wheel has no my_add.*pip install"):
             my_add([1], [2])
