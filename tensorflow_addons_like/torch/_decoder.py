@@ -68,7 +68,7 @@ vars(_may_break_graph)["_dynamo_marked_constant"] = True
 
 def _decode(state: torch.Tensor, inputs: _op.Inputs, nbest: int | None) -> Any:
     output = CTCDecoderOutput if nbest is None else CTCNbestOutput
-    if not torch.compiler.is_compiling():
+    if not torch.compiler.is_compiling() and not torch._C._is_tracing():
         return output(*_op.decode_to_lists(state, inputs, nbest))
     if torch.compiler.is_dynamo_compiling() and _may_break_graph():
         to_lists = torch.compiler.disable(_op.decode_to_lists)

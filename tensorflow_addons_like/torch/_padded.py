@@ -1,11 +1,11 @@
 """From the op's padded tensors back to strings and lists."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from torch._subclasses.fake_tensor import is_fake
 from torch.utils import _pytree
 
 # Pads text, and stands between words and phrases. UTF-8 never has it.
@@ -33,17 +33,26 @@ class PaddedList(Sequence[Any]):
         tensor: The padded values, on the CPU.
     """
 
+    _cached: list[Any] | None = None
+
     def __init__(self, field: str, tensor: torch.Tensor) -> None:
         self.field = field
         self.tensor = tensor
 
     def tolist(self) -> list[Any]:
         """Returns what an eager call gives: for `text`, a list of strings."""
+        if torch.compiler.is_dynamo_compiling() or is_fake(self.tensor):
+            raise RuntimeError(
+                f"a graph cannot read `{self.field}` as a list. Return it and read it "
+                f"outside, or use `{self.field}.tensor`"
+            )
         return list(_unpadded(self.field, self.tensor.cpu().numpy()))
 
-    @functools.cached_property
+    @property  # Dynamo would stop at the lock of a cached_property.
     def _list(self) -> list[Any]:
-        return self.tolist()
+        if self._cached is None:
+            self._cached = self.tolist()
+        return self._cached
 
     def __len__(self) -> int:
         return self.tensor.shape[0]

@@ -242,6 +242,24 @@ def test_jit_trace():
     torch.testing.assert_close(tuple(traced(*OTHER)), tuple(module(*OTHER)))
 
 
+@pytest.mark.filterwarnings("ignore:`torch.jit", "ignore::torch.jit.TracerWarning")
+def test_a_trace_holds_no_private_op():
+    module = tfal_torch.CTCDecoder(toy.decoder())
+    traced = torch.jit.trace(lambda *x: module(*x).score, (LOGITS, LENGTHS))
+    assert "_tfal::" not in str(traced.graph)
+    torch.testing.assert_close(traced(*OTHER), module(*OTHER).score)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_reading_text_inside_a_graph_is_explained(strict):
+    class Length(tfal_torch.CTCDecoder):
+        def forward(self, x):
+            return x * len(super().forward(x).text[0])
+
+    with pytest.raises(RuntimeError, match="a graph cannot read `text` as a list"):
+        torch.export.export(Length(toy.decoder()), (LOGITS,), strict=strict)
+
+
 def test_a_padded_list_reads_as_a_list():
     class Text(tfal_torch.CTCDecoder):
         def forward(self, x):
