@@ -87,28 +87,26 @@ def test_a_missing_or_old_framework_is_told_the_floor(shell, adapter, floor):
 
 
 @pytest.mark.parametrize(
-    ("version", "release"),
+    ("version", "package"),
     [
         ("3.11", "tensorflow-cpu==2.16.2"),
         ("3.12", "tensorflow==2.19.1"),
         ("3.13", "tensorflow-cpu==2.22.0"),
     ],
 )
-def test_tensorflow(wheels, tmp_path, version, release):
+def test_tensorflow(wheels, tmp_path, version, package):
     with bare(tmp_path, wheels, version) as shell:
         shell(f"""
-            pip install --only-binary :all: {release}
+            pip install --only-binary :all: {package}
             HOSTS="tensorflow tf.function" {PYTEST} {TENSORFLOW_TESTS}
         """)
 
 
-@pytest.mark.parametrize(
-    ("version", "release"), [("3.11", "2.10.0"), ("3.11", "2.13.0"), ("3.11", "2.14.1")]
-)
-def test_pytorch(wheels, tmp_path, version, release):
-    with bare(tmp_path, wheels, version) as shell:
+@pytest.mark.parametrize("version", ["2.10.0", "2.13.0", "2.14.1"])
+def test_pytorch(wheels, tmp_path, version):
+    with bare(tmp_path, wheels, "3.11") as shell:
         shell(f"""
-            pip install --only-binary :all: torch=={release}
+            pip install --only-binary :all: torch=={version}
             HOSTS="torch torch.op" {PYTEST} {TORCH_TESTS}
         """)
 
