@@ -59,7 +59,7 @@ def main() -> None:
     )
     # The labels are in the network's metadata.
     decoder = ctc.Decoder.from_pretrained(path, pattern=arguments.pattern)
-    onnx.save(append_decoder(reader, decoder), arguments.output)
+    onnx.save(append_decoder(reader, decoder, axes="btc"), arguments.output)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ cc_library(
 def qemu():
     emulator = toolchains.from_conda("qemu", "qemu-execve-aarch64==10.2.2")
     system = toolchains.compilers("aarch64") / "aarch64-conda-linux-gnu/sysroot"
-    return f"{emulator}/bin/qemu-execve-aarch64 -L {system}"
+    program = emulator / "bin/qemu-execve-aarch64"
+    # The variables also hold for the processes that it starts.
+    return f"/usr/bin/env QEMU_EXECVE={program} QEMU_LD_PREFIX={system} {program}"
 
 
 def test_the_cores_tests(qemu, release_work, tmp_path):

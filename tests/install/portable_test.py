@@ -91,7 +91,8 @@ def test_a_missing_or_old_framework_is_told_the_floor(shell, adapter, floor):
     [
         ("3.11", "tensorflow-cpu==2.16.2"),
         ("3.12", "tensorflow==2.19.1"),
-        ("3.13", "tensorflow-cpu==2.22.0"),
+        # It fails to import with a later NumPy, which it allows.
+        ("3.13", "tensorflow-cpu==2.22.0 numpy==2.4.6"),
     ],
 )
 def test_tensorflow(wheels, tmp_path, version, package):
