@@ -29,6 +29,7 @@ PARTS = {
 RULES = [
     "//tensorflow_addons_like:build_defs.bzl",
     "//third_party:toolkit_files",
+    "//tools/rules:toolkit_files",
 ]
 
 py_binary(

@@ -170,11 +170,19 @@ def command(*words: str) -> Surface:
 
 def rules(path: Path) -> Surface:
     """The public macros of a Starlark file, whose syntax is Python's."""
-    surface = {}
+    surface, loaded = {}, {}
     for node in ast.parse(path.read_text("utf-8")).body:
+        match node:
+            case ast.Expr(ast.Call(ast.Name("load"), [ast.Constant(label), *_], names)):
+                source = path.parents[1] / label.removeprefix("//").replace(":", "/")
+                loaded |= {x.arg: (source, ast.literal_eval(x.value)) for x in names}
+            case ast.Assign([ast.Name(name)], ast.Name(alias)) if alias in loaded:
+                source, original = loaded[alias]
+                macro = rules(source)[f"{source.name} {original}"]
+                surface[f"{path.name} {name}"] = macro
         if isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
-            macro = eval(f"lambda {ast.unparse(node.args)}: None")
-            surface[f"{path.name} {node.name}"] = parameters(macro)
+            function = eval(f"lambda {ast.unparse(node.args)}: None")
+            surface[f"{path.name} {node.name}"] = parameters(function)
     return surface
 
 
