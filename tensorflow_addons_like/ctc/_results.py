@@ -320,13 +320,13 @@ def timeline_of(result: Hypothesis, frame_rate: float) -> Timeline:
     return latest[1]
 
 
-def hits_in(result: _native.Result, frames: int, spans: Iterable[Span]) -> list[Span]:
-    """Copies that have the times of the same frames in `result`."""
-    context = set_origin(Hypothesis(result), Origin(frames))
-    hits = [_Hit(*span) for span in spans]
+def hits_in(result: _native.Result, frames: int, spans: Iterable[Any]) -> list[Span]:
+    """Spans that have the times of the same frames in `result`."""
+    shared = {"context": set_origin(Hypothesis(result), Origin(frames))}
+    hits: list[Span] = [_Hit(*span) for span in spans]
     for hit in hits:
-        hit.context = context
-    return [*hits]
+        hit.__dict__ = shared  # One each would take more memory than the hits do.
+    return hits
 
 
 def times_of_hits(hits: Sequence[Span], frame_rate: float) -> list[Times]:

@@ -126,11 +126,10 @@ class Finder:
         )
         result, hits, matches = self._finder.find(self._core, matrix, least, lag)
         named = [(self._texts[hit[0]], *hit[1:]) for hit in hits]
-        spans = (Span(*hit) for hit in matches + named)
         # A phrase may be listed twice, or match a pattern too.
-        distinct = {span[:3]: span for span in spans}.values()
-        in_order = sorted(distinct, key=lambda span: (span.start, span.end))
-        return result, hits_in(result, _arrays.frame_count(matrix), in_order)
+        distinct = list({hit[:3]: hit for hit in matches + named}.values())
+        distinct.sort(key=lambda hit: hit[1:3])
+        return result, hits_in(result, _arrays.frame_count(matrix), distinct)
 
 
 def finder_for(core: _native.Decoder, phrases: Phrases, last: Finder | None) -> Finder:
