@@ -24,8 +24,11 @@ def test_the_floors(shell):
     lines = {x for group in (project["dependencies"], *extras.values()) for x in group}
     # Any PyTorch that transformers takes will do.
     floors = [Requirement(line) for line in sorted(lines - {"torch"})]
-    assert all([x.operator for x in floor.specifier] == [">="] for floor in floors)
-    pins = " ".join(str(floor).replace(">=", "==") for floor in floors)
+    lowest = [
+        [x.version for x in one.specifier if x.operator == ">="] for one in floors
+    ]
+    pairs = zip(floors, lowest, strict=True)
+    pins = " ".join(f"{floor.name}=={version}" for floor, (version,) in pairs)
     wheel = subprocess.check_output(
         ["./bazelw", "run", "//:build_wheel", "--", shell.folder],
         cwd=CHECKOUT,
