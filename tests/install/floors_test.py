@@ -37,7 +37,7 @@ def test_the_floors(shell):
     ).strip()
     shell(f"""
         torch=$(grep ^torch== "$CHECKOUT/third_party/constraints.txt")
-        for_tests="pytest sentencepiece soundfile"
+        for_tests="pytest praatio sentencepiece soundfile"
         pip install '{wheel}[{",".join(extras)}]' {pins} "$torch" $for_tests
         # The tests and their data lie among the sources, which the wheel's files join.
         mkdir tree
