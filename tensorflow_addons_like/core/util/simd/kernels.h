@@ -138,7 +138,7 @@ struct Kernels {
   int (*count_below)(const int32_t* ids, int count, int32_t id);
 };
 
-// The sets that this processor runs, fastest first; the last is "portable".
+// The sets that this processor runs, fastest first.
 std::vector<const Kernels*> SupportedKernels();
 
 // The fastest set, or the supported one that TFAL_INSTRUCTION_SET names.
