@@ -53,10 +53,11 @@ IN_EVERY_WHEEL = [
     "//tensorflow_addons_like/onnx:without_packages",
 ]
 
-# What portable_wheels runs, with its own compilers.
+# What portable_wheels runs, for each processor and Python.
 wheel_builder(
     name = "build_portable_wheel",
     data = WHEEL_DATA,
+    portable = True,
     visibility = ["//tests:__subpackages__"],
     deps = IN_EVERY_WHEEL + [
         "//tensorflow_addons_like/tensorflow:portable",

@@ -230,3 +230,14 @@ py_binary(
         "//tensorflow_addons_like/ctc",
     ],
 )
+
+py_binary(
+    name = "toolkit",
+    srcs = ["toolkit.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/cli",
+        "//third_party:tensorflow",
+        "//third_party:torch",
+    ],
+)

@@ -4,7 +4,10 @@ The interfaces are `.ctc`, `.tensorflow`, `.torch` and `.onnx`. Importing this p
 or `.ctc`, imports no framework.
 """
 
+from collections.abc import Iterable as _Iterable
+from os import PathLike as _PathLike
 from pathlib import Path as _Path
+from types import ModuleType as _ModuleType
 
 try:
     from tensorflow_addons_like._version import VERSION as _VERSION
@@ -15,7 +18,7 @@ except ModuleNotFoundError:  # The build writes it.
         "another folder. `pip install .` in the clone installs it."
     ) from None
 
-__all__ = ["__version__", "library_path"]
+__all__ = ["__version__", "library_path", "load"]
 
 __version__ = _VERSION
 
@@ -45,3 +48,41 @@ def library_path(name: str) -> str:
             f"This installation has: {', '.join(sorted(libraries)) or 'none'}."
         )
     return str(libraries[_short_name(name)].absolute())
+
+
+def load(
+    name: str,
+    sources: _Iterable[str | _PathLike[str]],
+    framework: str,
+    *,
+    extra_cflags: _Iterable[str] = (),
+    extra_ldflags: _Iterable[str] = (),
+    extra_include_paths: _Iterable[str | _PathLike[str]] = (),
+    verbose: bool = False,
+) -> _ModuleType:
+    """Compiles ops or classes against the installed framework, and loads them.
+
+    The library is cached. It is built again after a change of a source, an included
+    header, a flag, the compiler or the framework.
+
+    Args:
+        name: A name for the library.
+        sources: C++, C and CUDA files.
+        framework: "tensorflow" or "torch".
+        extra_cflags: More flags for the compiler, which is `CXX` or else g++.
+        extra_ldflags: More flags for the linker.
+        extra_include_paths: More folders with headers.
+        verbose: Whether to print each command that is run.
+
+    Returns:
+        A module with what the library registered. Its `__file__` is the library.
+
+    Raises:
+        FileNotFoundError: A source or the compiler is missing.
+        ImportError: The library does not load. The message has the cause and the cure.
+        RuntimeError: The build failed, or the op has changed since it was loaded.
+    """
+    from tensorflow_addons_like._toolkit import _load
+
+    extras = extra_cflags, extra_ldflags, extra_include_paths
+    return _load.load(name, sources, framework, *extras, verbose)

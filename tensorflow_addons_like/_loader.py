@@ -98,6 +98,6 @@ def load_op_library(path: str) -> Any:
     return _import_for(path, "tensorflow").load_op_library(path)
 
 
-def load_class_library(path: str) -> None:
-    """`torch.classes.load_library`, after checking the release."""
-    _import_for(path, "torch").classes.load_library(path)
+def load_torch_library(path: str) -> None:
+    """`torch.ops.load_library`, for ops and classes, after checking the release."""
+    _import_for(path, "torch").ops.load_library(path)

@@ -39,7 +39,7 @@ def if_torch(values, otherwise = []):
     """Selects `values` if the build has PyTorch."""
     return select({Label("@local_torch//:present"): values, "//conditions:default": otherwise})
 
-def wheel_builder(name, deps, pyproject = "pyproject.toml", data = [], **attrs):
+def wheel_builder(name, deps, pyproject = "pyproject.toml", data = [], portable = False, **attrs):
     """Defines a program that writes a wheel: `bazel run NAME -- DIR`.
 
     Args:
@@ -48,17 +48,27 @@ def wheel_builder(name, deps, pyproject = "pyproject.toml", data = [], **attrs):
         from this workspace, at their paths in it.
       pyproject: the file whose [project] table is the wheel's metadata.
       data: the readme and licence files that the table names.
+      portable: whether it is a manylinux wheel, which a pinned compiler builds.
       **attrs: other attributes of py_binary.
     """
+    manylinux = None
+    if portable:
+        manylinux = select({
+            Label("//third_party:for_this_machine"): None,
+            "//conditions:default": Label("@local_manylinux//:manylinux.json"),
+        })
+
+        # Or `//...` would fetch the compiler.
+        attrs["tags"] = attrs.get("tags", []) + ["manual"]
     manifest = name + "_manifest"
-    wheel_manifest(name = manifest, deps = deps, pyproject = pyproject, **common(attrs))
+    wheel_manifest(name = manifest, deps = deps, manylinux = manylinux, pyproject = pyproject, **common(attrs))
     main = Label("//tools/rules:build_wheel.py")
     native.py_binary(
         name = name,
         srcs = [main],
         main = main,
         args = ["$(rootpath %s)" % manifest],
-        data = data + [manifest],
+        data = data + [manifest, Label("//tools/rules:check_wheel.py"), Label("//tensorflow_addons_like:_loader.py")],
         deps = [Label("@local_wheel_tools//:python")],
         **attrs
     )

@@ -25,7 +25,7 @@ _COMMANDS: dict[str, str] = {
     "find": "find where phrases were spoken, with a confidence for each",
     "tune": "find the weights with the fewest errors, and save the decoder",
     "lm": "build, compile, score with or describe a language model",
-    "new": "write a workspace for your own TensorFlow op or TorchScript class",
+    "new": "write a workspace for your own TensorFlow or PyTorch op",
     "doctor": "show frameworks and build flags, or why a library does not load",
 }
 

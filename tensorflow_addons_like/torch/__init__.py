@@ -7,7 +7,7 @@ also registers `torch.classes.tfal`, for TorchScript.
 from tensorflow_addons_like import _adapters, _loader
 
 # First, since it explains a PyTorch that is missing or too old.
-_loader.load_class_library(_adapters.adapter_path("torch_ctc_ops", "torch"))
+_loader.load_torch_library(_adapters.adapter_path("torch_ctc_ops", "torch"))
 
 from tensorflow_addons_like.torch._decoder import (  # noqa: E402
     CTCDecoder,

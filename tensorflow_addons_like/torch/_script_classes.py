@@ -104,7 +104,7 @@ def _explain_absence(cause: str) -> None:
 
 try:
     for _name in ("ctc_classes", "stack"):
-        _loader.load_class_library(library_path(_name))
+        _loader.load_torch_library(library_path(_name))
 except FileNotFoundError:
     _explain_absence(
         "Only a build from source has them, as each fits one release of PyTorch. To "

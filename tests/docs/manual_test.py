@@ -21,7 +21,7 @@ from tensorflow_addons_like import ctc
 from tensorflow_addons_like.compat import pyctcdecode
 from tests.support import sounds, tiny_causal_model, tiny_speech_model
 
-TUTORIALS = ("custom-tensorflow-op", "custom-torch-class")
+TUTORIALS = ("custom-tensorflow-op", "custom-torch-class", "custom-torch-op")
 MANUAL = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
 PAGES = {path.stem: path.read_text() for path in MANUAL if path.stem not in TUTORIALS}
 

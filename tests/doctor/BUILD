@@ -40,6 +40,12 @@ _OTHER_ABI = [
         ["@local_torch//:cc"],
     ),
     (
+        "later",
+        "later.cc",
+        [],
+        ["@local_torch//:cc"],
+    ),
+    (
         "incomplete",
         "plain.cc",
         [],
@@ -91,6 +97,7 @@ pytest_test(
         ":op_cxx20.so",
         ":op_not_linked.so",
         ":op_other_abi.so",
+        "//tests/tf_op:_sample_ops.so",
     ],
     deps = [
         ":clinic",
@@ -103,6 +110,7 @@ pytest_test(
     data = [
         ":class_not_linked.so",
         ":class_other_abi.so",
+        ":later.so",
     ],
     deps = [
         ":clinic",

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 import tensorflow as tf
@@ -42,3 +43,20 @@ def test_other_release(tmp_path):
 def test_patch_releases_are_compatible():
     assert _loader.is_compatible("tensorflow", "2.22.0", "2.22.1-rc0")
     assert not _loader.is_compatible("tensorflow", "2.22.0", "2.2.0")
+
+
+def test_portable_library():
+    output = doctor("tests/tf_op/_sample_ops.so", status=0)
+    assert output.endswith("It is portable: it loads into TensorFlow 2.16 and later.\n")
+
+
+def test_symbols_that_tie_a_library_to_a_release():
+    symbols = doctor(library_path("my_add_ops"), status=0).partition("not portable")[2]
+    assert "\n  tensorflow::OpKernelContext::input(int) const\n" in symbols
+    assert "memcpy" not in symbols and "operator new" not in symbols
+
+
+def test_a_c_function_that_the_oldest_release_lacks(tmp_path):
+    contents = Path("tests/tf_op/_sample_ops.so").read_bytes()
+    (tmp_path / "new.so").write_bytes(contents.replace(b"TF_NumDims", b"TF_NumDimz"))
+    assert doctor(tmp_path / "new.so", status=1).endswith("later:\n  TF_NumDimz\n")

@@ -33,9 +33,26 @@ def test_other_release(tmp_path):
     assert_diagnosis(path, f"{other}, while {torch.__version__}", "Install PyTorch 1.")
     message = f"{re.escape(other)}.*{re.escape(torch.__version__)}.*pip install"
     with pytest.raises(ImportError, match=message):
-        _loader.load_class_library(str(path))
+        _loader.load_torch_library(str(path))
 
 
 def test_cpu_and_cuda_builds_are_compatible():
     assert _loader.is_compatible("torch", "2.13.0+cpu", "2.13.0+cu130")
     assert not _loader.is_compatible("torch", "2.13.0", "2.13.1")
+
+
+def test_portable_library():
+    output = doctor(library_path("torch_ctc_ops"), status=0)
+    assert output.endswith("It is portable: it loads into PyTorch 2.10 and later.\n")
+
+
+def test_symbols_that_tie_a_library_to_a_release():
+    symbols = doctor(library_path("stack"), status=0).partition("not portable")[2]
+    assert "\n  c10::" in symbols
+
+
+def test_a_later_function_raises_the_floor():
+    assert doctor("tests/doctor/later.so", status=0).endswith(
+        "PyTorch 2.11 and later. These symbols rule out earlier releases:\n"
+        "  torch_dtype_float8_e8m0fnu\n"
+    )

@@ -3,6 +3,7 @@
 CI runs this from cold. tutorials_test.py compiles the same sources without Bazel.
 """
 
+import re
 import shutil
 
 import pytest
@@ -39,6 +40,34 @@ def test_new_workspace(shell, kind, name, requirement, call, expected):
     assert f"Requires-Dist: {requirement}" in metadata
     code = f"import {name}; print({name}.{call})"
     assert shell(f"cd {name}/site; $PINNED_PYTHON -c '{code}'") == f"{expected}\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "floor"),
+    [("tf-op --portable", "tensorflow>=2.16"), ("torch-op", "torch>=2.10")],
+)
+def test_portable_workspace_uses_the_authors_framework(shell, kind, floor):
+    name = kind.partition("-")[0] + "_twice"
+    # This Python has the frameworks, and the one on PATH has not.
+    shell(f"""
+        PYTHONPATH=$(echo env/lib/*/site-packages) \
+            $PINNED_PYTHON -m tensorflow_addons_like new {kind} {name}
+    """)
+    output = shell(f"""
+        cd {name}
+        ./bazelw test //... 2>&1
+        ./bazelw run //:build_wheel -- dist
+        pip install --target site dist/{name}-0.1.0-py3-none-manylinux_2_28_x86_64.whl
+        cat site/*.dist-info/METADATA
+        ./bazelw shutdown
+    """)
+    assert "1 test passes" in output and "a pinned one is used" not in output
+    requirements = re.findall("Requires-Dist: (.*)", output)
+    assert requirements == [f'{floor}; extra == "{floor.partition(">")[0]}"']
+    code = f"import {name}, {floor.partition('>')[0]} as f; " + (
+        f"print({name}.{name}(f.ones(1)).numpy())"
+    )
+    assert shell(f"cd {name}/site; $PINNED_PYTHON -c '{code}'") == "[2.]\n"
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not on PATH")

@@ -145,6 +145,7 @@ def build_project(folder, table):
     """Runs the builder on a package that has only a pyproject.toml."""
     (folder / "pyproject.toml").write_text(f"\ufeff[project]\r\n{table}\r\n")
     manifest = {"pyproject": "pyproject.toml", "contents": [], "releases": []}
+    manifest["manylinux"] = None
     (folder / "manifest.json").write_text(json.dumps(manifest))
     command = [os.path.abspath("build_wheel"), "manifest.json", "."]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)

@@ -8,6 +8,7 @@ tf_custom_op_library(
     srcs = ["sample_ops.cc"],
     copts = ["-Wextra"],
     portable = True,
+    visibility = ["//tests/doctor:__pkg__"],
 )
 
 pytest_test(

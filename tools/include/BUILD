@@ -5,7 +5,7 @@ package(default_visibility = ["//visibility:public"])
 # It names no TensorFlow, so that each rule can choose the headers to go with it.
 cc_library(
     name = "tf_op",
-    hdrs = ["tfal/tf_op.h"],
+    hdrs = glob(["tfal/**/*.h"]),
     includes = ["."],
     linkopts = ["-pthread"],
 )

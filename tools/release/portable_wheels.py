@@ -6,20 +6,15 @@ ones. They share an output tree, so only what depends on Python is compiled agai
 
 import argparse
 import os
-import re
 import shutil
 import sys
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from tools.release import toolchains
 
-_GLIBC = 28
 _TAGS = {"3.11": "cp311-cp311", "3.12": "cp312-abi3"}
-# The framework has loaded these before it loads an op library.
-_FRAMEWORK_LIBRARIES = ("libtensorflow_*", "libtorch*")
 
 
 def _build(version: str, processor: str, work: Path, scratch: Path) -> Path:
@@ -32,41 +27,19 @@ def _build(version: str, processor: str, work: Path, scratch: Path) -> Path:
         "//:build_portable_wheel",
         "--",
         scratch,
-        f"--tag={_TAGS[version]}-manylinux_2_{_GLIBC}_{processor}",
+        f"--python-tag={_TAGS[version]}",
         TFAL_PYTHON_HEADERS=str(headers),
     )
+    twine = toolchains.compilers("x86_64") / "bin/twine"
+    toolchains.run(twine, "check", "--strict", wheel)
     return Path(wheel)
-
-
-def _check(wheel: Path, folder: Path) -> None:
-    """Its tag holds if auditwheel would give it that or an older one, as it is."""
-    tools = toolchains.release_tools() / "bin"
-    toolchains.run(
-        tools / "auditwheel",
-        "repair",
-        "--plat=auto",  # It takes no tag of another processor than this one.
-        *(f"--exclude={name}" for name in _FRAMEWORK_LIBRARIES),
-        f"--wheel-dir={folder}",
-        wheel,
-        PATH=f"{tools}:{os.environ['PATH']}",
-    )
-    (repaired,) = folder.iterdir()
-    # The name keeps the old tag beside the one that auditwheel found.
-    needed = max(map(int, re.findall(r"manylinux_2_(\d+)", repaired.name)))
-    with zipfile.ZipFile(repaired) as archive:
-        added = [name for name in archive.namelist() if ".libs/" in name]
-    if needed > _GLIBC or added:
-        sys.exit(f"{wheel.name} needs {', '.join(added) or f'glibc 2.{needed}'}.")
-    toolchains.run(tools / "twine", "check", "--strict", wheel)
 
 
 def _files(args: argparse.Namespace, scratch: Path) -> Iterator[Path]:
     work = Path(os.environ["BUILD_WORKING_DIRECTORY"], args.work or scratch)
     for processor in dict.fromkeys(args.processor or toolchains.PROCESSORS):
         for version in dict.fromkeys(args.python or _TAGS):
-            wheel = _build(version, processor, work, scratch)
-            _check(wheel, scratch / f"{processor}-{version}")
-            yield wheel
+            yield _build(version, processor, work, scratch)
         archive = "//tensorflow_addons_like/c:write_archive"
         yield Path(toolchains.bazel(processor, work, "run", archive, "--", scratch))
 

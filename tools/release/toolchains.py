@@ -53,16 +53,9 @@ def python(version: str, processor: str = "x86_64") -> Path:
     return from_conda("python", *sorted(_with_python(version)))
 
 
-def release_tools() -> Path:
-    """The prefix that has the compiler for x86-64, auditwheel and twine."""
-    pins = _pins("tools/release/conda_tools.txt") + _with_python("3.11")
-    return from_conda("release-tools", *pins)
-
-
 def compilers(processor: str) -> Path:
-    if processor == "aarch64":
-        return from_conda("arm-tools", *_pins("tools/release/conda_arm_tools.txt"))
-    return release_tools()
+    """Their prefix. That for x86-64 also has auditwheel and twine."""
+    return Path(run(sys.executable, "third_party/bootstrap.py", "manylinux", processor))
 
 
 def bazel(
@@ -72,29 +65,14 @@ def bazel(
 
     Calls with one `work` folder share what they compile.
     """
-    folder = work / processor
-    folder.mkdir(parents=True, exist_ok=True)
-    compiler = compilers(processor) / f"bin/{processor}-conda-linux-gnu-gcc"
-    # Its built-in settings, since conda's would put this folder in each run path.
-    (folder / "specs").write_bytes(subprocess.check_output([compiler, "-dumpspecs"]))
-    # Bazel points the compiler at /usr/bin for a linker, but this name goes first.
-    (folder / "real-ld").unlink(missing_ok=True)
-    (folder / "real-ld").symlink_to(
-        compiler.with_name(f"{processor}-conda-linux-gnu-ld")
-    )
     return run(
         "./bazelw",
         "--batch",
-        f"--output_base={folder}/bazel",
+        f"--output_base={work / processor}",
         verb,
         "--experimental_convenience_symlinks=ignore",
-        "--features=-supports_start_end_lib",  # For the compiler's own linker.
-        "--output_filter=^$",  # This compiler has false warnings about its own library.
+        "--extra_toolchains=@local_manylinux//:toolchain",
         *arguments,
-        CC=str(compiler),
-        # The C++ library is newer than the platform's, so it is linked in. The
-        # unwinder stays shared: Python ends a thread through the system's own.
-        BAZEL_LINKLIBS="-l%:libstdc++.a:-lm:-pthread",
-        BAZEL_LINKOPTS=f"-shared-libgcc:-fuse-ld=bfd:-B{folder}:-specs={folder}/specs",
+        TFAL_PROCESSOR=processor,
         **variables,
     )

@@ -4,6 +4,7 @@ package(default_visibility = ["//visibility:public"])
 
 exports_files([
     "build_wheel.py",
+    "check_wheel.py",
     "hide_all.lds",
     "hide_core.lds",
     "pytest_main.py",

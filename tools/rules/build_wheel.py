@@ -4,11 +4,11 @@ import argparse
 import json
 import os
 import re
+import runpy
 import sys
 import sysconfig
 import tempfile
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,6 @@ from packaging.requirements import Requirement
 from pyproject_metadata import ConfigurationError, StandardMetadata
 from wheel.wheelfile import WheelFile
 
-# What the rules put into a portable library.
-_FLOOR = re.compile(rb"tfal-built-for (tensorflow|torch) (>=[0-9.]+)\0")
 _README_TYPES = {".md": "text/markdown", ".rst": "text/x-rst"}
 
 
@@ -51,42 +49,44 @@ def file_stem(metadata: StandardMetadata) -> str:
     return f"{metadata.canonical_name.replace('-', '_')}-{metadata.version}"
 
 
-def _add_frameworks(
-    metadata: StandardMetadata,
-    releases: Iterable[str],
-    as_extras: bool,
-    needed: list[str],
-) -> None:
-    """Requires the releases that the libraries can be loaded into."""
-    for path in sorted(releases):
+def _sibling(path: str) -> dict[str, Any]:
+    """Another file of the toolkit, which is no package."""
+    return runpy.run_path(str(Path(__file__).parents[2] / path))
+
+
+def _frameworks(manifest: dict[str, Any]) -> dict[str, tuple[Requirement, bool]]:
+    """For each: the releases that the libraries load into, and whether that is a floor."""
+    loader = _sibling("tensorflow_addons_like/_loader.py")
+    libraries = [name for name in manifest["contents"] if name.endswith(".so")]
+    found = {}
+    for path in sorted(manifest["releases"]):
         release = json.loads(Path(path).read_text())
-        framework = release["framework"]
-        requirement = Requirement(release["requirement"])
-        if as_extras:
-            metadata.optional_dependencies[framework] = [requirement]
-        if not as_extras or framework in needed:
-            metadata.dependencies.append(requirement)
+        found[release["framework"]] = (Requirement(release["requirement"]), False)
+    stamps = {path: stamp for path in libraries if (stamp := loader["built_for"](path))}
+    tied = {
+        p: name
+        for p, (name, built) in stamps.items()
+        if not loader["is_portable"](built)
+    }
+    if tied and manifest["manylinux"]:
+        sys.exit(
+            f"{min(tied)} fits one release of its framework, so the wheel cannot be portable."
+        )
+    for name, built in stamps.values():
+        if name not in tied.values():
+            found[name] = (Requirement(name + built), True)
+    return found
 
 
-def _add_floors(metadata: StandardMetadata, files: dict[str, bytes]) -> None:
-    """Only extras, since a framework is published under several names."""
-    libraries = (data for name, data in files.items() if name.endswith(".so"))
-    for stamp in filter(None, map(_FLOOR.search, libraries)):
-        framework, floor = (part.decode() for part in stamp.groups())
-        requirement = Requirement(framework + floor)
-        metadata.optional_dependencies.setdefault(framework, [requirement])
-
-
-def _tag(files: dict[str, bytes]) -> str:
+def _tag(files: dict[str, bytes], platform: str, python: str | None) -> str:
     libraries = [data for name, data in files.items() if name.endswith(".so")]
     if not libraries:
         return "py3-none-any"
-    platform = re.sub(r"[-.]", "_", sysconfig.get_platform())
     # An op or class library is tied to its framework, but to no release of Python.
     if not any(b"\0PyInit_" in data for data in libraries):
         return f"py3-none-{platform}"
-    python = f"cp{sys.version_info.major}{sys.version_info.minor}"
-    return f"{python}-{python}{sys.abiflags}-{platform}"
+    own = f"cp{sys.version_info.major}{sys.version_info.minor}"
+    return f"{python or f'{own}-{own}{sys.abiflags}'}-{platform}"
 
 
 def _entry_points(metadata: StandardMetadata) -> str:
@@ -98,7 +98,7 @@ def _entry_points(metadata: StandardMetadata) -> str:
     )
 
 
-def _write_archive(path: Path, files: dict[str, bytes]) -> None:
+def _write_archive(path: Path, files: dict[str, bytes], checkers: str | None) -> None:
     os.environ.setdefault("SOURCE_DATE_EPOCH", "0")  # A fixed date keeps builds equal.
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
@@ -106,19 +106,28 @@ def _write_archive(path: Path, files: dict[str, bytes]) -> None:
         with WheelFile(unfinished, "w") as archive:
             for name, data in files.items():
                 archive.writestr(name, data)
+        if checkers:
+            _sibling("tools/rules/check_wheel.py")["check"](unfinished, checkers)
         unfinished.replace(path)
 
 
 def _build(
-    manifest: dict[str, Any], folder: Path, needed: list[str], tag: str | None
+    manifest: dict[str, Any], folder: Path, needed: list[str], python: str | None
 ) -> Path:
     metadata, settings = read_metadata(manifest["pyproject"])
     as_extras = settings.get("frameworks-are-extras", False)
-    _add_frameworks(metadata, manifest["releases"], as_extras, needed)
+    for name, (requirement, is_floor) in _frameworks(manifest).items():
+        # A floor is only an extra, since a framework is published under several names.
+        if as_extras or is_floor:
+            metadata.optional_dependencies[name] = [requirement]
+        if not (as_extras or is_floor) or name in needed:
+            metadata.dependencies.append(requirement)
 
+    target = {"platform": re.sub(r"[-.]", "_", sysconfig.get_platform())}
+    if manifest["manylinux"]:
+        target = json.loads(Path(manifest["manylinux"]).read_text())
     files = {name: Path(name).read_bytes() for name in sorted(manifest["contents"])}
-    _add_floors(metadata, files)
-    tag = tag or _tag(files)
+    tag = _tag(files, target["platform"], python)
     info = f"{file_stem(metadata)}.dist-info"
     files[f"{info}/METADATA"] = bytes(metadata.as_rfc822())
     files[f"{info}/WHEEL"] = (
@@ -131,7 +140,7 @@ def _build(
         files[f"{info}/licenses/{licence}"] = licence.read_bytes()
 
     path = folder / f"{file_stem(metadata)}-{tag}.whl"
-    _write_archive(path, files)
+    _write_archive(path, files, target.get("checkers"))
     return path
 
 
@@ -146,12 +155,12 @@ def main() -> None:
         choices=["tensorflow", "torch"],
         help="make this framework a dependency of the wheel, not only an extra",
     )
-    parser.add_argument("--tag", help="for a build for another Python or processor")
+    parser.add_argument("--python-tag", help="for a build on another Python's headers")
     args = parser.parse_args()
     folder = Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), args.folder)
     try:
         manifest = json.loads(args.manifest.read_text())
-        print(_build(manifest, folder, args.depend_on, args.tag))
+        print(_build(manifest, folder, args.depend_on, args.python_tag))
     except (OSError, UnicodeError) as error:
         sys.exit(f"build_wheel: {error}")
 

@@ -1,5 +1,7 @@
 """Compiles CUDA sources to object files."""
 
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+
 def _is_header(file):
     return file.extension in ["h", "hpp", "cuh", "inc"]
 
@@ -15,6 +17,7 @@ def _nvcc_objects_impl(ctx):
         output = ctx.actions.declare_file("%s/%d_%s.pic.o" % (ctx.label.name, len(objects), source.basename))
         args = ctx.actions.args()
         args.add_all(["-x", "cu", "-std=" + ctx.attr.std, "-O2", "-DNDEBUG", "--expt-relaxed-constexpr", "-Xcompiler=-fPIC"])
+        args.add("-ccbin", find_cpp_toolchain(ctx).compiler_executable)
         args.add_all(context.defines, format_each = "-D%s")
         args.add_all([".", source.owner.workspace_root or "."], format_each = "-I%s")
         args.add_all(depset(transitive = [context.includes, context.quote_includes]), format_each = "-I%s")
@@ -42,6 +45,7 @@ nvcc_objects = rule(
         "srcs": attr.label_list(allow_files = True),
         "std": attr.string(default = "c++17"),
     },
+    toolchains = use_cpp_toolchain(),
 )
 
 def if_cuda(values):

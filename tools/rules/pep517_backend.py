@@ -113,6 +113,7 @@ def build_wheel(
             f"--output_base={scratch}",
             "run",
             "--experimental_convenience_symlinks=ignore",
+            "--define=for_this_machine=true",
             "//:build_wheel",
             "--",
             os.path.abspath(wheel_directory),
@@ -125,7 +126,14 @@ def build_wheel(
 
 
 def _unignored_files(folder: Path) -> Iterator[Path]:
-    ignored = ("__pycache__", "dist", ".git", "PKG-INFO", "user.bazelrc")
+    ignored = (
+        "__pycache__",
+        "dist",
+        ".git",
+        "PKG-INFO",
+        "user.bazelrc",
+        ".tfal-python",
+    )
     for path in folder.iterdir():
         if path.is_symlink() or path.name in ignored or path.name.endswith("_cache"):
             continue

@@ -1,7 +1,7 @@
 """The rule for TensorFlow ops."""
 
 load(":libraries.bzl", "registering_library")
-load(":nvcc.bzl", "nvcc_objects")
+load(":nvcc.bzl", "with_gpu_srcs")
 
 # An op built as C++20 asks for Abseil symbols that TensorFlow's library lacks.
 _TENSORFLOW_COPTS = ["-std=c++17", "-Wno-sign-compare"]
@@ -10,9 +10,6 @@ _STUBS = [
     Label("//third_party/tensorflow:libtensorflow_framework.so.2"),
     Label("//third_party/tensorflow:libtensorflow_cc.so.2"),
 ]
-
-def _if_cuda(values):
-    return select({Label("//third_party:using_cuda"): values, "//conditions:default": []})
 
 def tf_custom_op_library(name, srcs = [], gpu_srcs = [], deps = [], copts = [], linkopts = [], portable = False, **attrs):
     """Builds TensorFlow ops as STEM.so and as the alwayslink library STEM_lib.
@@ -31,33 +28,18 @@ def tf_custom_op_library(name, srcs = [], gpu_srcs = [], deps = [], copts = [], 
     """
     if portable and gpu_srcs:
         fail("%s cannot be portable and have gpu_srcs: TensorFlow's C interface gives a kernel no CUDA stream." % name)
-    deps = deps + [
-        Label("//tools/include:tf_op"),
-        Label("@local_tensorflow//:headers" if portable else "//third_party:tensorflow_cc"),
-    ]
-    if gpu_srcs:
-        objects = name.removesuffix(".so") + "_gpu_objects"
-        cuda = [Label("@local_cuda//:runtime")]
-        preprocessor_copts = [opt for opt in copts if opt[:2] in ["-D", "-U", "-I"]] if type(copts) == "list" else []
-        nvcc_objects(
-            name = objects,
-            srcs = gpu_srcs,
-            copts = ["-DGOOGLE_CUDA=1"] + preprocessor_copts,
-            nvcc = Label("@local_cuda//:nvcc"),
-            deps = deps + cuda,
-            tags = ["manual"],
-            testonly = attrs.get("testonly"),
-        )
-        srcs = srcs + _if_cuda([objects])
-        copts = copts + _if_cuda(["-DGOOGLE_CUDA=1"])
-        deps = deps + _if_cuda(cuda)
+    attrs |= {
+        "copts": _TENSORFLOW_COPTS + copts,
+        "deps": deps + [
+            Label("//tools/include:tf_op"),
+            Label("@local_tensorflow//:headers" if portable else "//third_party:tensorflow_cc"),
+        ],
+        "srcs": srcs,
+    }
     registering_library(
         name,
         stamp = Label("//third_party/tensorflow:stamp" if portable else "@local_tensorflow//:stamp"),
         stubs = _STUBS if portable else None,
-        srcs = srcs,
-        copts = _TENSORFLOW_COPTS + copts,
         linkopts = linkopts,
-        deps = deps,
-        **attrs
+        **with_gpu_srcs(name, gpu_srcs, "GOOGLE_CUDA=1", "c++17", attrs)
     )

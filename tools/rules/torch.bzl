@@ -25,10 +25,9 @@ def torch_custom_op_library(name, srcs = [], gpu_srcs = [], deps = [], copts = [
       **attrs: other attributes of cc_library.
     """
     if gpu_srcs:
-        # A library that calls none of its functions still loads into a CPU build.
-        stub = Label("//third_party/torch:libtorch_cuda.so")
+        stub = Label("//third_party/torch:libtorch.so")
         attrs["additional_linker_inputs"] = attrs.get("additional_linker_inputs", []) + if_cuda([stub])
-        linkopts = linkopts + if_cuda(["-Wl,--push-state,--as-needed,$(location %s),--pop-state" % stub])
+        linkopts = linkopts + if_cuda(["-Wl,--push-state,--no-as-needed,$(location %s),--pop-state" % stub])
     attrs |= {
         "copts": STABLE_TORCH_COPTS + copts,
         "deps": deps + [Label("//third_party/torch:headers")],

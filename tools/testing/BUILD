@@ -14,5 +14,5 @@ filegroup(
         "main.cc",
         "test.h",
     ],
-    visibility = ["//tensorflow_addons_like/cli/toolkit:__pkg__"],
+    visibility = ["//tensorflow_addons_like/_toolkit:__pkg__"],
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tensorflow_addons_like
 from tensorflow_addons_like import _loader
-from tensorflow_addons_like.cli.toolkit import _diagnosis, _frameworks
+from tensorflow_addons_like._toolkit import _diagnosis, _frameworks
 from tensorflow_addons_like.ctc import _native
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "library",
         nargs="?",
         metavar="LIBRARY.so",
-        help="load this library, which runs its code, and say why if that fails",
+        help="load this library, which runs its code, and say whether it is portable or why it fails",
     )
     for flag, tool in (("--cflags", "compiler"), ("--ldflags", "linker")):
         choice.add_argument(
@@ -115,25 +115,10 @@ def _show_flags(args: argparse.Namespace) -> int:
 
 def _show_library(path: str) -> int:
     diagnosis = _diagnosis.diagnose(path)
-    framework = diagnosis.framework
-    host = f" into {framework.title} {framework.version}" if framework else ""
-    if diagnosis.problems:
-        print(f"{path} does not load{host}.")
-        if diagnosis.error:
-            print(f"Error: {diagnosis.error}")
-        for problem in diagnosis.problems:
-            print(f"Cause: {problem.cause}\nCure:  {problem.cure}")
-        return 1
-    print(f"{path} loads{host}.")
-    if diagnosis.registered:
-        print(f"It registers {', '.join(diagnosis.registered)}.")
-    else:
-        print(
-            "It registers no op or class. If it should, their names may be taken, or "
-            "the linker may have dropped them: use alwayslink in Bazel, or "
-            "-Wl,--whole-archive."
-        )
-    return 0
+    print(diagnosis.report())
+    if diagnosis.portability:
+        print(diagnosis.portability)
+    return 1 if diagnosis.problems else 0
 
 
 def run(args: argparse.Namespace) -> int:

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tensorflow_addons_like import _loader
+from tensorflow_addons_like._toolkit import RULES
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_RULES = Path(__file__).parent / "rules"
 _TOOLKIT_COPY = "third_party/tfal"
-_FRAMEWORKS = {"tf-op": "tensorflow", "torch-class": "torch"}
+_FRAMEWORKS = {"tf-op": "tensorflow", "torch-op": "torch", "torch-class": "torch"}
 _MAX_NAME_LENGTH = 64
 
 # A package of one of these names would hide a module that the workspace imports,
@@ -36,6 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "name",
         metavar="NAME",
         help="the name of the new folder and of its Python package, such as zero_out",
+    )
+    parser.add_argument(
+        "--portable",
+        action="store_true",
+        help="write a tf-op whose wheel fits every release, as a torch-op's does",
     )
 
 
@@ -67,17 +72,35 @@ def _files_under(folder: Path) -> Iterator[tuple[str, str]]:
             yield str(relative), path.read_text(encoding="utf-8")
 
 
-def _workspace(kind: str, name: str) -> dict[str, str]:
+def _template_folders(kind: str, portable: bool) -> list[str]:
+    """A file of a later folder replaces that of an earlier one."""
+    if kind == "torch-op":
+        return ["common", "portable", kind]
+    if not portable:
+        return ["common", kind]
+    if kind == "torch-class":
+        raise ValueError(
+            "a TorchScript class cannot be portable, since PyTorch's stable ABI has no "
+            "classes. Write a torch-op."
+        )
+    return ["common", "portable", kind, "tf-op-portable"]
+
+
+def _workspace(kind: str, name: str, portable: bool) -> dict[str, str]:
     """The text of each file, by its path."""
-    toolkit = dict(_files_under(_RULES))
+    toolkit = dict(_files_under(RULES))
     toolkit["WORKSPACE"] = 'workspace(name = "tfal")\n'
-    toolkit["tensorflow_addons_like/BUILD"] = ""
-    launcher = toolkit.pop("bazelw")
+    toolkit["tensorflow_addons_like/BUILD"] = 'exports_files(["_loader.py"])\n'
+    launcher = toolkit.pop("bazelw").replace(
+        'third_party/bootstrap.py" bazel',
+        f'{_TOOLKIT_COPY}/third_party/bootstrap.py" workspace {_FRAMEWORKS[kind]}',
+    )
     files = {
         ".bazelversion": toolkit.pop(".bazelversion"),
         "MODULE.bazel": toolkit.pop("MODULE.bazel"),
-        "bazelw": launcher.replace("third_party/", f"{_TOOLKIT_COPY}/third_party/"),
-        f"{name}/_loader.py": Path(_loader.__file__).read_text(encoding="utf-8"),
+        "bazelw": launcher,
+        ".tfal-python": f"{sys.executable}\n",
+        f"{name}/_loader.py": toolkit["tensorflow_addons_like/_loader.py"],
         **{f"{_TOOLKIT_COPY}/{path}": text for path, text in toolkit.items()},
     }
     values = {
@@ -86,7 +109,7 @@ def _workspace(kind: str, name: str) -> dict[str, str]:
         "framework": _FRAMEWORKS[kind],
         "Framework": _loader.TITLES[_FRAMEWORKS[kind]],
     }
-    for folder in ("common", kind):
+    for folder in _template_folders(kind, portable):
         for path, text in _files_under(_TEMPLATES / folder):
             path = path.removesuffix(".tpl").replace("NAME", name)
             files[path] = re.sub(r"%\{(\w+)\}", lambda match: values[match[1]], text)
@@ -95,7 +118,7 @@ def _workspace(kind: str, name: str) -> dict[str, str]:
 
 def run(args: argparse.Namespace) -> int:
     _check_name(args.name)
-    files = _workspace(args.kind, args.name)
+    files = _workspace(args.kind, args.name, args.portable)
     root = Path(args.name)
     try:
         root.mkdir()

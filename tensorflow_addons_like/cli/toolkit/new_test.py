@@ -15,9 +15,11 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("kind", ["tf-op", "torch-class"])
+@pytest.mark.parametrize(
+    "kind", ["tf-op", "tf-op --portable", "torch-op", "torch-class"]
+)
 def test_writes_a_whole_workspace(kind):
-    assert cli.main(["new", kind, "top_2d"]) == 0
+    assert cli.main(["new", *kind.split(), "top_2d"]) == 0
     root = Path("top_2d")
     assert os.access(root / "bazelw", os.X_OK)
     assert "needs Bazel 7" in (root / "MODULE.bazel").read_text()
@@ -28,6 +30,15 @@ def test_writes_a_whole_workspace(kind):
     assert "Top2d" in (root / "top_2d/top_2d.cc").read_text()
     for name in ("__init__.py", "top_2d_test.py"):
         ast.parse((root / "top_2d" / name).read_text())
+    is_portable = "portable = True" in (root / "BUILD").read_text()
+    assert is_portable == (kind in ("tf-op --portable", "torch-op"))
+    assert "--repository_disable_download" in (root / ".bazelrc").read_text()
+
+
+def test_a_class_cannot_be_portable(capsys):
+    assert cli.main(["new", "torch-class", "--portable", "tally"]) == 1
+    assert "Write a torch-op" in capsys.readouterr().err
+    assert not os.listdir()
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,11 @@ A native extension for %{Framework}. Its source is `%{name}/%{name}.cc`, and
 ```sh
 ./bazelw test //...                   # build and test
 ./bazelw run //:build_wheel -- dist   # write a wheel into dist/
-pip install .                         # build for your own %{Framework}, and install
+pip install .                         # build and install
 ```
 
-`./bazelw` needs Linux, `python3` and `g++`. It sets up Bazel and a pinned %{Framework} in
-`~/.cache/tfal`, once. To use the packages of another Python, set `TFAL_PYTHON` to its absolute
-path; tests need `pytest` and `absl-py` there.
+`./bazelw` needs Linux, `python3` and `g++`. It sets up Bazel in `~/.cache/tfal`, once, and uses the
+%{Framework} of your Python. To use another Python, set `TFAL_PYTHON` to its absolute path.
 
 The library loads only in the release of %{Framework} that it was built for. If it does not load,
 `tfal doctor LIBRARY.so` says why.

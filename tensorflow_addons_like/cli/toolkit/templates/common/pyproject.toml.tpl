@@ -3,7 +3,7 @@ requires = []
 build-backend = "pep517_backend"
 backend-path = ["third_party/tfal/tools/rules"]
 
-# The build adds a dependency on the release of %{Framework} that it was built for.
+# The build adds the releases of %{Framework} that the library fits.
 [project]
 name = "%{name}"
 version = "0.1.0"

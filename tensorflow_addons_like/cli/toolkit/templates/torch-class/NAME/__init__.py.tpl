@@ -8,6 +8,6 @@ from %{name} import _loader
 
 __all__ = ["%{Name}"]
 
-_loader.load_class_library(str(pathlib.Path(__file__).with_name("_%{name}.so")))
+_loader.load_torch_library(str(pathlib.Path(__file__).with_name("_%{name}.so")))
 
 %{Name} = torch.classes.%{name}.%{Name}

@@ -12,11 +12,15 @@ from elftools.elf.elffile import ELFFile
 
 @dataclasses.dataclass
 class Library:
-    """The symbols' names are mangled."""
+    """The symbols' names are mangled.
+
+    `from_system` are the undefined ones that are bound to the C or C++ library.
+    """
 
     needed: list[str] = dataclasses.field(default_factory=list)
     defined: set[str] = dataclasses.field(default_factory=set)
     undefined: set[str] = dataclasses.field(default_factory=set)
+    from_system: set[str] = dataclasses.field(default_factory=set)
 
 
 def _not_a_library(path: str | Path) -> ValueError:
@@ -52,6 +56,18 @@ def read(path: str | Path) -> Library:
             raise _not_a_library(path)
         for section in elf.iter_sections("SHT_DYNAMIC"):
             library.needed += [tag.needed for tag in section.iter_tags("DT_NEEDED")]
+        system_versions = {
+            version["vna_other"]
+            for section in elf.iter_sections("SHT_GNU_verneed")
+            for _, versions in section.iter_versions()
+            for version in versions
+            if version.name.startswith(("GLIBC", "CXXABI", "GCC"))
+        }
+        for section in elf.iter_sections("SHT_GNU_versym"):
+            symbols = section.iter_symbols()
+            library.from_system = {
+                s.name for s in symbols if s["ndx"] in system_versions
+            }
         for section in elf.iter_sections("SHT_DYNSYM"):
             for symbol in section.iter_symbols():
                 if symbol["st_shndx"] != "SHN_UNDEF":

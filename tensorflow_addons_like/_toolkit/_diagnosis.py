@@ -12,15 +12,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tensorflow_addons_like import _loader
-from tensorflow_addons_like.cli.toolkit import _elf, _frameworks
-from tensorflow_addons_like.cli.toolkit._frameworks import Framework
-from tensorflow_addons_like.ctc import _native
+from tensorflow_addons_like._toolkit import _elf, _frameworks, _portability
+from tensorflow_addons_like._toolkit._frameworks import MARKS, Framework
 
-# What shows a framework in the name of a library or of a mangled symbol.
-_MARKS = {
-    "tensorflow": re.compile(r"^libtensorflow|^_Z[A-Z]*(10tensorflow|3tsl|4absl)"),
-    "torch": re.compile(r"^libtorch|^libc10|^_Z[A-Z]*(5torch|3c10|2at|6caffe2)"),
-}
 # Types that the standard library has only from C++20 on.
 _CXX20_TYPES = re.compile(r"St15source_location|St\d+(strong|weak|partial)_ordering")
 _LOAD_TIMEOUT_SECONDS = 300
@@ -36,24 +30,44 @@ class Problem:
 class Diagnosis:
     """The library loads if there are no problems."""
 
+    path: str
     framework: Framework | None = None
+    portability: str = ""
     registered: list[str] = dataclasses.field(default_factory=list)
     error: str = ""
     problems: list[Problem] = dataclasses.field(default_factory=list)
+
+    def report(self) -> str:
+        host = self.framework
+        into = f" into {host.title} {host.version}" if host else ""
+        verb = "does not load" if self.problems else "loads"
+        lines = [f"{self.path} {verb}{into}."]
+        if self.error:
+            lines.append(f"Error: {self.error}")
+        lines += [f"Cause: {one.cause}\nCure:  {one.cure}" for one in self.problems]
+        if self.registered:
+            lines.append(f"It registers {', '.join(self.registered)}.")
+        elif not self.problems:
+            lines.append(
+                "It registers no op or class. If it should, their names may be taken, "
+                "or the linker may have dropped them: use alwayslink in Bazel, or "
+                "-Wl,--whole-archive."
+            )
+        return "\n".join(lines)
 
 
 def _framework_name(library: _elf.Library) -> str | None:
     for names in (library.needed, library.undefined):
         # PyTorch first, since its libraries may use Abseil too.
         for framework in ("torch", "tensorflow"):
-            if any(map(_MARKS[framework].search, names)):
+            if any(map(MARKS[framework].search, names)):
                 return framework
     return None
 
 
 def _try_loading(path: str, framework: str | None) -> tuple[list[str], str]:
     """What the library registers, or else the error."""
-    script = Path(__file__).with_name("_trial_load.py")
+    script = Path(__file__).with_name("_registering.py")
     try:
         result = subprocess.run(
             [sys.executable, "-P", script, framework or "none", os.path.abspath(path)],
@@ -73,10 +87,11 @@ def _try_loading(path: str, framework: str | None) -> tuple[list[str], str]:
     return [], f"the process crashed ({how})" + (f": {said[0]}" if said else "")
 
 
-def _demangle(symbol: str) -> str:
+def _demangle(*symbols: str) -> list[str]:
     if not shutil.which("c++filt"):
-        return symbol
-    return subprocess.check_output(["c++filt"], input=symbol, text=True).strip()
+        return list(symbols)
+    names = subprocess.check_output(["c++filt"], input="\n".join(symbols), text=True)
+    return names.splitlines()
 
 
 def _string_abi(library: _elf.Library) -> int | None:
@@ -108,13 +123,13 @@ def _symbol_problems(
     }
     offered = set().union(*offers.values())
     # The loader stops at the first symbol, which need not be the telling one.
-    absent = set(filter(_MARKS[framework.name].search, library.undefined)) - offered
+    absent = set(filter(MARKS[framework.name].search, library.undefined)) - offered
 
     unlinked = [
         name
         for name, symbols in offers.items()
         if name not in library.needed
-        and any(map(_MARKS[framework.name].search, symbols & library.undefined))
+        and any(map(MARKS[framework.name].search, symbols & library.undefined))
     ]
     if len(unlinked) == len(offers) or any(missing in offers[n] for n in unlinked):
         yield Problem(
@@ -149,14 +164,19 @@ def _symbol_problems(
 
 
 def _unexplained_symbol(framework: Framework | None, missing: str) -> Problem:
-    symbol = _demangle(missing)
-    if framework and _MARKS[framework.name].search(missing):
+    (symbol,) = _demangle(missing)
+    if framework and MARKS[framework.name].search(missing):
         for path in sorted(framework.libraries[0].parent.glob("lib*.so*")):
             if _elf.defined_among(path, {missing}):
                 return Problem(
                     f"It uses {symbol}, but is not linked against {path.name}.",
                     f"Add -l:{path.name} to the linker flags.",
                 )
+        if re.match(r"(aoti_)?torch_\w*cuda", missing):
+            return Problem(
+                f"It uses {symbol}, which only a CUDA build of PyTorch has.",
+                f"Install one, or add `#pragma weak {symbol}` to the source.",
+            )
         return Problem(
             f"{framework.title} {framework.version} has no {symbol}. Most likely the "
             "library was built for another release.",
@@ -182,6 +202,9 @@ def _explain(
     elif match := re.search(r"version `((GLIBC|CXXABI)[^']*)' not found", error):
         cause = f"It needs {match[1]}, which this system's libraries are too old for."
         cure = "Build it on this system, with the system's own compiler."
+    elif "is taken by another op" in error:
+        cause = "It registers an op under a name that TensorFlow has already."
+        cure = 'Give the op a prefix, as in "Custom>Name".'
     else:
         cause = "It fails while it registers its ops or classes; see the error."
         cure = (
@@ -196,7 +219,7 @@ def _mismatch(
     path: str, name: str | None, built: str, framework: Framework | None
 ) -> Problem | None:
     """What rules loading out, so that there is no need to try."""
-    if _elf.machine(path) != _elf.machine(_native.__file__):
+    if _elf.machine(path) != _elf.machine("/proc/self/exe"):
         return Problem(
             "It was built for another kind of processor.", "Build it on this machine."
         )
@@ -219,13 +242,36 @@ def _mismatch(
     return None
 
 
+def _portability_text(
+    library: _elf.Library, name: str, framework: Framework | None
+) -> str:
+    found, title = _portability.examine(library, name, framework), _loader.TITLES[name]
+    if found.obstacles:
+        symbols = found.obstacles
+        text = (
+            f"It is not portable: it fits only the release of {title} that it was built "
+            f"for. These symbols are not in the stable interface of {found.floor} and "
+            "later:"
+        )
+    else:
+        symbols = found.newer
+        text = f"It is portable: it loads into {title} {found.floor} and later."
+        text += " These symbols rule out earlier releases:" * bool(symbols)
+    return "\n  ".join([text, *sorted(_demangle(*symbols))])
+
+
 def diagnose(path: str) -> Diagnosis:
     """Loads the library in another process, which runs its code."""
     library = _elf.read(path)
     name, built = _loader.built_for(path) or (_framework_name(library), "")
     framework = _frameworks.find(name) if name else None
+    diagnosis = Diagnosis(path, framework)
+    if name:
+        diagnosis.portability = _portability_text(library, name, framework)
     if mismatch := _mismatch(path, name, built, framework):
-        return Diagnosis(framework, problems=[mismatch])
-    registered, error = _try_loading(path, name)
-    problems = _explain(library, framework, error) if error else []
-    return Diagnosis(framework, registered, error, problems)
+        diagnosis.problems = [mismatch]
+        return diagnosis
+    diagnosis.registered, diagnosis.error = _try_loading(path, name)
+    if diagnosis.error:
+        diagnosis.problems = _explain(library, framework, diagnosis.error)
+    return diagnosis
