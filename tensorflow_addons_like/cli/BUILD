@@ -11,6 +11,7 @@ py_library(
     ) + ["//tensorflow_addons_like:__main__.py"],
     visibility = [
         "//:__pkg__",
+        "//benchmarks:__pkg__",
         "//examples/c:__pkg__",
         "//tensorflow_addons_like/cli:__subpackages__",
         "//tensorflow_addons_like/huggingface:__pkg__",
