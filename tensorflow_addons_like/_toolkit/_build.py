@@ -8,6 +8,8 @@ import re
 import shlex
 import shutil
 import subprocess
+import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
 from tensorflow_addons_like._toolkit import _steps
@@ -23,7 +25,17 @@ _SONAMES = {
     "tensorflow": ("libtensorflow_framework.so.2", "libtensorflow_cc.so.2"),
     "torch": ("libtorch.so", "libtorch_cpu.so", "libc10.so"),
 }
-_COMPILER_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+# The loader would give a library the inline functions' statics of one loaded earlier.
+_HOST_FLAGS = ("-fPIC", "-fvisibility=hidden")
+_PREPROCESSOR_FLAGS = ("-D", "-U", "-I", "-iquote", "-isystem", "-include")
+_COMPILER_VARIABLES = (
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "NVCC_APPEND_FLAGS",
+    "NVCC_PREPEND_FLAGS",
+)
 
 
 def _cache() -> Path:
@@ -61,6 +73,15 @@ def _cuda_runtime(nvcc: str) -> list[str]:
 def _gpu_architectures() -> list[str]:
     numbers = re.findall(r"\w+", os.environ.get("TFAL_CUDA_ARCHITECTURES") or "75")
     return [f"-gencode=arch=compute_{n},code=[sm_{n},compute_{n}]" for n in numbers]
+
+
+def _for_nvcc(flags: list[str]) -> Iterator[str]:
+    """The preprocessor's flags among those of the host's compiler."""
+    rest = iter(flags)
+    for flag in rest:
+        if option := next(filter(flag.startswith, _PREPROCESSOR_FLAGS), None):
+            yield {"-iquote": "-I", "-isystem": "-I"}.get(option, option)
+            yield flag.removeprefix(option) or next(rest, "")
 
 
 def _compiled(sources: list[Path]) -> list[Path]:
@@ -112,13 +133,14 @@ class Build:
 
     def update(self, lock: int, verbose: bool) -> _steps.Digests:
         """Returns the digests of every file that the library was made from."""
-        with concurrent.futures.ThreadPoolExecutor(
-            len(os.sched_getaffinity(0))
-        ) as pool:
+        pool = concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+        try:
             runs = [pool.submit(s.update, lock, verbose) for s in self.compile_steps]
             for stub, command in self.stubs.items():
                 _steps.Step(command, stub, lambda _: []).update(lock)
             inputs = {path: one for run in runs for path, one in run.result().items()}
+        finally:
+            pool.shutdown(cancel_futures=True)  # After an error or Ctrl-C.
         inputs |= self.link_step.update(lock, verbose)
         return {k: v for k, v in inputs.items() if Path(k).parent != self.folder}
 
@@ -135,9 +157,9 @@ def plan(
     compiler = _compiler()
     standard, *flags = framework.compiler_flags
     flags += [f"-I{folder}" for folder in include_paths]
-    host = [*compiler, "-O2", "-fPIC", "-pthread", *flags]
+    flags.append(f"-isystem{sysconfig.get_path('include')}")  # For torch/extension.h.
+    host = [*compiler, "-O2", "-pthread", *_HOST_FLAGS, *flags]
     host += [f"-iquote{root}" for root in _workspace_roots(sources)]
-    sonames = list(_SONAMES[framework.name])
     device: list[str] = []
     if any(path.name.endswith(_CUDA) for path in sources):
         nvcc = _nvcc()
@@ -145,13 +167,9 @@ def plan(
         device = [nvcc, f"-ccbin={compiler[0]}", "-x", "cu", standard, "-O2"]
         device += [
             "--expt-relaxed-constexpr",
-            "-Xcompiler=-fPIC",
+            f"-Xcompiler={','.join(_HOST_FLAGS)}",
             *_gpu_architectures(),
-        ]
-        device += [
-            re.sub(r"^-iquote|^-isystem", "-I", flag)
-            for flag in host + cflags
-            if flag.startswith(("-D", "-U", "-I", "-iquote", "-isystem"))
+            *_for_nvcc(host + cflags),
         ]
         runtime = _cuda_runtime(nvcc)
         host += [f"-isystem{flag[2:]}/../include" for flag in runtime if "-L" in flag]
@@ -185,7 +203,7 @@ def plan(
     empty = [*compiler, "-shared", "-nostdlib", "-xc", os.devnull]
     stubs = {
         folder / soname: [*empty, f"-Wl,-soname,{soname}", "-o", str(folder / soname)]
-        for soname in sonames
+        for soname in _SONAMES[framework.name]
     }
     library = folder / f"{name}.so"
     link = [*compiler, "-shared", "-pthread", "-Wl,--trace", "-o", str(library)]

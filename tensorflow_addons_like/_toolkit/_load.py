@@ -58,7 +58,9 @@ def _error_in_a_copy(framework: str, library: Path) -> str:
                 os._exit(0)
         os.close(writing)
         try:
-            if not select.select([pipe], [], [], _TRIAL_SECONDS)[0]:
+            answer = select.poll()  # select() fails in a process with many open files.
+            answer.register(pipe, select.POLLIN)
+            if not answer.poll(_TRIAL_SECONDS * 1000):
                 return ""
             return str(json.loads(pipe.readline() or '"loading it ends the process"'))
         finally:

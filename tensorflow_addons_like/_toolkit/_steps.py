@@ -36,7 +36,10 @@ def locked(folder: Path) -> Iterator[int]:
     folder.mkdir(parents=True, exist_ok=True)
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        yield lock.fileno()
+        try:
+            yield lock.fileno()
+        finally:  # A compiler cache's server, or a forked worker, may have the file open.
+            fcntl.flock(lock, fcntl.LOCK_UN)
 
 
 def run_tool(command: list[str], lock: int, verbose: bool = False) -> str:

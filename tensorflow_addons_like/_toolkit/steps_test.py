@@ -1,5 +1,6 @@
 """A step that copies one file stands in for a compiler."""
 
+import fcntl
 import os
 import sys
 from pathlib import Path
@@ -56,6 +57,13 @@ def test_a_failure_comes_back_whole_and_is_not_remembered(build):
     with pytest.raises(RuntimeError, match="first line\nlast line"):
         build("bad")
     assert build("one") == ("one", 3)
+
+
+def test_a_process_that_inherited_the_lock_does_not_keep_it(tmp_path):
+    with _steps.locked(tmp_path) as lock:
+        inherited = os.dup(lock)
+    with open(inherited), open(tmp_path / "lock") as other:
+        fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)  # It raises if it is held.
 
 
 @pytest.mark.parametrize("name", ["output", "output.json"])

@@ -1,4 +1,9 @@
+import contextlib
+import ctypes
 import os
+import resource
+import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -113,6 +118,49 @@ def test_an_archive_and_the_headers_of_a_workspace_are_inputs():
     Path("libb.a").write_text("")
     with pytest.raises(RuntimeError, match=r"libb\.a has changed"):
         load("archived", ["lib/a.cc"], **arguments)
+
+
+def test_a_library_has_its_own_statics_in_a_process_with_many_open_files():
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    with contextlib.ExitStack() as files:
+        for _ in range(min(1024, hard - 100)):
+            files.enter_context(open(os.devnull))
+        for number in (1, 2):
+            Path("own.cc").write_text(f"""
+                inline int Own() {{ static volatile int own = {number}; return own; }}
+                extern "C" [[gnu::visibility("default")]] int Get() {{ return Own(); }}
+            """)
+            library = load(f"own{number}", ["own.cc"], FRAMEWORK).__file__
+            assert ctypes.CDLL(library).Get() == number
+
+
+def test_ctrl_c_starts_no_further_compiler(monkeypatch):
+    Path("cxx").write_text("""#!/bin/sh
+        case "$*" in *" -c "*) echo >>runs;; *) exec g++ "$@";; esac
+        if mkdir first; then sleep 0.2; kill -INT $PPID; fi
+        sleep 0.5; exit 1
+    """)
+    Path("cxx").chmod(0o755)
+    monkeypatch.setenv("CXX", "./cxx")
+    sources = [Path(f"{i}.cc") for i in range(4 * os.cpu_count())]
+    for source in sources:
+        source.touch()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # It may be ignored.
+    with pytest.raises(KeyboardInterrupt):
+        load("interrupted", sources, FRAMEWORK)
+    assert len(Path("runs").read_text()) < len(sources)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not on PATH")
+def test_the_preprocessors_flags_reach_nvcc(tmp_path):
+    os.chdir(tmp_path)  # nvcc gives paths to a shell, which would expand the dollar.
+    Path("inc").mkdir()
+    Path("inc/a.h").write_text("#define A 1")
+    Path("b.h").write_text("#define B 2")
+    Path("k.cu").write_text('#include "a.h"\nstatic_assert(A + B + C + D == 10);')
+    flags = "-I inc -include b.h -D C=3 -DD=4 -Wall"
+    assert Path(load("k", ["k.cu"], FRAMEWORK, extra_cflags=flags).__file__).exists()
 
 
 def test_a_missing_compiler_is_named(monkeypatch):
