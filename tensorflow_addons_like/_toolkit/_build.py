@@ -180,7 +180,7 @@ def plan(
             return device
         return [*host, *(["-xc"] if source.suffix == ".c" else [standard]), *cflags]
 
-    programs = [compiler[0], *device[:1], framework.libraries[0]]
+    programs = [compiler[0], *device[:1], str(framework.libraries[0])]
     settings = (
         [(str(path), command(path)) for path in sources],
         ldflags,
