@@ -120,7 +120,7 @@ def _linked_in(trace: str) -> list[str]:
 
 @dataclasses.dataclass(frozen=True)
 class Build:
-    """`folder` is named after all that goes into the library, but for files' contents."""
+    """`folder` is named after all that goes into the library but files' contents."""
 
     folder: Path
     compile_steps: list[_steps.Step]

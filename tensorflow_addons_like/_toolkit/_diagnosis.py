@@ -249,9 +249,9 @@ def _portability_text(
     if found.obstacles:
         symbols = found.obstacles
         text = (
-            f"It is not portable: it fits only the release of {title} that it was built "
-            f"for. These symbols are not in the stable interface of {found.floor} and "
-            "later:"
+            f"It is not portable: it fits only the release of {title} that it was "
+            f"built for. These symbols are not in the stable interface of "
+            f"{found.floor} and later:"
         )
     else:
         symbols = found.newer

@@ -58,7 +58,7 @@ def _load_alone(path: str) -> list[str]:
 
 
 def attempt(framework: str, path: str) -> dict[str, Any]:
-    """{"registered": names} or {"error": message}, in a process that is free to crash."""
+    """{"registered": names} or {"error": message}, in a process that may crash."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if faults := sys.modules.get("faulthandler"):
         faults.disable()

@@ -38,7 +38,7 @@ def locked(folder: Path) -> Iterator[int]:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
             yield lock.fileno()
-        finally:  # A compiler cache's server, or a forked worker, may have the file open.
+        finally:  # A compiler cache's server, or a forked worker, may have it open.
             fcntl.flock(lock, fcntl.LOCK_UN)
 
 

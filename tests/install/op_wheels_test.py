@@ -1,4 +1,4 @@
-"""An author's portable wheel, in the oldest and the newest release, with no compiler."""
+"""An author's portable wheel, in the oldest and newest release, with no compiler."""
 
 import re
 import shutil

@@ -55,7 +55,7 @@ def _sibling(path: str) -> dict[str, Any]:
 
 
 def _frameworks(manifest: dict[str, Any]) -> dict[str, tuple[Requirement, bool]]:
-    """For each: the releases that the libraries load into, and whether that is a floor."""
+    """For each: the releases that the libraries fit, and whether that is a floor."""
     loader = _sibling("tensorflow_addons_like/_loader.py")
     libraries = [name for name in manifest["contents"] if name.endswith(".so")]
     found = {}
@@ -70,7 +70,8 @@ def _frameworks(manifest: dict[str, Any]) -> dict[str, tuple[Requirement, bool]]
     }
     if tied and manifest["manylinux"]:
         sys.exit(
-            f"{min(tied)} fits one release of its framework, so the wheel cannot be portable."
+            f"{min(tied)} fits one release of its framework, so the wheel cannot be "
+            "portable."
         )
     for name, built in stamps.values():
         if name not in tied.values():

@@ -1,4 +1,4 @@
-"""Checks that a wheel keeps the promise of its manylinux tag, and that PyPI takes it."""
+"""Checks that a wheel keeps the promise of its manylinux tag, and PyPI takes it."""
 
 import os
 import re
@@ -25,7 +25,7 @@ def _glibc(name: str) -> int:
 
 
 def check(wheel: Path, checkers: str) -> None:
-    """Exits unless auditwheel would give the wheel, as it is, that tag or an older one."""
+    """Exits unless auditwheel gives the wheel, as it is, its tag or an older one."""
     with tempfile.TemporaryDirectory() as folder:
         _run(
             checkers,

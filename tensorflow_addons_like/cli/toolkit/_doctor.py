@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "library",
         nargs="?",
         metavar="LIBRARY.so",
-        help="load this library, which runs its code, and say whether it is portable or why it fails",
+        help="load this library, which runs its code, and say whether it is "
+        "portable or why it fails",
     )
     for flag, tool in (("--cflags", "compiler"), ("--ldflags", "linker")):
         choice.add_argument(
