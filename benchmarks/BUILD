@@ -31,6 +31,16 @@ py_binary(
 )
 
 py_binary(
+    name = "building",
+    srcs = ["building.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/cli",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "constraints",
     srcs = ["constraints.py"],
     deps = [

@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import itertools
 import math
 import os
 import re
@@ -13,6 +14,9 @@ from tensorflow_addons_like.cli import _audio, _flags, _output, _report
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz))?$", re.I)
 _DIGIT = re.compile(r"\d")
+_INTEGER = re.compile(r"-?\d+")
+# `score` then reads standard input. `build` wants to be told so.
+_NO_TEXTS = ["-"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in ("build", "score"):
         parsers[name].add_argument(
             "texts",
-            nargs="+" if name == "build" else "*",
-            default=["-"],
+            nargs="*",
+            default=_NO_TEXTS,
             metavar="TEXT",
             help="files with a sentence on each line; - is standard input",
         )
@@ -78,6 +82,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=3,
         metavar="N",
         help="the length of the longest n-grams (default: 3)",
+    )
+    parsers["build"].add_argument(
+        "--prune",
+        nargs="+",
+        default=[],
+        metavar="COUNT",
+        help="for each length from 1, drop the n-grams that occur no more often; "
+        "the last count also holds for longer ones, as in 0 1 1",
+    )
+    parsers["build"].add_argument(
+        "--max-words",
+        type=_flags.positive_integer,
+        metavar="N",
+        help="keep only the N most frequent words",
+    )
+    parsers["build"].add_argument(
+        "--memory",
+        metavar="SIZE",
+        help="such as 4G; what does not fit goes to the temporary folder, TMPDIR "
+        "(default: half of what is free)",
     )
 
 
@@ -155,8 +179,23 @@ def _save(model: ctc.LanguageModel, path: str) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
+    # argparse gives --prune the names of the texts that follow it, too.
+    prune = list(itertools.takewhile(_INTEGER.fullmatch, args.prune))
+    if args.prune and not prune:
+        raise ValueError(f'--prune takes counts, as in 0 1 1, not "{args.prune[0]}"')
+    named = [] if args.texts is _NO_TEXTS else args.texts
+    args.texts = [*named, *args.prune[len(prune) :]]
+    if not args.texts:
+        raise ValueError("name a TEXT to build from, or - for standard input")
     _output.check_file(args.output, args.texts)
-    model = ctc.LanguageModel.build(_sentences(args), args.order, unit=args.unit)
+    model = ctc.LanguageModel.build(
+        _sentences(args),
+        args.order,
+        unit=args.unit,
+        prune=map(int, prune),
+        max_words=args.max_words,
+        memory=args.memory,
+    )
     _save(model, args.output)
 
 

@@ -49,6 +49,32 @@ def test_build_writes_the_words_as_the_labels_can(tfal, labels, text, words):
     assert all(word in model for word in words) and model.counts[0] == 3 + len(words)
 
 
+@pytest.mark.parametrize("line", ["text --prune 0 1", "--prune 0 1 text"])
+def test_build_prunes(tfal, line):
+    Path("text").write_text("a b c\na b d\na b c\n")
+    assert tfal(f"lm build {line} --max-words 3 --memory 1G --output m").status == 0
+    # All but those with "d" occur twice.
+    assert ctc.LanguageModel.load("m").counts == (3 + 3, 4, 3)
+    assert tfal(f"lm build {line} --output m").status == 0
+    assert ctc.LanguageModel.load("m").counts == (3 + 4, 4, 3)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("text --prune 0,1,1", "as in 0 1 1"),
+        ("text --prune 1 0", "must not fall"),
+        ("text --memory 4", "as in 4G"),
+        ("--prune 0 1", "name a TEXT"),
+    ],
+)
+def test_build_refuses_bad_options(tfal, line, message):
+    Path("text").write_text("a b")
+    status, _, err = tfal(f"lm build {line} --output m")
+    assert status != 0
+    assert message in err
+
+
 @pytest.mark.parametrize("output", ["m.lm", "m.arpa"])
 def test_a_kenlm_file_without_words(tfal, speak, output):
     Path("m.bin").write_bytes((KENLM / "probing-no-words.bin").read_bytes())

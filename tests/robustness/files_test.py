@@ -85,14 +85,37 @@ for save in model.save, model.save_arpa, decoder.save:
 """
 
 
-def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path):
+FILL_THE_TEMPORARY_FOLDER = """
+import errno, os, pathlib
+os.environ["TMPDIR"] = sys.argv[1]
+path = pathlib.Path(sys.argv[1], "file")
+path.write_text("old")
+def build(words):
+    return ctc.LanguageModel.build(map(str, range(words)), memory="1M")
+# The counts of this one fit in memory, but nothing that is made of them does.
+model = build(10_000)
+calls = lambda _: build(200_000), model.save, model.save_arpa, lambda _: model.score("")
+for call in calls:
+    try:
+        call(path)
+    except OSError as error:
+        print(errno.errorcode[error.errno], path.read_text(), *os.listdir(path.parent))
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "failures"),
+    [(FILL_THE_DISK, 3), (FILL_THE_TEMPORARY_FOLDER, 4)],
+    ids=["saving", "building"],
+)
+def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, code, failures):
     # The small disk is seen only by the child, and goes when the child does.
     mount = 'mount -t tmpfs -o size=64k tmpfs "$0" && exec "$@"'
     launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, tmp_path]
     if not shutil.which("unshare") or subprocess.run([*launcher, "true"]).returncode:
         pytest.skip("cannot mount a file system")
-    result = run_python(FILL_THE_DISK, tmp_path, launcher=launcher)
-    assert result.stdout == "ENOSPC old file\n" * 3, result.stderr
+    result = run_python(code, tmp_path, launcher=launcher)
+    assert result.stdout == "ENOSPC old file\n" * failures, result.stderr
 
 
 def test_another_process_may_save_over_a_mapped_file(decoder, path):

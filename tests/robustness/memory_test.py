@@ -112,6 +112,21 @@ def test_running_out_of_memory_at_any_point(name):
     assert failures
 
 
+# Compiling needs 16 MiB for its table of values, whatever the model's size.
+@pytest.mark.parametrize(
+    ("save", "order", "spare"), [("save", 32, 24 * MIB), ("save_arpa", 16, 8 * MIB)]
+)
+def test_a_model_larger_than_memory_is_built_and_saved(save, order, spare, tmp_path):
+    words = np.random.default_rng(0).integers(1000, size=(4000, order))
+    text = words.astype(str).tolist()
+
+    def build():
+        getattr(ctc.LanguageModel.build(text, order), save)(tmp_path / "model")
+
+    assert outcome(build, spare) == "returned None"
+    assert (tmp_path / "model").stat().st_size > spare
+
+
 def test_a_worker_thread_whose_stack_takes_the_last_memory():
     stack = max(resource.getrlimit(resource.RLIMIT_STACK)[0], 2 * MIB)
     call = CALLS["worker threads"]

@@ -85,6 +85,18 @@ fuzz_target(
 )
 
 fuzz_target(
+    name = "builder",
+    runs = 400,
+    deps = [
+        ":models",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/lm/estimate:compile",
+        "//tensorflow_addons_like/core/util/lm/estimate:kneser_ney",
+        "//tensorflow_addons_like/core/util/lm/estimate:write_arpa",
+    ],
+)
+
+fuzz_target(
     name = "decoder",
     runs = 1000,
     deps = [

@@ -1,16 +1,22 @@
 // Other bindings take the model as std::shared_ptr<const lm::Model>.
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/bytes.h"
 #include "tensorflow_addons_like/core/util/base/container.h"
 #include "tensorflow_addons_like/core/util/lm/arpa/arpa_parser.h"
 #include "tensorflow_addons_like/core/util/lm/arpa/arpa_writer.h"
+#include "tensorflow_addons_like/core/util/lm/estimate/compile.h"
 #include "tensorflow_addons_like/core/util/lm/estimate/kneser_ney.h"
+#include "tensorflow_addons_like/core/util/lm/estimate/write_arpa.h"
 #include "tensorflow_addons_like/core/util/lm/kenlm/convert.h"
 #include "tensorflow_addons_like/core/util/lm/kenlm/kenlm_model.h"
 #include "tensorflow_addons_like/core/util/lm/mixture.h"
@@ -18,6 +24,7 @@
 #include "tensorflow_addons_like/core/util/lm/model_file.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
 #include "tensorflow_addons_like/ctc/binding/binding.h"
+#include "tensorflow_addons_like/ctc/binding/parallel.h"
 
 namespace tfal::python {
 namespace {
@@ -56,6 +63,16 @@ nb::dict WeightsOf(const Model& model) {
   return options;
 }
 
+// For a thread that has released the GIL.
+auto SinkOf(const nb::callable& write) {
+  return [&write](std::string_view text) {
+    WithGil([&] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      write(nb::bytes(text.data(), text.size()));
+    });
+  };
+}
+
 void BindModel(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def_static("read", &lm::ReadModel)
@@ -84,12 +101,7 @@ void BindModel(nb::module_& module) {
   nb::class_<NgramModel, Model>(module, "NgramModel")
       .def("write_arpa", [](const NgramModel& self, const nb::callable& write) {
         const WithoutGil released;
-        lm::WriteArpa(self, [&write](std::string_view text) {
-          WithGil([&] {
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
-            write(nb::bytes(text.data(), text.size()));
-          });
-        });
+        lm::WriteArpa(self, SinkOf(write));
       });
 
   nb::class_<Mixture, Model>(module, "Mixture")
@@ -152,11 +164,89 @@ void BindKenlmModel(nb::module_& module) {
       });
 }
 
+// The calling thread, which must have released the GIL, shows the progress.
+// That also lets Ctrl-C in between stages that are too short to look for it.
+lm::Workers WorkersFor(int64_t threads, const nb::callable& show) {
+  using Clock = std::chrono::steady_clock;
+  return {
+      [threads](int64_t items, const lm::Workers::Work& work) {
+        RunInParallel(items, threads, work);
+      },
+      [&show, caller = std::this_thread::get_id(), due = Clock::time_point()](
+          std::string_view stage, double share) mutable {
+        if (std::this_thread::get_id() != caller || Clock::now() < due) {
+          return;
+        }
+        due = Clock::now() + std::chrono::milliseconds(100);
+        WithGil([&] { show(nb::str(stage.data(), stage.size()), share); });
+      }};
+}
+
+void BindBuilder(nb::module_& module) {
+  using lm::Estimate;
+  using lm::KneserNeyBuilder;
+  const auto workers_for = [](const Estimate& self, const nb::callable& show) {
+    return WorkersFor(self.shards().size(), show);
+  };
+  nb::class_<Estimate>(module, "Estimate")
+      .def_prop_ro("counts", &Estimate::counts)
+      .def_prop_ro("fits_in_memory", &lm::FitsInMemory)
+      .def("compile",
+           [=](const Estimate& self, const nb::callable& show) {
+             const WithoutGil released;
+             return lm::Compile(self, workers_for(self, show));
+           })
+      .def("save",
+           [=](const Estimate& self, const nb::bytes& path,
+               const nb::callable& show) {
+             const std::string name(ViewOf(path));
+             const WithoutGil released;
+             lm::SaveCompiled(self, name, workers_for(self, show));
+           })
+      .def("write_arpa", [=](const Estimate& self, const nb::callable& write,
+                             const nb::callable& show) {
+        const WithoutGil released;
+        lm::WriteArpa(self, SinkOf(write), workers_for(self, show));
+      });
+
+  nb::class_<KneserNeyBuilder>(module, "KneserNeyBuilder")
+      .def(
+          "__init__",
+          [](KneserNeyBuilder* self, int64_t order, const nb::list& prune,
+             std::optional<int64_t> max_words, uint64_t memory,
+             const nb::bytes& folder, int64_t threads) {
+            lm::BuildOptions options;
+            options.prune = VectorOf<int64_t>(
+                prune, [](nb::handle x) { return nb::cast<int64_t>(x); });
+            options.max_words = max_words;
+            options.memory = memory;
+            options.temporary_folder = ViewOf(folder);
+            options.threads = threads;
+            new (self) KneserNeyBuilder(order, std::move(options));
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+          nb::arg())
+      .def("add",
+           [](KneserNeyBuilder& self, const nb::list& tokens) {
+             self.AddSentence(VectorOf<std::string_view>(tokens, Utf8Of));
+           })
+      .def("add_line",
+           [](KneserNeyBuilder& self, nb::handle line) {
+             PrepareToThrow();
+             self.AddLine(Utf8Of(line));
+           })
+      .def("count", [](KneserNeyBuilder& self, const nb::callable& show) {
+        const WithoutGil released;
+        return self.Count(WorkersFor(self.options().threads, show));
+      });
+}
+
 }  // namespace
 
 void BindLanguageModel(nb::module_& module) {
   BindModel(module);
   BindKenlmModel(module);
+  BindBuilder(module);
 
   nb::class_<lm::ArpaParser>(module, "ArpaParser")
       .def("__init__",
@@ -172,17 +262,6 @@ void BindLanguageModel(nb::module_& module) {
       .def("finish", [](lm::ArpaParser& self) {
         const WithoutGil released;
         return self.Finish(InterruptHeartbeat());
-      });
-
-  nb::class_<lm::KneserNeyBuilder>(module, "KneserNeyBuilder")
-      .def(nb::init<int64_t>())
-      .def("add",
-           [](lm::KneserNeyBuilder& self, const nb::list& tokens) {
-             self.AddSentence(VectorOf<std::string_view>(tokens, Utf8Of));
-           })
-      .def("build", [](const lm::KneserNeyBuilder& self) {
-        const WithoutGil released;
-        return self.Build(InterruptHeartbeat());
       });
 }
 

@@ -18,6 +18,11 @@ filegroup(
 )
 
 pytest_test(
+    name = "building_test",
+    deps = ["//tensorflow_addons_like/ctc"],
+)
+
+pytest_test(
     name = "kenlm_test",
     data = [":kenlm_files"],
     deps = ["//tensorflow_addons_like/ctc"],

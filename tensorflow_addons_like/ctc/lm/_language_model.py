@@ -1,51 +1,22 @@
 """The n-gram language model."""
 
-import io
 import math
 import numbers
-import operator
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self
 
 from tensorflow_addons_like.ctc import _files, _native, _progress
-from tensorflow_addons_like.ctc.lm import _model_files
+from tensorflow_addons_like.ctc.lm import _building, _model_files
+from tensorflow_addons_like.ctc.lm._building import SPACE, tokenize
 
-_SPACE = "<space>"
 _LONG_SECONDS = 10
 
 
 def _check_unit(unit: str) -> None:
     if unit not in ("word", "label"):
         raise ValueError(f'unit must be "word" or "label", not {unit!r}')
-
-
-def tokenize(sentence: str | Iterable[str], unit: str) -> list[str]:
-    if isinstance(sentence, str):
-        # A file's first line may still have its byte order mark.
-        words = sentence.removeprefix("\ufeff").split()
-        if unit == "word":
-            return words
-        sentence = " ".join(words)
-    elif isinstance(sentence, bytes | bytearray) or not isinstance(sentence, Iterable):
-        raise TypeError(
-            "a sentence must be a string or a list of strings, "
-            f"not {type(sentence).__name__}"
-        )
-    return [_SPACE if token == " " else token for token in sentence]
-
-
-def _lines(file: io.TextIOBase) -> Iterator[str]:
-    """Unlike the file itself, this does not read an endless line into memory."""
-    limit = _native.MAX_LINE_BYTES
-    for number, line in enumerate(iter(lambda: file.readline(limit + 2), ""), 1):
-        if len(line.rstrip("\r\n")) > limit:
-            raise ValueError(
-                f"line {number} is longer than the limit of 1 MiB; "
-                "put each sentence on a line of its own"
-            )
-        yield line
 
 
 def _normalize(shares: Iterable[float] | None, count: int) -> list[float]:
@@ -94,8 +65,8 @@ class LanguageModel:
     It is immutable, safe to share between threads, and picklable.
     """
 
-    __slots__ = ("__weakref__", "_model", "_parts")
-    _model: _native.Model
+    __slots__ = ("__weakref__", "_parts", "_source")
+    _source: _native.Model | _building.Build  # A build that did not fit in memory.
     _parts: tuple["LanguageModel", ...]  # Empty unless it is a mixture.
 
     def __init__(self, *args: object, **kwargs: object) -> None:
@@ -104,19 +75,24 @@ class LanguageModel:
             "LanguageModel.build(sentences)"
         )
 
-    def _set(self, model: _native.Model) -> None:
-        self._model = model
+    @property
+    def _model(self) -> _native.Model:
+        source = self._source
+        return source.model() if isinstance(source, _building.Build) else source
+
+    def _set(self, model: _native.Model | _building.Build) -> None:
+        self._source = model
         parts = model.models if isinstance(model, _native.Mixture) else []
         self._parts = tuple(map(LanguageModel._wrap, parts))
 
     def _set_mixture(
         self, parts: Sequence["LanguageModel"], shares: Sequence[float]
     ) -> None:
-        self._model = _native.Mixture([part._model for part in parts], list(shares))
+        self._source = _native.Mixture([part._model for part in parts], list(shares))
         self._parts = tuple(parts)
 
     @classmethod
-    def _wrap(cls, model: _native.Model) -> Self:
+    def _wrap(cls, model: _native.Model | _building.Build) -> Self:
         self = cls.__new__(cls)
         self._set(model)
         return self
@@ -205,6 +181,10 @@ class LanguageModel:
         order: int = 3,
         *,
         unit: Literal["word", "label"] = "word",
+        prune: Iterable[int] | None = None,
+        max_words: int | None = None,
+        memory: int | str | None = None,
+        progress: bool = True,
     ) -> Self:
         """Estimates a model with interpolated modified Kneser-Ney smoothing.
 
@@ -214,10 +194,20 @@ class LanguageModel:
             order: The length of the longest n-grams, from 1 to 32.
             unit: How a string is split: into words at white space, or for
                 "label" into characters, with `<space>` between words.
+            prune: A count for each length from 1, as for KenLM's lmplz. N-grams that
+                occur no more often are dropped. The last count also holds for all
+                longer n-grams, so `[0, 1]` drops all that occur once, but no word.
+            max_words: Keeps only so many of the most frequent words, and the n-grams
+                of those.
+            memory: Bytes, or a size such as "4G". By default, half of what is free.
+                What does not fit goes to the temporary folder. It does not change
+                the model.
+            progress: Whether a slow step shows a bar, if standard error is a terminal.
 
         Raises:
             ValueError: There are no words, a token holds white space, or a file's
                 line is longer than 1 MiB.
+            OSError: The temporary folder is full.
         """
         _check_unit(unit)
         if isinstance(sentences, str | bytes | os.PathLike):
@@ -225,20 +215,15 @@ class LanguageModel:
                 "sentences must be a list of sentences or an open text file, "
                 f"not one {type(sentences).__name__}"
             )
-        # The core checks the order, once it fits the core's integers.
-        builder = _native.KneserNeyBuilder(
-            max(-(2**63), min(operator.index(order), 2**63 - 1))
+        build = _building.Build(
+            sentences, order, unit, prune, max_words, memory, progress
         )
-        if isinstance(sentences, io.TextIOBase):
-            sentences = _lines(sentences)
-        for sentence in sentences:
-            builder.add(tokenize(sentence, unit))
-        return cls._wrap(builder.build())
+        return cls._wrap(build.model() if build.fits_in_memory else build)
 
     @property
     def order(self) -> int:
         """The length of the longest n-grams."""
-        return len(self._model.counts)
+        return len(self._source.counts)
 
     @property
     def counts(self) -> tuple[int, ...]:
@@ -246,7 +231,7 @@ class LanguageModel:
 
         A mixture counts each word once, and each model's longer n-grams.
         """
-        return tuple(self._model.counts)
+        return tuple(self._source.counts)
 
     @property
     def models(self) -> tuple["LanguageModel", ...]:
@@ -256,12 +241,12 @@ class LanguageModel:
     @property
     def shares(self) -> tuple[float, ...]:
         """The shares of `models`, which sum to 1."""
-        model = self._model
+        model = self._source
         return tuple(model.shares) if isinstance(model, _native.Mixture) else (1.0,)
 
     def __contains__(self, token: str) -> bool:
         """Whether the model has this word or label, and so scores no `<unk>`."""
-        return self._model.knows(_SPACE if token == " " else token)
+        return self._model.knows(SPACE if token == " " else token)
 
     def score(
         self, sentence: str | Iterable[str], *, unit: Literal["word", "label"] = "word"
@@ -289,8 +274,8 @@ class LanguageModel:
         if self._parts:
             parts = [part.compile(progress=progress) for part in self._parts]
             return self._mixture(parts, self.shares)
-        if isinstance(self._model, _native.KenlmModel):
-            return self._wrap(_convert(self._model, progress))
+        if isinstance(self._source, _native.KenlmModel):
+            return self._wrap(_convert(self._source, progress))
         return self
 
     def save(self, path: _files.Path) -> None:
@@ -298,7 +283,7 @@ class LanguageModel:
 
         A KenLM file goes into it as it is, and a mixture with all its models.
         """
-        self._model.save(os.fsencode(path))
+        self._source.save(os.fsencode(path))
 
     def save_arpa(self, path: _files.Path) -> None:
         """Writes an ARPA file, compressed if its name ends in .gz, .bz2 or .xz.
@@ -315,10 +300,10 @@ class LanguageModel:
                 "format, or write each of its models"
             )
         with _files.write_atomically(path) as write:
-            model = self._model
+            model = self._source
             if isinstance(model, _native.KenlmModel):
                 model = _convert(model, progress=True)
-            assert isinstance(model, _native.NgramModel)
+            assert isinstance(model, _native.NgramModel | _building.Build)
             model.write_arpa(write)
 
     def __repr__(self) -> str:

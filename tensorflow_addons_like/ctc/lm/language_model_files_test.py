@@ -268,7 +268,8 @@ def test_an_endless_compressed_line_is_refused_in_little_memory(kind, tmp_path):
 
 
 def test_running_out_of_memory_is_an_exception():
-    code = "ctc.LanguageModel.build([map(str, range(200_000))], order=32)"
+    # Counts can go to the disk, but the words cannot.
+    code = "ctc.LanguageModel.build(str(i).zfill(1000) for i in range(200_000))"
     assert "MemoryError" in run_python(CAP_MEMORY + code).stderr
 
 

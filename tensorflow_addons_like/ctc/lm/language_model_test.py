@@ -1,11 +1,12 @@
-"""Scoring and building. language_model_files_test.py covers files."""
+"""Scoring and building. building_test.py covers a build's memory and threads."""
 
 import collections
 import copy
+import functools
 import math
 import pickle
 import random
-import signal
+import sys
 
 import pytest
 
@@ -74,8 +75,8 @@ def test_scores_follow_the_definition_on_pruned_unsorted_models(order, tmp_path)
         assert model.score(sentence) == pytest.approx(expected, rel=1e-5, abs=1e-5)
 
 
-def kneser_ney(corpus, order):
-    """Chen and Goodman's formulas, as a function of an n-gram."""
+def kneser_ney(corpus, order, prune, max_words):
+    """Chen and Goodman's formulas and lmplz's pruning: each n-gram's probability."""
     seen = collections.Counter(
         padded[i : i + n]
         for padded in (("<s>", *words, "</s>") for words in corpus)
@@ -88,41 +89,66 @@ def kneser_ney(corpus, order):
     for ngram in seen.keys() - {("<s>",)}:
         is_raw = len(ngram) == order or ngram[0] == "<s>"
         count = (seen if is_raw else continued)[ngram]
-        counts[ngram[:-1]][ngram[-1]] = count
+        counts[ngram[:-1]][ngram] = count
         tallies[len(ngram)][count] += 1
+    commonest = collections.Counter(word for words in corpus for word in words)
+    known = {"<s>", "</s>", *dict(commonest.most_common(max_words))}
+    kept = {("<unk>",), ("</s>",)} | {
+        ngram
+        for ngram in seen.keys() - {("<s>",)}
+        if known.issuperset(ngram) and seen[ngram] > prune[: len(ngram)][-1]
+    }
 
+    @functools.cache
     def probability(ngram):
         if not ngram:
-            return 1 / (len(counts[()]) + 1)
+            return 1 / sum(len(x) == 1 for x in kept)
         n = tallies[len(ngram)]
         y = n[1] / (n[1] + 2 * n[2])
         discounts = [0] + [k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3)]
         siblings = counts[ngram[:-1]]
-        freed = sum(discounts[min(count, 3)] for count in siblings.values())
-        count = siblings.get(ngram[-1], 0)
-        kept = count - discounts[min(count, 3)]
-        return (kept + freed * probability(ngram[1:])) / sum(siblings.values())
+        own = {x: y - discounts[min(y, 3)] for x, y in siblings.items() if x in kept}
+        total = sum(siblings.values())
+        freed = total - sum(own.values())
+        return (own.get(ngram, 0) + freed * probability(ngram[1:])) / total
 
-    return probability
+    return {ngram: probability(ngram) for ngram in kept}
 
 
-@pytest.mark.parametrize("order", [1, 2, 3])
-def test_build_is_interpolated_modified_kneser_ney(order, tmp_path):
+@pytest.mark.parametrize(
+    ("order", "prune", "max_words"),
+    [
+        (1, [0], None),
+        (2, [0], None),
+        (3, [0], None),
+        (3, [0, 0, 1], None),
+        (3, [0, 1], None),
+        (3, [1, 2, 3], None),
+        (1, [2], None),
+        (3, [0], 100),
+        (3, [1, 1, 2], 50),
+        (2, [10**30], None),
+    ],
+)
+def test_build_is_interpolated_modified_kneser_ney(order, prune, max_words, tmp_path):
     corpus = random_corpus(0, sentences=500, words=400)
-    expected = kneser_ney(corpus, order)
-    table = table_of(build(corpus, order), tmp_path)
+    expected = kneser_ney(corpus, order, prune, max_words)
+    model = build(corpus, order, prune=prune, max_words=max_words)
+    table = table_of(model, tmp_path)
+    for words in corpus[:50]:
+        assert model.score(words) == pytest.approx(backoff_score(table, words), 1e-5)
     assert table.pop(("<s>",))[0] == -99
-    for ngram, (log10, _) in table.items():
-        assert 10**log10 == pytest.approx(expected(ngram), rel=1e-5), ngram
+    assert {x: 10 ** y[0] for x, y in table.items()} == pytest.approx(expected, 1e-5)
 
 
+@pytest.mark.parametrize("options", [{}, {"prune": [1]}, {"max_words": 1}])
 @pytest.mark.parametrize("order", [1, 2, 3, 6])
 @pytest.mark.parametrize(
     "corpus",
     [["a"], ["a a a a"], ["a b"] * 50, ["a <unk> b", "b"], random_corpus(1, 60, 12)],
 )
-def test_each_context_sums_to_one(corpus, order, tmp_path):
-    table = table_of(build(corpus, order), tmp_path)
+def test_each_context_sums_to_one(corpus, order, options, tmp_path):
+    table = table_of(build(corpus, order, **options), tmp_path)
 
     def probability(ngram):
         if ngram in table:
@@ -141,6 +167,13 @@ def test_ways_of_writing_a_corpus_give_one_model(tmp_path):
     with open(tmp_path / "text", encoding="utf-8") as lines:
         for corpus in [lines, ["<s> a b </s>", "", "b"], iter([("a", "b"), "b"])]:
             assert pickle.dumps(build(corpus)) == expected
+
+
+def test_a_string_is_split_as_python_splits_it():
+    text = [f"{chr(x)}a{chr(x)}{chr(x)}b" for x in range(0x3100)]
+    assert not any(chr(x).isspace() for x in range(0x3100, sys.maxunicode + 1))
+    expected = build([line.split() for line in text], 1)
+    assert pickle.dumps(build(text, 1)) == pickle.dumps(expected)
 
 
 def test_a_label_model_spells_a_space():
@@ -164,6 +197,15 @@ def test_a_label_model_spells_a_space():
         (lambda: build(["a"], 10**30), ValueError, "limit of 32"),
         (lambda: build(["a"], 2.5), TypeError, "integer"),
         (lambda: build(["a"], unit="char"), ValueError, "unit"),
+        (lambda: build(["a"], prune=[1, 0]), ValueError, "must not fall"),
+        (lambda: build(["a"], prune=[-1]), ValueError, "at least 0"),
+        (lambda: build(["a"], prune=[0] * 4), ValueError, "order is only 3"),
+        (lambda: build(["a"], prune="0 1"), TypeError, "list of counts"),
+        (lambda: build(["a"], prune=[0.5]), TypeError, "prune must be an integer"),
+        (lambda: build(["a"], max_words=0), ValueError, "at least 1"),
+        (lambda: build(["a"], memory=4), ValueError, "give it a unit"),
+        (lambda: build(["a"], memory="lots"), ValueError, "such as 500M"),
+        (lambda: build(["a"], memory=[]), TypeError, "memory must be"),
         (lambda: build("a b"), TypeError, "list of sentences"),
         (lambda: build([b"a b"]), TypeError, "not bytes"),
         (lambda: build([[1]]), TypeError, "not int"),
@@ -188,19 +230,3 @@ def test_copies_score_alike():
         clone = pickle.loads(pickle.dumps(model, protocol))
         assert clone.score("a b c") == model.score("a b c")
     assert copy.deepcopy(model) is model
-
-
-def test_ctrl_c_stops_the_estimation_itself():
-    words = [str(i) for i in range(1000)]
-    builder = ctc._native.KneserNeyBuilder(32)
-    builder.add(random.Random(0).choices(words, k=400_000))
-    finished = []
-    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
-        with pytest.raises(KeyboardInterrupt):
-            # No bytecode, and so no signal handler, runs between these calls.
-            finished.extend(map(type(builder).build, [builder]))
-    finally:
-        signal.signal(signal.SIGVTALRM, previous)
-    assert not finished

@@ -75,6 +75,17 @@ cc_library(
 )
 
 cc_library(
+    name = "temporary_file",
+    srcs = ["temporary_file.cc"],
+    hdrs = ["temporary_file.h"],
+    deps = [
+        ":bytes",
+        ":descriptor",
+        ":errors",
+    ],
+)
+
+cc_library(
     name = "container",
     srcs = [
         "container.cc",

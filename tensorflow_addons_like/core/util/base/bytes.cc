@@ -53,6 +53,10 @@ Bytes Bytes::FromFile(const std::string& path, Access access,
     if (errno == ENOMEM) throw std::bad_alloc();
     return Read(file, path, size, is_enough);  // Some file systems cannot map.
   }
+  return OfMapping(mapping, size);
+}
+
+Bytes Bytes::OfMapping(void* mapping, size_t size) {
   return Bytes({static_cast<const char*>(mapping),
                 [mapping, size](const char*) { munmap(mapping, size); }},
                size);

@@ -29,6 +29,8 @@ class Bytes {
   // FileError.
   static Bytes FromFile(const std::string& path, Access access = Access::kCopy,
                         const IsEnough& is_enough = {});
+  // Takes over what mmap gave.
+  static Bytes OfMapping(void* mapping, size_t size);
   // The copy starts on a 64-byte boundary.
   static Bytes Copy(std::string_view bytes);
 

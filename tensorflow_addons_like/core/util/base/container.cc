@@ -1,5 +1,6 @@
 #include "tensorflow_addons_like/core/util/base/container.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -47,17 +48,24 @@ uint64_t ContainerSizeBound(std::string_view start) {
 }
 
 void ContainerWriter::Add(std::string_view tag, Bytes contents) {
+  Add({std::string(tag), contents.size(), contents, {}});
+}
+
+void ContainerWriter::Add(std::string_view tag, size_t size, Read read) {
+  Add({std::string(tag), size, {}, std::move(read)});
+}
+
+void ContainerWriter::Add(Section added) {
+  const std::string& tag = added.tag;
   bool usable = !tag.empty() && tag.size() <= kTagBytes;
-  for (const TaggedSection& section : sections_) usable &= section.tag != tag;
+  for (const Section& section : sections_) usable &= section.tag != tag;
   if (!usable) throw std::logic_error(Concat("bad section tag '", tag, "'"));
-  sections_.push_back({std::string(tag), std::move(contents)});
+  sections_.push_back(std::move(added));
 }
 
 size_t ContainerWriter::size() const {
   size_t end = TableEnd(sections_.size());
-  for (const TaggedSection& section : sections_) {
-    end = Align(end) + section.contents.size();
-  }
+  for (const Section& section : sections_) end = Align(end) + section.size;
   return end + kChecksumBytes;
 }
 
@@ -70,11 +78,11 @@ void ContainerWriter::WriteTo(
   StoreLittleEndian<uint64_t>(size(), &head[kFileSizeOffset]);
   size_t end = head.size();
   char* entry = head.data() + kHeaderBytes;
-  for (const auto& [tag, contents] : sections_) {
-    tag.copy(entry, kTagBytes);
+  for (const Section& section : sections_) {
+    section.tag.copy(entry, kTagBytes);
     StoreLittleEndian<uint64_t>(Align(end), entry + kTagBytes);
-    StoreLittleEndian<uint64_t>(contents.size(), entry + kTagBytes + 8);
-    end = Align(end) + contents.size();
+    StoreLittleEndian<uint64_t>(section.size, entry + kTagBytes + 8);
+    end = Align(end) + section.size;
     entry += kEntryBytes;
   }
 
@@ -86,9 +94,17 @@ void ContainerWriter::WriteTo(
     sink(piece);
   };
   write(head);
-  for (const TaggedSection& section : sections_) {
+  for (const Section& section : sections_) {
     write(std::string(Align(written) - written, '\0'));
     ForEachPiece(section.contents.view(), write);
+    if (!section.read) continue;
+    constexpr size_t kReadBytes = 256 << 10;  // Stays in the cache.
+    std::string piece;
+    for (size_t start = 0; start < section.size; start += piece.size()) {
+      piece.resize(std::min(kReadBytes, section.size - start));
+      section.read(start, piece.size(), piece.data());
+      write(piece);
+    }
   }
   char tail[kChecksumBytes];
   StoreLittleEndian(checksum, tail);

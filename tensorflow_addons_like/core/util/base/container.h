@@ -34,6 +34,9 @@ class ContainerWriter {
  public:
   // `tag` is 1 to 8 characters, and new to this file. Copies no contents.
   void Add(std::string_view tag, Bytes contents);
+  // For contents that are not in memory. `read` copies a range of them.
+  using Read = std::function<void(uint64_t offset, size_t size, char* target)>;
+  void Add(std::string_view tag, size_t size, Read read);
 
   // Of the whole file, in bytes.
   size_t size() const;
@@ -44,7 +47,16 @@ class ContainerWriter {
   void Save(const std::string& path, const Heartbeat& heartbeat = {}) const;
 
  private:
-  std::vector<TaggedSection> sections_;
+  struct Section {
+    std::string tag;
+    size_t size;
+    Bytes contents;
+    Read read;  // Empty if `contents` has them.
+  };
+
+  void Add(Section section);
+
+  std::vector<Section> sections_;
 };
 
 // A file whose every byte has been checked. Sections share the file's bytes and

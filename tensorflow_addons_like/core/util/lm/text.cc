@@ -23,7 +23,39 @@ size_t CharacterSize(std::string_view text) {
                                                                        : size;
 }
 
+// The size of the white space character that starts `text`, or 0.
+size_t SpaceSize(std::string_view text) {
+  const uint8_t lead = text[0];
+  if (lead < 0xC2) {
+    return (lead >= 0x1C && lead <= ' ') || (lead >= '\t' && lead <= '\r');
+  }
+  if (lead != 0xC2 && (lead < 0xE1 || lead > 0xE3)) return 0;
+  const std::string_view character = text.substr(0, CharacterSize(text));
+  constexpr std::string_view kOthers[] = {"\xC2\x85", "\u00A0", "\u1680",
+                                          "\u2028",   "\u2029", "\u202F",
+                                          "\u205F",   "\u3000"};
+  const bool is_space =
+      (character >= "\u2000" && character <= "\u200A") ||
+      std::count(std::begin(kOthers), std::end(kOthers), character) > 0;
+  return is_space ? character.size() : 0;
+}
+
 }  // namespace
+
+void SplitAtWhiteSpace(std::string_view text,
+                       std::vector<std::string_view>& words) {
+  words.clear();
+  size_t start = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const uint8_t byte = text[at];
+    if (byte > ' ' && byte < 0xC2) continue;
+    const size_t size = byte == ' ' ? 1 : SpaceSize(text.substr(at));
+    if (size == 0) continue;
+    if (at > start) words.emplace_back(&text[start], at - start);
+    start = at + size;
+  }
+  if (start < text.size()) words.push_back(text.substr(start));
+}
 
 bool IsUtf8(std::string_view text) {
   while (!text.empty()) {

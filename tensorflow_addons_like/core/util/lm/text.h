@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -61,6 +62,10 @@ inline bool StartsWithShort(const char* text, std::string_view prefix) {
   return std::string_view(text, prefix.size()) == prefix;
 #endif
 }
+
+// Replaces `words` by those that Python's str.split finds in UTF-8 `text`.
+void SplitAtWhiteSpace(std::string_view text,
+                       std::vector<std::string_view>& words);
 
 bool IsUtf8(std::string_view text);
 

@@ -33,6 +33,10 @@ cc_library(
     name = "arpa_writer",
     srcs = ["arpa_writer.cc"],
     hdrs = ["arpa_writer.h"],
+    visibility = [
+        "//tensorflow_addons_like:core_users",
+        "//tensorflow_addons_like/core/util/lm:__subpackages__",
+    ],
     deps = [
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/lm/ngram:ngram_model",

@@ -1,246 +1,210 @@
 #include "tensorflow_addons_like/core/util/lm/estimate/kneser_ney.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/base/heartbeat.h"
 #include "tensorflow_addons_like/core/util/base/limits.h"
-#include "tensorflow_addons_like/core/util/lm/ngram/context_tree.h"
-#include "tensorflow_addons_like/core/util/lm/ngram/ngram_compiler.h"
+#include "tensorflow_addons_like/core/util/lm/estimate/compile.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/vocabulary.h"
 #include "tensorflow_addons_like/core/util/lm/text.h"
 
 namespace tfal::lm {
 namespace {
 
-// What to take off a count of 0, 1, 2, and 3 or more.
-using Discounts = std::array<double, 4>;
-
-// `n[k]` is the number of n-grams whose count is k.
-Discounts EstimateDiscounts(const std::array<double, 6>& n) {
-  // For text too small or too repetitive to estimate them from.
-  constexpr Discounts kFallback = {0, 0.5, 1, 1.5};
-  if (n[1] * n[2] * n[3] * n[4] == 0) return kFallback;
-  const double y = n[1] / (n[1] + 2 * n[2]);
-  Discounts discounts = {};
-  for (int k = 1; k <= 3; ++k) {
-    discounts[k] = k - (k + 1) * y * n[k + 1] / n[k];
-    if (discounts[k] <= 0) return kFallback;
-  }
-  return discounts;
-}
-
-float Log10(double value) {
-  return value > 0 ? std::min(std::log10(value), 0.0) : kLogOfZero;
-}
-
-// Every n-gram of the corpus is a node of one tree, numbered by length.
-class Estimator {
- public:
-  Estimator(const LargeVector<WordId>& corpus, WordId vocabulary_size,
-            int order, const Heartbeat& heartbeat)
-      : order_(order), pacer_(heartbeat), tree_(vocabulary_size) {
-    // The n-gram of the current length that starts at each position, if the
-    // sentence has room for it.
-    LargeVector<ContextId> ngrams(corpus.size());
-    CountUnigrams(corpus, vocabulary_size, ngrams);
-    for (int length = 2; length <= order; ++length)
-      Count(corpus, length, ngrams);
-  }
-
-  void AddNgramsTo(NgramCompiler& compiler) {
-    probabilities_.resize(tree_.size());
-    // Unigrams fall back on equal shares for all words but <s>.
-    probabilities_[kRootContext] = 1.0 / (ends_[1] - ends_[0] - 1);
-    for (int length = 1; length <= order_; ++length) {
-      const LargeVector<Mass> masses = Interpolate(length);
-      if (length > 1) Emit(length - 1, masses, compiler);
-    }
-    Emit(order_, {}, compiler);
-  }
-
- private:
-  // The counts of one context's n-grams, and what was discounted from them.
-  struct Mass {
-    double total = 0;
-    double freed = 0;
-  };
-
-  void CountUnigrams(const LargeVector<WordId>& corpus, WordId vocabulary_size,
-                     LargeVector<ContextId>& ngrams) {
-    for (WordId word = 0; word < vocabulary_size; ++word) {
-      tree_.FindOrAdd(kRootContext, word);
-    }
-    ends_ = {1, static_cast<ContextId>(tree_.size())};
-    counts_.resize(tree_.size(), 0);
-    suffixes_.resize(tree_.size(), kRootContext);
-    for (size_t i = 0; i < corpus.size(); ++i) {
-      ngrams[i] = tree_.Find(kRootContext, corpus[i]);
-      counts_[ngrams[i]] += order_ == 1 && corpus[i] != kSentenceStart;
-      pacer_.Advance();
-    }
-  }
-
-  // An n-gram's count is the number of distinct words seen before it. Where
-  // none can be, at the full order or after <s>, it is how often it occurs.
-  void Count(const LargeVector<WordId>& corpus, int length,
-             LargeVector<ContextId>& ngrams) {
-    constexpr size_t kLookAhead = 16;
-    for (size_t i = 0; i < corpus.size(); ++i) {
-      pacer_.Advance();
-      const size_t last = i + length - 1;
-      if (last + kLookAhead < corpus.size()) {
-        tree_.Prefetch(ngrams[i + kLookAhead], corpus[last + kLookAhead]);
-      }
-      if (ngrams[i] == kRootContext || corpus[last - 1] == kSentenceEnd) {
-        ngrams[i] = kRootContext;
-        continue;
-      }
-      ngrams[i] = tree_.FindOrAdd(ngrams[i], corpus[last]);
-      if (ngrams[i] == counts_.size()) {
-        const ContextId suffix = ngrams[i + 1];  // Still a word shorter.
-        counts_.push_back(0);
-        suffixes_.push_back(suffix);
-        ++counts_[suffix];
-      }
-      if (length == order_ || corpus[i] == kSentenceStart) ++counts_[ngrams[i]];
-    }
-    ends_.push_back(tree_.size());
-  }
-
-  // Sets the probabilities of the n-grams of `length` words. Returns the masses
-  // of their contexts, which are the n-grams a word shorter.
-  LargeVector<Mass> Interpolate(int length) {
-    const ContextId first = ends_[length - 1];
-    const ContextId end = ends_[length];
-    const ContextId first_context =
-        length > 1 ? ends_[length - 2] : kRootContext;
-    std::array<double, 6> counts_of_counts = {};
-    for (ContextId id = first; id < end; ++id) {
-      ++counts_of_counts[std::min(counts_[id], 5u)];
-    }
-    const Discounts discounts = EstimateDiscounts(counts_of_counts);
-
-    LargeVector<Mass> masses(first - first_context);
-    for (ContextId id = first; id < end; ++id) {
-      Mass& mass = masses[tree_.parent(id) - first_context];
-      mass.total += counts_[id];
-      mass.freed += discounts[std::min(counts_[id], 3u)];
-      pacer_.Advance();
-    }
-    for (ContextId id = first; id < end; ++id) {
-      const Mass& mass = masses[tree_.parent(id) - first_context];
-      const double kept = counts_[id] - discounts[std::min(counts_[id], 3u)];
-      probabilities_[id] =
-          (kept + mass.freed * probabilities_[suffixes_[id]]) / mass.total;
-      pacer_.Advance();
-    }
-    probabilities_[tree_.Find(kRootContext, kSentenceStart)] = 0;
-    return masses;
-  }
-
-  // `masses` is empty at the full order.
-  void Emit(int length, const LargeVector<Mass>& masses,
-            NgramCompiler& compiler) {
-    NgramBatch batch;
-    const ContextId first = ends_[length - 1];
-    for (ContextId id = first; id < ends_[length]; ++id) {
-      const ContextId parent = tree_.parent(id);
-      batch.contexts.resize(batch.contexts.size() + length - 1);
-      auto word = batch.contexts.rbegin();
-      for (ContextId node = parent; node != kRootContext;
-           node = tree_.parent(node)) {
-        *word++ = tree_.last_word(node);
-      }
-      const Mass mass = masses.empty() ? Mass() : masses[id - first];
-      const uint32_t context = length > 1 ? batch.ngrams.size() : 0;
-      batch.ngrams.push_back(
-          {context, tree_.last_word(id), Log10(probabilities_[id]),
-           mass.total > 0 ? Log10(mass.freed / mass.total) : 0});
-      if (batch.ngrams.size() == NgramBatch::kGoodSize) {
-        compiler.Add(length, batch);
-        batch.Clear();
-      }
-      pacer_.Advance(length);
-    }
-    compiler.Add(length, batch);
-  }
-
-  const int order_;
-  Pacer pacer_;
-  ContextTree tree_;
-  // The n-grams of n words are [ends_[n - 1], ends_[n]).
-  std::vector<ContextId> ends_;
-  // Of each n-gram.
-  LargeVector<uint32_t> counts_;
-  LargeVector<ContextId> suffixes_;
-  LargeVector<double> probabilities_;
-};
-
-}  // namespace
-
-KneserNeyBuilder::KneserNeyBuilder(int64_t order) : order_(order) {
+void CheckOptions(int64_t order, const BuildOptions& options) {
   if (order < 1 || order > kMaxOrder) {
     throw InvalidArgument(Concat("order must be from 1 to the limit of ",
                                  kMaxOrder, ", not ", order));
   }
-  for (const std::string_view word : kSpecialWords) words_.Add(word);
+  const std::vector<int64_t>& prune = options.prune;
+  if (prune.size() > static_cast<size_t>(order)) {
+    throw InvalidArgument(Concat("prune has ", prune.size(),
+                                 " thresholds, but the order is only ", order));
+  }
+  if (!std::is_sorted(prune.begin(), prune.end()) ||
+      (!prune.empty() && prune[0] < 0)) {
+    throw InvalidArgument(
+        "the thresholds of prune must be at least 0 and must not fall, as in "
+        "0 1 1");
+  }
+  if (options.max_words.value_or(1) < 1) {
+    throw InvalidArgument(
+        Concat("max_words must be at least 1, not ", *options.max_words));
+  }
 }
 
-void KneserNeyBuilder::AddSentence(const std::vector<std::string_view>& words) {
+}  // namespace
+
+KneserNeyBuilder::KneserNeyBuilder(int64_t order, BuildOptions options)
+    : order_(order),
+      options_(std::move(options)),
+      workspace_(std::make_shared<Workspace>(options_.memory,
+                                             options_.temporary_folder)),
+      corpus_{Spool(nullptr), {}} {
+  CheckOptions(order, options_);
+  Reset();
+}
+
+void KneserNeyBuilder::Reset() {
+  sentence_count_ = word_count_ = 0;
+  words_ = WordIndex();
+  for (const std::string_view word : kSpecialWords) words_.Add(word);
+  corpus_ = {Spool(std::make_shared<Store>(workspace_)),
+             std::vector<uint32_t>(words_.size())};
+}
+
+template <typename Check, typename Find>
+void KneserNeyBuilder::Add(const std::vector<std::string_view>& words,
+                           Check check, Find find) {
   ++sentence_count_;
   auto first = words.begin();
   auto end = words.end();
   if (first != end && *first == kSpecialWords[kSentenceStart]) ++first;
   if (first != end && end[-1] == kSpecialWords[kSentenceEnd]) --end;
   if (first == end) return;
-  for (auto word = first; word != end; ++word) CheckWord(*word);
-  if (corpus_.size() + words.size() + 2 >= UINT32_MAX) {
+  std::for_each(first, end, check);
+  if (word_count_ + words.size() + 2 >= UINT32_MAX) {
     throw InvalidArgument("the text is past the limit of 2^32 words");
   }
-  const size_t old_size = corpus_.size();
-  try {
-    corpus_.push_back(kSentenceStart);
-    for (auto word = first; word != end; ++word)
-      corpus_.push_back(words_.Add(*word));
-    corpus_.push_back(kSentenceEnd);
-  } catch (...) {
-    corpus_.resize(old_size);  // Counting relies on whole sentences.
-    throw;
+  word_count_ += end - first + 2;
+  for (auto word = first; word != end; ++word) {
+    WordId id = find(*word);
+    if (id == kNoWord) {
+      id = words_.Add(*word);
+      corpus_.frequencies.push_back(0);
+    }
+    corpus_.words.Put(id);
+    ++corpus_.frequencies[id];
+  }
+  corpus_.words.Put(kSentenceEnd);
+  ++corpus_.frequencies[kSentenceStart];
+  ++corpus_.frequencies[kSentenceEnd];
+}
+
+void KneserNeyBuilder::AddSentence(const std::vector<std::string_view>& words) {
+  Add(
+      words,
+      [this](std::string_view word) {
+        CheckSpelling(word);
+        CheckWord(word);
+      },
+      [this](std::string_view word) { return words_.Find(word); });
+}
+
+void KneserNeyBuilder::AddLine(std::string_view line) {
+  line_.assign(line).append(WordIndex::kPadding, ' ');
+  SplitAtWhiteSpace({line_.data(), line.size()}, tokens_);
+  Add(
+      tokens_,
+      [this](std::string_view word) {
+        words_.Prefetch(WordIndex::KeyOfPadded(word));
+        CheckWord(word);
+      },
+      [this](std::string_view word) {
+        return words_.Find(WordIndex::KeyOfPadded(word), word);
+      });
+}
+
+// These two refuse what an ARPA file could not hold.
+void KneserNeyBuilder::CheckSpelling(std::string_view word) const {
+  if (word.empty()) Fail(word, "is empty");
+  if (std::any_of(word.begin(), word.end(), IsSeparator)) {
+    Fail(word, "holds a space, a tab or a line break");
   }
 }
 
-// Refuses what an ARPA file could not hold.
 void KneserNeyBuilder::CheckWord(std::string_view word) const {
-  const auto fail = [&](std::string_view cause) {
-    throw InvalidArgument(Concat("sentence ", sentence_count_, ": the token ",
-                                 Quote(word), " ", cause));
-  };
   constexpr size_t kRoomForNumbers = 64;
-  if (word.empty()) fail("is empty");
-  if (std::any_of(word.begin(), word.end(), IsSeparator)) {
-    fail("holds a space, a tab or a line break");
-  }
-  if (word == kSpecialWords[kSentenceStart] ||
-      word == kSpecialWords[kSentenceEnd]) {
-    fail("stands within the sentence; split the sentence there");
+  if (word[0] == '<' && (word == kSpecialWords[kSentenceStart] ||
+                         word == kSpecialWords[kSentenceEnd])) {
+    Fail(word, "stands within the sentence; split the sentence there");
   }
   if ((word.size() + 1) * order_ + kRoomForNumbers > kMaxLineBytes) {
-    fail(Concat("is too long for an ARPA line, whose limit is ",
-                kMaxLineBytes >> 20, " MiB"));
+    Fail(word, Concat("is too long for an ARPA line, whose limit is ",
+                      kMaxLineBytes >> 20, " MiB"));
   }
+}
+
+void KneserNeyBuilder::Fail(std::string_view word,
+                            std::string_view cause) const {
+  throw InvalidArgument(Concat("sentence ", sentence_count_, ": the token ",
+                               Quote(word), " ", cause));
+}
+
+Pruning KneserNeyBuilder::ChooseWords() const {
+  Pruning pruning;
+  for (const int64_t threshold : options_.prune) {
+    pruning.thresholds.push_back(std::min<int64_t>(threshold, UINT32_MAX));
+  }
+  const uint32_t last = options_.prune.empty() ? 0 : pruning.thresholds.back();
+  pruning.thresholds.resize(order_, last);
+
+  const std::vector<uint32_t>& frequencies = corpus_.frequencies;
+  std::vector<WordId> ranked(words_.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  const auto first = ranked.begin() + kFirstOrdinaryWord;
+  auto end = std::partition(first, ranked.end(), [&](WordId word) {
+    return frequencies[word] > pruning.thresholds[0];
+  });
+  if (end - first > options_.max_words.value_or(INT64_MAX)) {
+    const auto limit = first + *options_.max_words;
+    std::nth_element(first, limit, end, [&](WordId a, WordId b) {
+      return std::pair(frequencies[b], a) < std::pair(frequencies[a], b);
+    });
+    end = limit;
+  }
+  std::sort(first, end);
+  pruning.vocabulary_size = end - ranked.begin();
+  pruning.ids.resize(ranked.size());
+  for (WordId id = 0; id < ranked.size(); ++id) pruning.ids[ranked[id]] = id;
+  return pruning;
+}
+
+size_t KneserNeyBuilder::ChooseShardCount() const {
+  // The commonest word is about a sixteenth of a text, and is not split.
+  constexpr uint64_t kMaxShards = 16;
+  // A shard has a cursor for each word and length, and buffers for its levels.
+  const uint64_t tables = uint64_t{16} * order_ * words_.size() +
+                          4 * order_ * workspace_->block_bytes();
+  // A thread's stack and heap reserve this much, which `ulimit -v` counts.
+  constexpr uint64_t kThreadBytes = 72 << 20;
+  // A second shard halves the time, so it is worth its tables in any case.
+  const uint64_t affordable =
+      2 + workspace_->spare() / 2 / (tables + kThreadBytes);
+  return std::max<uint64_t>(
+      1, std::min({static_cast<uint64_t>(options_.threads), kMaxShards,
+                   affordable, word_count_ / options_.min_words_per_thread}));
+}
+
+Estimate KneserNeyBuilder::Count(const Workers& workers) {
+  if (word_count_ == 0) {
+    throw InvalidArgument("there are no words to build a model from");
+  }
+  const Pruning pruning = ChooseWords();
+  const size_t shard_count = ChooseShardCount();
+  Bytes section;
+  {
+    WordIndex kept;
+    for (WordId word = 0; word < words_.size(); ++word) {
+      if (pruning.ids[word] < pruning.vocabulary_size) {
+        kept.Add(words_.Spelling(word));
+      }
+    }
+    section = Vocabulary::Encode(kept);
+  }
+  Corpus corpus = std::move(corpus_);
+  Reset();
+  corpus.words.Close();
+  return Estimate(
+      CountNgrams(std::move(corpus), pruning, shard_count, workspace_, workers),
+      std::move(section), workspace_);
 }
 
 std::shared_ptr<const NgramModel> KneserNeyBuilder::Build(
-    const Heartbeat& heartbeat) const {
-  if (corpus_.empty()) {
-    throw InvalidArgument("there are no words to build a model from");
-  }
-  NgramCompiler compiler(words_, order_);
-  Estimator(corpus_, words_.size(), order_, heartbeat).AddNgramsTo(compiler);
-  return compiler.Finish(heartbeat);
+    const Workers& workers) {
+  return Compile(Count(workers), workers);
 }
 
 }  // namespace tfal::lm

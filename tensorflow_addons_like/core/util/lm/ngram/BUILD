@@ -29,6 +29,22 @@ cc_library(
 )
 
 cc_library(
+    name = "slot_writer",
+    srcs = ["slot_writer.cc"],
+    hdrs = ["slot_writer.h"],
+    visibility = ["//tensorflow_addons_like/core/util/lm:__subpackages__"],
+    deps = [
+        ":ngram_model",
+        "//tensorflow_addons_like/core/util/base:bytes",
+        "//tensorflow_addons_like/core/util/base:container",
+        "//tensorflow_addons_like/core/util/base:errors",
+        "//tensorflow_addons_like/core/util/base:large_allocator",
+        "//tensorflow_addons_like/core/util/base:little_endian",
+        "//tensorflow_addons_like/core/util/lm:word_index",
+    ],
+)
+
+cc_library(
     name = "ngram_compiler",
     srcs = [
         "automaton.cc",
@@ -43,11 +59,10 @@ cc_library(
     visibility = ["//tensorflow_addons_like/core/util/lm:__subpackages__"],
     deps = [
         ":ngram_model",
-        "//tensorflow_addons_like/core/util/base:container",
+        ":slot_writer",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
         "//tensorflow_addons_like/core/util/base:large_allocator",
-        "//tensorflow_addons_like/core/util/base:little_endian",
         "//tensorflow_addons_like/core/util/lm:model",
         "//tensorflow_addons_like/core/util/lm:text",
         "//tensorflow_addons_like/core/util/lm:word_index",

@@ -10,6 +10,7 @@
 #include "tensorflow_addons_like/core/util/base/large_allocator.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/context_tree.h"
 #include "tensorflow_addons_like/core/util/lm/ngram/ngram_model.h"
+#include "tensorflow_addons_like/core/util/lm/ngram/slot_writer.h"
 
 namespace tfal::lm {
 
@@ -19,11 +20,7 @@ inline constexpr uint32_t kUnlistedValue = 0x7FC00000;
 
 // Values are the bits of base-10 logs as floats.
 struct Automaton {
-  struct Arc {
-    uint32_t key;
-    uint32_t value;
-    ContextId next;
-  };
+  using Arc = Slot;  // Its `next` is a ContextId.
   struct Context {
     // Its arcs are [first_arc, first_arc + arc_count), sorted by key.
     uint32_t first_arc;

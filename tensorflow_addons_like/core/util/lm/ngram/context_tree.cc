@@ -1,6 +1,6 @@
 #include "tensorflow_addons_like/core/util/lm/ngram/context_tree.h"
 
-#include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/lm/ngram/slot_writer.h"
 
 namespace tfal::lm {
 
@@ -28,14 +28,6 @@ ContextId ContextTree::Add(ContextId parent, WordId word) {
     entries_[Position(parent, word)] = {{parent, word}, child};
   }
   return child;
-}
-
-void CheckSlotCount(uint64_t count) {
-  if (count >= UINT32_MAX) {
-    throw InvalidArgument(
-        "the model is past the limit of 2^32 slots, or about 2 billion "
-        "n-grams; prune it");
-  }
 }
 
 }  // namespace tfal::lm

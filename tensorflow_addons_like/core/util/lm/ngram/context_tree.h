@@ -71,9 +71,6 @@ class ContextTree {
   LargeVector<Entry> entries_;  // A power of two, at most half full.
 };
 
-// Throws InvalidArgument if a model cannot have `count` slots.
-void CheckSlotCount(uint64_t count);
-
 }  // namespace tfal::lm
 
 #endif  // TENSORFLOW_ADDONS_LIKE_CORE_UTIL_LM_NGRAM_CONTEXT_TREE_H_

@@ -57,6 +57,8 @@ class NgramModel final : public Model {
     return vocabulary_.Find(word);
   }
 
+  const Vocabulary& vocabulary() const { return vocabulary_; }
+
   // The history that is just <s>.
   State start_state() const { return start_state_; }
   // No history at all, which gives unigram scores.
