@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from tensorflow_addons_like.huggingface import _links, _sound
+from tensorflow_addons_like.huggingface import _headers, _links, _sound
 from tensorflow_addons_like.huggingface._sound import Samples
 
 # Timestamps are rounded, and encoders pad a file's ends by up to a few packets.
@@ -19,10 +19,8 @@ _LEAST_GAP_SECONDS = 0.05
 _LEAST_SHORTFALL_SECONDS = 0.3
 # A longer leap is a new clock and no loss. Filling it could take any memory.
 _LONGEST_GAP_SECONDS = 600
-# MP3 files that were joined have their tags in the middle.
-_TAGS = (b"ID3", b"TAG", b"APETAGEX")
-# A WAV file that was written to a pipe claims at least this size.
-_UNKNOWN_SIZE = 0x7FFF0000
+# These have no timestamps. FFmpeg counts their packets, and so passes over a hole.
+_BARE_FORMATS = ("mp3", "aac", "ac3", "eac3")
 _MOST_TAG_BYTES = 16384
 
 
@@ -49,6 +47,14 @@ def _open_track(file: Any, path: str) -> Iterator[Any]:
         container = av.open(
             file, "r", container_options=options, metadata_errors="replace"
         )
+        if container.format.name == "aac" and not isinstance(file, _links.Link):
+            # Its parser gives packets the positions that they would have with no hole.
+            container.close()
+            file.seek(0)
+            options["fflags"] = "+noparse"
+            container = av.open(
+                file, "r", container_options=options, metadata_errors="replace"
+            )
     except (av.FFmpegError, OSError) as error:
         raise ValueError(
             f"{path}: this is no recording that FFmpeg reads, or it is cut short or "
@@ -62,19 +68,16 @@ def _open_track(file: Any, path: str) -> Iterator[Any]:
         yield track
 
 
-def _wav_size(file: IO[bytes]) -> int | None:
-    """The bytes that a WAV file claims to have."""
-    file.seek(0)
-    head = file.read(24)
-    field = {b"RIFF": head[4:8], b"riff": head[16:24]}.get(head[:4], b"")
-    size = int.from_bytes(field, "little")
-    return size if 0 < size < _UNKNOWN_SIZE else None
-
-
 class _Reading:
     """One pass over a track. A gap is filled with silence, so that times hold."""
 
-    def __init__(self, track: Any, channels: int) -> None:
+    def __init__(
+        self, file: IO[bytes] | _links.Link, track: Any, channels: int
+    ) -> None:
+        is_bare = track.container.format.name in _BARE_FORMATS
+        self._bare_file = None if isinstance(file, _links.Link) or not is_bare else file
+        self._next_byte = 0  # After the last packet that had sound, or tags after it.
+        self._heard_bytes, self._heard_seconds = 0, 0.0
         self._track, self._channels = track, channels
         self._start = (track.container.start_time or 0) / 1e6
         self._bit_rate = track.codec_context.bit_rate  # Decoding changes it.
@@ -83,7 +86,23 @@ class _Reading:
         self.seconds = 0.0
         self.damage: list[float] = []  # Its places, in seconds.
 
-    def _frames(self) -> Iterator[Any]:
+    def _hole_before(self, packet: Any, frames: list[Any]) -> float:
+        """The seconds that a bare file has lost, at its mean bit rate so far."""
+        if self._bare_file is None or packet.pos is None or not frames:
+            return 0.0
+        seconds = 0.0
+        if self._heard_bytes and packet.pos > self._next_byte:
+            start = self._next_byte
+            self._next_byte = _headers.after_tags(self._bare_file, start, packet.pos)
+            if self._next_byte == start:  # At a join nothing is lost.
+                seconds = (packet.pos - start) * self._heard_seconds / self._heard_bytes
+        self._next_byte = max(self._next_byte, packet.pos + packet.size)
+        self._heard_bytes += packet.size
+        self._heard_seconds += sum(x.samples / x.sample_rate for x in frames)
+        return seconds
+
+    def _frames(self) -> Iterator[tuple[Any, float]]:
+        """Each with the seconds that a bare file has lost before it."""
         import av
 
         try:
@@ -96,10 +115,13 @@ class _Reading:
                     continue
                 self.bytes += packet.size
                 try:
-                    yield from packet.decode()
+                    frames = packet.decode()
                 except av.FFmpegError:
-                    if not bytes(packet).startswith(_TAGS):
+                    if not bytes(packet).startswith(_headers.TAGS):
                         self.damage.append(self.seconds)
+                    continue
+                hole = self._hole_before(packet, frames)
+                yield from ((x, 0.0 if i else hole) for i, x in enumerate(frames))
         except av.FFmpegError:
             self.damage.append(self.seconds)
 
@@ -108,9 +130,12 @@ class _Reading:
 
         due = self._start
         kind = None
-        for frame in self._frames():
+        for frame, hole in self._frames():
             rate, own = frame.sample_rate, frame.layout.nb_channels
-            start = due if frame.time is None else frame.time
+            is_timed = frame.time is not None and (
+                self._bare_file is None or not self.seconds
+            )
+            start = frame.time if is_timed else due + hole
             if _LEAST_GAP_SECONDS < start - due < _LONGEST_GAP_SECONDS:
                 if self.seconds:  # A film's sound may begin after its picture.
                     self.damage.append(self.seconds)
@@ -162,9 +187,9 @@ def _losses(
     if isinstance(file, _links.Link):
         claimed, unread, lacks_its_end = 0, 0, file.lacks_its_end
     else:
-        claimed = _wav_size(file) or 0
+        claimed = _headers.wav_size(file)
         unread = file.seek(0, io.SEEK_END) - claimed
-        lacks_its_end = unread < 0
+        lacks_its_end = _headers.lacks_its_end(file)
     is_short = not inner and reading.is_shorter_than_stated()
     if is_short or inner != reading.damage or lacks_its_end:
         yield f"seems to be cut short at {end:.1f} s"
@@ -194,7 +219,7 @@ def _read(
                     raise
                 losses.append(f"has a part at {seconds:.1f} s that cannot be read")
                 continue
-            reading = _Reading(track, channels or _channels(track))
+            reading = _Reading(link, track, channels or _channels(track))
             yield from reading
             losses += _losses(link, track, reading, seconds)
             seconds += reading.seconds
@@ -216,6 +241,7 @@ def from_file(path: str) -> Iterator[_sound.Sound]:
         if not file.seekable():  # It may be read twice, and MP4 has its index last.
             pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, file)
+            file.flush()
         warns = iter([True])
 
         def read() -> Iterator[tuple[Samples, float]]:

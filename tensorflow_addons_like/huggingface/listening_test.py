@@ -145,6 +145,28 @@ def test_what_leaks_into_the_other_channel_is_not_heard_twice(model):
     assert [stretches(x).round().tolist() for x in found] == [[[0, 3]], [[4, 7]]]
 
 
+def echo(sound, seconds, gain):
+    """As a telephone line gives it back: late, faint and smeared."""
+    line = np.random.default_rng(0).normal(size=32) * np.exp(-np.arange(32) / 4)
+    late = np.roll(np.convolve(sound, line)[: len(sound)], round(seconds * RATE))
+    return (gain * sound.std() / late.std() * late).astype(np.float32)
+
+
+@pytest.mark.parametrize(("seconds", "gain"), [(0.06, 0.4), (0.25, 0.1), (0.7, 0.03)])
+def test_a_lines_echo_is_not_heard_twice(model, seconds, gain):
+    first, second = DIALOGUE
+    sound = [first + echo(second, seconds, gain), second + echo(first, seconds, gain)]
+    for found, own in zip(model.channels(np.stack(sound)), DIALOGUE, strict=True):
+        np.testing.assert_allclose(stretches(found), stretches(model(own)), atol=0.3)
+    assert model.channels(np.stack([echo(LEFT, seconds, gain), LEFT])).numbers == [1]
+
+
+def test_a_quiet_voice_is_heard_over_an_echo(model):
+    quiet = 0.3 * placed(8, (1.2, GULL))
+    _, found = model.channels(np.stack([LEFT, quiet + echo(LEFT, 0.2, 0.1)]))
+    assert heard(found)[heard(model(quiet))].mean() > 0.9
+
+
 @pytest.mark.parametrize(
     ("channels", "number"),
     [

@@ -25,7 +25,10 @@ KINDS = {
     "m4a": ("ipod", "aac", {}),
     "aac": ("adts", "aac", {}),
     "webm": ("webm", "libopus", {}),
+    "caf": ("caf", "pcm_s16le", {}),
+    "voc": ("voc", "pcm_s16le", {}),
 }
+ASF_DATA = bytes.fromhex("3626b2758e66cf11")
 
 
 class Pipe:
@@ -75,6 +78,8 @@ def chord(rate):
         ("wav", 8000, 1, 1e-3),
         ("wav", 48000, 6, 1e-3),
         ("wav", 16000, 10, 1e-3),
+        ("caf", 16000, 2, 1e-3),
+        ("voc", 16000, 1, 1e-3),
         ("flac", 44100, 2, 1e-3),
         ("ogg", 22050, 2, 0.05),
         ("mp3", 44100, 2, 0.05),
@@ -95,7 +100,7 @@ def test_each_kind_is_read_whole(read, kind):
     assert len(read(encoded(kind, noise(4)))) == seconds(4)
 
 
-@pytest.mark.parametrize("kind", ["wav", "flac", "mp3", "ogg", "webm"])
+@pytest.mark.parametrize("kind", ["wav", "flac", "mp3", "ogg", "webm", "caf", "voc"])
 def test_a_file_that_was_written_to_a_pipe(read, kind):
     assert len(read(encoded(kind, noise(4), piped=True))) == seconds(4)
 
@@ -170,12 +175,26 @@ def test_half_a_file_gets_a_warning(read, kind):
         assert 2.9 * RATE < len(read(contents[: len(contents) // 2 + 7])) < 4.5 * RATE
 
 
-@pytest.mark.parametrize("kind", ["flac", "ogg", "m4a", "webm"])
+@pytest.mark.parametrize("kind", ["flac", "ogg", "m4a", "webm", "mp3", "aac"])
 def test_a_hole_is_told_and_later_sound_keeps_its_time(read, kind):
     contents = bytearray(encoded(kind, noise(8)))
     contents[len(contents) // 2 : len(contents) // 2 + 3000] = bytes(3000)
     with pytest.warns(UserWarning, match=r"lacks sound at [34]\.\d s"):
         assert len(read(contents)) == seconds(8)
+
+
+@pytest.mark.parametrize("kind", ["mp3", "aac"])
+def test_a_large_tag_between_joined_files_is_no_hole(read, kind):
+    size = 40 << 7
+    tag = b"TAG" + bytes(125) + b"ID3\4\0\0\0\0\x28\0" + bytes(size)
+    part = encoded(kind, noise(3))
+    assert len(read(part + tag + part)) == seconds(6)
+
+
+def test_a_film_that_is_cut_between_its_packets(read):
+    contents = film("asf", [0])
+    with pytest.warns(UserWarning, match="cut short"):
+        read(contents[: contents.index(ASF_DATA) + 50 + 3 * 3200])
 
 
 def test_sound_past_a_wav_files_stated_end_is_told(read):
