@@ -296,8 +296,11 @@ class Decoder:
         )
         return _results.adopt_lists(results, self._pattern, origins)
 
+    def _origin_of(self, frames: int) -> _results.Origin:
+        return _results.Origin(frames, self._language, self._frame_rate)
+
     def _origin(self, matrix: _arrays.Input) -> _results.Origin:
-        return _results.Origin(_arrays.frame_count(matrix), self._language)
+        return self._origin_of(_arrays.frame_count(matrix))
 
     def _decode_items(
         self,
@@ -327,7 +330,7 @@ class Decoder:
         else:
             results = self._core.decode_padded(items, *rest)
         counts = rest[0] or _arrays.frame_counts(items)
-        return results, [_results.Origin(x, self._language) for x in counts]
+        return results, list(map(self._origin_of, counts))
 
     def align(
         self,
@@ -376,7 +379,7 @@ class Decoder:
         if flush_after is not None:
             flush_after = _checks.integer("flush_after", flush_after)
         stream = _native.Stream(self._core, self._compile(hotwords), flush_after)
-        return Stream(stream, self._classes, self._pattern, self._language)
+        return Stream(stream, self._classes, self._pattern, self._origin_of(0))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes labels, options, hotwords and model to one file, atomically."""

@@ -43,6 +43,7 @@ class Origin(NamedTuple):
 
     frames: int | None = None
     language: str | None = None
+    frame_rate: float | None = None
 
 
 _UNKNOWN = Origin()
@@ -178,7 +179,11 @@ class Hypothesis:
             placed.update(enumerate(characters, at))
             at += len(word.text)
         found = _groups.find(self._pattern, self.text)
-        return {name: self._group(placed, *span) for name, span in found.items()}
+        grouped = {at for span in found.values() for at in range(*span)}
+        marks = {
+            at for at, x in placed.items() if at not in grouped or not x.text.isalnum()
+        }
+        return {name: self._group(placed, marks, *x) for name, x in found.items()}
 
     @Lazy
     def _letters(self) -> list[list[_characters.Character]]:
@@ -188,9 +193,16 @@ class Hypothesis:
         )
 
     def _group(
-        self, placed: dict[int, _characters.Character], begin: int, end: int
+        self,
+        placed: dict[int, _characters.Character],
+        marks: set[int],
+        begin: int,
+        end: int,
     ) -> Span:
-        """`placed` has the words' characters, by their positions in the text."""
+        """`placed` has the words' characters, by their positions in the text.
+
+        `marks` are the positions of those that may be there to part the groups.
+        """
         inside = [placed[at] for at in range(begin, end) if at in placed]
         if inside:
             start, stop = min(x.start for x in inside), max(x.end for x in inside)
@@ -203,9 +215,10 @@ class Hypothesis:
         high = min(
             (max(x.start, stop) for x in others if x.end > stop), default=math.inf
         )
-        parts = [
-            self.tokens[i].confidence for i in {i for x in inside for i in x.tokens}
-        ]
+        # And for a mark that ends it: an invented point cuts "12050" down to "12".
+        beside = [placed[at] for at in (begin - 1, end) if inside and at in marks]
+        tokens = {i for x in inside + beside for i in x.tokens}
+        parts = [self.tokens[i].confidence for i in tokens]
         parts += [p for frame, p in self._source.discards if low <= frame < high]
         return Span(self.text[begin:end], start, stop, math.prod(parts, start=1.0))
 
@@ -320,13 +333,18 @@ def timeline_of(result: Hypothesis, frame_rate: float) -> Timeline:
     return latest[1]
 
 
-def hits_in(result: _native.Result, frames: int, spans: Iterable[Any]) -> list[Span]:
+def hits_in(result: _native.Result, origin: Origin, spans: Iterable[Any]) -> list[Span]:
     """Spans that have the times of the same frames in `result`."""
-    shared = {"context": set_origin(Hypothesis(result), Origin(frames))}
+    shared = {"context": set_origin(Hypothesis(result), origin)}
     hits: list[Span] = [_Hit(*span) for span in spans]
     for hit in hits:
         hit.__dict__ = shared  # One each would take more memory than the hits do.
     return hits
+
+
+def origin_of_hit(hit: Span) -> Origin:
+    context = hit.context if isinstance(hit, _Hit) else None
+    return _UNKNOWN if context is None else context._origin
 
 
 def times_of_hits(hits: Sequence[Span], frame_rate: float) -> list[Times]:

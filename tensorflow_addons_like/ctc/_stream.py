@@ -46,13 +46,13 @@ class Stream:
         stream: _native.Stream,
         classes: int,
         pattern: str | None,
-        language: str | None = None,
+        origin: Origin,
         /,
     ) -> None:
         self._stream = stream
         self._classes = classes
         self._pattern = pattern
-        self._language = language
+        self._origin = origin
         self._frames = 0
 
     def feed(self, chunk: Any) -> Partial:
@@ -79,5 +79,5 @@ class Stream:
 
     def finish(self) -> Hypothesis:
         """Closes the stream, and returns its result: without a flush, `decode`'s."""
-        origin = Origin(self._frames, self._language)
+        origin = self._origin._replace(frames=self._frames)
         return adopt(self._stream.finish(), self._pattern, origin)

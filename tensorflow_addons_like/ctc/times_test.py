@@ -151,3 +151,40 @@ def test_textgrid(tmp_path):
     grid = read({0: decode("__"), 1: result})
     assert grid.tierNames == ("channel 0 - words", "channel 1 - words")
     assert [x[:] for x in grid.tiers[0].entries] == [(0, 1.1, "")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("format", ["jsonl", "ctm", "srt", "vtt", "textgrid"])
+def test_formats_take_the_decoders_frame_rate(format):
+    decoder = ctc.Decoder(PIECES, frame_rate=12.5)
+    emissions = spikes(["_", "▁a", "_", "_", "▁go", "ing", "_"], PIECES)
+    stream = decoder.stream()
+    stream.feed(emissions)
+    for result in (
+        decoder.decode(emissions),
+        decoder.decode_nbest(emissions, 2)[0],
+        decoder.decode_batch([emissions])[0],
+        decoder.align(emissions, "a going"),
+        decoder.lattice(emissions).rescore(lambda _, texts: [0] * len(texts)),
+        pickle.loads(pickle.dumps(decoder.decode(emissions))),
+        stream.finish(),
+        {0: decoder.decode(emissions), 1: decoder.decode(emissions[::-1])},
+    ):
+        text = ctc.io.format_result(result, format)
+        assert text == ctc.io.format_result(result, format, frame_rate=12.5)
+        assert text != ctc.io.format_result(result, format, frame_rate=50)
+    hits = decoder.find(emissions, ["going"])
+    assert hits and ctc.io.format_hits(hits, "tsv") == ctc.io.format_hits(
+        hits, "tsv", frame_rate=12.5
+    )
+
+
+@pytest.mark.filterwarnings("error")
+def test_formats_assume_50_frames_a_second_in_silence_only_for_letters():
+    letters, pieces = decode("a|go"), decode(["▁a", "▁go"], PIECES)
+    assert record(letters) == record(letters, frame_rate=50)
+    assert ctc.io.format_result(pieces, "text") == "\ta go\n"
+    with pytest.warns(UserWarning, match="assume 50; pass frame_rate"):
+        assert record(pieces) == record(pieces, frame_rate=50)
+    with pytest.raises(ValueError, match=r"12\.5 and 50 frames a second"):
+        record({0: letters, 1: decode("a", frame_rate=12.5)})

@@ -67,6 +67,27 @@ def test_a_group_pays_for_the_discards_beside_it():
 
 
 @pytest.mark.parametrize(
+    "pattern",
+    [
+        r"(?P<euros>\d+)\.\d\d",
+        r"(?P<euros>\d+)(?P<point>\.)(?P<cents>\d\d)",
+        r"\d\d\.(?P<cents>\d+)",
+    ],
+)
+def test_a_group_pays_for_a_mark_that_was_invented_to_end_it(pattern):
+    decoder = ctc.Decoder(LABELS, pattern=pattern)
+    for said, is_sure in ("12050", False), ("12.50", True):
+        for group in decoder.decode(oracle.speak(said, LABELS)).groups.values():
+            assert group.confidence == pytest.approx(int(is_sure), abs=1e-3)
+
+
+def test_a_group_does_not_pay_for_the_next_groups_digit():
+    decoder = ctc.Decoder(LABELS, pattern=r"(?P<a>ab)(?P<b>\d)")
+    groups = decoder.decode(oracle.speak([*"ab", {"x": 0.6, "1": 0.4}], LABELS)).groups
+    assert groups["a"].confidence > 0.999 and groups["b"].confidence < 0.4
+
+
+@pytest.mark.parametrize(
     ("labels", "options", "said", "pattern", "expected"),
     [
         (

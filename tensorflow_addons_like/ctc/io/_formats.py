@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 from tensorflow_addons_like.ctc import _results
 from tensorflow_addons_like.ctc._results import Hypothesis, Span
@@ -162,11 +163,32 @@ def _ctm(id: str, said: _Said, frame_rate: float) -> str:
     return "".join(lines)
 
 
-def _check(format: str, formats: Sequence[str], frame_rate: float | None) -> None:
+def _check(format: str, formats: Sequence[str]) -> None:
     if format not in formats:
         raise ValueError(f"format must be one of {', '.join(formats)}, not {format!r}")
-    if frame_rate is not None and not 0 < frame_rate < math.inf:
-        raise ValueError(f"frame_rate is {frame_rate}, but must be above 0")
+
+
+def _rate(
+    given: float | Literal["auto"] | None, origins: Iterable[_results.Origin]
+) -> float | None:
+    """Takes the origins of all that needs seconds."""
+    if given != "auto":
+        if given is not None and not 0 < given < math.inf:
+            raise ValueError(f"frame_rate is {given}, but must be above 0")
+        return given
+    rates = {origin.frame_rate for origin in origins}
+    if len(known := sorted(filter(None, rates))) > 1:
+        raise ValueError(
+            f"the results have {known[0]:g} and {known[1]:g} frames a second; "
+            "format them apart, or pass frame_rate"
+        )
+    if rates and not known:
+        warnings.warn(
+            "the model's frames a second are not known, so the times assume 50; "
+            "pass frame_rate",
+            stacklevel=3,
+        )
+    return known[0] if known else 50.0
 
 
 def _needed(frame_rate: float | None, format: str) -> float:
@@ -180,21 +202,23 @@ def format_hits(
     format: str,
     *,
     id: str = "",
-    frame_rate: float | None = 50.0,
+    frame_rate: float | Literal["auto"] | None = "auto",
 ) -> str:
     """Returns a line of "tsv" or "jsonl" for each hit of `Decoder.find`.
 
-    `hits` may map a recording's channels to theirs. With `frame_rate=None`, "jsonl"
-    has only frames.
+    `hits` may map a recording's channels to theirs. `frame_rate` is as for
+    `format_result`. A hit that was pickled or rebuilt does not know its decoder's.
     """
-    _check(format, ("tsv", "jsonl"), frame_rate)
-    channels = _by_channel(hits)
+    _check(format, ("tsv", "jsonl"))
+    channels = {channel: list(own) for channel, own in _by_channel(hits).items()}
+    origins = (_results.origin_of_hit(x) for own in channels.values() for x in own)
+    frame_rate = _rate(frame_rate, origins)
     rate = frame_rate if format == "jsonl" else _needed(frame_rate, format)
     found = []
     for channel, own in channels.items():
-        hits, key = list(own), _channel_key(channel, channels)
-        times = _results.times_of_hits(hits, rate) if rate else [None] * len(hits)
-        found += [(x, at, key) for x, at in zip(hits, times, strict=True)]
+        key = _channel_key(channel, channels)
+        times = _results.times_of_hits(own, rate) if rate else [None] * len(own)
+        found += [(x, at, key) for x, at in zip(own, times, strict=True)]
     if len(channels) > 1:
         found.sort(key=lambda hit: hit[0].start)
     if format == "jsonl":
@@ -216,7 +240,7 @@ def format_result(
     format: str,
     *,
     id: str = "",
-    frame_rate: float | None = 50.0,
+    frame_rate: float | Literal["auto"] | None = "auto",
     alternatives: _Places | Mapping[int, _Places] | None = None,
     characters: bool = False,
 ) -> str:
@@ -228,13 +252,14 @@ def format_result(
         format: "text", "jsonl", "ctm", "srt", "vtt" or "textgrid". Subtitles keep the
             cues of a text from `read_script`.
         id: The item's name, which subtitles do not show.
-        frame_rate: The model's frames a second. With None, "jsonl" has only frames,
-            and the formats that need seconds raise ValueError.
+        frame_rate: The model's frames a second. "auto" is the decoder's, or with a
+            warning 50 if it had none. With None, "jsonl" has only frames, and the
+            formats that need seconds raise ValueError.
         alternatives: From `Lattice.alternatives`, for the first result's words, and
             by channel if that is. Only "jsonl" shows them.
         characters: Whether "jsonl" gives each word's characters, with their times.
     """
-    _check(format, _FORMATS, frame_rate)
+    _check(format, _FORMATS)
     given = _by_channel(result)
     is_list = not all(isinstance(x, Hypothesis) for x in given.values())
     lists = {n: [x] if isinstance(x, Hypothesis) else list(x) for n, x in given.items()}
@@ -245,6 +270,9 @@ def format_result(
         raise ValueError(f"a list of results needs text or jsonl, not {format}")
     results = _best_combinations(lists)
     best = results[0]
+    is_timed = format != "text" or len(best) > 1  # Turns depend on pauses.
+    origins = map(_results.origin_of, best.values()) if is_timed else ()
+    frame_rate = _rate(frame_rate, origins)
     match format:
         case "text":
             texts = (_turns.text_of(said, frame_rate) for said in results)
