@@ -259,3 +259,22 @@ def test_bad_arguments():
             decoder.find(emissions, ["cat"], threshold)
     with pytest.warns(UserWarning, match='cannot spell 1 of the 2 phrases.*"北京"'):
         assert len(decoder.find(emissions, ["cat", "北京"])) == 1
+
+
+@pytest.mark.parametrize("as_top_k", [False, True])
+def test_a_rare_word_does_not_overturn_another_that_is_clear(as_top_k):
+    sentences = ["he is well", "she is ill today", "the boat is in the harbour"]
+    lm = ctc.LanguageModel.build(sentences)
+    decoder = ctc.Decoder(LETTERS, lm=lm)
+
+    def find(steps, phrase):
+        emissions = speak(steps)
+        return decoder.find(
+            decoder.top_k(emissions) if as_top_k else emissions, [phrase]
+        )
+
+    clear = [*"he is ", {"": 0.995, "a": 0.005}, *"febrile"]
+    assert not find(clear, "is afebrile")
+    assert find(clear, "is febrile")[0].confidence > 0.99
+    misheard = [*clear[:-1], {"e": 0.8, "a": 0.2}]
+    assert find(misheard, "is afebrile")

@@ -4,6 +4,7 @@ import itertools
 import json
 import pickle
 import random
+import re
 
 import numpy as np
 import pytest
@@ -283,6 +284,90 @@ def test_a_phrase_is_not_heard_in_a_part_of_it():
     with pytest.warns(UserWarning, match='cannot spell .* "5%"'):
         swedish = ENGLISH.with_options(language="sv", hotwords=["5%"])
     assert swedish.decode(toy.speak("fem bilar")).text == "fem bilar"
+
+
+@pytest.mark.parametrize(
+    ("language", "phrases", "said", "text"),
+    [
+        ("en", ["2"], "twenty two or two", "twenty two or 2"),
+        ("en", ["2"], "twenty-two. two", "twenty-two. 2"),
+        ("en", ["2"], "two hundred and two", None),
+        ("en", ["2"], "two point five or nine point two", None),
+        ("en", ["2"], "the two point guards and two", "the 2 point guards and 2"),
+        ("en", ["2"], "four two seven", None),
+        ("en", ["20"], "twenty five twenty first", None),
+        ("en", ["20"], "twenty, five or twenty fives", "20, five or 20 fives"),
+        ("en", ["12", "90"], "twelve hundred in nineteen ninety", None),
+        ("en", ["2", "20", "22"], "twenty two or twenty", "22 or 20"),
+        ("en", ["100", "5"], "one hundred twenty five", None),
+        ("en", ["X200"], "x two hundred and five", None),
+        ("en", ["X200"], "x two hundred and the rest", "X200 and the rest"),
+        ("en", ["X15"], "x fifteen two days ago", "X15 two days ago"),
+        ("en", ["$5"], "forty five dollars", None),
+        (
+            "fr",
+            ["20", "1"],
+            "quatre-vingt ou vingt et un ou un",
+            "quatre-vingt ou vingt et un ou 1",
+        ),
+        ("de", ["2"], "zwei millionen oder zwei tausend", None),
+        (
+            "es",
+            ["2"],
+            "ciento dos o treinta y dos y luego dos",
+            "ciento dos o treinta y dos y luego 2",
+        ),
+        ("zh", ["2"], "二十二和二", "二十二和2"),
+        ("th", ["2"], "สิบสองและสอง", "สิบสองและ2"),
+    ],
+)
+def test_a_number_is_not_matched_inside_a_longer_one(language, phrases, said, text):
+    text, labels = text or said, list(dict.fromkeys([*MARKED, *said]))
+    emissions = certain(said, labels)
+    plain = ctc.Decoder(labels, language=language)
+    decoder = pickle.loads(pickle.dumps(plain.with_options(hotwords=phrases)))
+    assert decoder.decode(emissions).text == text
+    assert plain.decode(emissions, hotwords=phrases).text == text
+    assert decoder.lattice(emissions).nbest(1)[0].text == text
+    stream = decoder.stream()
+    for frame in emissions:
+        assert text.startswith(stream.feed(frame[None]).stable)
+    assert stream.finish().text == text
+    for finder in plain, decoder:
+        hits = [x.text for x in finder.find(emissions, phrases)]
+        assert hits == re.findall(r"[X$]?\d+", text)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_find_gives_the_probability_that_a_number_stands_alone(seed):
+    draw = random.Random(seed)
+    words = ["two", "twenty", "hundred", "and", "cars"]
+    labels = ["", *(f"▁{x}" for x in words), *"abcdefghijklmnopqrstuvwxyz"]
+    frames = np.zeros((10, len(labels)))
+    frames[1::2, 0] = 1
+    for at in range(5):
+        choices = [1, draw.randrange(2, 6)] if at == 2 else draw.sample(range(2, 6), 3)
+        frames[2 * at, choices] = [draw.uniform(0.3, 1) for _ in choices]
+    frames /= frames.sum(axis=1, keepdims=True)
+    expected = 0
+    for path in itertools.product(*map(np.flatnonzero, frames[::2])):
+        said = [words[i - 1] for i in path]
+        is_inside = {said[1], said[3]} & {"twenty", "hundred"} or said[:2] == [
+            "hundred",
+            "and",
+        ]
+        if said[2] == "two" and not is_inside:
+            expected += frames[::2][range(5), path].prod()
+    hits = ctc.Decoder(labels, language="en").find(frames, {"2": 0}, threshold=0.001)
+    assert sum(x.confidence for x in hits) == pytest.approx(expected, abs=0.005)
+
+
+def test_the_report_counts_no_number_inside_a_longer_one():
+    texts = ["twenty two or two", "twenty two or"]
+    report = ctc.error_rates(texts[0], texts[1], fold_to=ENGLISH, hotwords=["2"])
+    assert ["0", "0", "1", "2"] in [
+        sorted(x.split()) for x in report.report().split("\n")
+    ]
 
 
 def test_digits_that_stand_for_sounds_stay():

@@ -48,6 +48,10 @@ def check(said, phrase, written, count):
         ("we're here", "RE", None),
         ("yes ma'am", "Ma", None),
         ("one o'clock", "Clock", None),
+        ("miss o'hara", "Hara", None),
+        ("miss O’Hara", "Hara", None),
+        ("yes ma'am", "Am", None),
+        ("jusqu'ici l'homme", "Ici", "jusqu'Ici l'homme"),
         ("don's hat", "Don", "Don's hat"),
         ("it is don’s", "Don", "it is Don’s"),
         ("don'll come", "Don", "Don'll come"),
@@ -88,6 +92,23 @@ def test_a_korean_name_is_favoured_before_a_particle(form):
         ctc.Decoder(labels, hotwords=["민수"]).decode(speak(steps, labels)).text
         == right
     )
+
+
+@pytest.mark.parametrize("boundary", ["auto", None])
+def test_a_mark_stays_on_its_letter(boundary):
+    words = ["เ", "มื่", "อ", "น้ำ", "a", "ที่"]
+    text = "".join(words)
+    for labels, steps in spellings(text, ""):
+        if boundary is None and "▁a" in labels:
+            continue
+        decoder = ctc.Decoder(labels, word_boundary=boundary)
+        emissions = speak(steps, labels)
+        best, stream = decoder.decode(emissions), decoder.stream()
+        assert [x.text for x in best.words] == words
+        final = [x for frame in emissions for x in stream.feed(frame[None]).new_words]
+        assert final + stream.flush().new_words == best.words
+        rivals = decoder.lattice(emissions).alternatives()
+        assert [x[0].text for x in rivals] == words
 
 
 def test_random_texts_against_a_regular_expression():

@@ -85,6 +85,8 @@ std::vector<ctc::Hotword> ChooseHotwords(Choices& choices) {
     as_written = choices.OneIn(4) && !ctc::CollapseSpaces(phrase).empty();
     for (int i = as_written ? choices.Below(3) : 0; i > 0; --i) {
       sounds_like.push_back(ChooseText(choices, 3, " "));
+      // Not a choice of its own, so that stored inputs keep their meaning.
+      if (i == 2) sounds_like.back().insert(0, ctc::kBondSign);
     }
   }
   return hotwords;

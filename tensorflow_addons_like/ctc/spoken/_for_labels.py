@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from tensorflow_addons_like.ctc import _folding, _native, _text
 from tensorflow_addons_like.ctc._hotword import HotwordRow
-from tensorflow_addons_like.ctc.spoken import _slots
+from tensorflow_addons_like.ctc.spoken import _bonds, _slots
 from tensorflow_addons_like.ctc.spoken._forms import Readings, SpokenForms
 
 # It bounds what a phrase with several numbers adds to a list of hotwords.
@@ -93,6 +93,7 @@ class ForLabels:
         self._may_rewrite = spec.pattern is None
         self._can_spell = functools.lru_cache(maxsize=1 << 16)(_spelling_test(spec))
         self.readings = functools.lru_cache(maxsize=1 << 16)(self._readings_anew)
+        self.bonds = functools.lru_cache(maxsize=1 << 12)(self._bonds_anew)
 
     def text(self, text: str) -> WrittenText:
         return WrittenText(text, self._read)
@@ -141,7 +142,35 @@ class ForLabels:
         said = map(text.said, _slots.likeliest(spelled, _MOST_READINGS))
         return tuple(x for x in dict.fromkeys(said) if x.strip() and x != phrase)
 
-    def with_alikes(self, row: HotwordRow) -> HotwordRow:
+    def _bonds_anew(self, phrase: str) -> tuple[str, ...]:
+        """The words with which one of its readings is part of a longer number."""
+        readings = self.readings(phrase) if _figures(phrase) else ()
+        bonds = _slots.distinct(
+            x for said in readings for x in _bonds.of(self._forms.numerals).around(said)
+        )
+        if "-" in self._characters:
+            bonds += tuple(x.replace(" ", "-") for x in bonds if " " in x)
+        return tuple(x for x in bonds if all(map(self._can_spell, x.split())))
+
+    def _with_bonds(
+        self, heard: list[HotwordRow], given: list[HotwordRow]
+    ) -> list[HotwordRow]:
+        """A bond holds for the whole list, so each is given once."""
+        texts = (x for row in given if not isinstance(row, str) for x in row[2] or ())
+        phrases = (row if isinstance(row, str) else row[0] for row in given)
+        numbers = filter(self.readings, itertools.chain(phrases, texts))
+        bonds = _slots.distinct(x for text in numbers for x in self.bonds(text))
+        for at, row in enumerate(heard if bonds else ()):
+            if not isinstance(row, str) and row[2]:
+                heard[at] = *row[:2], [*row[2], *(_bonds.SIGN + x for x in bonds)]
+                break
+        return heard
+
+    def phrases(self, rows: list[HotwordRow]) -> list[HotwordRow]:
+        """For `find`, which has one row for each."""
+        return self._with_bonds(list(map(self._with_alikes, rows)), rows)
+
+    def _with_alikes(self, row: HotwordRow) -> HotwordRow:
         """Adds a phrase's readings to what sounds like it."""
         phrase, weight, alikes = (row, None, None) if isinstance(row, str) else row
         said = list(self.readings(phrase))
@@ -160,11 +189,11 @@ class ForLabels:
             readings = self.readings(phrase)
             is_unspelled = bool(readings and _figures(phrase))
             if alikes or (self._may_rewrite and (is_unspelled or alikes is not None)):
-                heard.append(self.with_alikes(row))
+                heard.append(self._with_alikes(row))
             else:  # It comes out as the labels write it.
                 heard += [] if is_unspelled else [row]
                 heard += [(reading, weight, None) for reading in readings]
-        return heard
+        return self._with_bonds(heard, rows)
 
     def vocabulary(self, words: list[str], *, allows_numbers: bool) -> list[str]:
         admitted: list[str] = []

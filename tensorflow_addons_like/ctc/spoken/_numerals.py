@@ -74,7 +74,9 @@ class Numerals:
         forms = self.cardinals(int(digits)) if len(digits) <= _LONGEST_NUMBER else ()
         if not forms:
             return self.digit_by_digit(digits)
-        return [distinct((*forms, *self._hundreds(int(digits)), *self._pairs(digits)))]
+        return [
+            distinct((*forms, *self._hundreds(int(digits)), *self.in_pairs(digits)))
+        ]
 
     def bare(self, digits: str, *, is_code: bool = False) -> list[Slot]:
         """Digits that may be an amount, a year or a code."""
@@ -85,7 +87,7 @@ class Numerals:
         amounts = self.cardinals(number)
         if not self.is_english and 0 < number <= _LAST_BARE_ORDINAL:
             amounts += self.ordinals(number)
-        codes, pairs = self.as_codes(digits), self._pairs(digits)
+        codes, pairs = self.as_codes(digits), self.in_pairs(digits)
         if is_padded or is_code:
             forms = (*codes, *pairs, *amounts)
         elif 1100 <= number <= _LAST_BARE_ORDINAL:
@@ -125,7 +127,7 @@ class Numerals:
     def _repeated(self, run: str, zero: str) -> str:
         return joined((_REPEATS.get(len(run), ""), self._digits.get(run[0], zero)))
 
-    def _pairs(self, digits: str) -> Slot:
+    def in_pairs(self, digits: str) -> Slot:
         """323 as "three twenty three", and 2005 as "twenty oh five"."""
         if not self.is_english or len(digits) not in (3, 4) or digits.endswith("00"):
             return ()

@@ -15,6 +15,7 @@ from tensorflow_addons_like.ctc import _text
 from tensorflow_addons_like.ctc.spoken._slots import distinct
 
 _INVISIBLE = re.compile("[\xad\u200b-\u200d\u2060\ufeff‘]")
+_SEAMS = re.compile("[\xad\u200b]")
 _BREAKS = re.compile(r"[\s,‐-]+")
 # Their years are digit strings, by a kind of rule that the library cannot parse.
 _NO_YEAR_RULES = ("ak", "ja", "yue", "zh")
@@ -86,6 +87,11 @@ class NumberRules:
 
     def years(self, number: int) -> tuple[str, ...]:
         return self._forms(number, self._year_sets)
+
+    def in_parts(self, number: int) -> tuple[str, ...]:
+        """The plain form, with a break at each seam that the rules mark in a word."""
+        texts = (self._format(number, key) for key in self._cardinal_sets[:1])
+        return tuple(_plain(_SEAMS.sub(" ", text)) for text in texts if text)
 
     def hyphenated(self) -> frozenset[tuple[str, str]]:
         """The words that are written with a hyphen between them, as in "vingt-deux"."""

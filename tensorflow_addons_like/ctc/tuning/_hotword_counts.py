@@ -33,11 +33,14 @@ class Phrases:
         self.names: dict[Key, str] = {}
         self._phrases: dict[Key, Key] = {}  # By each way to say them.
         self._lengths: dict[str, set[int]] = {}  # By such a way's first unit.
+        self._bonds: set[Key] = set()  # No phrase begins or ends inside one.
         for row in rows:
             phrase = row if isinstance(row, str) else row[0]
             if own := key(phrase):
                 self.names.setdefault(own, phrase)
                 readings = spoken.readings(phrase) if spoken else ()
+                if spoken and readings:
+                    self._bonds.update(map(key, spoken.bonds(phrase)))
                 for units in filter(None, (own, *map(key, readings))):
                     self._phrases.setdefault(units, own)
                     self._lengths.setdefault(units[0], set()).add(len(units))
@@ -46,11 +49,19 @@ class Phrases:
         """Phrases may overlap each other, but none itself."""
         found: collections.Counter[Key] = collections.Counter()
         ends: dict[Key, int] = {}
+        inside = {
+            at
+            for length in set(map(len, self._bonds))
+            for start in range(len(text) - length + 1)
+            if text[start : start + length] in self._bonds
+            for at in range(start + 1, start + length)
+        }
         for start, unit in enumerate(text):
             for length in self._lengths.get(unit, ()):
                 units = text[start : start + length]
                 phrase = self._phrases.get(units)
-                if phrase and start >= ends.get(phrase, 0):
+                is_whole = start not in inside and start + len(units) not in inside
+                if phrase and is_whole and start >= ends.get(phrase, 0):
                     found[phrase] += 1
                     ends[phrase] = start + len(units)
         return found

@@ -214,6 +214,28 @@ TEST(Decoder, ABeamThatFillsFromOnePrefixHasHeartbeats) {
   EXPECT_GT(beats, 0);
 }
 
+TEST(Decoder, NoPhraseBeginsOrEndsInsideABond) {
+  const std::string said = "a b a a b b";
+  Logits logits(said.size(), 4, 0);
+  logits.values.assign(logits.values.size(), -50);
+  for (size_t i = 0; i < said.size(); ++i) {
+    logits.values[4 * i + std::string("_ ab").find(said[i])] = 0;
+  }
+  DecoderSpec spec = SpecOf({"", " ", "a", "b"});
+  spec.hotwords = {{"1", 1, true, {"a", Concat(kBondSign, "a b")}},
+                   {"2", 1, true, {"b"}}};
+  const Decoder decoder(spec);
+  const auto hotwords = decoder.CompileForFinding(spec.hotwords);
+  EXPECT_EQ(decoder.Decode(logits.View()).text, "a b 1 a b 2");
+  const std::vector<Hit> hits =
+      PhraseFinder(spec.hotwords, hotwords->keys())
+          .Find(decoder.DecodeLattice(logits.View(), hotwords.get()).second,
+                0.5);
+  ASSERT_EQ(hits.size(), 2u);
+  EXPECT_EQ(hits[0].start, 4);
+  EXPECT_EQ(hits[1].start, 10);
+}
+
 TEST(Decoder, TheBonusIsForTheLabelsThatComeOut) {
   // One text has many spellings here, of different numbers of labels.
   DecoderSpec spec = SpecOf({"", "a", "aa", "b", "ab"});

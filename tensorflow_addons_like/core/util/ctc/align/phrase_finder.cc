@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -12,6 +13,12 @@ namespace {
 
 // An arc with less than this share of the threshold is not read.
 constexpr double kNegligible = 1e-4;
+
+// Less than this share is what is left of a subtraction.
+constexpr double kRounding = 1e-9;
+constexpr int32_t kNoPhrase = -1;
+// Before a bond's key. No phrase's key begins with it, nor is it read there.
+constexpr char kBond = ' ';
 
 // The spelling as results show it.
 std::string WithJoiner(const HotwordKeys& keys, std::string_view spelling) {
@@ -31,26 +38,30 @@ PhraseFinder::PhraseFinder(const std::vector<Hotword>& phrases,
     : keys_(keys) {
   std::vector<std::pair<std::string, int32_t>> entries;
   for (size_t i = 0; i < phrases.size(); ++i) {
-    const auto add = [&](const std::string& phrase) {
+    const auto add = [&](const std::string& phrase, bool is_bond) {
+      const auto add_key = [&](const std::string& loose) {
+        const std::string key = CollapseSpaces(loose) + ' ';
+        if (key != " ") entries.emplace_back(is_bond ? kBond + key : key, i);
+      };
       // Results may have words that no labels spell, as under a lexicon.
-      entries.emplace_back(CollapseSpaces(keys.OfText(phrase)), i);
+      add_key(keys.OfText(phrase));
       for (const std::string& spelling : SpellPhrase(keys.cased(), phrase)) {
-        entries.emplace_back(CollapseSpaces(keys.OfSpelling(spelling)), i);
+        add_key(keys.OfSpelling(spelling));
         if (keys.labels().joiner().empty()) continue;
-        entries.emplace_back(
-            CollapseSpaces(keys.OfText(WithJoiner(keys, spelling))), i);
+        add_key(keys.OfText(WithJoiner(keys, spelling)));
       }
     };
-    add(phrases[i].phrase);
-    for (const std::string& alike : phrases[i].sounds_like) add(alike);
+    add(phrases[i].phrase, false);
+    for (const std::string& alike : phrases[i].sounds_like) {
+      const std::optional<std::string> bond = BondOf(alike);
+      add(bond.value_or(alike), bond.has_value());
+    }
   }
-  for (auto& entry : entries) entry.first += ' ';
   std::sort(entries.begin(), entries.end());
   entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
   std::vector<std::string_view> distinct;
   std::vector<Phrases> ranges;
   for (const auto& [key, phrase] : entries) {
-    if (key == " ") continue;
     if (distinct.empty() || distinct.back() != key) {
       distinct.push_back(key);
       ranges.push_back({static_cast<int32_t>(phrases_.size()), 0});
@@ -60,29 +71,93 @@ PhraseFinder::PhraseFinder(const std::vector<Hotword>& phrases,
   }
   const std::vector<Trie::Node> ends = trie_.Build(distinct);
   for (size_t i = 0; i < ends.size(); ++i) trie_[ends[i]] = ranges[i];
+  first_of_bonds_ = trie_.Child(Trie::kRoot, kBond);
+}
+
+// Begins a phrase and a bond on all the paths, which have `probability`.
+void PhraseFinder::BeginAtEdge(int32_t start, double probability,
+                               Matches& matches) const {
+  double unbonded = probability;
+  for (size_t i = 0, count = matches.size(); i < count; ++i) {
+    if (matches[i].start != kNoPhrase) continue;
+    unbonded -= matches[i].probability;
+    matches.push_back(
+        {Trie::kRoot, start, matches[i].probability, {}, matches[i].bonds});
+  }
+  const bool has_bonds = first_of_bonds_ != Trie::kRoot;
+  if (unbonded > kRounding * probability) {
+    matches.push_back({Trie::kRoot, start, unbonded});
+    if (has_bonds) matches.push_back({Trie::kRoot, kNoPhrase, unbonded});
+  }
+  for (Match& match : matches) {
+    if (has_bonds && match.end < 0) match.bonds.push_back(first_of_bonds_);
+  }
+}
+
+// Keeps those that go on with `byte`. Returns whether it completes any.
+bool PhraseFinder::AdvanceBonds(char byte, Nodes& bonds) const {
+  bool is_complete = false;
+  size_t kept = 0;
+  for (const Trie::Node before : bonds) {
+    const Trie::Node node = trie_.Child(before, byte);
+    if (node == Trie::kRoot) continue;
+    bonds[kept++] = node;
+    is_complete |= trie_[node].end > 0;
+  }
+  bonds.resize(kept);
+  return is_complete;
+}
+
+// Returns whether the match is still open.
+bool PhraseFinder::Advance(char byte, Match& match) const {
+  AdvanceBonds(byte, match.bonds);
+  if (match.start == kNoPhrase) return !match.bonds.empty();
+  if (AdvanceBonds(byte, match.bonds_across)) return false;
+  if (match.end >= 0) return true;
+  match.node = trie_.Child(match.node, byte);
+  return match.node != Trie::kRoot;
 }
 
 // Carries `matches` over the word, and begins new ones, with `probability`.
-void PhraseFinder::Read(const Word& word, double probability,
-                        std::vector<Match>& matches,
+void PhraseFinder::Read(const Word& word, double probability, Matches& matches,
                         std::vector<Hit>& hits) const {
   bool after_space = true;
+  Matches whole;
   for (const char byte : keys_.OfText(word.text) + ' ') {
     if (std::exchange(after_space, byte == ' ')) {
       if (byte == ' ') continue;
-      matches.push_back({Trie::kRoot, word.start, probability});
+      BeginAtEdge(word.start, probability, matches);
     }
     size_t kept = 0;
-    for (Match match : matches) {
-      match.node = trie_.Child(match.node, byte);
-      if (match.node == Trie::kRoot) continue;
-      matches[kept++] = match;
-      for (int32_t i = trie_[match.node].begin; i < trie_[match.node].end;
-           ++i) {
-        hits.push_back({phrases_[i], match.start, word.end, match.probability});
+    for (Match& match : matches) {
+      if (!Advance(byte, match)) continue;
+      if (match.end >= 0 && match.bonds_across.empty()) {
+        Note(match, hits);
+        continue;
       }
+      if (match.end < 0 && trie_[match.node].end > 0) {
+        Match& copy = whole.emplace_back(match);
+        copy.end = word.end;
+        for (const Trie::Node bond : std::exchange(copy.bonds, {})) {
+          copy.bonds_across.push_back(bond);
+        }
+      }
+      std::swap(matches[kept++], match);
     }
     matches.resize(kept);
+    for (Match& match : std::exchange(whole, {})) {
+      if (match.bonds_across.empty()) {
+        Note(match, hits);
+      } else {
+        matches.push_back(std::move(match));
+      }
+    }
+  }
+}
+
+void PhraseFinder::Note(const Match& match, std::vector<Hit>& hits) const {
+  for (int32_t i = trie_[match.node].begin; i < trie_[match.node].end; ++i) {
+    hits.push_back({phrases_[i], match.start, match.end, match.probability});
   }
 }
 
@@ -92,8 +167,8 @@ std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
   Pacer pacer(heartbeat, 1 << 12);
   std::vector<double> through(lattice.nodes);
   through[0] = 1;
-  std::vector<std::vector<Match>> arriving(lattice.nodes);
-  std::vector<Match> matches;
+  std::vector<Matches> arriving(lattice.nodes);
+  Matches matches;
   std::vector<Hit> hits;
   for (const Lattice::Arc& arc : lattice.arcs) {
     pacer.Advance(1);
@@ -105,11 +180,13 @@ std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
     const Lattice::Said said =
         lattice.Read(arc, keys_.labels(), Respeller(keys_, {}));
     for (const Word& word : said.words) Read(word, probability, matches, hits);
-    std::vector<Match>& onward = arriving[arc.target];
+    Matches& onward = arriving[arc.target];
     for (const Match& match : matches) {
       const auto same =
           std::find_if(onward.begin(), onward.end(), [&](const Match& other) {
-            return other.node == match.node && other.start == match.start;
+            return other.node == match.node && other.start == match.start &&
+                   other.end == match.end && other.bonds == match.bonds &&
+                   other.bonds_across == match.bonds_across;
           });
       if (same == onward.end()) {
         onward.push_back(match);
@@ -117,6 +194,9 @@ std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
         same->probability += match.probability;
       }
     }
+  }
+  for (const Match& match : arriving.back()) {
+    if (match.end >= 0) Note(match, hits);
   }
   return SumHits(std::move(hits), threshold);
 }

@@ -31,18 +31,31 @@ class PhraseFinder {
     int32_t end = 0;
   };
   using Trie = ByteTrie<Phrases>;
+  using Nodes = std::vector<Trie::Node>;
   // The beginning of a phrase, on some of the paths.
   struct Match {
     Trie::Node node;
     int32_t start;
     double probability;
+    // Bonds that are partly spelled. If one of those across an edge of the
+    // phrase is completed, the phrase is no hit.
+    Nodes bonds = {}, bonds_across = {};
+    int32_t end = -1;  // Of a whole phrase, which only waits for those.
   };
+  // What some paths have come to. A match that starts at -1 has no phrase. It
+  // stands for those of the paths that end inside a possible bond.
+  using Matches = std::vector<Match>;
 
-  void Read(const Word& word, double probability, std::vector<Match>& matches,
+  void BeginAtEdge(int32_t start, double probability, Matches& matches) const;
+  bool AdvanceBonds(char byte, Nodes& bonds) const;
+  bool Advance(char byte, Match& match) const;
+  void Read(const Word& word, double probability, Matches& matches,
             std::vector<Hit>& hits) const;
+  void Note(const Match& match, std::vector<Hit>& hits) const;
 
   const HotwordKeys& keys_;
   Trie trie_;
+  Trie::Node first_of_bonds_;  // The root, if there are none.
   std::vector<int32_t> phrases_;
 };
 

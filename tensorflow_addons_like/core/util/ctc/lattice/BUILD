@@ -28,6 +28,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/search:prefix_search",
         "//tensorflow_addons_like/core/util/ctc/text:discards",
         "//tensorflow_addons_like/core/util/ctc/text:labels",
+        "//tensorflow_addons_like/core/util/ctc/text:segment",
         "//tensorflow_addons_like/core/util/ctc/text:transcript",
     ],
 )

@@ -7,6 +7,7 @@
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/words.h"
 
 namespace tfal::ctc {
 
@@ -23,9 +24,20 @@ inline bool StartsUnspaced(std::string_view text) {
 
 inline bool IsContinuation(char byte) { return (byte & 0xc0) == 0x80; }
 
+// Whether `text`, which is not empty, may start with a mark of a script such as
+// Thai. A byte piece can stop too early to tell.
+inline bool MayStartWithMark(std::string_view text) {
+  const uint8_t lead = text[0];
+  if (lead != 0xe0 && lead != 0xe1) return false;  // U+0800 to U+1FFF.
+  const Character first = TakeCharacter(text);
+  return first.cut_short ||
+         (StandsWithMarks(first.code) && ContinuesLetter(first.code));
+}
+
 inline bool BeginsArc(const Labels& labels, Tail tail,
                       std::string_view spelling) {
   if (tail == Tail::kNothing || spelling.empty()) return false;
+  if (tail == Tail::kWholeWord && MayStartWithMark(spelling)) return false;
   if (!labels.has_boundary()) return !IsContinuation(spelling[0]);
   if (spelling[0] == ' ') return spelling.size() > 1;
   return tail != Tail::kOpenWord || StartsUnspaced(spelling);

@@ -91,6 +91,7 @@ cc_library(
     hdrs = ["transcript.h"],
     deps = [
         ":labels",
+        ":segment",
         "//tensorflow_addons_like/core/util/base:unicode",
     ],
 )

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
+#include "tensorflow_addons_like/core/util/ctc/text/segment/words.h"
 
 namespace tfal::ctc {
 namespace {
@@ -71,7 +72,15 @@ void WordSplitter::Write(std::string_view bytes, const Token& token,
 
 void WordSplitter::EndLabel(std::vector<Word>& words) {
   const bool is_a_word = !labels_.has_boundary() || labels_.are_words();
-  if (is_a_word && pending_.empty()) CloseWord(words);
+  if (is_a_word && pending_.empty() && !AwaitsMarks()) CloseWord(words);
+}
+
+// Whether the open word is one letter, to which only marks may be added.
+bool WordSplitter::AwaitsMarks() const {
+  if (word_begin_ == word_end_ || labels_.are_words()) return false;
+  std::string_view word = std::string_view(draft_).substr(word_begin_);
+  return static_cast<uint8_t>(word[0]) >= 0x80 && labels_.joiner().empty() &&
+         StandsWithMarks(TakeCharacter(word).code);
 }
 
 // Moves the pending characters into words. The last may wait for more bytes.
@@ -83,7 +92,9 @@ void WordSplitter::TakeCharacters(bool all, std::vector<Word>& words) {
     if (character.cut_short && !all) return;
     const bool alone = character.bytes.size() > 1 &&
                        IsUnspaced(character.code) && !labels_.are_words();
-    if (alone) CloseWord(words);
+    if (AwaitsMarks() ? !ContinuesLetter(character.code) : alone) {
+      CloseWord(words);
+    }
     if (word_begin_ == word_end_) {
       word_begin_ = begin;
       start_ = end_ = pending_[0].start;
@@ -97,7 +108,7 @@ void WordSplitter::TakeCharacters(bool all, std::vector<Word>& words) {
       }
     }
     pending_.erase(pending_.begin(), last);
-    if (alone) CloseWord(words);
+    if (alone && !AwaitsMarks()) CloseWord(words);
   }
 }
 
@@ -120,7 +131,8 @@ void WordSplitter::EndWord(std::vector<Word>& words) {
 void WordSplitter::EndAtPause(bool may_space, std::vector<Word>& words) {
   TakeCharacters(true, words);
   // Any other character has left its word open.
-  const bool after_unspaced = word_begin_ == word_end_ && !labels_.are_words();
+  const bool after_unspaced =
+      AwaitsMarks() || (word_begin_ == word_end_ && !labels_.are_words());
   CloseWord(words);
   if (may_space && !after_unspaced) EndWord(words);
 }

@@ -76,7 +76,7 @@ std::string FinishDraft(const Labels& labels, std::string draft);
 
 // Turns tokens into words, one token at a time. A word ends at a break or,
 // without a boundary, with its label. Each character of a script without spaces
-// is a word.
+// is a word, with its marks.
 class WordSplitter {
  public:
   // `labels` must outlive the splitter, which goes on from `draft`.
@@ -103,6 +103,7 @@ class WordSplitter {
 
  private:
   void TakeCharacters(bool all, std::vector<Word>& words);
+  bool AwaitsMarks() const;
   void CloseWord(std::vector<Word>& words);
 
   const Labels& labels_;

@@ -66,7 +66,7 @@ void Respeller::EndWord(WordSplitter& out, std::vector<Word>& words) {
 
 void Respeller::Flush(WordSplitter& out, std::vector<Word>& words) {
   Decide(/*at_end=*/true);
-  in_word_ = false;
+  ending_ = HotwordKeys::kEdge;
   Release(true, out, words);
   after_edge_ = true;
 }
@@ -90,7 +90,7 @@ void Respeller::Hold(Byte byte) {
 void Respeller::Decide(bool at_end) {
   std::string_view rest = undecided_;
   while (!rest.empty()) {
-    std::optional<std::string> key = keys_->TakeKey(rest, in_word_, at_end);
+    std::optional<std::string> key = keys_->TakeKey(rest, ending_, at_end);
     if (!key) break;
     Byte& last = held_[held_.size() - rest.size() - 1];
     last.key = *std::move(key);
@@ -99,27 +99,76 @@ void Respeller::Decide(bool at_end) {
   undecided_.erase(0, undecided_.size() - rest.size());
 }
 
-// The longest that begins with the first held character.
-Respeller::Match Respeller::FindMatch(const WrittenForms& forms,
-                                      bool at_end) const {
+// Whether a phrase may begin with the character whose key held byte `at` has.
+bool Respeller::MayBeginAt(size_t at) const {
+  const std::string& key = held_[at].key;
+  if (key.find_first_not_of(' ') == key.npos) return false;
+  while (at > 0 && held_[at - 1].key.empty()) --at;
+  return key[0] == ' ' ||
+         (at == 0 ? after_edge_ : held_[at - 1].key.back() == ' ');
+}
+
+// Follows the held bytes from `first` on, down from `node`. For each key that
+// they spell, shortest first, it calls `on_match` with the byte at which that
+// ends and its text. Returns whether later bytes may spell another.
+template <typename OnMatch>
+bool Respeller::Walk(const WrittenForms& forms, WrittenForms::Trie::Node node,
+                     size_t first, bool at_end, OnMatch on_match) const {
   using Trie = WrittenForms::Trie;
-  Match match;
-  Trie::Node node = forms.trie().Child(Trie::kRoot, ' ');
+  node = forms.trie().Child(node, ' ');
+  if (node == Trie::kRoot) return false;
   bool after_space = true;
-  size_t size = 0;  // Up to the last character that is no space.
-  for (size_t i = 0; i < held_.size() + at_end; ++i) {
+  size_t end = first;  // After the last character that is no space.
+  for (size_t i = first; i < held_.size() + at_end; ++i) {
     for (const char byte :
          i < held_.size() ? held_[i].key : std::string_view(" ")) {
       if (std::exchange(after_space, byte == ' ') && byte == ' ') continue;
       node = forms.trie().Child(node, byte);
-      if (node == Trie::kRoot) return match;
-      if (byte != ' ') size = i + 1;
+      if (node == Trie::kRoot) return false;
+      if (byte != ' ') end = i + 1;
       const WrittenForms::Node& reached = forms.trie()[node];
-      if (reached.text >= 0) match = {size, &forms.text(reached.text), false};
-      if (reached.is_leaf) return match;
+      if (reached.text >= 0) on_match(end, forms.text(reached.text));
+      if (reached.is_leaf) return false;
     }
   }
-  match.may_grow = !at_end;
+  return !at_end;
+}
+
+// The longest that begins at held byte `first`. Its size counts from byte 0.
+Respeller::Match Respeller::FindBond(size_t first, bool at_end) const {
+  using Trie = WrittenForms::Trie;
+  Match bond;
+  for (const WrittenForms* forms : forms_) {
+    const Trie::Node top =
+        forms->trie().Child(Trie::kRoot, WrittenForms::kBond);
+    if (top == Trie::kRoot) continue;
+    bond.may_grow |=
+        Walk(*forms, top, first, at_end, [&](size_t end, const std::string&) {
+          bond.size = std::max(bond.size, end);
+        });
+  }
+  return bond;
+}
+
+// The longest that begins with the first held character, and cuts no bond.
+Respeller::Match Respeller::FindMatch(const WrittenForms& forms,
+                                      bool at_end) const {
+  Match match;
+  size_t seen = 0, bonded = 0;  // The bonds that begin before `seen` end here.
+  const auto take = [&](size_t end, const std::string& text) {
+    for (; seen < end; ++seen) {
+      if (!MayBeginAt(seen)) continue;
+      const Match bond = FindBond(seen, at_end);
+      bonded = std::max(bonded, bond.size);
+      match.may_grow |= bond.may_grow;
+    }
+    if (bonded > end) return;
+    match.size = end;
+    match.text = &text;
+  };
+  if (Walk(forms, WrittenForms::Trie::kRoot, 0, at_end, take)) {
+    match.may_grow = true;
+  }
   return match;
 }
 
@@ -128,15 +177,16 @@ void Respeller::Release(bool at_end, WordSplitter& out,
   while (held_.size() > undecided_.size()) {
     size_t size = 1;  // The first character's bytes.
     while (size < held_.size() && held_[size - 1].key.empty()) ++size;
-    const std::string& key = held_[size - 1].key;
     Match best;
-    if (key.find_first_not_of(' ') != key.npos &&
-        (after_edge_ || key[0] == ' ')) {
-      for (const WrittenForms* forms : forms_) {
-        const Match match = FindMatch(*forms, at_end);
+    if (MayBeginAt(size - 1)) {
+      const Match bond = FindBond(0, at_end);
+      if (bond.may_grow) return;
+      for (size_t i = 0; i < forms_.size() && bonded_ == 0; ++i) {
+        const Match match = FindMatch(*forms_[i], at_end);
         if (match.may_grow) return;
         if (match.size > best.size) best = match;
       }
+      bonded_ = std::max(bonded_, bond.size);
     }
     if (best.size > 0) {
       size = best.size;
@@ -151,6 +201,7 @@ void Respeller::Release(bool at_end, WordSplitter& out,
     const std::string& last = held_[size - 1].key;
     after_edge_ = !last.empty() && last.back() == ' ';
     held_.erase(held_.begin(), held_.begin() + size);
+    bonded_ -= std::min(bonded_, size);
   }
 }
 

@@ -16,6 +16,8 @@ namespace tfal::ctc {
 // What to write for each key. Immutable.
 class WrittenForms {
  public:
+  // Before a key, it makes that one a bond's. See hotwords.h.
+  static constexpr char kBond = '&';
   struct Entry {
     std::string key;  // From HotwordKeys::OfSpelling.
     std::string text;
@@ -40,7 +42,7 @@ class WrittenForms {
 
 // Stands between tokens and a WordSplitter, and holds back the characters that
 // may yet turn out to be a hotword. The match that begins first wins, and then
-// the longest. It is cheap to copy.
+// the longest. None begins or ends inside a bond. It is cheap to copy.
 class Respeller {
  public:
   Respeller() = default;  // It changes nothing.
@@ -77,6 +79,11 @@ class Respeller {
 
   void Hold(Byte byte);
   void Decide(bool at_end);
+  bool MayBeginAt(size_t at) const;
+  template <typename OnMatch>
+  bool Walk(const WrittenForms& forms, WrittenForms::Trie::Node node,
+            size_t first, bool at_end, OnMatch on_match) const;
+  Match FindBond(size_t first, bool at_end) const;
   Match FindMatch(const WrittenForms& forms, bool at_end) const;
   void Release(bool at_end, WordSplitter& out, std::vector<Word>& words);
   void WriteMatch(const Match& match, WordSplitter& out,
@@ -85,8 +92,9 @@ class Respeller {
   const HotwordKeys* keys_ = nullptr;
   std::vector<const WrittenForms*> forms_;
   std::vector<Byte> held_;
-  std::string undecided_;   // The last held bytes, until their keys are known.
-  bool in_word_ = false;    // Before those.
+  std::string undecided_;  // The last held bytes, until their keys are known.
+  HotwordKeys::Ending ending_ = HotwordKeys::kEdge;  // Before those.
+  size_t bonded_ = 0;  // The first held bytes, of a bond that began earlier.
   bool after_edge_ = true;  // Whether the released keys end in a space.
 };
 

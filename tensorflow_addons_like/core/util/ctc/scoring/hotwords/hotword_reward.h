@@ -93,7 +93,7 @@ class HotwordReward : public ScorerPart {
     return Advance(keys_->Read(label, state.pending), state);
   }
   double ReadBreak(State& state) const {
-    if (state.pending > 1)
+    if (state.pending >= HotwordKeys::kEndings)
       return Advance(keys_->ReadBreak(state.pending), state);
     state.pending = 0;
     return Advance(" ", state);

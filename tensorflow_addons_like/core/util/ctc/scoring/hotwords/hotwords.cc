@@ -136,6 +136,7 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
       if (const auto* known = AlikesOf(folded)) alikes = *known;
       for (const std::string& alike : alikes) add(alike);
       for (const std::string& alike : hotword.sounds_like) {
+        if (BondOf(alike)) continue;
         if (std::find(alikes.begin(), alikes.end(), alike) == alikes.end())
           alikes.push_back(alike);
       }
@@ -146,7 +147,14 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
     spelled |= add(hotword.phrase);
     const std::string* lost = spelled ? nullptr : &hotword.phrase;
     for (const std::string& alike : hotword.sounds_like) {
-      if (!add(alike)) lost = &alike;
+      if (const std::optional<std::string> bond = BondOf(alike)) {
+        for (const std::string& spelling : SpellPhrase(keys_->cased(), *bond)) {
+          forms.push_back(
+              {WrittenForms::kBond + keys_->OfSpelling(spelling), ""});
+        }
+      } else if (!add(alike)) {
+        lost = &alike;
+      }
     }
     if (lost != nullptr && unspelled++ == 0) first_unspelled = lost;
   }

@@ -29,6 +29,18 @@ struct Hotword {
   }
 };
 
+// A sound-alike that begins with this noncharacter, U+FDD0, is a bond: words
+// that belong together, as "twenty two" does. No phrase is written or found if
+// it begins or ends inside one. It earns its weight all the same, or the search
+// would garble the bond's other word to get it.
+inline constexpr std::string_view kBondSign = "\xef\xb7\x90";
+
+// A bond's words, or nothing for any other sound-alike.
+inline std::optional<std::string> BondOf(std::string_view alike) {
+  if (alike.substr(0, kBondSign.size()) != kBondSign) return std::nullopt;
+  return std::string(alike.substr(kBondSign.size()));
+}
+
 // Finds every occurrence of a set of phrases as the text grows, by Aho and
 // Corasick's automaton. Sets stack: an item's on a call's on a decoder's.
 class Hotwords {

@@ -165,6 +165,7 @@ std::shared_ptr<const Hotwords> PayRareWords(
     std::vector<std::string> texts = hotword.sounds_like;
     texts.push_back(hotword.phrase);
     for (const std::string& text : texts) {
+      if (BondOf(text)) continue;
       for (const std::string& spelling : SpellPhrase(keys->cased(), text)) {
         for (std::string& word : WordsIn(spelling, keys->labels())) {
           if (word != spelling) inner_words.insert(word);

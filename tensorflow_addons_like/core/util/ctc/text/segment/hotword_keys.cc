@@ -12,6 +12,8 @@ namespace {
 // After a space, it keeps a phrase from beginning there.
 constexpr std::string_view kEndOnly = " \x01";
 
+constexpr std::u32string_view kVowels = U"aeioy";
+
 // The first syllables of Korean's particles, of its copula, and of the titles
 // and the plural that are written onto a name.
 constexpr std::u32string_view kParticleStarts =
@@ -34,7 +36,8 @@ bool IsPartOfWord(char32_t code) {
 // The key of an apostrophe that follows a letter, from the text after it.
 // Nothing if that is too short to tell.
 std::optional<std::string> KeyOfApostrophe(std::string_view after, bool at_end,
-                                           bool takes_any_suffix) {
+                                           bool takes_any_suffix,
+                                           bool may_elide) {
   constexpr std::u32string_view kClitics[] = {U"s",  U"d",  U"m",
                                               U"ll", U"re", U"ve"};
   // French and Italian elide a vowel before these.
@@ -55,7 +58,7 @@ std::optional<std::string> KeyOfApostrophe(std::string_view after, bool at_end,
     return " '";
   }
   const bool is_elision =
-      kAfterElision.find(Nfd(suffix)[0]) != kAfterElision.npos;
+      may_elide && kAfterElision.find(Nfd(suffix)[0]) != kAfterElision.npos;
   return std::string(takes_any_suffix && suffix != U"t" ? " '" : "'") +
          (is_elision ? " " : "");
 }
@@ -65,7 +68,7 @@ std::optional<std::string> KeyOfApostrophe(std::string_view after, bool at_end,
 HotwordKeys::HotwordKeys(const Labels& labels)
     : cased_(labels, /*fold_case=*/false), folded_(labels, /*fold_case=*/true) {
   for (int label = 0; label < labels.size(); ++label) {
-    for (Pending pending : {0, 1}) {
+    for (Pending pending : {kEdge, kLetter, kVowel}) {
       std::string key = Read(label, pending);
       steps_.push_back({std::move(key), pending});
     }
@@ -73,7 +76,7 @@ HotwordKeys::HotwordKeys(const Labels& labels)
 }
 
 std::optional<std::string> HotwordKeys::TakeKey(std::string_view& text,
-                                                bool& in_word,
+                                                Ending& ending,
                                                 bool at_end) const {
   std::string_view rest = text;
   const auto [code, bytes, cut_short] = TakeCharacter(rest);
@@ -83,7 +86,7 @@ std::optional<std::string> HotwordKeys::TakeKey(std::string_view& text,
   if (std::string_view parts = *key; TakeCharacter(parts).bytes != *key) {
     // The labels can also write this character in parts.
     std::string keys;
-    for (parts = *key; !parts.empty();) keys += *TakeKey(parts, in_word, true);
+    for (parts = *key; !parts.empty();) keys += *TakeKey(parts, ending, true);
     text = rest;
     return keys;
   }
@@ -94,36 +97,41 @@ std::optional<std::string> HotwordKeys::TakeKey(std::string_view& text,
       (bytes.size() > 1 && IsUnspaced(code));
   if (kind == CharacterKind::kSpace) {
     key = " ";
-  } else if (in_word && key == "'") {
+  } else if (ending != kEdge && key == "'") {
     // Turkish writes all of a name's suffixes after one.
-    key = KeyOfApostrophe(rest, at_end, folded_.alphabet().has_turkic_i());
+    key = KeyOfApostrophe(rest, at_end, folded_.alphabet().has_turkic_i(),
+                          ending != kVowel);
     if (!key) return key;
   } else if (apart) {
     key = ' ' + *key + ' ';
-  } else if (in_word && MayBeginParticle(DecodeUtf8(*key)[0])) {
+  } else if (ending != kEdge && MayBeginParticle(DecodeUtf8(*key)[0])) {
     key->insert(0, kEndOnly);
   }
-  in_word = labels().has_boundary() && !apart && kind != CharacterKind::kSpace;
+  if (!labels().has_boundary() || apart || kind == CharacterKind::kSpace) {
+    ending = kEdge;
+  } else {
+    ending = kVowels.find(ToLower(code)) == kVowels.npos ? kLetter : kVowel;
+  }
   text = rest;
   return key;
 }
 
 std::string HotwordKeys::OfText(std::string_view text) const {
   std::string key;
-  for (bool in_word = false; !text.empty();) {
-    key += *TakeKey(text, in_word, /*at_end=*/true);
+  for (Ending ending = kEdge; !text.empty();) {
+    key += *TakeKey(text, ending, /*at_end=*/true);
   }
   return key;
 }
 
 std::string HotwordKeys::ReadText(std::string_view text,
                                   Pending& pending) const {
-  bool in_word = pending & 1;
+  auto ending = static_cast<Ending>(pending & 0xff);
   std::string all, key;
   while (pending >>= 8) all.push_back(static_cast<char>(pending));
   std::string_view rest = all += text;
   while (!rest.empty()) {
-    const auto more = TakeKey(rest, in_word, /*at_end=*/false);
+    const auto more = TakeKey(rest, ending, /*at_end=*/false);
     if (!more) break;
     key += *more;
   }
@@ -132,7 +140,7 @@ std::string HotwordKeys::ReadText(std::string_view text,
   for (auto byte = held.rbegin(); byte != held.rend(); ++byte) {
     pending = (pending | static_cast<uint8_t>(*byte)) << 8;
   }
-  pending |= in_word;
+  pending |= ending;
   return key;
 }
 

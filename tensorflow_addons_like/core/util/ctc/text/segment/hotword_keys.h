@@ -20,12 +20,14 @@ namespace tfal::ctc {
 // Several spaces count as one.
 //
 // An apostrophe in a word is read with what follows it. "Kara's" is " kara 's
-// ", and "l'Oise" is " l' oise ", but "don't" stays whole. A phrase may also
-// end before a Korean particle, though none may begin there.
+// ", and "l'Oise" is " l' oise ", but "don't" and "o'hara" stay whole. A
+// phrase may also end before a Korean particle, though none may begin there.
 class HotwordKeys {
  public:
-  // What the labels so far leave open: whether they end in a letter, in the
-  // lowest byte, and above it the bytes whose key depends on later ones.
+  // What a text ends in. No elided word ends in a vowel, but for "qu'".
+  enum Ending : uint8_t { kEdge, kLetter, kVowel, kEndings };
+  // What the labels so far leave open: their Ending, in the lowest byte, and
+  // above it the bytes whose key depends on later ones.
   using Pending = uint64_t;
   struct Step {
     std::string key;
@@ -41,7 +43,7 @@ class HotwordKeys {
 
   // Null if bytes are pending, which needs Read.
   const Step* Find(int label, Pending pending) const {
-    return pending <= 1 ? &steps_[2 * label + pending] : nullptr;
+    return pending < kEndings ? &steps_[kEndings * label + pending] : nullptr;
   }
   // The key of as much as the label decides.
   std::string Read(int label, Pending& pending) const;
@@ -51,7 +53,7 @@ class HotwordKeys {
   }
   // Takes the first character off `text`, and returns its key. If later text
   // must tell, and this is not `at_end`, it returns nothing and takes nothing.
-  std::optional<std::string> TakeKey(std::string_view& text, bool& in_word,
+  std::optional<std::string> TakeKey(std::string_view& text, Ending& ending,
                                      bool at_end) const;
   // Of whole characters that labels wrote.
   std::string OfText(std::string_view text) const;
@@ -67,7 +69,7 @@ class HotwordKeys {
 
   Keys cased_;
   Keys folded_;
-  std::vector<Step> steps_;  // Two for each label.
+  std::vector<Step> steps_;  // For each label, one after each Ending.
 };
 
 }  // namespace tfal::ctc

@@ -24,6 +24,10 @@ bool ContinuesLetter(char32_t code) {
          kTrailing.find(code) != Text::npos;
 }
 
+bool StandsWithMarks(char32_t code) {
+  return code < 0x2000 && IsUnspaced(code);
+}
+
 bool IsSpoken(std::string_view word) {
   const std::u32string codes = DecodeUtf8(word);
   return std::any_of(codes.begin(), codes.end(), [](char32_t code) {

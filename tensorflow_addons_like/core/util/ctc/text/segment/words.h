@@ -13,6 +13,9 @@ using Text = std::u32string_view;
 bool IsLetter(char32_t code);
 // Whether it belongs to the letter before it, as a tone mark does.
 bool ContinuesLetter(char32_t code);
+// Whether it is of a script without spaces that writes marks on its letters:
+// from Thai to New Tai Lue.
+bool StandsWithMarks(char32_t code);
 // False for punctuation that stands alone.
 bool IsSpoken(std::string_view word);
 
