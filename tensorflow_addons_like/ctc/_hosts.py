@@ -1,10 +1,15 @@
 """What the hosts share when they take a decoder."""
 
+import threading
 from typing import Any
 
-from tensorflow_addons_like.ctc import _checks, _hotword
+from tensorflow_addons_like.ctc import _checks, _hotword, _native
 from tensorflow_addons_like.ctc._decoder import Decoder
 from tensorflow_addons_like.ctc._hotword import Hotword
+from tensorflow_addons_like.ctc.spoken import _for_labels
+
+# Making a Reader copies a decoder's file, so a server's threads must not all do it.
+READER_LOCK = threading.Lock()
 
 
 def file_contents(decoder: Decoder) -> bytes:
@@ -33,3 +38,45 @@ def spelled_out(hotword: Any) -> Any:
         raise ValueError("a hotword's written form is empty")
     fields = [phrase, "" if weight is None else repr(weight), *(alikes or [""])]
     return "\t".join(field.replace("\t", " ") for field in fields)
+
+
+def _row_of(text: str) -> Any:
+    """A host's string as a row. Its weight stays text, for the core to check."""
+    if "\t" not in text:
+        return text
+    phrase, weight, *alikes = text.split("\t")
+    return phrase, weight, [x for x in alikes if x.strip()] if alikes else None
+
+
+def _text_of(row: Any) -> str:
+    if isinstance(row, str):
+        return row
+    phrase, weight, alikes = row
+    more = [] if alikes is None else alikes or [""]
+    return "\t".join([phrase, weight or "", *more])
+
+
+class Reader:
+    """Reads the numbers of a call's hotwords aloud, as the decoder in a file does."""
+
+    def __init__(self, file: bytes) -> None:
+        container = _native.Container.from_bytes(file, b"the stored decoder")
+        spec = _native.Decoder.read(container).spec()
+        spec.lm = None
+        self._spoken = _for_labels.of_spec(spec)
+
+    def read_aloud(self, hotwords: Any) -> Any:
+        """All but a list of strings and Hotwords passes, for the host to check."""
+        if self._spoken is None or not is_listed(hotwords):
+            return hotwords
+        texts = list(map(spelled_out, hotwords))
+        try:
+            "".join(texts).encode()
+        except (TypeError, UnicodeEncodeError):
+            return hotwords
+        return list(map(_text_of, self._spoken.hotwords(list(map(_row_of, texts)))))
+
+
+def is_listed(hotwords: Any) -> bool:
+    """Whether there are any, in one of Python's own collections."""
+    return isinstance(hotwords, (list, tuple, set, frozenset)) and len(hotwords) > 0

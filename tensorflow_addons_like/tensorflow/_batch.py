@@ -115,6 +115,9 @@ def decode(
     selection: _inputs.Selection | None,
 ) -> Any:
     """Runs the op, and wraps its flat outputs with as few steps as can be."""
+    hotwords = resource.read_aloud(hotwords)
+    if isinstance(item_hotwords, list | tuple):
+        item_hotwords = list(map(resource.read_aloud, item_hotwords))
     phrases = [] if hotwords is None else [_inputs.as_hotwords(hotwords)]
     if item_hotwords is not None:
         phrases = phrases or [_inputs.as_hotwords([])]

@@ -1,5 +1,6 @@
 """The resource that holds a decoder in TensorFlow's runtime."""
 
+import functools
 import hashlib
 import shutil
 import tempfile
@@ -11,6 +12,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from tensorflow_addons_like.ctc import _hosts
 from tensorflow_addons_like.tensorflow import _library
 
 ops = _library.load("ctc_ops")
@@ -58,6 +60,18 @@ class DecoderResource(tf.saved_model.experimental.TrackableResource):  # type: i
             if self._file is not None and not tf.executing_eagerly():
                 return self._file.read_bytes()
             return bytes(ops.ctc_decoder_serialize(self.resource_handle).numpy())
+
+    @functools.cached_property
+    def _reader(self) -> _hosts.Reader:
+        return _hosts.Reader(self.contents())
+
+    def read_aloud(self, hotwords: Any) -> Any:
+        """Adds the readings of numbers to a Python list. A tensor passes."""
+        if not _hosts.is_listed(hotwords):
+            return hotwords
+        with _hosts.READER_LOCK:
+            reader = self._reader
+        return reader.read_aloud(hotwords)
 
     def _write_asset(self, contents: bytes) -> None:
         folder = tempfile.mkdtemp(prefix="tfal-")

@@ -202,3 +202,14 @@ def test_only_the_h5_format_warns(tmp_path, recwarn):
     assert not [one for one in recwarn if ".keras" in str(one.message)]
     with pytest.warns(UserWarning, match=r"cannot hold the decoder.*\.keras"):
         model.save(tmp_path / "m.h5")
+
+
+def test_a_list_of_hotwords_is_read_aloud_after_loading_and_in_a_graph(tmp_path):
+    inputs = emissions()
+    output = layer(language="en")(inputs, hotwords=["2"]).text
+    keras.Model(inputs, output).save(tmp_path / "m.keras")
+    del inputs, output
+    forget_models()
+    model = keras.saving.load_model(tmp_path / "m.keras")
+    logits, _ = toy.batch(["two boats"])
+    assert texts(model(logits)) == texts(tf.function(model)(logits)) == ["2 boats"]

@@ -12,6 +12,7 @@ from tensorflow_addons_like.torch._module import (
     DecoderModule,
     flatten,
     flatten_optional,
+    read_aloud,
 )
 from tensorflow_addons_like.torch._padded import PaddedList
 
@@ -116,7 +117,8 @@ class CTCDecoder(DecoderModule):
             item_hotwords: For each item, a list of its own or None, on top of those.
         """
         if not torch.jit.is_scripting():
-            inputs = (emissions, lengths, hotwords, item_hotwords)
+            phrases = read_aloud(self._decoder_name, hotwords, item_hotwords)
+            inputs = (emissions, lengths, *phrases)
             return _decode(self._state, inputs, self._nbest)
         if self._nbest is None:
             if not isinstance(emissions, torch.Tensor):
@@ -161,7 +163,8 @@ class CTCDecoder(DecoderModule):
         `ctc.Decoder.stream`.
         """
         if not torch.jit.is_scripting():
-            return _stream.CTCStream(self._state, hotwords, flush_after)
+            phrases, _ = read_aloud(self._decoder_name, hotwords, None)
+            return _stream.CTCStream(self._state, phrases, flush_after)
         return self._decoder.stream_with_flushes(hotwords, flush_after)
 
     def extra_repr(self) -> str:

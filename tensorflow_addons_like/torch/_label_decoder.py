@@ -11,6 +11,7 @@ from tensorflow_addons_like.torch._module import (
     DecoderModule,
     flatten,
     flatten_optional,
+    read_aloud,
 )
 
 _FIELDS = ("wide_labels", "label_lengths", "score")
@@ -57,7 +58,8 @@ class CTCLabelDecoder(DecoderModule):
     ) -> CTCLabelOutput:
         """Takes `CTCDecoder`'s arguments. A trace holds lists as constants."""
         if not torch.jit.is_scripting():
-            inputs = (emissions, lengths, hotwords, item_hotwords)
+            phrases = read_aloud(self._decoder_name, hotwords, item_hotwords)
+            inputs = (emissions, lengths, *phrases)
             tensors, device = _op.decode(self._state, inputs, None, _FIELDS)
             return CTCLabelOutput(*[tensor.to(device) for tensor in tensors])
         if not isinstance(emissions, torch.Tensor):

@@ -19,12 +19,13 @@ torch.serialization.add_safe_globals([ctc.TopK])
 class DecoderModule(torch.nn.Module):
     """Holds a decoder for the op and, once scripted, for the TorchScript class."""
 
-    __jit_ignored_attributes__ = ("_state",)
+    __jit_ignored_attributes__ = ("_state", "_decoder_name")
 
     def __init__(self, decoder: ctc.Decoder) -> None:
         super().__init__()
         # No buffer, which would enter the state_dict and follow the model to a GPU.
         self._state = _state.of_file(_hosts.file_contents(decoder), warns=False)
+        self._decoder_name = _state.name_of(self._state)
 
     def __prepare_scriptable__(self) -> Self:
         self._decoder = torch.classes.tfal.CTCDecoder(_state.file_of(self._state))
@@ -33,6 +34,7 @@ class DecoderModule(torch.nn.Module):
     def __getstate__(self) -> dict[str, Any]:
         attributes: dict[str, Any] = super().__getstate__()  # type: ignore[no-untyped-call]
         attributes.pop("_decoder", None)
+        del attributes["_decoder_name"]
         attributes["_file"] = _state.file_of(attributes.pop("_state"))
         return attributes
 
@@ -44,6 +46,14 @@ class DecoderModule(torch.nn.Module):
             file = _script_classes.file_of(attributes.pop("_decoder"))
         super().__setstate__(attributes)  # type: ignore[no-untyped-call]
         self._state = _state.of_file(file.cpu().numpy().data, warns=True)
+        self._decoder_name = _state.name_of(self._state)
+
+
+def read_aloud(name: str, hotwords: Any, item_hotwords: Any) -> tuple[Any, Any]:
+    """A call's lists, with the readings of their numbers."""
+    if isinstance(item_hotwords, (list, tuple)):
+        item_hotwords = [_state.read_aloud(name, own) for own in item_hotwords]
+    return _state.read_aloud(name, hotwords), item_hotwords
 
 
 def flatten(item_hotwords: list[list[str] | None]) -> tuple[list[str], list[int]]:

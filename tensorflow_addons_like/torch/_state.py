@@ -7,11 +7,13 @@ import functools
 import hashlib
 import weakref
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from tensorflow_addons_like.ctc import _hosts
 from tensorflow_addons_like.torch import _op
 
 _DIGEST_BYTES = 32
@@ -48,6 +50,32 @@ def of_file(file: bytes | memoryview, warns: bool) -> torch.Tensor:
 def file_of(state: torch.Tensor) -> torch.Tensor:
     """A view with a storage of its own, which torch.multiprocessing may replace."""
     return torch.from_numpy(state.numpy()[:-_DIGEST_BYTES])
+
+
+def name_of(state: torch.Tensor) -> str:
+    """Unlike the tensor, it is a constant to a trace."""
+    return state.numpy()[-_DIGEST_BYTES:].tobytes().hex()
+
+
+@functools.lru_cache(maxsize=16)
+def _reader(name: str) -> _hosts.Reader:
+    return _hosts.Reader(file_of(_by_digest[bytes.fromhex(name)]).numpy().tobytes())
+
+
+def _read_aloud(name: str, hotwords: Any) -> Any:
+    with _hosts.READER_LOCK:
+        reader = _reader(name)
+    return reader.read_aloud(hotwords)
+
+
+# As torch.compiler.assume_constant_result does. That imports Dynamo, which can crash
+# beside TensorFlow.
+vars(_read_aloud)["_dynamo_marked_constant"] = True
+
+
+def read_aloud(name: str, hotwords: Any) -> Any:
+    """Adds the readings of numbers to a Python list. A tensor passes."""
+    return _read_aloud(name, hotwords) if _hosts.is_listed(hotwords) else hotwords
 
 
 def kernel(name: str) -> Callable[[int], None]:

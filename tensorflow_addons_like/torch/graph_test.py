@@ -313,6 +313,21 @@ def test_other_hotwords_compile_again():
         assert compiled(LOGITS, None, [word]).text == expected
 
 
+def test_a_list_of_hotwords_is_read_aloud():
+    module = copy.deepcopy(tfal_torch.CTCDecoder(toy.decoder(language="en")))
+    logits = torch.from_numpy(toy.batch(["two boats"])[0])
+    compiled = torch.compile(module, fullgraph=True, backend="eager")
+    for call in module, compiled:
+        for phrase, text in ("2", "2 boats"), ("3", "two boats"), ("2\t4", "2 boats"):
+            assert call(logits, None, [phrase]).text == [text]
+            assert call(logits, None, None, [[phrase]]).text == [text]
+    program = exported(module, logits, None, ["2"])
+    assert program(logits, None, ["2"]).text == ["2 boats"]
+    stream = module.stream(["2"])
+    stream.feed(logits[0])
+    assert stream.finish().text == "2 boats"
+
+
 def test_hotwords_in_a_tensor_change_with_each_call():
     def phrases(text):
         return torch.tensor(list(text), dtype=torch.uint8)

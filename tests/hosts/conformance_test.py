@@ -209,6 +209,17 @@ def test_a_calls_hotword_has_a_written_form(host):
             assert as_float32(found[field]) == as_float32(expected[field])
 
 
+def test_a_calls_python_hotwords_are_read_aloud(host):
+    in_graph = hosts.TfFunction | hosts.TorchScript | hosts.TorchOp | hosts.Onnx
+    if isinstance(host, hosts.C | in_graph):
+        pytest.skip("no Python sees its hotwords")
+    decoder = toy.decoder(language="en")
+    emissions, _ = toy.batch(["twenty two or two ?oats", "doctor lane has x ten"])
+    lists = [[ctc.Hotword("Coats", 9.0)], ["X10", "Dr. Lane"]]
+    result = conform(host, emissions, None, ["2"], lists, decoder=decoder)
+    assert result["text"] == ["twenty two or 2 Coats", "doctor lane has X10"]
+
+
 def test_a_string_with_tabs_has_a_weight_or_is_refused(host):
     if isinstance(host, hosts.NumPy):
         pytest.skip("it takes a Hotword, or a mapping to weights")
