@@ -61,7 +61,7 @@ def _key(id: str, format: str) -> str:
         return ""  # Subtitles have one item.
     if format == "jsonl":
         return id
-    line = ctc.io.format_hits([ctc.Span("", 0, 0, 1.0)], "tsv", id=id)
+    line = ctc.io.format_hits([ctc.Span("", 0, 0, 1.0)], "tsv", id=id, frame_rate=1)
     key = _output.encode(line.partition("\t")[0]).decode()
     if format == "ctm":
         return re.sub("^;;", "_;;", key.replace(" ", "_") or "_")

@@ -144,7 +144,7 @@ def test_live_words_wait_for_their_neighbours():
     records = _live._Records("x", 50)
     lines = [records.add([word], word.start in (14, 66)) for word in words]
     assert [x.count("\n") for x in lines] == [0, 1, 2, 0, 2]
-    assert "".join(lines) == ctc.io.format_hits(words, "jsonl", id="x")
+    assert "".join(lines) == ctc.io.format_hits(words, "jsonl", id="x", frame_rate=50)
 
 
 def test_subtitles_add_no_spaces_to_a_script_without(tfal, speak):

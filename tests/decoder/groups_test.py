@@ -172,7 +172,9 @@ def test_a_pattern_on_which_re_would_never_end():
 
 
 def characters(result):
-    line = json.loads(ctc.io.format_result(result, "jsonl", characters=True))
+    line = json.loads(
+        ctc.io.format_result(result, "jsonl", frame_rate=None, characters=True)
+    )
     return [
         (x["text"], x["start_frame"], x["end_frame"])
         for word in line["words"]

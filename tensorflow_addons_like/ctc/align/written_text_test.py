@@ -206,7 +206,10 @@ def test_a_name_opens_its_cue_after_a_note(pause, expected):
     said = "_" * pause + "good day " + "_" * pause + "thanks"
     text = "[Music]\nHOST: Good day.\n[Applause]\nANNA: Thanks."
     result = DECODER.align(speak(said), text)
-    cues = [x.split("\n") for x in ctc.io.format_result(result, "srt").split("\n\n")]
+    cues = [
+        x.split("\n")
+        for x in ctc.io.format_result(result, "srt", frame_rate=50).split("\n\n")
+    ]
     assert [" ".join(cue[2:]) for cue in cues[:-1]] == expected
     clocks = [x for cue in cues[:-1] for x in cue[1].split(" --> ")]
     assert clocks == sorted(clocks)
@@ -217,7 +220,7 @@ def test_each_unspoken_cue_is_reported_once(tmp_path):
     cues = ["[music]", "good day", "who is it", "come in", "thanks", "♪", "1990", "bye"]
     with pytest.warns(UserWarning) as caught:
         result = DECODER.align(speak("good day thanks bye"), lines(tmp_path, cues))
-        ctc.io.format_result(result, "srt")
+        ctc.io.format_result(result, "srt", frame_rate=50)
     assert [str(x.message) for x in caught] == [
         "not spoken: line 3 to line 4, line 7",
         "only notes or signs, not spoken: line 1, line 6",
