@@ -135,6 +135,16 @@ py_binary(
 )
 
 py_binary(
+    name = "search_speed",
+    srcs = ["search_speed.py"],
+    deps = [
+        ":common",
+        ":contenders",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "drop_in",
     srcs = [
         "drop_in.py",

@@ -16,6 +16,10 @@ from tensorflow_addons_like import ctc
 
 Run = Callable[[], list[str]]
 
+# As ctc-beam-decoder prunes, and fast-ctc-decode.
+MODEL_PRUNING: dict[str, Any] = {"label_selection_margin": 5, "beam_margin": 10}
+PLAIN_PRUNING: dict[str, Any] = {"label_selection_margin": 3.5, "beam_margin": 10}
+
 _SEPARATOR = "|"
 
 
@@ -92,7 +96,9 @@ class ModelFiles:
 
 
 @functools.cache
-def _pyctcdecode_like(module: str, files: ModelFiles, alpha: float, beta: float) -> Any:
+def pyctcdecode_decoder(
+    module: str, files: ModelFiles, alpha: float, beta: float
+) -> Any:
     separator = None if " " in files.labels else _SEPARATOR
     labels = [" " if label == separator else label for label in files.labels]
     return importlib.import_module(module).build_ctcdecoder(
@@ -113,7 +119,7 @@ def pyctcdecode_like(
     weights: tuple[float, float] | None = None,
 ) -> Run:
     """pyctcdecode or ctc-beam-decoder."""
-    decoder = _pyctcdecode_like(module, files, *(weights or peer_weights(dataset)))
+    decoder = pyctcdecode_decoder(module, files, *(weights or peer_weights(dataset)))
     return lambda: [decoder.decode(item, beam_width=beam) for item in dataset.emissions]
 
 

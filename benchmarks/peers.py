@@ -13,11 +13,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 from benchmarks import contenders, data, measure, peer_environment
-from benchmarks.contenders import ModelFiles, Run
+from benchmarks.contenders import MODEL_PRUNING, PLAIN_PRUNING, ModelFiles, Run
 from tensorflow_addons_like import ctc
 
-_MODEL_PRUNING = {"label_selection_margin": 5, "beam_margin": 10}
-_PLAIN_PRUNING = {"label_selection_margin": 3.5, "beam_margin": 10}
 _OURS = "this decoder"
 _HEADER = [
     "Set",
@@ -83,7 +81,7 @@ def _with_model(
     decoder = ctc.Decoder(dataset.labels, lm=model)
     like = contenders.pyctcdecode_like
     return {
-        _OURS: contenders.ours(dataset, decoder, beam_width=beam, **_MODEL_PRUNING),
+        _OURS: contenders.ours(dataset, decoder, beam_width=beam, **MODEL_PRUNING),
         "ctc-beam-decoder": like("ctc_beam_decoder", dataset, files, beam),
         "pyctcdecode": like("pyctcdecode", dataset, files, beam),
         "flashlight, lexicon": contenders.flashlight_lexicon(dataset, files, beam),
@@ -104,7 +102,7 @@ def _equal_weight_rows(
             options = {"lm_weight": weights[0], "word_bonus": weights[1]}
             runs = {
                 _OURS: contenders.ours(
-                    dataset, decoder, beam_width=beam, **options, **_MODEL_PRUNING
+                    dataset, decoder, beam_width=beam, **options, **MODEL_PRUNING
                 ),
                 f"ctc-beam-decoder, both at {weights}": contenders.pyctcdecode_like(
                     "ctc_beam_decoder", dataset, files, beam, weights
@@ -116,7 +114,7 @@ def _equal_weight_rows(
 def _without_model(dataset: data.DataSet, beam: int) -> dict[str, Run]:
     decoder = ctc.Decoder(dataset.labels, beam_width=beam)
     return {
-        f"{_OURS}, no model": contenders.ours(dataset, decoder, **_PLAIN_PRUNING),
+        f"{_OURS}, no model": contenders.ours(dataset, decoder, **PLAIN_PRUNING),
         "fast-ctc-decode": contenders.fast_ctc_decode(dataset, beam),
     }
 
