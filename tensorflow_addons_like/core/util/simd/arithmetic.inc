@@ -26,10 +26,20 @@ constexpr auto kExpSeries = [] {
   }
 }();
 
+// Two multiplications shorter, for ratios of exponentials. It is right to 3e-6
+// but for a factor of 104, by which its first coefficient is 1.
+constexpr auto kRatioSeries = [] {
+  if constexpr (kSteps == 32) {
+    return kExpSeries;
+  } else {
+    return std::array{1.f, 5.84297443f, 25.103959f, 72.42575f, 104.492017f};
+  }
+}();
+
 // Adds exp(x) to each sum, to 2e-7 for x < 88. NaN stays NaN. Tiny results are
 // rounded up to e^-69, which spares the processor its slow subnormal numbers.
 // Each step waits for the last, so several vectors take each step together.
-template <int kCount>
+template <int kCount, const auto& kSeries = kExpSeries>
 HWY_INLINE void AddExps(const Floats* x, Floats* sums) {
   constexpr float kLog2E = 1.44269504f;
   // Adding this leaves n, and an exponent's bias, in the mantissa's low bits.
@@ -39,12 +49,14 @@ HWY_INLINE void AddExps(const Floats* x, Floats* sums) {
     const Floats clamped = RaiseTo(Splat(-69), x[u]);
     rounded[u] = MulAdd(clamped, Splat(kLog2E), Splat(kRounder));
     fraction[u] = MulAdd(clamped, Splat(kLog2E), Splat(kRounder) - rounded[u]);
-    power[u] = Splat(kExpSeries[0]);
+    power[u] = kSeries[0] == 1
+                   ? fraction[u] + Splat(kSeries[1])
+                   : MulAdd(fraction[u], Splat(kSeries[0]), Splat(kSeries[1]));
   }
 #pragma GCC unroll 5
-  for (std::size_t term = 1; term < kExpSeries.size(); ++term) {
+  for (std::size_t term = 2; term < kSeries.size(); ++term) {
     for (int u = 0; u < kCount; ++u) {
-      power[u] = MulAdd(power[u], fraction[u], Splat(kExpSeries[term]));
+      power[u] = MulAdd(power[u], fraction[u], Splat(kSeries[term]));
     }
   }
   for (int u = 0; u < kCount; ++u) {
@@ -60,9 +72,10 @@ HWY_INLINE void AddExps(const Floats* x, Floats* sums) {
   }
 }
 
+template <const auto& kSeries = kExpSeries>
 inline Floats Exp(Floats x) {
   Floats sum = Zero(kFloats);
-  AddExps<1>(&x, &sum);
+  AddExps<1, kSeries>(&x, &sum);
   return sum;
 }
 

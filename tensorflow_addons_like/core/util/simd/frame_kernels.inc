@@ -150,7 +150,7 @@ inline void ScanNarrow(const ScanRequest request, const ScanResult result) {
 
 // What one pass leaves of a wide frame.
 struct Survey {
-  float sum;     // Of exp(logit - shift).
+  float sum;     // Of Exp<kRatioSeries>(logit - shift).
   Floats peaks;  // Each lane is the largest of its own share of the frame.
 };
 
@@ -174,12 +174,12 @@ HWY_INLINE Survey SurveyWide(const float* row, int classes, float shift,
     StoreU(high, kFloats, highs);
     survey.peaks = Max(high, survey.peaks);
     for (Floats& lanes : v) lanes -= Splat(shift);
-    AddExps<kUnroll>(v, sums);
+    AddExps<kUnroll, kRatioSeries>(v, sums);
   }
   for (; i < classes; i += kLanes) {
     const Floats v = LoadFirst(row + i, classes - i, -kInfinity);
     survey.peaks = Max(v, survey.peaks);
-    sums[0] += Exp(v - Splat(shift));
+    sums[0] += Exp<kRatioSeries>(v - Splat(shift));
   }
   survey.sum = ReduceSum(kFloats, (sums[0] + sums[1]) + (sums[2] + sums[3]));
   return survey;
@@ -198,6 +198,8 @@ inline float FloorForMany(const float* highs, int stretches, int wanted) {
 }
 
 // A wide frame is read once, and then only where it has something to select.
+// Log-probabilities are summed like any logits. Rounded ones drift by 0.02 in a
+// thousand frames, and one frame does not show that the next is normalised.
 inline void ScanWide(const ScanRequest request, const ScanResult result) {
   Selector selector{request.blank, result.labels, result.logits};
   const int classes = request.classes;
@@ -233,9 +235,6 @@ inline void SubtractPeaks(const ScanRequest& request,
     const Floats peaks = LoadFirst(result.peak + i, request.frames - i, 0);
     const Mask is_safe =
         And(peaks >= Splat(kLowestPeak), peaks <= Splat(kHighestPeak));
-    const Floats sums = LoadFirst(result.log_sum + i, request.frames - i, 1);
-    StoreU(sums / Exp(IfThenElseZero(is_safe, peaks)), kFloats,
-           result.log_sum + i);
     for (uint64_t unsafe = BitsFromMask(kFloats, Not(is_safe)); unsafe != 0;
          unsafe &= unsafe - 1) {
       const int frame = i + hwy::Num0BitsBelowLS1Bit_Nonzero64(unsafe);
@@ -244,6 +243,9 @@ inline void SubtractPeaks(const ScanRequest& request,
                      request.classes, result.peak[frame], result.scratch)
               .sum;
     }
+    const Floats sums = LoadFirst(result.log_sum + i, request.frames - i, 1);
+    StoreU(sums / Exp<kRatioSeries>(IfThenElseZero(is_safe, peaks)), kFloats,
+           result.log_sum + i);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <limits>
 #include <random>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -68,7 +69,13 @@ void CheckScan(const Kernels& kernels, int classes, float margin, int wanted) {
   for (const float logit : row) sum += std::exp(double{logit} - peak[0]);
   // Without a fused multiply-add, a logit is rounded once more.
   const double rounding = 6e-8 * std::min(std::abs(peak[0]), 60.f);
-  EXPECT_NEAR(log_sum[0], std::log(sum), 5e-7 * (1 + std::log(sum)) + rounding);
+  // A wide frame takes kRatioSeries, for its peak as for the rest.
+  const int widest_narrow = kernels.name == std::string("avx512") ? classes
+                            : kernels.name == std::string("avx2") ? 48
+                                                                  : 24;
+  const double series = classes > widest_narrow ? 5.2e-6 * (1 - 1 / sum) : 0;
+  EXPECT_NEAR(log_sum[0], std::log(sum),
+              5e-7 * (1 + std::log(sum)) + rounding + series);
   EXPECT_TRUE(std::is_sorted(labels.begin(), labels.end()));
   for (int i = 0; i < end; ++i) EXPECT_EQ(logits[i], row[labels[i]]);
   for (int label = 0; label < classes; ++label) {
