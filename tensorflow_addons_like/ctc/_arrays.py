@@ -77,6 +77,8 @@ def as_top_k(top: TopK) -> TopK:
 
 def as_matrix(value: Any, classes: int, name: str = "the emissions") -> Input:
     """Returns one item's `[time, classes]`."""
+    if type(value) is np.ndarray and value.ndim == 2:
+        return as_floats(value, name)
     top = as_top_k(value) if isinstance(value, TopK) else None
     array = top.classes if top else as_floats(value, name)
     if array.ndim == 2:

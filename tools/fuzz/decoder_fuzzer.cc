@@ -15,6 +15,9 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
+// A wide alphabet has a frame pass of its own, and a search that prefetches.
+enum class Variant { kPlain, kRightToLeft, kWide };
+
 // Up to `most` parts, mostly those of which the sample models' words are made.
 std::string ChooseText(Choices& choices, int most, const char* space) {
   std::string text;
@@ -45,7 +48,7 @@ std::string ChooseLabel(Choices& choices) {
 }
 
 std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices,
-                                                ctc::Direction direction) {
+                                                Variant variant) {
   Strings names =
       choices.Pick<Strings>({{"a", "b", " "},
                              {"a", "b", "c", "|"},
@@ -61,8 +64,11 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices,
   for (int i = choices.Pick({0, 0, 1, 1, 2, 3, 6, 30}); i > 0; --i) {
     names.push_back(ChooseLabel(choices));
   }
-  if (direction == ctc::Direction::kRightToLeft)
+  if (variant == Variant::kRightToLeft)
     names.insert(names.end(), {"א", "ب", "2", "٣", "(", ")", "-"});
+  while (variant == Variant::kWide && names.size() < 520) {
+    names.push_back(Concat(names.empty() ? "" : names[0], "d", names.size()));
+  }
   const int blank = choices.Below(names.size() + 1);
   names.insert(names.begin() + blank, choices.Pick({"", "<pad>", "a"}));
   std::optional<std::string> boundary(ctc::Labels::kAutoBoundary);
@@ -142,10 +148,11 @@ std::shared_ptr<const ctc::Lexicon> ChooseLexicon(Choices& choices,
   return std::make_shared<ctc::Lexicon>(words, phones, entries);
 }
 
-ctc::DecoderSpec ChooseSpec(Choices& choices, ctc::Direction direction) {
+ctc::DecoderSpec ChooseSpec(Choices& choices, Variant variant) {
   ctc::DecoderSpec spec;
-  spec.direction = direction;
-  spec.labels = ChooseLabels(choices, direction);
+  if (variant == Variant::kRightToLeft)
+    spec.direction = ctc::Direction::kRightToLeft;
+  spec.labels = ChooseLabels(choices, variant);
   if (choices.OneIn(2)) {
     spec.model = SampleModels()[choices.Below(SampleModels().size())];
     if (choices.OneIn(4)) {
@@ -176,11 +183,11 @@ ctc::DecoderSpec ChooseSpec(Choices& choices, ctc::Direction direction) {
   return spec;
 }
 
-bool RunIn(ctc::Direction direction, std::string_view input) {
+bool RunIn(Variant variant, std::string_view input) {
   Choices choices(input);
   std::shared_ptr<const ctc::Decoder> decoder;
   try {
-    decoder = std::make_shared<ctc::Decoder>(ChooseSpec(choices, direction));
+    decoder = std::make_shared<ctc::Decoder>(ChooseSpec(choices, variant));
   } catch (const InvalidArgument&) {
     return false;
   }
@@ -194,8 +201,9 @@ bool RunIn(ctc::Direction direction, std::string_view input) {
 }  // namespace
 
 bool Run(std::string_view input) {
-  if (input.size() % 4 == 0) RunIn(ctc::Direction::kRightToLeft, input);
-  return RunIn(ctc::Direction::kLeftToRight, input);
+  if (input.size() % 4 == 0) RunIn(Variant::kRightToLeft, input);
+  if (input.size() % 32 == 1) RunIn(Variant::kWide, input);
+  return RunIn(Variant::kPlain, input);
 }
 
 std::vector<std::string> Seeds() { return RandomSeeds(400, 240); }

@@ -100,3 +100,13 @@ cc_unit_test(
         "//tensorflow_addons_like/core/util/lm/estimate:kneser_ney",
     ],
 )
+
+cc_unit_test(
+    name = "wide_frames_test",
+    deps = [
+        ":decoder",
+        ":stream",
+        "//tensorflow_addons_like/core/util/lm:mixture",
+        "//tensorflow_addons_like/core/util/lm/estimate:kneser_ney",
+    ],
+)

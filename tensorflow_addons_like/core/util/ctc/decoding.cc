@@ -12,6 +12,9 @@ namespace tfal::ctc {
 namespace {
 
 constexpr size_t kWorkPerHeartbeat = 1 << 15;
+// Frames this wide push what the search knows of each label out of the cache.
+// Fetching a whole block's labels at once lets those misses overlap.
+constexpr int kFewestLabelsToPrefetch = 512;
 
 // What a frame's probabilities lack of 1, if that may be its best class.
 // RightToLeft takes labels out so, and a text must still pay for dropping them.
@@ -126,6 +129,10 @@ void Decoding::Advance(const Emissions& chunk, const Heartbeat& heartbeat) {
   for (int64_t begin = checked_.HandOut(advance); begin < chunk.frames;) {
     const int frames = scanner_.Scan(chunk, begin, frames_);
     pacer.Advance(frames * chunk.classes / 16 + frames);
+    if (!guided_ && labels_.size() >= kFewestLabelsToPrefetch) {
+      const auto [labels, count] = scanner_.Selected(frames);
+      open_.PrefetchLabels(labels, count);
+    }
     for (int i = 0; i < frames; ++i, ++begin) {
       Frame frame = scanner_.Get(i);
       if (!guided_) {

@@ -136,10 +136,16 @@ void FrameScanner::RankMany(Frame& frame) {
 }
 
 void FrameScanner::GuessInputType(const Emissions& emissions, int64_t begin) {
-  const auto summarize = [&](int64_t frame) {
-    return kernels_->summarize(AsFloats(emissions, frame, ConversionBuffer()),
-                               classes_);
+  const auto floats = [&](int64_t frame) {
+    return AsFloats(emissions, frame, ConversionBuffer());
   };
+  const auto summarize = [&](int64_t frame) {
+    return kernels_->summarize(floats(frame), classes_);
+  };
+  if (floats(begin)[0] < 0) {  // Most inputs tell at once.
+    guess_.type = InputType::kLogits;
+    return;
+  }
   const simd::ValueSummary first = summarize(begin);
   if (InUnitRange(first) && SumsToOne(first)) {
     guess_.type = InputType::kProbabilities;

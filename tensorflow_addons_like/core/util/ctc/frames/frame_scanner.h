@@ -68,6 +68,11 @@ class FrameScanner {
     return frame;
   }
 
+  // The labels that the block's first `frames` frames may select, in no order.
+  std::pair<const int32_t*, int> Selected(int frames) const {
+    return {labels_.get(), ends_[frames]};
+  }
+
   // The most that a class can have which that frame's TopK leaves out, or -inf.
   float UnlistedLogit(int index) const {
     return rows_ == spread_.data() ? rests_[index]

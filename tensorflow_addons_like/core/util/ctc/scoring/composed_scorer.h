@@ -64,6 +64,12 @@ class ComposedScorer final : public Scorer {
     }
   }
 
+  void PrefetchLabels(const int32_t* labels, int count) const override {
+    for (int i = 0; i < count; ++i) {
+      __builtin_prefetch(&segmentations_.Of(labels[i]));
+    }
+  }
+
   void EndWord(Context& context) const override {
     const Pause pause(labels_);
     ExtendInPlace(static_cast<Whole&>(context), pause,

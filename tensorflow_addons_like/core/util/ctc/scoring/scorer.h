@@ -138,6 +138,8 @@ class Scorer {
   virtual void Extend(Move move, const std::byte* contexts,
                       const uint32_t* parents, uint32_t count,
                       std::byte* children) const = 0;
+  // A hint that Extend will soon get these labels.
+  virtual void PrefetchLabels(const int32_t* /*labels*/, int /*count*/) const {}
   // Ends the word but not the sentence. Only if a pause ends words.
   virtual void EndWord(Context&) const {}
   // Only under a constraint: the states of its graph that the prefix may go on

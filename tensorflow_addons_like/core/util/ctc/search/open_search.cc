@@ -30,6 +30,17 @@ void OpenSearch::Step(ScannedFrame& frame, Pacer& pacer) {
   TidyUp(frame);
 }
 
+void OpenSearch::PrefetchLabels(const int32_t* labels, int count) const {
+  const bool reads_spellings = scorer_->traits().is_flat;
+  for (int i = 0; i < count; ++i) {
+    __builtin_prefetch(&labels_[labels[i]]);
+    if (reads_spellings) {
+      __builtin_prefetch(&scorer_->labels().spelling(labels[i]));
+    }
+  }
+  scorer_->PrefetchLabels(labels, count);
+}
+
 // Returns a gap that all the candidates reach. Most prefixes get only the
 // blank. They rest: they are not touched unless they survive.
 inline double OpenSearch::KeepPrefixes(const ScannedFrame& frame) {

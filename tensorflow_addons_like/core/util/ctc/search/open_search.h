@@ -33,6 +33,9 @@ class OpenSearch final : public PrefixSearch {
     EndFrame(frame.log_sum);
   }
 
+  // A hint that the next frames select these labels.
+  void PrefetchLabels(const int32_t* labels, int count) const;
+
  private:
   void Step(ScannedFrame& frame, Pacer& pacer);
   double KeepPrefixes(const ScannedFrame& frame);

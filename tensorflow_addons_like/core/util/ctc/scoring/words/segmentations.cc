@@ -231,6 +231,17 @@ Segmentation::Shape ShapeOf(const Labels& labels, std::string_view text,
   return opens ? Segmentation::kOpeningPiece : Segmentation::kPiece;
 }
 
+Segmentation::Opening OpeningOf(std::string_view key, const WordList& words,
+                                const SpellingModel& spelling) {
+  const WordList::Node prefix = words.Follow(WordList::kWordStart, key);
+  Segmentation::Opening opening = {prefix, words[prefix].look_ahead, 0,
+                                   SpellingModel::kWordStart};
+  for (const char byte : key) {
+    opening.spelling_score += spelling.Score(byte, opening.spelling_history);
+  }
+  return opening;
+}
+
 }  // namespace
 
 WordSurvey WordSurvey::Of(const Keys& keys,
@@ -272,6 +283,7 @@ Segmentations::Segmentations(const Labels& labels) {
 }
 
 Segmentations::Segmentations(const Keys& keys, const WordList& words,
+                             const std::optional<SpellingModel>& spelling,
                              const WordSurvey& survey, bool is_closed,
                              bool marks_pass) {
   const Labels& labels = keys.labels();
@@ -298,18 +310,28 @@ Segmentations::Segmentations(const Keys& keys, const WordList& words,
     }
     Add(labels, std::move(ways));
   }
+  for (Segmentation& piece : segmentations_) {
+    if (spelling && piece.shape == Segmentation::kOpeningPiece) {
+      piece.opening = OpeningOf(piece.key, words, *spelling);
+    }
+  }
 }
 
 void Segmentations::Add(const Labels& labels, std::vector<Strokes> ways) {
   const int32_t label = firsts_.size() - 1;
   const std::string& text = labels.spelling(label);
   for (Strokes& strokes : ways) {
-    const Segmentation::Shape shape = ShapeOf(labels, text, strokes);
-    const TextHashStep letters(
-        std::string_view(text).substr(shape == Segmentation::kOpeningPiece));
-    segmentations_.push_back(
-        {label, text, std::move(strokes), shape, letters,
-         MoveOf(label, segmentations_.size() - firsts_.back())});
+    const int way = segmentations_.size() - firsts_.back();
+    Segmentation& added = segmentations_.emplace_back();
+    added.label = label;
+    added.shape = ShapeOf(labels, text, strokes);
+    added.first_byte = text[0];
+    added.letters = TextHashStep(std::string_view(text).substr(
+        added.shape == Segmentation::kOpeningPiece));
+    if (added.shape != Segmentation::kOther) added.key = strokes.back().key;
+    added.move = MoveOf(label, way);
+    added.text = text;
+    added.strokes = std::move(strokes);
   }
   firsts_.push_back(segmentations_.size());
 }

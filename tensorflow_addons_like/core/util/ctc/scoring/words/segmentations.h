@@ -17,6 +17,7 @@
 
 #include "tensorflow_addons_like/core/util/ctc/scoring/scorer.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/model_index.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/words/spelling_model.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/word_list.h"
 #include "tensorflow_addons_like/core/util/ctc/text/labels.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/keys.h"
@@ -67,18 +68,32 @@ struct Stroke {
   }
 };
 
-struct Segmentation {
+struct alignas(64) Segmentation {
   // Most segmentations have one of a few shapes, which need no loop over
   // strokes.
   enum Shape : uint8_t { kOther, kLetter, kPiece, kOpeningPiece, kSpace };
 
-  int32_t label;
-  std::string_view text;
-  std::vector<Stroke> strokes;
+  // The word that an opening piece begins, for a word model.
+  struct Opening {
+    WordList::Node prefix;
+    float look_ahead;  // The list's.
+    float spelling_score;
+    SpellingModel::History spelling_history;
+  };
+
+  // A shape reads only the first cache line. Wide frames push these tables out
+  // of the cache, so each pointer that it followed would cost a miss.
+  int32_t label = 0;
   Shape shape = kOther;
+  char first_byte = 0;  // Of the text.
   // Of a piece, its text after any space.
   TextHashStep letters = TextHashStep("");
+  Opening opening = {};
+  std::string key;  // Of a shape's last stroke.
+
   Move move = 0;
+  std::string_view text;
+  std::vector<Stroke> strokes;
 };
 
 // A segmentation whose shape is known to the compiler. A part that has no
@@ -94,14 +109,14 @@ struct Shaped {
 // One byte within a word.
 struct Letter : Shaped {
   using Shaped::Shaped;
-  char text = segmentation.text[0];
-  char key = segmentation.strokes[0].key[0];
+  char text = segmentation.first_byte;
+  char key = segmentation.key[0];
 };
 // Letters within a word, or with `kOpens` after a space.
 template <bool kOpens>
 struct Piece : Shaped {
   using Shaped::Shaped;
-  std::string_view key = segmentation.strokes[kOpens].key;
+  std::string_view key = segmentation.key;
   TextHashStep letters = segmentation.letters;
 };
 struct Space : Shaped {
@@ -110,10 +125,11 @@ struct Space : Shaped {
 
 // The end of a word that no label marks, where a stream is flushed.
 struct Pause : Segmentation {
-  explicit Pause(const Labels& labels)
-      : Segmentation{labels.label_before_text(),
-                     labels.has_boundary() ? " " : "",
-                     {{Stroke::kSpace, ""}}} {}
+  explicit Pause(const Labels& labels) {
+    label = labels.label_before_text();
+    text = labels.has_boundary() ? " " : "";
+    strokes = {{Stroke::kSpace, ""}};
+  }
 };
 
 // What the segmentations need to know that takes a pass over all the words.
@@ -140,7 +156,9 @@ class Segmentations {
   explicit Segmentations(const Labels& labels);
   // For finding `words`, and no others if `is_closed`. Punctuation may stand
   // between them if `marks_pass`, and is scored if the model lists it.
+  // `spelling` is a word model's, if there is one.
   Segmentations(const Keys& keys, const WordList& words,
+                const std::optional<SpellingModel>& spelling,
                 const WordSurvey& survey, bool is_closed, bool marks_pass);
 
   bool has_choices() const {

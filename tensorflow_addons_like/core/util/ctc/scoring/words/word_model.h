@@ -66,7 +66,7 @@ class WordModel : public ScorerPart {
         next.shape != Segmentation::kPiece)
       return true;
     Word begun = {};
-    Spell(next.strokes[0].key, begun);
+    Spell(next.key, begun);
     return weights_.word_bonus + weights_.lm_weight * LookAhead(begun) > 0;
   }
 
@@ -87,9 +87,11 @@ class WordModel : public ScorerPart {
   }
   using ScorerPart::Prepare;
   Opening Prepare(const Piece<true>& next) const {
-    Word word = {};
-    Spell(next.key, word);
-    return {word, LookAhead(word)};
+    const Segmentation::Opening& begun = next.segmentation.opening;
+    __builtin_prefetch(&(*list_)[begun.prefix]);  // For the next label.
+    return {{begun.prefix, begun.spelling_score, begun.spelling_history, false,
+             false},
+            LookAhead(begun.spelling_score, begun.look_ahead)};
   }
 
   [[gnu::always_inline]] double Extend(State& state, const Letter& next) const {
@@ -201,9 +203,11 @@ class WordModel : public ScorerPart {
                   state.word.space_due, false};
   }
 
+  float LookAhead(float spelling_score, float if_listed) const {
+    return std::max(unknown_look_ahead_ + spelling_score, if_listed);
+  }
   float LookAhead(const Word& word) const {
-    return std::max(unknown_look_ahead_ + word.spelling_score,
-                    (*list_)[word.prefix].look_ahead);
+    return LookAhead(word.spelling_score, (*list_)[word.prefix].look_ahead);
   }
   double Share(const State& state, double look_ahead) const {
     return weights_.lm_weight * (state.lm_score + look_ahead) +

@@ -152,7 +152,8 @@ void WordTables::ListWords(const Keys& keys, const Entries& words,
                            const ModelIndex* model) {
   list_.emplace(words);
   const WordSurvey survey = WordSurvey::Of(keys, words, model);
-  segmentations_.emplace(keys, *list_, survey, is_closed_, marks_pass());
+  segmentations_.emplace(keys, *list_, spelling_model_, survey, is_closed_,
+                         marks_pass());
   if (words.size() >= kFewestWordsSaved) WriteSurvey(keys, survey);
 }
 

@@ -87,7 +87,8 @@ bool WordTables::Read(const ContainerReader& file, const Labels& labels,
   in.ExpectEnd();
   list_ = WordList::Open(file.Contents(kTrieTag), word_count);
   if (!list_) file.Section(kTrieTag).Fail("these are not the cells of a trie");
-  segmentations_.emplace(keys, *list_, survey, is_closed_, marks_pass());
+  segmentations_.emplace(keys, *list_, spelling_model_, survey, is_closed_,
+                         marks_pass());
   survey_ = file.Contents(kSurveyTag);
   return true;
 }
