@@ -133,6 +133,28 @@ def test_a_word_in_capitals_comes_out_in_capitals(others):
     assert decode(steps, CASED, vocabulary=["OOD", *others]).text == "OOD"
 
 
+@pytest.mark.parametrize("lm", [None, model("a dear sir", "Dear Sir")])
+@pytest.mark.parametrize("others", [[], ["<unk>", *(f"AB{i}" for i in range(50))]])
+@pytest.mark.filterwarnings("ignore:the labels cannot spell")
+@pytest.mark.parametrize("text", ["dear sir", "Dear SIR"])
+def test_a_list_of_ordinary_words_in_capitals_admits_the_usual_cases(text, others, lm):
+    words = ["A", "TO", "SIR", "DEAR", "YOURS", "FAITHFULLY", *others]
+    assert decode(text, CASED, vocabulary=words, lm=lm).text == text
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        ["F", "GE", "MSFT", "GOOGL"],
+        ["A" * length + "1" for length in range(9)],
+        ["A", "TO", "DEAR", "YOURS", "FAITHFULLY", "the"],
+    ],
+)
+def test_codes_and_mixed_lists_keep_their_capitals(others):
+    steps = [{x.lower(): 0.6, x: 0.4} for x in "OOD"]
+    assert decode(steps, CASED, vocabulary=["OOD", *others]).text == "OOD"
+
+
 @pytest.mark.parametrize("lm", [None, model("the wifi is on", "the cat")])
 @pytest.mark.parametrize(
     ("labels", "said", "text"),

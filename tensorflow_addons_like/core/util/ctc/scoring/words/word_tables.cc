@@ -1,6 +1,7 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/words/word_tables.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
@@ -24,13 +25,39 @@ bool IsNumber(std::string_view key) {
   return std::all_of(codes.begin(), codes.end(), IsDigit);
 }
 
+// Whether it is a list of ordinary words that happens to be in capitals, as
+// CMUdict is. The capitals of codes and acronyms are meant.
+bool IsWordsInCapitals(const std::vector<std::string>& vocabulary) {
+  // Codes have a few lengths, and ticker symbols five.
+  constexpr size_t kMostLengthsOfCodes = 5;
+  // Such a list may also have <unk> and the like.
+  constexpr double kMostShareInSmallLetters = 0.02;
+  std::set<size_t> lengths;
+  size_t in_small_letters = 0;
+  for (const std::string& word : vocabulary) {
+    const Cases cases = CasesIn(word);
+    in_small_letters += cases.lower;
+    if (!cases.upper || cases.lower || lengths.size() > kMostLengthsOfCodes)
+      continue;
+    const std::u32string codes = DecodeUtf8(CollapseSpaces(word));
+    if (std::none_of(codes.begin(), codes.end(), IsDigit))
+      lengths.insert(codes.size());
+  }
+  return lengths.size() > kMostLengthsOfCodes &&
+         in_small_letters <= kMostShareInSmallLetters * vocabulary.size();
+}
+
 // As a spelling checker would, this lets "dear" be "Dear" and "DEAR", but
-// "Paris" not be "paris", nor "OOD" "ood".
-std::vector<std::string> CasesOf(const std::string& word) {
+// "Paris" not be "paris", nor "OOD" "ood", if its capitals are meant.
+std::vector<std::string> CasesOf(const std::string& word, bool means_capitals) {
   std::u32string usual = DecodeUtf8(word), upper = usual;
   for (char32_t& code : upper) code = ToUpper(code);
   std::vector<std::string> cases = {word, EncodeUtf8(upper)};
-  if (CasesIn(cases[0]).upper) return cases;
+  if (CasesIn(word).upper) {
+    if (means_capitals) return cases;
+    for (char32_t& code : usual) code = ToLower(code);
+    cases.push_back(EncodeUtf8(usual));
+  }
   usual[0] = upper[0];
   cases.push_back(EncodeUtf8(usual));
   for (size_t i = 1; i < usual.size(); ++i) {  // Jean-Paul, O'Brien.
@@ -42,7 +69,8 @@ std::vector<std::string> CasesOf(const std::string& word) {
 }
 
 Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
-                          const Keys& keys, bool folds, const ModelIndex* model,
+                          const Keys& keys, bool means_capitals,
+                          const ModelIndex* model,
                           std::vector<std::string>& warnings) {
   Entries entries;
   std::vector<const std::string*> unspelled;
@@ -64,7 +92,9 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
       entries.push_back({key, known ? known->word : lm::kUnknownWord,
                          known ? known->score : WordList::kNoScore, exact});
     };
-    for (const std::string& form : folds ? std::vector{word} : CasesOf(word)) {
+    for (const std::string& form : keys.folds_case()
+                                       ? std::vector{word}
+                                       : CasesOf(word, means_capitals)) {
       const auto [key, exact, other_key] = keys.OfWord(form);
       if (!key.empty()) add(key, form, exact);
       if (!other_key.empty()) add(other_key, form, exact);
@@ -124,17 +154,18 @@ WordTables::WordTables(
 
   const ModelIndex* const words = index ? &*index : nullptr;
   if (is_closed_) {
-    // A list without capitals says nothing about case, but a model may. A
-    // letter that comes byte by byte cannot be folded.
+    const bool means_capitals =
+        std::any_of(vocabulary->begin(), vocabulary->end(),
+                    [](const auto& word) { return CasesIn(word).upper; }) &&
+        !IsWordsInCapitals(*vocabulary);
+    // Any other list says nothing about case, but a model may. A letter that
+    // comes byte by byte cannot be folded.
     const bool folds =
-        !labels.has_both_cases() ||
-        (!labels.has_bytes() &&
-         std::none_of(vocabulary->begin(), vocabulary->end(),
-                      [](const auto& word) { return CasesIn(word).upper; }) &&
-         (!index || FoldsCase(labels, *model)));
+        !labels.has_both_cases() || (!labels.has_bytes() && !means_capitals &&
+                                     (!index || FoldsCase(labels, *model)));
     const Keys keys(labels, folds);
     Entries entries =
-        VocabularyEntries(*vocabulary, keys, folds, words, warnings_);
+        VocabularyEntries(*vocabulary, keys, means_capitals, words, warnings_);
     if (allows.numbers && index) {
       std::copy_if(index->entries().begin(), index->entries().end(),
                    std::back_inserter(entries),
