@@ -51,6 +51,15 @@ py_binary(
 )
 
 py_binary(
+    name = "vocabularies",
+    srcs = ["vocabularies.py"],
+    deps = [
+        ":common",
+        "//tensorflow_addons_like/ctc",
+    ],
+)
+
+py_binary(
     name = "fields",
     srcs = ["fields.py"],
     deps = [
