@@ -64,6 +64,10 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices,
   for (int i = choices.Pick({0, 0, 1, 1, 2, 3, 6, 30}); i > 0; --i) {
     names.push_back(ChooseLabel(choices));
   }
+  // Where numbers are allowed, these are too many for a word's start to try.
+  for (int i = names.size() >= 30 ? 140 : 0; i > 0; --i) {
+    names.push_back(std::to_string(i));
+  }
   if (variant == Variant::kRightToLeft)
     names.insert(names.end(), {"א", "ب", "2", "٣", "(", ")", "-"});
   while (variant == Variant::kWide && names.size() < 520) {

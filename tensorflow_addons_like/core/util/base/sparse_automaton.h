@@ -1,7 +1,6 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_SPARSE_AUTOMATON_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_SPARSE_AUTOMATON_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -25,6 +24,17 @@ class SparseAutomaton {
     const Arc* begin() const { return first; }
     const Arc* end() const { return last; }
     bool empty() const { return first == last; }
+    size_t size() const { return last - first; }
+    // The first whose symbol is not lower, or `last`.
+    const Arc* From(uint32_t symbol) const {
+      if (empty()) return last;
+      // It bisects without branching, as no processor can foresee the turns.
+      const Arc* low = first;
+      for (size_t left = size(); left > 1; left -= left / 2) {
+        low = low[left / 2].symbol < symbol ? low + left / 2 : low;
+      }
+      return low + (low->symbol < symbol);
+    }
   };
 
   void AddState(bool matches) {
@@ -45,8 +55,7 @@ class SparseAutomaton {
   }
   State Next(State state, uint32_t symbol) const {
     const Arcs arcs = ArcsOf(state);
-    const Arc* const arc = std::partition_point(
-        arcs.first, arcs.last, [=](Arc arc) { return arc.symbol < symbol; });
+    const Arc* const arc = arcs.From(symbol);
     return arc != arcs.last && arc->symbol == symbol ? arc->target : kDead;
   }
 

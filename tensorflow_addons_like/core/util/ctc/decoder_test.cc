@@ -180,6 +180,28 @@ TEST(Decoder, ABatchFailsWithItsFirstBadItemOnAnyThreads) {
   EXPECT_THROW_WITH(queue.RethrowFailure(), InvalidArgument, "item 150,");
 }
 
+TEST(Decoder, ManyPiecesUnderAVocabularyGiveTheBestListedWords) {
+  constexpr int kFrames = 100;
+  std::vector<std::string> labels = {""}, words;
+  for (int i = 0; i < 3000; ++i) {
+    labels.push_back(Concat("▁", i));
+    if (i % 2 == 0) words.push_back(Concat(i));
+  }
+  DecoderSpec spec = SpecOf(labels);
+  spec.vocabulary = words;
+  spec.search.selection = {4, 7};
+  Logits logits(kFrames, labels.size(), 0);
+  std::string text;
+  for (int frame = 0; frame < kFrames; ++frame) {
+    float* const row = &logits.values[frame * labels.size()];
+    // Words that are not listed fill the selection in every other frame.
+    for (int i = 0; i < frame % 2 * 8; ++i) row[1002 + 2 * i] = 13;
+    row[2001 + 2 * frame] = 12;
+    text += Concat(frame > 0 ? " " : "", 2000 + 2 * frame);
+  }
+  EXPECT_EQ(Decoder(spec).Decode(logits.View()).text, text);
+}
+
 TEST(Decoder, OneVastFrameHasHeartbeatsAndFindsItsBestPrefix) {
   constexpr int kClasses = 700;
   std::vector<std::string> words;

@@ -25,6 +25,15 @@ struct ConstraintGraph : SparseAutomaton {
   uint32_t SymbolOf(Move move) const {
     return symbols[LabelOf(move)] + (tells_ways_apart ? WayOf(move) : 0);
   }
+  // One for each way of the label that fits. Only if it tells ways apart.
+  Arcs ArcsBy(State state, int32_t label) const {
+    const Arcs all = ArcsOf(state);
+    Arcs found = {all.From(symbols[label]), nullptr};
+    found.last = found.first;
+    while (found.last != all.last && sole_members[found.last->symbol] == label)
+      ++found.last;
+    return found;
+  }
   State ExitOf(State state) const {
     return exits.empty() ? kDead : exits[state];
   }

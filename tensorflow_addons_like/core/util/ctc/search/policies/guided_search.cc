@@ -126,9 +126,10 @@ ScannedFrame GuidedSearch::SelectUseful(int slot) {
   selected_labels_.clear();
   selected_logits_.clear();
   for (const Layer::Index index : layer_->useful) {
-    const int32_t label = layer_->cells[index].label;
+    const Layer::Cell& cell = layer_->cells[index];
+    const int32_t label = cell.label;
     if (label == blank_ || labels_[label].logit > kNotSelected) continue;
-    labels_[label].logit = held.logits[label];
+    labels_[label].logit = cell.logit;
     selected_labels_.push_back(label);
     selected_logits_.push_back(labels_[label].logit);
   }

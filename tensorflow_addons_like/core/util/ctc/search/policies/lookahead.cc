@@ -68,12 +68,14 @@ int Lookahead::Hold(const HeldFrame& frame, bool last, Pacer& pacer) {
   if (frame.blank_logit == kImpossible) {
     slot.frame.blank_logit = frame.peak + policy_.least_blank;
   }
-  if (!last) {
+  const bool copies = !last && policy_.is_exact;
+  if (copies) {
     slot.copied_logits.assign(frame.logits, frame.logits + classes_);
     slot.frame.logits = slot.copied_logits.data();
   }
   Extend(pacer);
-  is_large_ |= cells_ + (last ? 8 : 8 + classes_ / 8) * size_t(held_) > 1 << 17;
+  is_large_ |=
+      cells_ + (copies ? 8 + classes_ / 8 : 8) * size_t(held_) > 1 << 17;
   return held_ % kAnchorInterval == 0 ? SeekAnchor(pacer) : 0;
 }
 
@@ -216,7 +218,8 @@ int Lookahead::SeekAnchor(Pacer& pacer) {
       return cell.IsAt(anchor) ? 0 : -kImpossible;
     });
     if (!slots_[marked_].layer.useful.empty()) {
-      is_imposed_ = !agree;
+      is_imposed_ = !agree && policy_.is_exact;
+      if (!agree && !policy_.is_exact) CutOffAllBut(origin);
       lost_exactness_ |= has_overflowed();
       ready = agree ? anchored_ : marked_;
       anchored_ = marked_;
@@ -226,6 +229,16 @@ int Lookahead::SeekAnchor(Pacer& pacer) {
   marked_cells_ = newest.cells;
   marked_ = held_;
   return ready;
+}
+
+// Leaves only the paths through that cell of the marked frame. An exact trellis
+// is made again instead, since those may have lost cells to the others.
+void Lookahead::CutOffAllBut(Index origin) {
+  for (int slot = marked_ + 1; slot <= held_; ++slot) {
+    for (Layer::Cell& cell : slots_[slot].layer.cells) {
+      if (cell.origin != origin) cell.score = kImpossible;
+    }
+  }
 }
 
 // The backward pass. `lag_of` gives each cell's lag in that slot.
@@ -244,7 +257,8 @@ void Lookahead::GoBack(int slot, LagOf lag_of) {
     if (!(lag <= slack_ + room_ && narrowed < cell.lag)) return;
     if (const HeldFrame& frame = slots_[slot].frame;
         lag > slack_ && slot > 0 &&
-        !viterbi_.IsSelected(frame, frame.logits[cell.label])) {
+        !viterbi_.IsSelected(
+            frame, cell.head == index ? frame.blank_logit : cell.logit)) {
       return;
     }
     if (cell.lag == Layer::kUseless) layer.useful.push_back(index);

@@ -40,8 +40,8 @@ class Lookahead {
   void Restart(Scorer::StatePair states, int32_t label, double score = 0);
 
   // These return how many frames, from the first held, have their lags. Those
-  // must be released before the next call. The logits are copied unless they
-  // `last` until then.
+  // must be released before the next call. An exact trellis copies the logits,
+  // unless they `last` until then.
   int Hold(const HeldFrame& frame, bool last, Pacer& pacer);
   // As if the input ended here. Call it again while frames are held. It is -1
   // if no allowed text fits.
@@ -78,6 +78,7 @@ class Lookahead {
   bool Deepen(double needed);
   void Scout(int end, Pacer& pacer);
   int SeekAnchor(Pacer& pacer);
+  void CutOffAllBut(Layer::Index origin);
   template <typename LagOf>
   void GoBack(int slot, LagOf lag_of);
   void AddToken(int slot, Layer::Index index, int32_t time,

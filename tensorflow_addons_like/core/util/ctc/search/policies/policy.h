@@ -20,6 +20,9 @@ struct Policy {
   // Whether the best allowed path is found for certain. If not, the trellis is
   // pruned as a beam is.
   bool is_exact = true;
+  // Whether a state with many arcs tries only a frame's best labels. Only if it
+  // is not exact, and the graph tells ways apart.
+  bool selects_labels = false;
   // Whether the paths to all states can come to share their past. If not, the
   // whole input is held until it ends.
   bool may_agree = true;

@@ -12,6 +12,13 @@ constexpr Layer::Index kNone = Layer::kNone;
 // A label that lasts one frame can be any of its symbol's, but for its two
 // neighbours. So one of the three best will do.
 constexpr size_t kFewestChoices = 3;
+// Up to this many arcs, trying each is as quick as looking labels up.
+constexpr size_t kFewArcs = 128;
+// Looking a label up takes about as long as passing over this many arcs.
+constexpr size_t kArcsPerLookUp = 8;
+// Where no path can take a frame's best labels, as in a word that is not
+// listed, many others are about as likely. Trying 256 found no better texts.
+constexpr size_t kTriedWhenStuck = 32;
 // A state's first cells are found by walking, and the rest by hashing.
 constexpr int kLongestWalk = 4;
 
@@ -71,10 +78,15 @@ double Viterbi::Step(const Layer& from, const HeldFrame& frame,
   crowded_.clear();
   crowded_room_ = 0;
   unfinished_.clear();
+  wide_sources_.clear();
+  sifted_ = -1;
 
   ListSources();
   const double most = frame.Score(frame.best_logit) + policy_.most_gain;
   const bool has_beam = limits.width != SIZE_MAX;
+  const size_t few_arcs = policy_.selects_labels
+                              ? std::max<size_t>(kFewArcs, frame.count)
+                              : SIZE_MAX;
   // Under a beam the best path goes first, which raises the threshold at once.
   const auto begin = sources_.begin(), end = sources_.end();
   const auto rest = begin + (has_beam && begin != end);
@@ -85,8 +97,18 @@ double Viterbi::Step(const Layer& from, const HeldFrame& frame,
                         graph_.Matches(source->best->state));
     }
     for (auto source = first; source != last; ++source) {
-      if (Reaches(source->score + most, frame.best_logit)) Leave(*source);
+      if (!Reaches(source->score + most, frame.best_logit)) continue;
+      graph_.ArcsOf(source->best->state).size() <= few_arcs
+          ? Leave(*source)
+          : LeaveBySelected(*source);
     }
+  }
+  // These come last, when the threshold is at its highest.
+  const bool is_stuck =
+      threshold_ + limits.beam < best_source_ - choice_margin_;
+  const size_t wanted = is_stuck ? kTriedWhenStuck : kFewestChoices;
+  for (const auto [source, fitting] : wide_sources_) {
+    if (fitting < wanted) LeaveByUnselected(*source, wanted - fitting);
   }
   for (const auto& [source, arc] : unfinished_) BeginEarly(*source, arc);
   return left_out_;
@@ -164,21 +186,21 @@ inline float Viterbi::LeastLogit(double score) const {
 
 // Goes on with the blank, or with the label that is sounding.
 inline void Viterbi::Stay(const Source& source, bool is_kept) {
-  const auto go_on = [&](const Cell& from, int32_t label, double score,
-                         float lead) {
+  const auto go_on = [&](const Cell& from, int32_t label, float logit,
+                         double score, float lead) {
     const Index head = HeadOf(from.state);
     to_->cells[head].link = source.head;
     const Index index = label == blank_ ? head : CellOf(head, label);
     Cell& cell = to_->cells[index];
     if (score <= cell.score) return;
-    std::tie(cell.score, cell.origin, cell.lead) =
-        std::tuple(score, from.origin, lead);
+    std::tie(cell.score, cell.origin, cell.lead, cell.logit) =
+        std::tuple(score, from.origin, lead, logit);
     threshold_ = std::max(threshold_, score - limits_.beam);
   };
   const double rested = source.score + blank_score_;
   if (Reaches(rested, frame_->blank_logit) ||
       (is_kept && rested != kImpossible)) {
-    go_on(*source.best, blank_, rested, 0);
+    go_on(*source.best, blank_, frame_->blank_logit, rested, 0);
   }
   for (Index i = from_->cells[source.head].next; i != kNone;
        i = from_->cells[i].next) {
@@ -190,9 +212,16 @@ inline void Viterbi::Stay(const Source& source, bool is_kept) {
     // Without a lead it is no better than blanks, and the label begun later.
     if ((lead > 0 || score >= rested - limits_.slack - RoomFor(logit)) &&
         Reaches(score, logit)) {
-      go_on(cell, cell.label, score, lead);
+      go_on(cell, cell.label, logit, score, lead);
     }
   }
+}
+
+// A mark such as <s> leads nowhere, so it has to rival the blank.
+inline bool Viterbi::IsWorthCrossing(const Source& source, Policy::State target,
+                                     float logit) const {
+  return target != source.best->state ||
+         logit >= frame_->blank_logit - limits_.slack;
 }
 
 inline void Viterbi::Leave(const Source& source) {
@@ -204,9 +233,7 @@ inline void Viterbi::Leave(const Source& source) {
     if (const int32_t label = sole_members[arc.symbol]; label >= 0) {
       if (logits[label] < least) {
         passed_over = std::max(passed_over, logits[label]);
-      } else if (arc.target != source.best->state ||
-                 logits[label] >= frame_->blank_logit - limits_.slack) {
-        // A mark such as <s> leads nowhere, so it has to rival the blank.
+      } else if (IsWorthCrossing(source, arc.target, logits[label])) {
         Cross(source, arc.target, label);
       }
       continue;
@@ -221,6 +248,89 @@ inline void Viterbi::Leave(const Source& source) {
     }
   }
   Reaches(source.score + frame_->Score(passed_over), passed_over);
+}
+
+inline void Viterbi::CrossAll(const Source& source, SparseAutomaton::Arcs arcs,
+                              Choice choice) {
+  for (const SparseAutomaton::Arc arc : arcs) {
+    if (IsWorthCrossing(source, arc.target, choice.logit)) {
+      Cross(source, arc.target, choice.label);
+    }
+  }
+}
+
+// Tens of thousands of pieces may begin a word, and in an unclear frame
+// thousands are within the beam. So such a state tries the labels that the open
+// search would. If few of those fit it, its own best make up the number.
+void Viterbi::LeaveBySelected(const Source& source) {
+  size_t fitting = 0;
+  for (int i = 0; i < frame_->count; ++i) {
+    const Choice choice = {frame_->selected[i], frame_->labels[i]};
+    const double most = frame_->Score(choice.logit) + policy_.most_gain;
+    if (!Reaches(source.score + most, choice.logit)) return;
+    const auto arcs = graph_.ArcsBy(source.best->state, choice.label);
+    fitting += !arcs.empty();
+    CrossAll(source, arcs, choice);
+  }
+  wide_sources_.push_back({&source, fitting});
+}
+
+// Takes the state's best labels of those that the frame pass did not select.
+void Viterbi::LeaveByUnselected(const Source& source, size_t wanted) {
+  const Policy::State state = source.best->state;
+  const int last = frame_->count - 1;
+  const Choice last_selected =
+      last < 0 ? Choice{frame_->best_logit, -1}
+               : Choice{frame_->selected[last], frame_->labels[last]};
+  float least = LeastLogit(source.score);
+  if (least > last_selected.logit) return;
+  Choice best[kTriedWhenStuck + 1];
+  size_t count = 0;
+  const auto offer = [&](Choice choice) {
+    if (!(last_selected < choice)) return;
+    size_t at = count;
+    for (; at > 0 && choice < best[at - 1]; --at) best[at] = best[at - 1];
+    best[at] = choice;
+    count = std::min(count + 1, wanted);
+    // Labels come in order, so a later one loses a tie.
+    if (count == wanted) {
+      least = std::nextafter(best[count - 1].logit, Layer::kUseless);
+    }
+  };
+  // It goes through the labels that are high enough, or through its arcs.
+  const SparseAutomaton::Arcs arcs = graph_.ArcsOf(state);
+  if (Sift() * kArcsPerLookUp < arcs.size()) {
+    for (int i = 0; i < sifted_; ++i) {
+      const Choice choice = {sifted_logits_[i], sifted_labels_[i]};
+      if (choice.logit >= least && !graph_.ArcsBy(state, choice.label).empty())
+        offer(choice);
+    }
+  } else {
+    int32_t previous = -1;
+    for (const SparseAutomaton::Arc arc : arcs) {
+      const int32_t label = graph_.sole_members[arc.symbol];
+      if (frame_->logits[label] >= least &&
+          std::exchange(previous, label) != label) {
+        offer({frame_->logits[label], label});
+      }
+    }
+  }
+  for (size_t i = 0; i < count; ++i) {
+    CrossAll(source, graph_.ArcsBy(state, best[i].label), best[i]);
+  }
+}
+
+// Lists the labels that may reach the threshold, once in each step.
+size_t Viterbi::Sift() {
+  if (sifted_ >= 0) return sifted_;
+  const int classes = graph_.symbols.size();
+  if (!sifted_labels_) {
+    sifted_logits_.reset(new float[classes + simd::kPadding]);
+    sifted_labels_.reset(new int32_t[classes + simd::kPadding]);
+  }
+  return sifted_ = kernels_.select(frame_->logits, classes, blank_,
+                                   LeastLogit(best_source_),
+                                   sifted_labels_.get(), sifted_logits_.get());
 }
 
 // Calls `visit` with the symbol's labels that reach `least`, which it may
@@ -260,12 +370,9 @@ const std::vector<Viterbi::Choice>& Viterbi::Choose(uint32_t symbol) {
   if (std::exchange(step, steps_) == steps_) return list;
   const size_t most = limits_.links ? most_choices_ : kFewestChoices;
   float least = LeastLogit(best_source_);
-  const auto better = [](Choice a, Choice b) {
-    return std::tie(b.logit, a.label) < std::tie(a.logit, b.label);
-  };
   const auto keep_best = [&, &list = list] {
     if (list.size() <= most) return;
-    std::nth_element(list.begin(), list.begin() + most - 1, list.end(), better);
+    std::nth_element(list.begin(), list.begin() + most - 1, list.end());
     list.resize(most);
     least = list.back().logit;
   };
@@ -275,7 +382,7 @@ const std::vector<Viterbi::Choice>& Viterbi::Choose(uint32_t symbol) {
     if (list.size() > 2 * most) keep_best();
   });
   keep_best();
-  std::sort(list.begin(), list.end(), better);
+  std::sort(list.begin(), list.end());
   while (list.size() > kFewestChoices &&
          list.back().logit < list[0].logit - choice_margin_) {
     list.pop_back();
@@ -345,6 +452,7 @@ void Viterbi::BeginEarly(const Source& source, SparseAutomaton::Arc arc) {
     cell.score = score;
     cell.origin = from.origin;
     cell.lead = lead;
+    cell.logit = logit;
     threshold_ = std::max(threshold_, score - limits_.beam);
   }
   if (!limits_.links || score < cell.score - slack) return;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <tuple>
 #include <vector>
 
 #include "tensorflow_addons_like/core/util/base/stamped_table.h"
@@ -14,7 +15,8 @@
 
 namespace tfal::ctc {
 
-// What the trellis reads of a frame. No label is selected.
+// What the trellis reads of a frame. An exact one may step through it again, so
+// its `logits` are kept. A pruned one reads the arrays only when they are new.
 struct HeldFrame : Frame {
   float best_logit;      // No label but the blank has more.
   float unlisted_logit;  // Nor has one that a TopK leaves out.
@@ -40,6 +42,7 @@ struct Layer {
     Index origin = 0;
     // How much the path has gained over blanks since its label began.
     float lead = 0;
+    float logit = 0;  // Of the label in this frame, unless it is the blank.
     // For a backward pass: how far the best path through here is behind the
     // best of all, and that path's cell in the next layer.
     float lag = kUseless;
@@ -78,8 +81,7 @@ struct Layer {
                     Visit visit) const {
     const Cell& cell = cells[index];
     const bool is_blank = cell.head == index;
-    const double score =
-        frame.Score(is_blank ? frame.blank_logit : frame.logits[cell.label]);
+    const double score = frame.Score(is_blank ? frame.blank_logit : cell.logit);
     for (Index i = cells[cell.head].link; i != kNone;
          i = before.cells[i].next) {
       if (is_blank || before.cells[i].label == cell.label) {
@@ -143,6 +145,11 @@ class Viterbi {
   struct Choice {
     float logit;
     int32_t label;
+
+    // Ties go to the lower label, as in the frame pass.
+    bool operator<(Choice worse) const {
+      return std::tie(worse.logit, label) < std::tie(logit, worse.label);
+    }
   };
   struct Choices {
     uint64_t step = 0;  // In which they were listed.
@@ -153,10 +160,23 @@ class Viterbi {
     SparseAutomaton::Arc arc;
   };
 
+  // One with many arcs.
+  struct WideSource {
+    const Source* source;
+    size_t fitting;  // How many of the selected labels have one.
+  };
+
   Source SourceAt(const Layer& layer, Index head) const;
   void ListSources();
   void Stay(const Source& source, bool is_kept);
+  bool IsWorthCrossing(const Source& source, Policy::State target,
+                       float logit) const;
   void Leave(const Source& source);
+  void LeaveBySelected(const Source& source);
+  void LeaveByUnselected(const Source& source, size_t wanted);
+  size_t Sift();
+  void CrossAll(const Source& source, SparseAutomaton::Arcs arcs,
+                Choice choice);
   template <typename Visit>
   void ForEachReaching(uint32_t symbol, const float& least, Visit visit);
   const std::vector<Choice>& Choose(uint32_t symbol);
@@ -186,6 +206,9 @@ class Viterbi {
   std::unique_ptr<Index[], void (*)(void*)> heads_;
   std::vector<Choices> choices_;  // By symbol.
   uint64_t steps_ = 0;
+  // Room for all the labels of a frame, once there is a need.
+  std::unique_ptr<int32_t[]> sifted_labels_;
+  std::unique_ptr<float[]> sifted_logits_;
 
   // These last for one step.
   const Layer* from_ = nullptr;
@@ -198,6 +221,8 @@ class Viterbi {
   double best_source_ = 0;
   std::vector<Source> sources_;
   std::vector<Unfinished> unfinished_;
+  std::vector<WideSource> wide_sources_;
+  int sifted_ = 0;  // How many labels may reach the threshold; -1 if unknown.
   // The cells of states that have many.
   std::vector<Index> crowded_;
   StampedTable crowded_table_;

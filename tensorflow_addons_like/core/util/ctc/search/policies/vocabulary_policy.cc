@@ -11,6 +11,7 @@ Policy VocabularyPolicy(const ConstraintGraph& graph, size_t words,
   Policy policy = {&graph};
   // With a model, the path that sounds best is not the one that is asked for.
   policy.is_exact = words <= kMostWordsForExactness && !has_model;
+  policy.selects_labels = !policy.is_exact;
   policy.patience = kLongestPauseInWord;
   policy.least_blank = kImpossibleBlankScore;
   return policy;
