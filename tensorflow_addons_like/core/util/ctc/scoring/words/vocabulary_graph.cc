@@ -58,7 +58,7 @@ class Crawler {
   }
 
  private:
-  // The symbols that go on with a word, as a trie of their first keys. It
+  // The symbols that go on with a word, as a trie of what they add to it. It
   // spares a place all the pieces that its words do not have.
   struct Branch {
     std::map<char, Branch> children;
@@ -70,7 +70,11 @@ class Crawler {
     if (strokes.empty()) return continuing_.symbols.push_back(symbol);
     if (strokes[0].ends_word()) return ending_.push_back(symbol);
     Branch* branch = &continuing_;
-    for (const char byte : strokes[0].key) branch = &branch->children[byte];
+    // The first stroke alone may have no key, as where a word passes a space.
+    for (const Stroke& stroke : strokes) {
+      if (stroke.ends_word()) break;
+      for (const char byte : stroke.key) branch = &branch->children[byte];
+    }
     branch->symbols.push_back(symbol);
   }
 
