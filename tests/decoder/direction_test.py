@@ -192,7 +192,8 @@ def test_groups_have_true_frames_and_answer_for_what_was_dropped():
     for best in (decoder.decode(emissions), decoder.lattice(emissions).best):
         name, total = best.groups.values()
         assert spans([name, total]) == [(he("ABC"), 14, 19), ("125", 4, 9)]
-        assert best.confidence <= total.confidence < 0.01
+        # A word's factors are multiplied in float32, and a group's in float64.
+        assert best.confidence * (1 - 1e-6) <= total.confidence < 0.01
 
 
 def test_written_forms_lattices_and_finding():
