@@ -54,7 +54,7 @@ def read_lines(
                 raise error_at(path, number, f"past the limit of {limit >> 20} MiB")
             if "\0" in line:
                 raise error_at(path, number, "a zero byte, so this is not text")
-            if _NOT_UTF8.search(line):
+            if not line.isascii() and _NOT_UTF8.search(line):
                 raise error_at(path, number, "not UTF-8 text; save it as UTF-8")
             # Files that were joined have a byte order mark each.
             line = line.removeprefix("\ufeff").removesuffix("\x1a")
@@ -93,7 +93,9 @@ def read_sentences(
     for written in read_lines(os.fsdecode(path), progress=progress):
         line = written if spoken is None else spoken.text(written).said()
         if normaliser is None:
-            words = line.split()
+            # Most lines have only single spaces, and splitting them takes time.
+            is_tidy = line.isprintable() and "  " not in line
+            words = [line.strip(" ")] if is_tidy else line.split()
         elif unit == "word":
             words = normaliser.tokens(line)
         else:

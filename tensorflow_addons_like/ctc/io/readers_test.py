@@ -42,6 +42,14 @@ def test_what_is_not_text(tmp_path, data, message):
         list(io.read_sentences(tmp_path / "x"))
 
 
+def test_every_kind_of_space_parts_a_sentences_words(tmp_path):
+    spaces = [c for c in map(chr, range(0x10000)) if c.isspace() and c not in "\r\n"]
+    gaps = [gap for c in spaces for gap in (c, c * 2, f" {c}")]
+    text = "".join(f"a{x}é\n{x}a é{x}\n{x}\n" for x in gaps)
+    (tmp_path / "x").write_text(text, encoding="utf-8")
+    assert list(io.read_sentences(tmp_path / "x")) == ["a é"] * 2 * len(gaps)
+
+
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 @pytest.mark.parametrize(
     "text",
