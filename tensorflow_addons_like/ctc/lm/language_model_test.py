@@ -141,6 +141,14 @@ def test_build_is_interpolated_modified_kneser_ney(order, prune, max_words, tmp_
     assert {x: 10 ** y[0] for x, y in table.items()} == pytest.approx(expected, 1e-5)
 
 
+def test_discounts_are_estimated_though_no_count_is_four(tmp_path):
+    corpus = [list("abcddeefff")]
+    table = table_of(build(corpus, 1), tmp_path)
+    del table["<s>",]
+    expected = kneser_ney(corpus, 1, [0], None)
+    assert {x: 10 ** y[0] for x, y in table.items()} == pytest.approx(expected, 1e-5)
+
+
 @pytest.mark.parametrize("options", [{}, {"prune": [1]}, {"max_words": 1}])
 @pytest.mark.parametrize("order", [1, 2, 3, 6])
 @pytest.mark.parametrize(

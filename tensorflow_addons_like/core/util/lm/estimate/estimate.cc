@@ -50,7 +50,7 @@ float Log10(double value) {
 Estimate::Discounts Estimate::EstimateDiscounts(const CountsOfCounts& n) {
   // For text too small or too repetitive to estimate them from.
   constexpr Discounts kFallback = {0, 0.5, 1, 1.5};
-  if (std::min({n[1], n[2], n[3], n[4]}) == 0) return kFallback;
+  if (std::min({n[1], n[2], n[3]}) == 0) return kFallback;
   const double y = n[1] / (n[1] + 2.0 * n[2]);
   Discounts discounts = {};
   for (int k = 1; k <= 3; ++k) {
