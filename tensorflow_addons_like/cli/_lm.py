@@ -14,7 +14,7 @@ from tensorflow_addons_like.cli import _audio, _flags, _output, _report
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz))?$", re.I)
 _DIGIT = re.compile(r"\d")
-_INTEGER = re.compile(r"-?\d+")
+_COUNTS = re.compile(r"-?\d+([ ,]+-?\d+)*,?")
 # `score` then reads standard input. `build` wants to be told so.
 _NO_TEXTS = ["-"]
 
@@ -180,19 +180,22 @@ def _save(model: ctc.LanguageModel, path: str) -> None:
 
 def _build(args: argparse.Namespace) -> None:
     # argparse gives --prune the names of the texts that follow it, too.
-    prune = list(itertools.takewhile(_INTEGER.fullmatch, args.prune))
+    prune = list(itertools.takewhile(_COUNTS.fullmatch, args.prune))
     if args.prune and not prune:
         raise ValueError(f'--prune takes counts, as in 0 1 1, not "{args.prune[0]}"')
     named = [] if args.texts is _NO_TEXTS else args.texts
     args.texts = [*named, *args.prune[len(prune) :]]
     if not args.texts:
         raise ValueError("name a TEXT to build from, or - for standard input")
+    for path in args.texts:
+        if path != "-":
+            os.stat(path)  # The texts before a missing one may take hours.
     _output.check_file(args.output, args.texts)
     model = ctc.LanguageModel.build(
         _sentences(args),
         args.order,
         unit=args.unit,
-        prune=map(int, prune),
+        prune=map(int, re.findall(r"-?\d+", " ".join(prune))),
         max_words=args.max_words,
         memory=args.memory,
     )

@@ -49,7 +49,10 @@ def test_build_writes_the_words_as_the_labels_can(tfal, labels, text, words):
     assert all(word in model for word in words) and model.counts[0] == 3 + len(words)
 
 
-@pytest.mark.parametrize("line", ["text --prune 0 1", "--prune 0 1 text"])
+@pytest.mark.parametrize(
+    "line",
+    ["text --prune 0 1", "--prune 0 1 text", "--prune 0,1 text", "text --prune 0, 1"],
+)
 def test_build_prunes(tfal, line):
     Path("text").write_text("a b c\na b d\na b c\n")
     assert tfal(f"lm build {line} --max-words 3 --memory 1G --output m").status == 0
@@ -62,7 +65,7 @@ def test_build_prunes(tfal, line):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("text --prune 0,1,1", "as in 0 1 1"),
+        ("text --prune 1e-7", "as in 0 1 1"),
         ("text --prune 1 0", "must not fall"),
         ("text --memory 4", "as in 4G"),
         ("--prune 0 1", "name a TEXT"),
@@ -73,6 +76,13 @@ def test_build_refuses_bad_options(tfal, line, message):
     status, _, err = tfal(f"lm build {line} --output m")
     assert status != 0
     assert message in err
+
+
+def test_build_finds_a_missing_text_before_it_reads_another(tfal):
+    Path("text").write_bytes(b"\xff")
+    status, _, err = tfal("lm build text missing --output m")
+    assert status != 0
+    assert "missing: No such file" in err
 
 
 @pytest.mark.parametrize("output", ["m.lm", "m.arpa"])

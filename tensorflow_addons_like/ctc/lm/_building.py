@@ -4,7 +4,7 @@ import contextlib
 import io
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
 from tensorflow_addons_like.ctc import _checks, _native, _progress
 from tensorflow_addons_like.ctc.lm import _resources
@@ -42,7 +42,9 @@ def _lines(file: io.TextIOBase) -> Iterator[str]:
 def _thresholds(prune: Iterable[int] | None) -> list[int]:
     if prune is None:
         return []
-    if isinstance(prune, str | bytes) or not isinstance(prune, Iterable):
+    if isinstance(prune, str | bytes | Mapping | Set) or not isinstance(
+        prune, Iterable
+    ):
         raise _checks.wrong_type("prune", "a list of counts, such as [0, 1, 1]", prune)
     return [_checks.integer("each of prune", count) for count in prune]
 
@@ -109,9 +111,10 @@ class Build:
             raise OSError(error.errno, cause, self._folder) from None
 
     def model(self) -> _native.NgramModel:
-        with self._lock, self._watched() as show:
+        with self._lock:
             if isinstance(self._source, _native.Estimate):
-                self._source = self._source.compile(show)
+                with self._watched() as show:
+                    self._source = self._source.compile(show)
             return self._source
 
     def save(self, path: bytes) -> None:

@@ -54,6 +54,12 @@ def test_only_what_does_not_fit_needs_the_folder(folder):
         build(TEXT, memory="1M")
 
 
+@pytest.mark.parametrize("prune", [{2: 1, 3: 1}, {0, 1}, "0 1", 1])
+def test_thresholds_come_in_order(prune):
+    with pytest.raises(TypeError, match="prune must be a list of counts"):
+        build(["a b"], prune=prune)
+
+
 def test_stages_show_their_progress(monkeypatch, tmp_path):
     shown = {}
 
