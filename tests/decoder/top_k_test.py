@@ -108,6 +108,7 @@ def test_ties_and_the_margins_edge_select_as_all_the_classes_do(size):
 
 @pytest.mark.parametrize("options", [*OPTIONS.values(), None], ids=[*OPTIONS, "align"])
 def test_a_smaller_k_gives_the_same_result_or_warns(options):
+    warnings.filterwarnings("ignore", "the language model lacks")  # This is noise.
     decoder = toy.decoder(**(options or {}))
     call = decoder.decode if options is not None else lambda x: decoder.align(x, TEXT)
     warned = set()
