@@ -304,6 +304,12 @@ def test_a_phrase_is_not_heard_in_a_part_of_it():
         ("en", ["X200"], "x two hundred and the rest", "X200 and the rest"),
         ("en", ["X15"], "x fifteen two days ago", "X15 two days ago"),
         ("en", ["$5"], "forty five dollars", None),
+        ("en", ["X3", "2020"], "x three twenty twenty", "X3 2020"),
+        ("en", ["X1", "2019"], "x one two thousand nineteen", "X1 2019"),
+        ("en", ["2020"], "june thirty twenty twenty", "june thirty 2020"),
+        ("en", ["2020"], "twenty twenty one", None),
+        ("en", ["2021"], "twenty twenty one two came", "2021 two came"),
+        ("en", ["911"], "four nine one one", None),
         (
             "fr",
             ["20", "1"],

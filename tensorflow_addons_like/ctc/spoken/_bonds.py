@@ -7,7 +7,8 @@ A bond is the words around a break inside a number: "twenty two", "hundred and t
 import collections
 import functools
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from tensorflow_addons_like.ctc import _text
@@ -26,6 +27,8 @@ _HUNDREDS = range(100, 1000, 100)
 # Chinese and Japanese count in 10,000s.
 _SCALES = (10**3, 10**4, 10**6, 10**8, 10**9, 10**12)
 _FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
+# Only digits, and no year.
+_BARE_NUMBER = re.compile(r"(?!(19|20)\d\d$)\d+")
 
 
 def _words(text: str) -> _Words:
@@ -37,7 +40,7 @@ def _words(text: str) -> _Words:
     )
 
 
-def _samples(numerals: "Numerals") -> Iterator[str]:
+def _amounts(numerals: "Numerals") -> Iterator[str]:
     """Spoken numbers, in which each pair of words that can meet does."""
     heads = (*_SMALL, *_HUNDREDS)
     amounts = {*range(100), *(x + y for x in _HUNDREDS for y in (0, *_SMALL))}
@@ -48,11 +51,6 @@ def _samples(numerals: "Numerals") -> Iterator[str]:
         yield from numerals.cardinals(number)
         yield from numerals.ordinals(number)
         yield from numerals.rules.in_parts(number)
-    for first, second in itertools.product(range(10), repeat=2):
-        yield from numerals.as_codes(f"{first}{second}")
-    # Years, times and prices, as "nineteen ninety" and "nine oh five".
-    for first, second in itertools.product(_SMALL, repeat=2):
-        yield from numerals.in_pairs(f"{first}{second:02}")
     for first in _SMALL:  # As "twelve hundred".
         yield from numerals.quantity(f"{first}00")[0]
     digits = [x for digit in range(10) for x in numerals.as_codes(str(digit))]
@@ -63,9 +61,18 @@ def _samples(numerals: "Numerals") -> Iterator[str]:
             yield joined(parts)
 
 
-class Bonds:
-    def __init__(self, numerals: "Numerals") -> None:
-        numbers = list(map(_words, dict.fromkeys(_samples(numerals))))
+def _rows(numerals: "Numerals") -> Iterator[str]:
+    """Numbers that are said as smaller ones in a row."""
+    for first, second in itertools.product(range(10), repeat=2):
+        yield from numerals.as_codes(f"{first}{second}")
+    # Years, times and prices, as "nineteen ninety" and "nine oh five".
+    for first, second in itertools.product(_SMALL, repeat=2):
+        yield from numerals.in_pairs(f"{first}{second:02}")
+
+
+class _Bonds:
+    def __init__(self, samples: Iterable[str]) -> None:
+        numbers = list(map(_words, dict.fromkeys(samples)))
         # A word such as "and" ends no number, and binds only between two that do.
         last = {words[-1] for words in numbers}
         bonds: dict[_Words, None] = {}
@@ -95,4 +102,18 @@ class Bonds:
         ]
 
 
-of = functools.lru_cache(maxsize=8)(Bonds)
+@functools.lru_cache(maxsize=16)
+def _of_language(numerals: "Numerals", *, with_rows: bool) -> _Bonds:
+    rows = _rows(numerals) if with_rows else ()
+    return _Bonds(itertools.chain(_amounts(numerals), rows))
+
+
+def around(phrase: str, readings: Iterable[str], numerals: "Numerals") -> Iterator[str]:
+    """Those that may reach across either end of a phrase.
+
+    Two numbers in a row may be one, as "three twenty" is. But a name or a year often
+    stands beside a number, as in "Q3 2020", so only a bare number is bound by that.
+    """
+    with_rows = _BARE_NUMBER.fullmatch(phrase) is not None
+    for reading in readings:
+        yield from _of_language(numerals, with_rows=with_rows).around(reading)

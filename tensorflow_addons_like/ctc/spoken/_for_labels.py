@@ -145,9 +145,7 @@ class ForLabels:
     def _bonds_anew(self, phrase: str) -> tuple[str, ...]:
         """The words with which one of its readings is part of a longer number."""
         readings = self.readings(phrase) if _figures(phrase) else ()
-        bonds = _slots.distinct(
-            x for said in readings for x in _bonds.of(self._forms.numerals).around(said)
-        )
+        bonds = _slots.distinct(_bonds.around(phrase, readings, self._forms.numerals))
         if "-" in self._characters:
             bonds += tuple(x.replace(" ", "-") for x in bonds if " " in x)
         return tuple(x for x in bonds if all(map(self._can_spell, x.split())))
