@@ -2,14 +2,18 @@
 
 import io
 import os
+import re
 from typing import IO, Literal
 
 # MP3 files that were joined have their tags in the middle.
 TAGS = (b"ID3", b"TAG", b"APETAGEX")
+# Noise has a "TAG" now and then, but no year 90 bytes after it.
+_TAG = re.compile(rb"ID3[\2-\4]\0|TAG(?=.{90}[\0 0-9]{4})|APETAGEX", re.DOTALL)
+# A hole may be of any size, but the tags of a join begin within so many bytes.
+_MOST_SEARCHED_BYTES = 1 << 20
 # A WAV file that was written to a pipe claims at least this size.
 _UNKNOWN_SIZE = 0x7FFF0000
 _ASF = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
-_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _VOC = b"Creative Voice File\x1a"
 
 
@@ -53,12 +57,9 @@ def _voc_size(file: IO[bytes], size: int) -> int:
 
 
 def _asf_size(file: IO[bytes], size: int) -> int:
-    at, end = 30, min(_number(file, 16, 8), size)
-    while at < end and _bytes(file, at, 16) != _ASF_FILE_PROPERTIES:
-        at += max(_number(file, at + 16, 8), 24)
-    if at >= end or _number(file, at + 88, 1) & 1:  # A broadcast states no size.
-        return 0
-    return _number(file, at + 40, 8)
+    # Where the packets end. The stated size of the whole goes stale as tags are edited.
+    at = min(_number(file, 16, 8), size)
+    return at + _number(file, at + 16, 8)
 
 
 def lacks_its_end(file: IO[bytes]) -> bool:
@@ -70,13 +71,18 @@ def lacks_its_end(file: IO[bytes]) -> bool:
     return size < wav_size(file)
 
 
-def after_tags(file: IO[bytes], at: int, limit: int) -> int:
-    """Where the tags that begin at byte `at` end. None begins from `limit` on."""
-    while at < limit and (head := _bytes(file, at, 32)).startswith(TAGS):
-        if head.startswith(b"ID3"):  # Its size has seven bits in each byte.
-            at += 10 + sum(x << 7 * i for i, x in enumerate(reversed(head[6:10])))
-        elif head.startswith(b"TAG"):
-            at += 128
-        else:
-            at += 32 + int.from_bytes(head[12:16], "little")
-    return at
+def end_of_tags(file: IO[bytes], start: int, stop: int) -> int:
+    """Where the tags that begin between these bytes end, or 0."""
+    end = 0
+    searched = _bytes(file, start, min(stop - start, _MOST_SEARCHED_BYTES))
+    for tag in _TAG.finditer(searched):
+        at = start + tag.start()
+        if tag[0] == b"TAG":
+            size = 128
+        elif tag[0] == b"APETAGEX":  # A flag tells a header from a footer.
+            size = 32 + _number(file, at + 12, 4) * (_number(file, at + 23, 1) >> 5 & 1)
+        else:  # Its size has seven bits in each byte.
+            digits = reversed(_bytes(file, at + 6, 4))
+            size = 10 + sum(x << 7 * i for i, x in enumerate(digits))
+        end = max(end, at + size)
+    return end

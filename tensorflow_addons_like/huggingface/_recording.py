@@ -22,6 +22,8 @@ _LONGEST_GAP_SECONDS = 600
 # These have no timestamps. FFmpeg counts their packets, and so passes over a hole.
 _BARE_FORMATS = ("mp3", "aac", "ac3", "eac3")
 _MOST_TAG_BYTES = 16384
+# After a file that was cut, the next one's tag begins inside a packet.
+_MOST_PACKET_BYTES = 8192
 
 
 def _open_file(path: str) -> IO[bytes]:
@@ -76,7 +78,8 @@ class _Reading:
     ) -> None:
         is_bare = track.container.format.name in _BARE_FORMATS
         self._bare_file = None if isinstance(file, _links.Link) or not is_bare else file
-        self._next_byte = 0  # After the last packet that had sound, or tags after it.
+        self._next_byte = 0  # After the last packet that had sound.
+        self._end_of_tags = 0
         self._heard_bytes, self._heard_seconds = 0, 0.0
         self._track, self._channels = track, channels
         self._start = (track.container.start_time or 0) / 1e6
@@ -86,17 +89,23 @@ class _Reading:
         self.seconds = 0.0
         self.damage: list[float] = []  # Its places, in seconds.
 
+    def _has_tags(self, start: int | None, count: int) -> bool:
+        """Whether these bytes of a bare file are at a join, where nothing is lost."""
+        if self._bare_file is None or start is None:
+            return False
+        first = max(start - _MOST_PACKET_BYTES, 0)
+        end = _headers.end_of_tags(self._bare_file, first, start + count)
+        self._end_of_tags = max(self._end_of_tags, end)
+        return self._end_of_tags > start
+
     def _hole_before(self, packet: Any, frames: list[Any]) -> float:
         """The seconds that a bare file has lost, at its mean bit rate so far."""
         if self._bare_file is None or packet.pos is None or not frames:
             return 0.0
-        seconds = 0.0
-        if self._heard_bytes and packet.pos > self._next_byte:
-            start = self._next_byte
-            self._next_byte = _headers.after_tags(self._bare_file, start, packet.pos)
-            if self._next_byte == start:  # At a join nothing is lost.
-                seconds = (packet.pos - start) * self._heard_seconds / self._heard_bytes
-        self._next_byte = max(self._next_byte, packet.pos + packet.size)
+        seconds, lost = 0.0, packet.pos - self._next_byte
+        if self._heard_bytes and lost > 0 and not self._has_tags(self._next_byte, lost):
+            seconds = lost * self._heard_seconds / self._heard_bytes
+        self._next_byte = packet.pos + packet.size
         self._heard_bytes += packet.size
         self._heard_seconds += sum(x.samples / x.sample_rate for x in frames)
         return seconds
@@ -117,7 +126,8 @@ class _Reading:
                 try:
                     frames = packet.decode()
                 except av.FFmpegError:
-                    if not bytes(packet).startswith(_headers.TAGS):
+                    is_join = self._has_tags(packet.pos, packet.size)
+                    if not is_join and not bytes(packet).startswith(_headers.TAGS):
                         self.damage.append(self.seconds)
                     continue
                 hole = self._hole_before(packet, frames)
