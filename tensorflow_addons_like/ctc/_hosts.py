@@ -56,6 +56,13 @@ def _text_of(row: Any) -> str:
     return "\t".join([phrase, weight or "", *more])
 
 
+def has_language(file: bytes | memoryview) -> bool:
+    """By its table of sections. If not, a Reader's copy of the model is spared."""
+    count = int.from_bytes(file[12:16], "little")
+    tags = range(24, min(24 + 24 * count, len(file)), 24)
+    return any(file[at : at + 8] == b"language" for at in tags)
+
+
 class Reader:
     """Reads the numbers of a call's hotwords aloud, as the decoder in a file does."""
 

@@ -34,7 +34,7 @@ class DecoderResource(tf.saved_model.experimental.TrackableResource):  # type: i
     def __init__(self, digest: str) -> None:
         super().__init__(device="CPU")
         self.digest = digest
-        self._is_loaded = False
+        self._is_loaded = self._has_language = False
         self._file: Path | None = None
         self._asset: Any = None
         self._resource_handle = self._create_resource()
@@ -53,7 +53,7 @@ class DecoderResource(tf.saved_model.experimental.TrackableResource):  # type: i
                 tf.compat.v1.add_to_collection(
                     keys.ASSET_FILEPATHS, self._asset.asset_path
                 )
-        self._is_loaded = True
+        self._is_loaded, self._has_language = True, _hosts.has_language(contents)
 
     def contents(self) -> bytes:
         with tf.init_scope():
@@ -67,7 +67,7 @@ class DecoderResource(tf.saved_model.experimental.TrackableResource):  # type: i
 
     def read_aloud(self, hotwords: Any) -> Any:
         """Adds the readings of numbers to a Python list. A tensor passes."""
-        if not _hosts.is_listed(hotwords):
+        if not self._has_language or not _hosts.is_listed(hotwords):
             return hotwords
         with _hosts.READER_LOCK:
             reader = self._reader

@@ -58,14 +58,15 @@ def name_of(state: torch.Tensor) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _reader(name: str) -> _hosts.Reader:
-    return _hosts.Reader(file_of(_by_digest[bytes.fromhex(name)]).numpy().tobytes())
+def _reader(name: str) -> _hosts.Reader | None:
+    file = file_of(_by_digest[bytes.fromhex(name)]).numpy().data
+    return _hosts.Reader(bytes(file)) if _hosts.has_language(file) else None
 
 
 def _read_aloud(name: str, hotwords: Any) -> Any:
     with _hosts.READER_LOCK:
         reader = _reader(name)
-    return reader.read_aloud(hotwords)
+    return reader.read_aloud(hotwords) if reader else hotwords
 
 
 # As torch.compiler.assume_constant_result does. That imports Dynamo, which can crash

@@ -328,6 +328,13 @@ def test_a_list_of_hotwords_is_read_aloud():
     assert stream.finish().text == "2 boats"
 
 
+def test_hotwords_copy_no_decoder_that_has_no_language(monkeypatch):
+    monkeypatch.delattr("tensorflow_addons_like.ctc._hosts.Reader")
+    module = tfal_torch.CTCDecoder(toy.decoder(beam_width=7))
+    logits = torch.from_numpy(toy.batch(["two boats"])[0])
+    assert module(logits, None, ["boats"]).text == ["two boats"]
+
+
 def test_hotwords_in_a_tensor_change_with_each_call():
     def phrases(text):
         return torch.tensor(list(text), dtype=torch.uint8)
