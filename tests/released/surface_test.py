@@ -38,7 +38,10 @@ CHANGED = {
         f"{surface.PACKAGE}.ctc.Decoder.__init__: {name} lost 'default {value}'"
         for name, value in [("lm_weight", 0.45), ("hotword_weight", 5.0)]
     ]
-    + [f"{surface.PACKAGE}.ctc.Lattice.save: frame_rate lost 'default 50.0'"]
+    + [
+        f"{surface.PACKAGE}.ctc.{name}: frame_rate lost 'default 50.0'"
+        for name in ["Lattice.save", "io.format_hits", "io.format_result"]
+    ]
 }
 
 
