@@ -134,7 +134,7 @@ def test_a_word_in_capitals_comes_out_in_capitals(others):
 
 
 @pytest.mark.parametrize("lm", [None, model("a dear sir", "Dear Sir")])
-@pytest.mark.parametrize("others", [[], ["<unk>", *(f"AB{i}" for i in range(50))]])
+@pytest.mark.parametrize("others", [[], ["<unk>", "TO(1)", "I'M", *["AB"] * 50]])
 @pytest.mark.filterwarnings("ignore:the labels cannot spell")
 @pytest.mark.parametrize("text", ["dear sir", "Dear SIR"])
 def test_a_list_of_ordinary_words_in_capitals_admits_the_usual_cases(text, others, lm):
@@ -146,10 +146,14 @@ def test_a_list_of_ordinary_words_in_capitals_admits_the_usual_cases(text, other
     "others",
     [
         ["F", "GE", "MSFT", "GOOGL"],
+        ["F", "GE", "MSFT", "GOOGL", "BRK.B", "BAC.PR.K"],
         ["A" * length + "1" for length in range(9)],
+        # Plates, of which a few spell words.
+        [*(f"AB{i}" for i in range(20)), "X", "GO", "FAST", "RACER", "SPEEDY"],
         ["A", "TO", "DEAR", "YOURS", "FAITHFULLY", "the"],
     ],
 )
+@pytest.mark.filterwarnings("ignore:the labels cannot spell")
 def test_codes_and_mixed_lists_keep_their_capitals(others):
     steps = [{x.lower(): 0.6, x: 0.4} for x in "OOD"]
     assert decode(steps, CASED, vocabulary=["OOD", *others]).text == "OOD"

@@ -20,6 +20,11 @@ constexpr size_t kFewestWordsSaved = 1000;
 
 bool IsDigit(char32_t code) { return KindOf(code) == CharacterKind::kDigit; }
 
+bool IsOfLetter(char32_t code) {
+  return KindOf(code) == CharacterKind::kLetter ||
+         KindOf(code) == CharacterKind::kMark;
+}
+
 bool IsNumber(std::string_view key) {
   const std::u32string codes = DecodeUtf8(key);
   return std::all_of(codes.begin(), codes.end(), IsDigit);
@@ -28,22 +33,24 @@ bool IsNumber(std::string_view key) {
 // Whether it is a list of ordinary words that happens to be in capitals, as
 // CMUdict is. The capitals of codes and acronyms are meant.
 bool IsWordsInCapitals(const std::vector<std::string>& vocabulary) {
-  // Codes have a few lengths, and ticker symbols five.
+  // Codes of letters alone have a few lengths, and ticker symbols five. Those
+  // such as AB12 or BRK.B have any.
   constexpr size_t kMostLengthsOfCodes = 5;
   // Such a list may also have <unk> and the like.
   constexpr double kMostShareInSmallLetters = 0.02;
   std::set<size_t> lengths;
-  size_t in_small_letters = 0;
+  size_t in_small_letters = 0, of_letters_alone = 0;
   for (const std::string& word : vocabulary) {
     const Cases cases = CasesIn(word);
     in_small_letters += cases.lower;
-    if (!cases.upper || cases.lower || lengths.size() > kMostLengthsOfCodes)
-      continue;
+    if (!cases.upper || cases.lower) continue;
     const std::u32string codes = DecodeUtf8(CollapseSpaces(word));
-    if (std::none_of(codes.begin(), codes.end(), IsDigit))
-      lengths.insert(codes.size());
+    if (!std::all_of(codes.begin(), codes.end(), IsOfLetter)) continue;
+    ++of_letters_alone;
+    lengths.insert(codes.size());
   }
   return lengths.size() > kMostLengthsOfCodes &&
+         2 * of_letters_alone > vocabulary.size() &&
          in_small_letters <= kMostShareInSmallLetters * vocabulary.size();
 }
 
