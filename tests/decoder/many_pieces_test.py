@@ -54,10 +54,12 @@ def test_an_allowed_piece_is_found_under_any_number_of_others(chance, rivals, op
     assert best.score == pytest.approx(math.log(chance / (rivals + chance)), abs=0.05)
 
 
-def test_a_model_chooses_among_pieces_that_are_not_selected():
-    doubt = {"▁sty": 1, "▁bed": 3e-4, "▁bee": 2e-4, "▁bad": 1e-4}
+@pytest.mark.parametrize("margin", [10, math.inf])
+def test_a_model_chooses_among_pieces_that_are_not_selected(margin):
+    doubt = {"▁sty": 1, "▁bed": 3e-4, "▁bee": 2e-4, "▁fed": 2e-4, "▁bad": 1e-4}
     model = ctc.LanguageModel.build(["cab bad"] * 50 + ["bed", "bee"])
-    decoder = ctc.Decoder(LABELS, vocabulary=WORDS, lm=model, lm_weight=1)
+    options = {"lm": model, "lm_weight": 1, "beam_margin": margin}
+    decoder = ctc.Decoder(LABELS, vocabulary=WORDS, **options)
     assert decoder.decode(oracle.speak(["▁cab", doubt], LABELS)).text == "cab bad"
 
 

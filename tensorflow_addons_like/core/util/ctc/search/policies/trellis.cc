@@ -103,8 +103,10 @@ double Viterbi::Step(const Layer& from, const HeldFrame& frame,
           : LeaveBySelected(*source);
     }
   }
-  // These come last, when the threshold is at its highest.
+  // These come last, when the threshold is at its highest. Without a beam it
+  // does not tell how the best path fared.
   const bool is_stuck =
+      std::isinf(limits.beam) ||
       threshold_ + limits.beam < best_source_ - choice_margin_;
   const size_t wanted = is_stuck ? kTriedWhenStuck : kFewestChoices;
   for (const auto [source, fitting] : wide_sources_) {
