@@ -1,4 +1,21 @@
-"""Reads a benchmark data folder. docs/benchmarks.md gives its layout."""
+"""Reads a benchmark data folder, whose sources docs/benchmarks.md gives.
+
+SET/emissions.npz    for each id, [frames, classes] natural-log probabilities
+SET/refs.tsv         each id, a tab and its text
+SET/labels.json      the labels, with a blank whose name the decoder knows
+SET/*.arpa[.gz]      optional: the set's own model
+lm/*.arpa[.gz]       the model for sets named speech..., parakeet... or ocr-english...
+audio/*.flac         16 kHz recordings, with their texts in audio/refs.tsv
+calls/*.flac         stereo calls; calls/turns.tsv has call, channel, start, end, text
+text/hotwords.txt    spoken words outside the model's 10,000 likeliest, among others
+text/word-times.tsv  id, start and end in seconds, word
+text/biasing.tsv     id, its rare words, its list
+text/sentences.tsv   id, sentence
+text/written.tsv     lines as written and as spoken
+
+In the speech sets other than speech-clean and speech-noisy, values under -6 are rounded
+to eighths and those under -15 stored as -30, and references have small letters alone.
+"""
 
 import collections
 import dataclasses

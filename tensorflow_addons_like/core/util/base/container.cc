@@ -1,3 +1,20 @@
+// The layout of every saved file. The magic and the version never move.
+//
+// Numbers are little-endian and unpadded: `u32` and `u64` are unsigned
+// integers, and `f32` is an IEEE 754 float. A string is a `u32` size and that
+// many bytes.
+//
+//   offset    size     field
+//   0         8        magic: 89 54 46 41 4C 0D 0A 1A
+//   8         u32      format version: 1, 2 or 3
+//   12        u32      number of sections, at most 1,024
+//   16        u64      size of the whole file
+//   24        24 each  a section's 8-byte tag, padded with zeros, and its u64
+//                      offset and u64 size
+//                      the sections in that order, each at the next multiple
+//                      of 64, with zeros between
+//   size - 4  u32      CRC-32C of all before it, directly after the sections
+
 #include "tensorflow_addons_like/core/util/base/container.h"
 
 #include <algorithm>

@@ -1,5 +1,64 @@
-// A decoder's sections of a saved file. docs/file-format.md gives the layout,
-// which never changes within a format version.
+// A decoder's sections of a saved file, beside those of its model. Their layout
+// never changes within a format version.
+//
+// A list is a `u32` count and its elements. A flag is a byte, 0 or 1, and `f64`
+// is an IEEE 754 double. Strings are UTF-8.
+//
+// - `labels`: The list of labels; the blank's `u32` index; a flag, and if it is
+//   set, the word boundary; a flag, set if that is a separator and no marker.
+// - `options`: `lm_weight`, `word_bonus`, `unknown_penalty`, `hotword_weight`
+//   and `beam_margin` as `f64`; `label_selection_margin` as `f32`; `beam_width`
+//   as `u32`; `label_selection_size` as `u64`; a byte for `lm_unit` (word,
+//   label) and one for `input_type` (auto, logits, probabilities), counting
+//   from 0; a flag each for `word_bonus` and `lm_weight`, set if it was left to
+//   its default; a byte for the rule of `"auto"`, 0 for version 2's and 1 for
+//   today's.
+// - `hotwords`: A list, each a phrase, a flag, and if it is set, an `f64`
+//   weight.
+// - `vocab`: The list of words. Without this section the vocabulary is open.
+// - `allows`: Two flags: whether the vocabulary allows punctuation, and
+//   numbers.
+// - `lexicon`: The list of words; the list of phones; a list of pronunciations,
+//   each a word's `u32` index, an `f64` probability and a list of phones' `u32`
+//   indices.
+// - `pattern`: The expression; the parts of it that no label has, as one
+//   string; a list of `u32` pairs, each the first character of a range and its
+//   class; a list of states, each a flag for a match and a list of `u32` pairs,
+//   a class and the next state. State 0 is the start, and ranges and classes
+//   rise. The classes hold only for characters that the labels can write.
+// - `joiner`: The joiner, unless it is empty.
+// - `rtl`: Empty. `direction` is `"rtl"`.
+// - `rate`: `frame_rate` as `f64`, unless it is `None`.
+// - `language`: `language`, unless it is `None`.
+// - `given.hw`: The hotwords as the user gave them, if `hotwords` holds
+//   readings of numbers: laid out as `hotwords` and then `hw.forms`. The search
+//   never reads it.
+// - `given.vc`: The same for `vocab`.
+// - `hw.auto`: Empty. `hotword_weight` is `"auto"`, whatever `options` holds.
+// - `hw.forms`: For each hotword a flag, set if it has a written form, and then
+//   the list of its sound-alikes.
+//
+// Readers skip sections that they do not know.
+//
+// VERSIONS 1 AND 2
+//
+// Releases up to 0.1.0 wrote these. They differ from version 3 in these ways,
+// all in a decoder's sections.
+//
+// - In place of its last flag, `labels` has a list of `u32` pairs, each a
+//   capital and its small letter. The reader ignores them. Only `▁`, `##` and
+//   `Ġ` can be markers.
+// - `options` lacks its last three bytes. A section `bonus` may hold the first.
+//   Without the section, `word_bonus` counts as left to its default if it is
+//   0.6 with a model, or 0 without one. `lm_weight` does if the bonus does, and
+//   it is 0.45.
+// - On labels with both cases, a `vocab` with no small letter also admits its
+//   words in small letters, unless they hold a digit. The reader adds those
+//   forms.
+// - `"auto"` keeps its rule. With a model a spelling gets 0.75 × letters − 7.8
+//   − `lm_weight` × its `lm_score` as a sentence, and without one 1.25 ×
+//   letters − 3.5. Up to 14 letters count, a Chinese character or Hangul
+//   syllable is three, and the weight is at least 1.
 
 #include <algorithm>
 #include <utility>

@@ -8,7 +8,7 @@
 namespace tfal::ctc {
 namespace {
 
-// docs/benchmarks.md has the errors around each of these.
+// benchmarks/defaults.py prints the errors around each of these.
 
 // Phones say nothing of which word was meant, so the model must.
 constexpr Weights kPhones = {0.9, 0.3};

@@ -1,5 +1,24 @@
 // The word tables as sections of a decoder's file, which spare a reader the
 // work of building them. A reader that skips them gets the same decoder.
+//
+// From 1,000 words in the model or the vocabulary, a file also holds the tables
+// that would otherwise be built on loading, and is larger and quicker to open.
+// A reader builds its own tables if their revision is not its own, or the
+// checksum of its labels' keys differs. A key is a text in the form in which
+// words are compared. A lexicon's tables are always built, and so is the graph
+// of a vocabulary.
+//
+// - `w.survey`: `u32` revision, 1; a flag, set if keys fold case; the CRC-32C
+//   of the labels' keys, each ended by a zero byte; a string of the first bytes
+//   of unspaced words; the list of marks within words; a list of the marks that
+//   the model has, each with its `u32` word; the list of warnings. With a word
+//   model, 256 bytes that give each byte its 6-bit symbol, and a list of `u32`
+//   pairs: three symbols, and how often the words have them in a row.
+// - `w.trie`: The words' keys as a double array, searched in place. A cell is a
+//   `u32` base, the `u32` parent, the `f32` best unigram score of the words
+//   that begin so, and the `u32` word that ends there or 2³² − 1. A child lies
+//   at base + byte, modulo 2³², if that cell names the parent. Cell 0 is the
+//   root, cell 1 stands for what begins no word, and the last is free.
 
 #include "tensorflow_addons_like/core/util/base/crc32c.h"
 #include "tensorflow_addons_like/core/util/base/unicode.h"
