@@ -5,6 +5,7 @@ import functools
 import itertools
 import pathlib
 import pickle
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -128,6 +129,39 @@ class _Jobs:
         # A new decoder has not seen the phrases, so preparing them counts.
         return lambda: self._decoder.with_options().find(self._emissions, phrases)
 
+    def look_ahead(self, frames: int) -> Call:
+        """The pattern owes something until the end, so no frame can be let go."""
+        decoder = ctc.Decoder(self._labels, pattern=".*qqq")
+        return functools.partial(decoder.decode, self._repeated(frames))
+
+    def vocabulary(self, count: int) -> Call:
+        words, emissions = _random_words(count), self._emissions[:10_000]
+        return lambda: self._decoder.with_options(vocabulary=words).decode(emissions)
+
+    def find_pattern(self, frames: int) -> Call:
+        patterns = [re.compile("(one|two|six)( (one|two|six))+")]
+        return functools.partial(self._decoder.find, self._repeated(frames), patterns)
+
+    def right_to_left(self, frames: int) -> Call:
+        """Speech stands in for print, with Hebrew for its commoner letters."""
+        hebrew = str.maketrans("etaoinshrdl", "אבגדהוזחטיכ")
+        labels = [x.translate(hebrew) if len(x) == 1 else x for x in self._labels]
+        decoder = ctc.Decoder(labels, direction="rtl")
+        return functools.partial(decoder.decode, self._repeated(frames))
+
+    def numbers(self, count: int) -> Call:
+        hotwords = [f"X{i * 37}" for i in range(count)]
+        return lambda: self._decoder.with_options(language="en", hotwords=hotwords)
+
+    def subtitles(self, frames: int) -> Call:
+        emissions = self._repeated(frames)
+        text = self._decoder.decode(emissions).text
+        return lambda: ctc.io.format_result(self._decoder.align(emissions, text), "srt")
+
+    def report(self, items: int) -> Call:
+        texts = [" ".join(row) for row in np.reshape(_random_words(20 * items), (-1, 20))]
+        return lambda: ctc.error_rates(texts, [x[9:] + " a" for x in texts]).report()
+
     def stream_rows(self) -> Iterator[list[object]]:
         """A young stream takes turns with the old one, to meet the same machine."""
         hour = self._repeated(_FRAMES_AN_HOUR)
@@ -163,6 +197,13 @@ _SIZES = {
     "Lattice frames: making": (_Jobs.make_lattice, 50_000),
     "Lattice frames: reading": (_Jobs.read_lattice, _READ_FRAMES),
     "Phrases to find": (_Jobs.find, 10_000),
+    "Frames under a pattern": (_Jobs.look_ahead, 10_000),
+    "Vocabulary words: compiling and decoding": (_Jobs.vocabulary, 10_000),
+    "Frames to find a pattern in": (_Jobs.find_pattern, 20_000),
+    "Frames of a right-to-left line": (_Jobs.right_to_left, 300),
+    "Hotwords with numbers: compiling": (_Jobs.numbers, 300),
+    "Frames to align and write as subtitles": (_Jobs.subtitles, 15_000),
+    "Items in an error report": (_Jobs.report, 1_000),
 }
 
 
@@ -175,9 +216,13 @@ def _added_megabytes(
     return measure.added_megabytes(_SIZES[name][0](jobs, size))
 
 
-def _growth_rows(folder: pathlib.Path, scratch: pathlib.Path) -> Iterator[list[object]]:
+def _growth_rows(
+    folder: pathlib.Path, scratch: pathlib.Path, wanted: str
+) -> Iterator[list[object]]:
     jobs = _Jobs(folder, scratch)
     for name, (prepare, size) in _SIZES.items():
+        if not re.search(wanted, name):
+            continue
         calls = [prepare(jobs, size), prepare(jobs, 10 * size)]
         memory = [
             measure.in_new_process(_added_megabytes, folder, scratch, name, count)
@@ -197,7 +242,9 @@ def _growth_rows(folder: pathlib.Path, scratch: pathlib.Path) -> Iterator[list[o
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=data.user_path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--rows", default="", help="a pattern for the rows' names")
+    args = parser.parse_args()
+    folder = args.folder
     with tempfile.TemporaryDirectory() as scratch:
         model = ctc.LanguageModel.load(data.model_path(folder))
         model.save(pathlib.Path(scratch, "model.lm"))
@@ -209,7 +256,7 @@ def main() -> None:
         measure.print_table(
             "Ten times the job",
             ["", "Size", "ms", "At 10x", "Growth", "Added MB", "At 10x"],
-            _growth_rows(folder, pathlib.Path(scratch)),
+            _growth_rows(folder, pathlib.Path(scratch), args.rows),
         )
 
 

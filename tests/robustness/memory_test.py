@@ -30,6 +30,9 @@ MIXTURE = ctc.LanguageModel.mix([MODEL, ctc.LanguageModel.build(CODES)])
 DOUBTS = np.log(1e-6 + np.eye(len(DIGITS))[np.arange(1500) * 7 % 11 + 1])
 DOUBTS[::3, 0] = -1
 SAID = NARROW.decode(DOUBTS).text + " "
+BOOK = list(map(str, np.random.default_rng(0).integers(10**6, size=3000)))
+_PART_LABELS = [i for x in " ".join(BOOK[1000:1100]) for i in (DIGITS.index(x), 0)]
+PART = np.log(1e-6 + np.eye(len(DIGITS))[_PART_LABELS])
 LATTICE = pickle.dumps(NARROW.lattice(DOUBTS))
 
 
@@ -87,6 +90,17 @@ CALLS = {
     "aligning": lambda: len(NARROW.align(np.tile(DOUBTS, (9, 1)), SAID * 9).words),
     "reading a lattice": read_lattice,
     "find": lambda: len(NARROW.find(DOUBTS, ["7", *CODES], 0.1)),
+    "finding a pattern": lambda: len(NARROW.find(DOUBTS, [re.compile(r"\d{3}.*")], 0)),
+    "a pattern's look-ahead": lambda: (
+        NARROW.with_options(pattern=r".*(?P<code>7.{8})").decode(DOUBTS).groups["code"]
+    ),
+    "a vocabulary's look-ahead": lambda: (
+        NARROW.with_options(vocabulary=[x[:4] for x in CODES[:300]]).decode(DOUBTS).text
+    ),
+    "right to left": lambda: (
+        ctc.Decoder([*DIGITS[:-3], *"אבג"], direction="rtl").decode(DOUBTS).text
+    ),
+    "aligning a part of a text": lambda: len(NARROW.align(PART, " ".join(BOOK)).times(50)),
     "KenLM file": lambda: [load_kenlm() for _ in range(200)][-1].counts,
     "many items": lambda: len(
         NARROW.decode_batch(MANY_ITEMS, [1] * len(MANY_ITEMS), num_threads=1)

@@ -66,6 +66,15 @@ cc_library(
 )
 
 fuzz_target(
+    name = "align",
+    runs = 500,
+    deps = [
+        ":frames",
+        "//tensorflow_addons_like/core/util/ctc/align:alignment",
+    ],
+)
+
+fuzz_target(
     name = "arpa",
     runs = 5000,
     deps = [

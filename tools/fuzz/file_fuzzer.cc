@@ -24,7 +24,8 @@ enum Form : char {
 constexpr std::string_view kTags[] = {
     "labels",   "options",  "hotwords", "vocab",    "lm.shape",
     "lm.words", "lm.value", "lm.slots", "pattern",  "joiner",
-    "hw.auto",  "hw.forms", "lexicon",  "w.survey", "w.trie"};
+    "hw.auto",  "hw.forms", "lexicon",  "w.survey", "w.trie",
+    "allows", "rtl", "rate", "language", "given.hw", "given.vc"};
 constexpr std::string_view kDivider = "\n--\n";
 constexpr std::string_view kAbsent = "-";
 
@@ -138,6 +139,17 @@ std::vector<ContainerWriter> SampleFiles() {
   newer.hotwords.push_back({"Ab!", std::nullopt, true, {"b a"}});
   newer.hotword_weight.reset();
   files.push_back(ctc::Decoder(newer).ToFile());
+  ctc::DecoderSpec spoken = spec;
+  spoken.labels = std::make_shared<ctc::Labels>(
+      std::vector<std::string>{"", "a", "b", "א", " "}, 0, " ");
+  spoken.direction = ctc::Direction::kRightToLeft;
+  spoken.frame_rate = 12.5;
+  spoken.language = "en";
+  spoken.vocabulary = {"a", "ab"};
+  spoken.vocabulary_allows = {true, true};
+  spoken.given_hotwords = {{"2", 1, true, {"b"}}};
+  spoken.given_vocabulary = {"2"};
+  files.push_back(ctc::Decoder(spoken).ToFile());
   for (const ModelPointer& model : SampleModels()) {
     model->AddTo(files.emplace_back());
     spec.model = model;

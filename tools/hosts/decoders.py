@@ -30,6 +30,16 @@ def of_every_kind() -> dict[str, tuple[ctc.Decoder, str]]:
             "the kafe",
         ),
         "rtl": (toy.decoder(direction="rtl"), "the ?oat"),
+        "spoken": (
+            toy.decoder(
+                language="en",
+                frame_rate=12.5,
+                hotwords=["X2"],
+                vocabulary=["the", "x", "2"],
+            ),
+            "the x two",
+        ),
+        "defaults": (ctc.Decoder(toy.LABELS, lm=toy.model()), "the ?oat"),
         "kenlm": (toy.decoder(lm=bare, word_bonus=0.6), "one two"),
         "mixture": (
             toy.decoder(lm=ctc.LanguageModel.mix([toy.model(), trie], [3, 1])),

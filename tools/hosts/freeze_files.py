@@ -4,11 +4,13 @@ Run it into a new folder when a release adds to what a file can hold.
 """
 
 import argparse
+import contextlib
 import gzip
 import os
 import pickle
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from tensorflow_addons_like import ctc
 from tensorflow_addons_like.compat import pyctcdecode
@@ -19,12 +21,17 @@ from tools.hosts.decoders import of_every_kind
 def other_objects() -> dict[str, object]:
     """What the public functions return, besides decoders, results and lattices."""
     decoder, emissions = toy.decoder(lm_weight=0.0), toy.speak("the ?oat")
-    with tempfile.TemporaryDirectory() as folder:
-        table, archive = Path(folder, "table.tsv"), Path(folder, "top.npz")
+    # What is read remembers its file's name, which should have no folder.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        table, archive = Path("table.tsv"), Path("top.npz")
         table.write_text("a\tthe boat\n")
         with ctc.io.write_emissions(archive) as add:
             add("a", decoder.top_k(emissions))
-        read = {
+        cues = Path("cues.srt")
+        times = "00:00:01,000 --> 00:00:02,000"
+        cues.write_text(f"1\n{times}\n<i>The</i>\n\n2\n{times}\nboat!\n")
+        read: dict[str, Any] = {
+            "script": ctc.io.read_script(cues),
             "items": list(ctc.io.read_emissions(archive)),
             "references": ctc.io.read_references(table),
             "item_hotwords": ctc.io.read_item_hotwords(table),
@@ -36,6 +43,8 @@ def other_objects() -> dict[str, object]:
         "hotword": ctc.Hotword("Café™", 2.0, ["kafe"]),
         "hits": decoder.find(emissions, ["the"]),
         "alignment": decoder.align(emissions, "The boat!"),
+        "cues": decoder.align(emissions, read["script"]),
+        "groups": toy.decoder(pattern=r"the (?P<thing>\w+)").decode(emissions),
         "error": ctc.FormatError("damaged"),
     }
 
@@ -62,6 +71,10 @@ def main() -> None:
     (folder / "lattice.pickle").write_bytes(pickle.dumps(decoder.lattice(emissions)))
     with ctc.io.write_emissions(folder / "top_k.npz") as add:
         add("boat", top)
+    for name in ("call.npz", "call.npy"):
+        with ctc.io.write_emissions(folder / name) as add:
+            voices = [toy.speak("the"), toy.speak("red")]
+            add("call", voices, frame_rate=12.5, channels=[0, 2])
     (folder / "others.pickle").write_bytes(pickle.dumps(other_objects()))
 
     with tempfile.NamedTemporaryFile(suffix=".arpa") as arpa:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import pickle
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -120,6 +121,7 @@ def _numpy_only(with_bad: bool) -> _Turns:
     """Lattices, finding, aligning, and making decoders."""
     kinds = [(x, toy.speak(said)) for x, said in of_every_kind().values()]
     plain, logits = toy.decoder(), toy.speak("the ?oat")
+    english = toy.decoder(language="en")
 
     def read_lattice(decoder: ctc.Decoder, emissions: Any) -> None:
         lattice = decoder.lattice(emissions)
@@ -129,6 +131,11 @@ def _numpy_only(with_bad: bool) -> _Turns:
 
     def find(word: str) -> None:
         _expect([hit.text for hit in plain.find(logits, ["the", word])], ["the"])
+
+    def read_aloud(turn: int) -> None:
+        text = f"the boat [{_new_word(turn)}]"
+        _expect(len(english.align(logits, text).times(50)), 3)
+        english.find(logits, [f"X{turn}", re.compile(f"{_new_word(turn)}|.oat")])
 
     def constrain(word: str) -> None:
         plain.with_options(pattern=f"the (boat|{word})")
@@ -149,6 +156,7 @@ def _numpy_only(with_bad: bool) -> _Turns:
             functools.partial(copy, *kind),
             functools.partial(find, _new_word(turn)),
             functools.partial(constrain, _new_word(turn)),
+            functools.partial(read_aloud, turn),
             functools.partial(plain.align, logits, "the coat"),
             *([functools.partial(_refuse, ValueError, bad)] if with_bad else []),
         ]
