@@ -159,7 +159,9 @@ class _Jobs:
         return lambda: ctc.io.format_result(self._decoder.align(emissions, text), "srt")
 
     def report(self, items: int) -> Call:
-        texts = [" ".join(row) for row in np.reshape(_random_words(20 * items), (-1, 20))]
+        texts = [
+            " ".join(row) for row in np.reshape(_random_words(20 * items), (-1, 20))
+        ]
         return lambda: ctc.error_rates(texts, [x[9:] + " a" for x in texts]).report()
 
     def stream_rows(self) -> Iterator[list[object]]:

@@ -16,7 +16,8 @@ def strings(letters, *lengths):
 
 OPENING = ["▁" + x for x in strings("abcdefgh", 1, 2, 3)]
 FOREIGN = ["▁" + x for x in strings("stuvwxyz", 3)]
-LABELS = ["", *OPENING, *strings("abcdefgh", 1, 2), *FOREIGN]
+FEW_LABELS = ["", *OPENING, *strings("abcdefgh", 1, 2), *FOREIGN]
+LABELS = FEW_LABELS + strings("stuvwx", 4)
 WORDS = strings("abcdefgh", 3) + strings("abcdefgh", 4)[::7]  # Too many to be exact.
 
 
@@ -61,6 +62,14 @@ def test_a_model_chooses_among_pieces_that_are_not_selected(margin):
     options = {"lm": model, "lm_weight": 1, "beam_margin": margin}
     decoder = ctc.Decoder(LABELS, vocabulary=WORDS, **options)
     assert decoder.decode(oracle.speak(["▁cab", doubt], LABELS)).text == "cab bad"
+
+
+def test_on_a_thousand_pieces_a_word_is_found_behind_likelier_dead_ends():
+    model = ctc.LanguageModel.build(["bada"] * 9 + ["abch"])
+    words = ["abch", "abdh", "abeh", "bada", *(x * 9 for x in strings("abcdefgh", 3))]
+    doubt = {"▁abc": 1, "▁abd": 0.5, "▁abe": 0.3, "▁bad": 1e-4}
+    decoder = ctc.Decoder(FEW_LABELS, vocabulary=words, lm=model)
+    assert decoder.decode(oracle.speak([doubt, "a"], FEW_LABELS)).text == "bada"
 
 
 @pytest.mark.parametrize(("pause", "text"), [(100, "abdf e"), (2200, "abc e")])

@@ -100,7 +100,9 @@ CALLS = {
     "right to left": lambda: (
         ctc.Decoder([*DIGITS[:-3], *"אבג"], direction="rtl").decode(DOUBTS).text
     ),
-    "aligning a part of a text": lambda: len(NARROW.align(PART, " ".join(BOOK)).times(50)),
+    "aligning a part of a text": lambda: len(
+        NARROW.align(PART, " ".join(BOOK)).times(50)
+    ),
     "KenLM file": lambda: [load_kenlm() for _ in range(200)][-1].counts,
     "many items": lambda: len(
         NARROW.decode_batch(MANY_ITEMS, [1] * len(MANY_ITEMS), num_threads=1)

@@ -19,11 +19,11 @@ constexpr std::string_view kLetters = "abc";
 // Each begins with the blank, the letters and a space.
 ctc::Labels ChooseLabels(Choices& choices) {
   using Strings = std::vector<std::string>;
-  return ctc::Labels(
-      choices.Pick<Strings>({{"", "a", "b", "c", " "},
-                             {"", "a", "b", "c", "|", "A", "'"},
-                             {"", "a", "b", "c", "▁", "▁a", "▁ab", "bc", "aa"}}),
-      0, std::string(ctc::Labels::kAutoBoundary));
+  return ctc::Labels(choices.Pick<Strings>(
+                         {{"", "a", "b", "c", " "},
+                          {"", "a", "b", "c", "|", "A", "'"},
+                          {"", "a", "b", "c", "▁", "▁a", "▁ab", "bc", "aa"}}),
+                     0, std::string(ctc::Labels::kAutoBoundary));
 }
 
 void AddWord(std::minstd_rand& random, std::string& bytes) {
@@ -153,8 +153,9 @@ bool Run(std::string_view input) {
           emissions.frames, is_plain);
   } catch (const InvalidArgument& error) {
     // Two frames a byte are enough for any path.
-    FUZZ_CHECK(!is_spoken || emissions.frames < 2 * int64_t(script.bytes.size()),
-               error.what());
+    FUZZ_CHECK(
+        !is_spoken || emissions.frames < 2 * int64_t(script.bytes.size()),
+        error.what());
     return false;
   }
   return true;

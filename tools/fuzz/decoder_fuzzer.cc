@@ -65,7 +65,8 @@ std::shared_ptr<const ctc::Labels> ChooseLabels(Choices& choices,
     names.push_back(ChooseLabel(choices));
   }
   // Where numbers are allowed, these are too many for a word's start to try.
-  for (int i = names.size() >= 30 ? 140 : 0; i > 0; --i) {
+  const bool has_many = variant == Variant::kWide && names.size() % 4 == 0;
+  for (int i = has_many ? 2100 : 0; i > 0; --i) {
     names.push_back(std::to_string(i));
   }
   if (variant == Variant::kRightToLeft)

@@ -22,10 +22,10 @@ enum Form : char {
 
 // In kSections, each of these in turn ends at a kDivider or is kAbsent.
 constexpr std::string_view kTags[] = {
-    "labels",   "options",  "hotwords", "vocab",    "lm.shape",
-    "lm.words", "lm.value", "lm.slots", "pattern",  "joiner",
-    "hw.auto",  "hw.forms", "lexicon",  "w.survey", "w.trie",
-    "allows", "rtl", "rate", "language", "given.hw", "given.vc"};
+    "labels",   "options",  "hotwords", "vocab",  "lm.shape", "lm.words",
+    "lm.value", "lm.slots", "pattern",  "joiner", "hw.auto",  "hw.forms",
+    "lexicon",  "w.survey", "w.trie",   "allows", "rtl",      "rate",
+    "language", "given.hw", "given.vc"};
 constexpr std::string_view kDivider = "\n--\n";
 constexpr std::string_view kAbsent = "-";
 

@@ -11,7 +11,11 @@ Policy VocabularyPolicy(const ConstraintGraph& graph, size_t words,
   Policy policy = {&graph};
   // With a model, the path that sounds best is not the one that is asked for.
   policy.is_exact = words <= kMostWordsForExactness && !has_model;
-  policy.selects_labels = !policy.is_exact;
+  // Selecting can miss a word whose first piece ranks under several dead ends.
+  // So it is only for alphabets on which trying every piece takes too long.
+  constexpr size_t kMostLabelsToTry = 2048;
+  policy.selects_labels =
+      !policy.is_exact && graph.symbols.size() > kMostLabelsToTry;
   policy.patience = kLongestPauseInWord;
   policy.least_blank = kImpossibleBlankScore;
   return policy;
