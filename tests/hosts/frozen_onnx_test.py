@@ -1,4 +1,4 @@
-"""Every later release must open frozen/onnx_v2. Never write it again.
+"""Every later release must open frozen/onnx_v*. Never write them again.
 
 tests/install also runs this under the oldest ONNX Runtime that the op supports.
 """
@@ -13,9 +13,9 @@ from tests.support import onnx_models, toy
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])
 
 
-@pytest.fixture(scope="module")
-def run():
-    path = Path(__file__).parent / "frozen/onnx_v2/model.onnx"
+@pytest.fixture(scope="module", params=["onnx_v2", "onnx_v3"])
+def run(request):
+    path = Path(__file__).parent / "frozen" / request.param / "model.onnx"
     session = onnx_models.session(path, intra_op_num_threads=2)
     names = [output.name for output in session.get_outputs()]
 

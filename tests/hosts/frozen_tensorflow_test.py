@@ -11,8 +11,12 @@ import tensorflow_addons_like.tensorflow  # noqa: F401 (registers the ops and th
 from tests.support import toy
 
 FOLDER = "tests/hosts/frozen/tensorflow_v1"
-SECOND = "tests/hosts/frozen/tensorflow_v2"
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])
+
+
+@pytest.fixture(params=["v2", "v3"])
+def later(request):
+    return f"tests/hosts/frozen/tensorflow_{request.param}"
 
 
 def check(model):
@@ -52,8 +56,8 @@ def check_padded(output):
     assert output["word_end"].numpy().tolist() == [[5, 15], [1, 11]]
 
 
-def test_second_saved_model():
-    loaded = tf.saved_model.load(f"{SECOND}/saved_model")
+def test_later_saved_model(later):
+    loaded = tf.saved_model.load(f"{later}/saved_model")
     inputs = {"emissions": tf.constant(LOGITS), "lengths": tf.constant(LENGTHS)}
     check_padded(loaded.signatures["padded"](**inputs))
     ragged = loaded.signatures["serving_default"](**inputs)
@@ -69,22 +73,22 @@ def test_second_saved_model():
     assert loaded.feed("a", LOGITS[0, 8:], True).text == b"the coat"
 
 
-def test_second_keras_file():
-    model = keras.saving.load_model(f"{SECOND}/model.keras")
+def test_later_keras_file(later):
+    model = keras.saving.load_model(f"{later}/model.keras")
     output = model([tf.constant(LOGITS), tf.constant(LENGTHS)])
     check_padded(output)
     assert output["nbest"].numpy()[0].tolist() == [b"the boat", b"the coat"]
 
 
-def test_keras_file_of_the_drop_in_search():
-    model = keras.saving.load_model(f"{SECOND}/ctc_decode.keras")
+def test_keras_file_of_the_drop_in_search(later):
+    model = keras.saving.load_model(f"{later}/ctc_decode.keras")
     paths, _ = model([tf.constant(LOGITS), tf.constant(LENGTHS)])
     texts = ["".join(toy.LABELS[i] for i in path if i >= 0) for path in paths[:, 0]]
     assert texts == ["the|coat", "the|boat"]
 
 
-def test_pickled_module():
-    with open(f"{SECOND}/module.pickle", "rb") as file:
+def test_pickled_module(later):
+    with open(f"{later}/module.pickle", "rb") as file:
         module = pickle.load(file)
     check_padded(module(LOGITS, LENGTHS)._asdict())
     module.feed("a", LOGITS[0, :6])

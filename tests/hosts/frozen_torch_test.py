@@ -49,9 +49,9 @@ def test_stream(saved):
     assert stream.finish().text == "the boat"
 
 
-@pytest.fixture(scope="module")
-def second():
-    return with_classes(torch.jit.load, "torch_v2/module.pt")
+@pytest.fixture(scope="module", params=["torch_v2", "torch_v3"])
+def second(request):
+    return with_classes(torch.jit.load, f"{request.param}/module.pt")
 
 
 def test_version_2_has_its_written_form_and_pattern(second):
@@ -75,8 +75,9 @@ def test_version_2_flushes(second):
     assert stream.flush().stable == "a Café the"
 
 
-def test_modules_from_torch_save():
-    eager = torch.load("tests/hosts/frozen/torch_v2/eager.pt", weights_only=False)
+@pytest.mark.parametrize("folder", ["torch_v2", "torch_v3"])
+def test_modules_from_torch_save(folder):
+    eager = torch.load(f"tests/hosts/frozen/{folder}/eager.pt", weights_only=False)
     assert eager["best"](LOGITS, LENGTHS).text == ["the boat", "a Café"]
     assert eager["nbest"](LOGITS).text[0][0] == "the coat"
     assert eager["labels"](LOGITS, LENGTHS).label_lengths.tolist() == [8, 6]
