@@ -11,11 +11,18 @@ import pytest
 from tests.support import onnx_models, toy
 
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])
+# Each release built the language model with its own discounts.
+SCORES = {"onnx_v2": [-0.801, -1.766], "onnx_v3": [-1.243, -2.150]}
 
 
-@pytest.fixture(scope="module", params=["onnx_v2", "onnx_v3"])
-def run(request):
-    path = Path(__file__).parent / "frozen" / request.param / "model.onnx"
+@pytest.fixture(scope="module", params=SCORES)
+def folder(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def run(folder):
+    path = Path(__file__).parent / "frozen" / folder / "model.onnx"
     session = onnx_models.session(path, intra_op_num_threads=2)
     names = [output.name for output in session.get_outputs()]
 
@@ -32,10 +39,10 @@ def run(request):
     return run
 
 
-def test_best(run):
+def test_best(run, folder):
     output = run()
     assert output["text"] == ["the boat", "a café"]
-    assert output["score"] == pytest.approx([-0.801, -1.766], abs=1e-3)
+    assert output["score"] == pytest.approx(SCORES[folder], abs=1e-3)
     assert output["labels"][1] == [*map(toy.LABELS.index, "a|café"), -1, -1]
     assert output["label_count"] == [8, 6]
     assert output["word_confidence"][0] == pytest.approx([1, 0.438], abs=0.005)

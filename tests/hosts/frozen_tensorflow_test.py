@@ -12,11 +12,16 @@ from tests.support import toy
 
 FOLDER = "tests/hosts/frozen/tensorflow_v1"
 LOGITS, LENGTHS = toy.batch(["the ?oat", "a café"])
+# Each release built the language model with its own discounts.
+LATER_SCORES = {
+    "tests/hosts/frozen/tensorflow_v2": [15.545, 18.234],
+    "tests/hosts/frozen/tensorflow_v3": [15.252, 17.850],
+}
 
 
-@pytest.fixture(params=["v2", "v3"])
+@pytest.fixture(params=LATER_SCORES)
 def later(request):
-    return f"tests/hosts/frozen/tensorflow_{request.param}"
+    return request.param
 
 
 def check(model):
@@ -43,9 +48,9 @@ def test_keras_file():
     check(keras.saving.load_model(f"{FOLDER}/model.keras"))
 
 
-def check_padded(output):
+def check_padded(output, folder):
     assert output["text"].numpy().tolist() == [b"the coat", "a Café".encode()]
-    assert output["score"].numpy() == pytest.approx([15.545, 18.234], abs=1e-3)
+    assert output["score"].numpy() == pytest.approx(LATER_SCORES[folder], abs=1e-3)
     assert output["labels"][1].numpy().tolist() == [
         *map(toy.LABELS.index, "a|café"),
         -1,
@@ -59,7 +64,7 @@ def check_padded(output):
 def test_later_saved_model(later):
     loaded = tf.saved_model.load(f"{later}/saved_model")
     inputs = {"emissions": tf.constant(LOGITS), "lengths": tf.constant(LENGTHS)}
-    check_padded(loaded.signatures["padded"](**inputs))
+    check_padded(loaded.signatures["padded"](**inputs), later)
     ragged = loaded.signatures["serving_default"](**inputs)
     assert ragged["word_start"].to_list() == [[0, 8], [0, 4]]
     assert loaded(toy.decoder().top_k(LOGITS)).text[0] == b"the coat"
@@ -76,7 +81,7 @@ def test_later_saved_model(later):
 def test_later_keras_file(later):
     model = keras.saving.load_model(f"{later}/model.keras")
     output = model([tf.constant(LOGITS), tf.constant(LENGTHS)])
-    check_padded(output)
+    check_padded(output, later)
     assert output["nbest"].numpy()[0].tolist() == [b"the boat", b"the coat"]
 
 
@@ -90,6 +95,6 @@ def test_keras_file_of_the_drop_in_search(later):
 def test_pickled_module(later):
     with open(f"{later}/module.pickle", "rb") as file:
         module = pickle.load(file)
-    check_padded(module(LOGITS, LENGTHS)._asdict())
+    check_padded(module(LOGITS, LENGTHS)._asdict(), later)
     module.feed("a", LOGITS[0, :6])
     assert module.feed("a", np.tile(LOGITS[0, 5], (3, 1))).stable == b"the"

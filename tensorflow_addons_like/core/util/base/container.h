@@ -1,5 +1,5 @@
 // The one format of every saved file: a header, tagged sections and a checksum.
-// docs/file-format.md gives the layout.
+// container.cc gives the layout.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_CONTAINER_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_BASE_CONTAINER_H_
 

@@ -11,7 +11,7 @@
 // Arcs are sorted by key. Keys are spread evenly, so a key's size tells where
 // to look, as in a hash table. Spare slots repeat a neighbour, and keep every
 // arc near that spot. The empty context is state 0, with its arcs in word
-// order. docs/file-format.md has the rest.
+// order. lm/model_file.cc has the rest.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_LM_NGRAM_SLOT_LAYOUT_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_LM_NGRAM_SLOT_LAYOUT_H_
 

@@ -8,7 +8,7 @@
 // words are compared. A lexicon's tables are always built, and so is the graph
 // of a vocabulary.
 //
-// - `w.survey`: `u32` revision, 1; a flag, set if keys fold case; the CRC-32C
+// - `w.survey`: `u32` kRevision; a flag, set if keys fold case; the CRC-32C
 //   of the labels' keys, each ended by a zero byte; a string of the first bytes
 //   of unspaced words; the list of marks within words; a list of the marks that
 //   the model has, each with its `u32` word; the list of warnings. With a word
