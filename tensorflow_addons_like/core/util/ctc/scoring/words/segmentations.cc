@@ -156,8 +156,12 @@ void KeepLikeliest(const WordList& words, std::vector<Strokes>& ways) {
 class Chooser {
  public:
   Chooser(const std::vector<Strokes>& plain, bool has_boundary,
-          const WordSurvey& survey, bool marks_pass)
-      : has_boundary_(has_boundary), marks_pass_(marks_pass), survey_(survey) {
+          const WordSurvey& survey, bool is_closed, bool marks_pass)
+      : has_boundary_(has_boundary),
+        // If any word is allowed, a space would count both as a break and not.
+        words_have_spaces_(is_closed && survey.marks_in_words.count(" ")),
+        marks_pass_(marks_pass),
+        survey_(survey) {
     for (const Strokes& strokes : plain) {
       for (const Stroke& stroke : strokes) {
         has_unspaced_ |= stroke.kind == Stroke::kUnspaced;
@@ -182,7 +186,7 @@ class Chooser {
     }
     choices.push_back({stroke});
     // As in "wi fi", for a vocabulary's "wi-fi".
-    if (stroke.kind == Stroke::kSpace && survey_.marks_in_words.count(" ")) {
+    if (stroke.kind == Stroke::kSpace && words_have_spaces_) {
       choices.push_back({{Stroke::kInnerMark, " "}});
     }
     // Some tokenizers put a break before every character of such a script.
@@ -205,6 +209,7 @@ class Chooser {
 
  private:
   const bool has_boundary_;
+  const bool words_have_spaces_;
   const bool marks_pass_;
   const WordSurvey& survey_;
   bool has_unspaced_ = false;
@@ -294,7 +299,8 @@ Segmentations::Segmentations(const Keys& keys, const WordList& words,
   if (!is_closed && labels.has_boundary() && survey.marks_in_words.count("'")) {
     SpellApostrophesUnlessPunctuated(plain);
   }
-  const Chooser chooser(plain, labels.has_boundary(), survey, marks_pass);
+  const Chooser chooser(plain, labels.has_boundary(), survey, is_closed,
+                        marks_pass);
   for (const Strokes& strokes : plain) {
     std::vector<Strokes> ways(1);
     for (size_t at = 0; at < strokes.size(); ++at) {
