@@ -1,4 +1,11 @@
-"""What the portable library does in its own way. Bazel runs this on both builds."""
+"""What the portable library does in its own way. Bazel runs this on both builds.
+
+It relies on three things that TensorFlow does not document:
+
+1. A tensor over a handle's memory may have our deallocator.
+2. The address of the default container's name tells sessions apart.
+3. Constant folding, which has no configuration, runs under the step ids 0 and -1.
+"""
 
 import gc
 

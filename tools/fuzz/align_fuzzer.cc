@@ -1,5 +1,6 @@
 // The input chooses labels, a script with its choices, skips and gaps, and
-// emissions that are either arbitrary or say most of the script.
+// emissions that are either arbitrary or say most of the script. Tokens are in
+// order and spell the text, and enough frames always give a path.
 #include <algorithm>
 #include <cmath>
 #include <random>

@@ -1,5 +1,6 @@
 // The input chooses options and logits for the search that gives TensorFlow's
-// answers.
+// answers. Paths are distinct and sorted, and the best holds no more mass than
+// its alignments. Only bad frames are refused.
 #include <algorithm>
 #include <cmath>
 #include <limits>

@@ -1,5 +1,7 @@
 // The input chooses a decoder's labels, model, vocabulary, hotwords and
-// options, and then its emissions.
+// options, and then its emissions. The score is the sum of its parts, and the
+// tokens form an alignment. Streams, lattices and saved copies give the same
+// result. A flush takes nothing back, and a lattice's probabilities add up.
 #include <cmath>
 
 #include "tensorflow_addons_like/core/util/base/limits.h"

@@ -31,6 +31,9 @@ inline double HopeMargin(uint32_t beam_width) {
 
 // Many models give <unk> a token value such as -99, which would forbid every
 // name. This is about what a word that is seen once in 10,000 scores.
+// Without this floor a small model with -99 made 35% word errors on
+// parakeet-calls in place of 13%, and 58% on phones in place of 32%. A model of
+// labels made 20% in place of 8%. None of those sets chose the value.
 inline constexpr float kLowestUnknownScore = -9.5f;
 // "ball,and" must lose to "ball, and". This is about the least that mends
 // printed lines; any more would break up "docs.python.org" on a slight doubt.
