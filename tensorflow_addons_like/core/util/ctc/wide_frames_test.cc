@@ -63,6 +63,7 @@ TEST(WideFramesTest, LogitsThatLookNormalisedAreStillNormalised) {
       [](int, bool, float x) { return x - 0.001f; },
       [](int t, bool is_best, float x) { return x + (t == 77 && !is_best); },
       [](int t, bool is_best, float x) { return is_best ? x : x + t / 200.f; },
+      [](int t, bool is_best, float x) { return x + 110 + is_best * t / 2.f; },
       [](int t, bool, float x) { return t < 100 ? x : x + t; }};
   const Decoder decoder(SpecOfPieces());
   for (const auto& change : changes) {

@@ -158,10 +158,9 @@ struct Survey {
 HWY_INLINE Survey SurveyWide(const float* row, int classes, float shift,
                              float* highs) {
   constexpr int kFloatsAhead = 2048;
-  Survey survey;
-  Floats sums[kUnroll];
-  for (Floats& sum : sums) sum = Zero(kFloats);
-  survey.peaks = Splat(-kInfinity);
+  // Two vectors at a time, since four would not stay in AVX2's registers.
+  Floats sums[2] = {Zero(kFloats), Zero(kFloats)};
+  Floats peaks = Splat(-kInfinity);
   int i = 0;
   for (; i + kStretch <= classes; i += kStretch, highs += kLanes) {
     for (int line = 0; line < kStretch; line += kFloatsPerLine) {
@@ -172,18 +171,34 @@ HWY_INLINE Survey SurveyWide(const float* row, int classes, float shift,
       v[u] = LoadU(kFloats, row + i + u * kLanes);
     const Floats high = Max(Max(v[0], v[1]), Max(v[2], v[3]));
     StoreU(high, kFloats, highs);
-    survey.peaks = Max(high, survey.peaks);
+    peaks = Max(high, peaks);
     for (Floats& lanes : v) lanes -= Splat(shift);
-    AddExps<kUnroll, kRatioSeries>(v, sums);
+    for (int u = 0; u < kUnroll; u += 2) AddExps<2, kRatioSeries>(v + u, sums);
   }
   for (; i < classes; i += kLanes) {
     const Floats v = LoadFirst(row + i, classes - i, -kInfinity);
-    survey.peaks = Max(v, survey.peaks);
+    peaks = Max(v, peaks);
     sums[0] += Exp<kRatioSeries>(v - Splat(shift));
   }
-  survey.sum = ReduceSum(kFloats, (sums[0] + sums[1]) + (sums[2] + sums[3]));
-  return survey;
+  return {ReduceSum(kFloats, sums[0] + sums[1]), peaks};
 }
+
+// The exponentials are summed without waiting for the peak, so they are
+// relative to a guess at it, and summed again if that was far off. Raw logits
+// may lie anywhere, as Parakeet's do around 120, but the blank is near the
+// rest.
+struct PeakGuess {
+  // These keep a sum well within a float's range.
+  static constexpr float kMostUnder = 30, kMostOver = 60;
+
+  explicit PeakGuess(float blank_logit)
+      : shift(blank_logit > kMostOver / 2 ? blank_logit : 0) {}
+  bool IsNear(float peak) const {
+    return peak >= shift - kMostUnder && peak <= shift + kMostOver;
+  }
+
+  float shift;
+};
 
 // As FloorForBest, for more logits than one vector of peaks can bound.
 inline float FloorForMany(const float* highs, int stretches, int wanted) {
@@ -206,9 +221,17 @@ inline void ScanWide(const ScanRequest request, const ScanResult result) {
   float* const highs = result.scratch;
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
-    const Survey survey = SurveyWide(row, classes, 0, highs);
+    PeakGuess guess(row[request.blank]);
+    // Most frames are spared the subtraction.
+    Survey survey = guess.shift == 0
+                        ? SurveyWide(row, classes, 0, highs)
+                        : SurveyWide(row, classes, guess.shift, highs);
     const float peak = result.peak[frame] = ReduceMax(kFloats, survey.peaks);
-    result.log_sum[frame] = survey.sum;
+    if (HWY_UNLIKELY(!guess.IsNear(peak))) {
+      survey = SurveyWide(row, classes, guess.shift = peak, highs);
+    }
+    result.log_sum[frame] =
+        survey.sum / GetLane(Exp<kRatioSeries>(Splat(peak - guess.shift)));
 
     Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
     const int wanted = request.wanted;
@@ -223,29 +246,6 @@ inline void ScanWide(const ScanRequest request, const ScanResult result) {
     }
     selector.OfferFrame(row, classes, floor, highs);
     result.end[frame] = selector.count;
-  }
-}
-
-// Wide frames' exponentials were summed without waiting for their peaks. This
-// divides those out, or sums again if one lies near the end of a float's range.
-inline void SubtractPeaks(const ScanRequest& request,
-                          const ScanResult& result) {
-  constexpr float kLowestPeak = -30, kHighestPeak = 60;
-  for (int i = 0; i < request.frames; i += kLanes) {
-    const Floats peaks = LoadFirst(result.peak + i, request.frames - i, 0);
-    const Mask is_safe =
-        And(peaks >= Splat(kLowestPeak), peaks <= Splat(kHighestPeak));
-    for (uint64_t unsafe = BitsFromMask(kFloats, Not(is_safe)); unsafe != 0;
-         unsafe &= unsafe - 1) {
-      const int frame = i + hwy::Num0BitsBelowLS1Bit_Nonzero64(unsafe);
-      result.log_sum[frame] =
-          SurveyWide(request.logits + frame * request.frame_stride,
-                     request.classes, result.peak[frame], result.scratch)
-              .sum;
-    }
-    const Floats sums = LoadFirst(result.log_sum + i, request.frames - i, 1);
-    StoreU(sums / Exp<kRatioSeries>(IfThenElseZero(is_safe, peaks)), kFloats,
-           result.log_sum + i);
   }
 }
 
@@ -271,7 +271,6 @@ inline void Scan(const ScanRequest& request, const ScanResult& result) {
       break;
     default:
       ScanWide(request, result);
-      SubtractPeaks(request, result);
   }
   LogAll(result.log_sum, request.frames, result.log_sum);
 }

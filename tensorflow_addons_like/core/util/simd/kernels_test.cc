@@ -51,9 +51,12 @@ void ForEachSetAndSize(Check check) {
 
 void CheckScan(const Kernels& kernels, int classes, float margin, int wanted) {
   std::vector<float> row = RandomScores(classes, classes, 0);
-  // On both sides of where a wide frame's exponentials are made again.
-  constexpr float kShifts[] = {0, -29, -31, 59, 61, -1e4, 1e4};
-  for (float& logit : row) logit += kShifts[classes % 7];
+  // On both sides of where a wide frame is guessed to lie elsewhere, and of
+  // where its exponentials are made again. The blank is up to 25 lower, or
+  // -inf.
+  constexpr float kShifts[] = {0,  -29, -31, 29,   42, 59,
+                               61, 120, 170, -1e4, 1e4};
+  for (float& logit : row) logit += kShifts[(classes + wanted) % 11];
   const int blank = classes * 7 / 11;
   float peak[1 + kPadding], log_sum[1 + kPadding];
   int32_t end;
