@@ -10,6 +10,7 @@ cc_library(
         "lookahead.cc",
         "pattern_policy.cc",
         "trellis.cc",
+        "trellis_wide_states.cc",
         "vocabulary_policy.cc",
     ],
     hdrs = [

@@ -9,16 +9,8 @@ namespace tfal::ctc {
 namespace {
 
 constexpr Layer::Index kNone = Layer::kNone;
-// A label that lasts one frame can be any of its symbol's, but for its two
-// neighbours. So one of the three best will do.
-constexpr size_t kFewestChoices = 3;
 // Up to this many arcs, trying each is as quick as looking labels up.
 constexpr size_t kFewArcs = 128;
-// Looking a label up takes about as long as passing over this many arcs.
-constexpr size_t kArcsPerLookUp = 8;
-// Where no path can take a frame's best labels, as in a word that is not
-// listed, many others are about as likely. Trying 256 found no better texts.
-constexpr size_t kTriedWhenStuck = 32;
 // A state's first cells are found by walking, and the rest by hashing.
 constexpr int kLongestWalk = 4;
 
@@ -103,15 +95,7 @@ double Viterbi::Step(const Layer& from, const HeldFrame& frame,
           : LeaveBySelected(*source);
     }
   }
-  // These come last, when the threshold is at its highest. Without a beam it
-  // does not tell how the best path fared.
-  const bool is_stuck =
-      std::isinf(limits.beam) ||
-      threshold_ + limits.beam < best_source_ - choice_margin_;
-  const size_t wanted = is_stuck ? kTriedWhenStuck : kFewestChoices;
-  for (const auto [source, fitting] : wide_sources_) {
-    if (fitting < wanted) LeaveByUnselected(*source, wanted - fitting);
-  }
+  if (!wide_sources_.empty()) FinishWideSources();
   for (const auto& [source, arc] : unfinished_) BeginEarly(*source, arc);
   return left_out_;
 }
@@ -166,24 +150,6 @@ inline void Viterbi::ListSources() {
   if (sources_.size() <= limits_.width + 2) return;
   std::nth_element(begin + 2, begin + 2 + limits_.width, end, better);
   sources_.resize(limits_.width + 2);
-}
-
-inline bool Viterbi::Reaches(double score, float logit) {
-  score += RoomFor(logit);
-  if (score >= threshold_) return true;
-  left_out_ = std::max(left_out_, score);
-  return false;
-}
-
-// After a path with this score, no label under the result reaches the
-// threshold, however it is rounded.
-inline float Viterbi::LeastLogit(double score) const {
-  const double plain = threshold_ - score - policy_.most_gain + frame_->peak;
-  const double least = std::clamp<double>(frame_->peak - choice_margin_,
-                                          plain - limits_.room, plain);
-  return std::max<double>(
-      least - 1e-6 * (1 + std::abs(least) + std::abs(score)),
-      std::numeric_limits<float>::lowest());
 }
 
 // Goes on with the blank, or with the label that is sounding.
@@ -252,87 +218,13 @@ inline void Viterbi::Leave(const Source& source) {
   Reaches(source.score + frame_->Score(passed_over), passed_over);
 }
 
-inline void Viterbi::CrossAll(const Source& source, SparseAutomaton::Arcs arcs,
-                              Choice choice) {
+void Viterbi::CrossAll(const Source& source, SparseAutomaton::Arcs arcs,
+                       Choice choice) {
   for (const SparseAutomaton::Arc arc : arcs) {
     if (IsWorthCrossing(source, arc.target, choice.logit)) {
       Cross(source, arc.target, choice.label);
     }
   }
-}
-
-// Tens of thousands of pieces may begin a word, and in an unclear frame
-// thousands are within the beam. So such a state tries the labels that the open
-// search would. If few of those fit it, its own best make up the number.
-void Viterbi::LeaveBySelected(const Source& source) {
-  size_t fitting = 0;
-  for (int i = 0; i < frame_->count; ++i) {
-    const Choice choice = {frame_->selected[i], frame_->labels[i]};
-    const double most = frame_->Score(choice.logit) + policy_.most_gain;
-    if (!Reaches(source.score + most, choice.logit)) return;
-    const auto arcs = graph_.ArcsBy(source.best->state, choice.label);
-    fitting += !arcs.empty();
-    CrossAll(source, arcs, choice);
-  }
-  wide_sources_.push_back({&source, fitting});
-}
-
-// Takes the state's best labels of those that the frame pass did not select.
-void Viterbi::LeaveByUnselected(const Source& source, size_t wanted) {
-  const Policy::State state = source.best->state;
-  const int last = frame_->count - 1;
-  const Choice last_selected =
-      last < 0 ? Choice{frame_->best_logit, -1}
-               : Choice{frame_->selected[last], frame_->labels[last]};
-  float least = LeastLogit(source.score);
-  if (least > last_selected.logit) return;
-  Choice best[kTriedWhenStuck + 1];
-  size_t count = 0;
-  const auto offer = [&](Choice choice) {
-    if (!(last_selected < choice)) return;
-    size_t at = count;
-    for (; at > 0 && choice < best[at - 1]; --at) best[at] = best[at - 1];
-    best[at] = choice;
-    count = std::min(count + 1, wanted);
-    // Labels come in order, so a later one loses a tie.
-    if (count == wanted) {
-      least = std::nextafter(best[count - 1].logit, Layer::kUseless);
-    }
-  };
-  // It goes through the labels that are high enough, or through its arcs.
-  const SparseAutomaton::Arcs arcs = graph_.ArcsOf(state);
-  if (Sift() * kArcsPerLookUp < arcs.size()) {
-    for (int i = 0; i < sifted_; ++i) {
-      const Choice choice = {sifted_logits_[i], sifted_labels_[i]};
-      if (choice.logit >= least && !graph_.ArcsBy(state, choice.label).empty())
-        offer(choice);
-    }
-  } else {
-    int32_t previous = -1;
-    for (const SparseAutomaton::Arc arc : arcs) {
-      const int32_t label = graph_.sole_members[arc.symbol];
-      if (frame_->logits[label] >= least &&
-          std::exchange(previous, label) != label) {
-        offer({frame_->logits[label], label});
-      }
-    }
-  }
-  for (size_t i = 0; i < count; ++i) {
-    CrossAll(source, graph_.ArcsBy(state, best[i].label), best[i]);
-  }
-}
-
-// Lists the labels that may reach the threshold, once in each step.
-size_t Viterbi::Sift() {
-  if (sifted_ >= 0) return sifted_;
-  const int classes = graph_.symbols.size();
-  if (!sifted_labels_) {
-    sifted_logits_.reset(new float[classes + simd::kPadding]);
-    sifted_labels_.reset(new int32_t[classes + simd::kPadding]);
-  }
-  return sifted_ = kernels_.select(frame_->logits, classes, blank_,
-                                   LeastLogit(best_source_),
-                                   sifted_labels_.get(), sifted_logits_.get());
 }
 
 // Calls `visit` with the symbol's labels that reach `least`, which it may

@@ -3,6 +3,8 @@
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_POLICIES_TRELLIS_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SEARCH_POLICIES_TRELLIS_H_
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -135,6 +137,10 @@ class Viterbi {
   using Index = Layer::Index;
   using Cell = Layer::Cell;
 
+  // A label that lasts one frame can be any of its symbol's, but for its two
+  // neighbours. So one of the three best will do.
+  static constexpr size_t kFewestChoices = 3;
+
   // A label cannot follow itself, so a state is left from one of its two best.
   struct Source {
     Index head;
@@ -172,9 +178,6 @@ class Viterbi {
   bool IsWorthCrossing(const Source& source, Policy::State target,
                        float logit) const;
   void Leave(const Source& source);
-  void LeaveBySelected(const Source& source);
-  void LeaveByUnselected(const Source& source, size_t wanted);
-  size_t Sift();
   void CrossAll(const Source& source, SparseAutomaton::Arcs arcs,
                 Choice choice);
   template <typename Visit>
@@ -194,6 +197,12 @@ class Viterbi {
   Index CellOf(Index head, int32_t label);
   Index AddCell(Policy::State state, int32_t label, Index head, Index next);
   Index FindCrowded(Index head, int32_t label);
+
+  // trellis_wide_states.cc: states with too many arcs to try.
+  void LeaveBySelected(const Source& source);
+  void FinishWideSources();
+  void LeaveByUnselected(const Source& source, size_t wanted);
+  size_t Sift();
 
   const Policy& policy_;
   const ConstraintGraph& graph_;
@@ -228,6 +237,24 @@ class Viterbi {
   StampedTable crowded_table_;
   size_t crowded_room_ = 0;
 };
+
+inline bool Viterbi::Reaches(double score, float logit) {
+  score += RoomFor(logit);
+  if (score >= threshold_) return true;
+  left_out_ = std::max(left_out_, score);
+  return false;
+}
+
+// After a path with this score, no label under the result reaches the
+// threshold, however it is rounded.
+inline float Viterbi::LeastLogit(double score) const {
+  const double plain = threshold_ - score - policy_.most_gain + frame_->peak;
+  const double least = std::clamp<double>(frame_->peak - choice_margin_,
+                                          plain - limits_.room, plain);
+  return std::max<double>(
+      least - 1e-6 * (1 + std::abs(least) + std::abs(score)),
+      std::numeric_limits<float>::lowest());
+}
 
 }  // namespace tfal::ctc
 
