@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from tensorflow_addons_like.ctc import (
     _arrays,
     _checks,
+    _cores,
     _direction,
     _hotword,
     _native,
@@ -29,9 +30,7 @@ from tensorflow_addons_like.ctc.spoken import _for_labels
 
 def _thread_count(num_threads: int | None) -> int:
     if num_threads is None:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return _cores.usable()
     count = _checks.integer("num_threads", num_threads)
     if count < 1:
         raise ValueError(
@@ -296,11 +295,8 @@ class Decoder:
         )
         return _results.adopt_lists(results, self._pattern, origins)
 
-    def _origin_of(self, frames: int) -> _results.Origin:
-        return _results.Origin(frames, self._language, self._frame_rate)
-
-    def _origin(self, matrix: _arrays.Input) -> _results.Origin:
-        return self._origin_of(_arrays.frame_count(matrix))
+    def _origin(self, matrix: _arrays.Input) -> _results.OriginFields:
+        return _arrays.frame_count(matrix), self._language, self._frame_rate
 
     def _decode_items(
         self,
@@ -310,7 +306,7 @@ class Decoder:
         hotwords: Hotwords | None,
         item_hotwords: Iterable[Hotwords | None] | None,
         num_threads: int | None,
-    ) -> tuple[list[list[_native.Result]], list[_results.Origin]]:
+    ) -> tuple[list[list[_native.Result]], list[_results.OriginFields]]:
         by_item = None
         if item_hotwords is not None:
             lists = _hotword.item_hotword_lists(item_hotwords)
@@ -330,7 +326,7 @@ class Decoder:
         else:
             results = self._core.decode_padded(items, *rest)
         counts = rest[0] or _arrays.frame_counts(items)
-        return results, list(map(self._origin_of, counts))
+        return results, [(x, self._language, self._frame_rate) for x in counts]
 
     def align(
         self,
@@ -379,7 +375,8 @@ class Decoder:
         if flush_after is not None:
             flush_after = _checks.integer("flush_after", flush_after)
         stream = _native.Stream(self._core, self._compile(hotwords), flush_after)
-        return Stream(stream, self._classes, self._pattern, self._origin_of(0))
+        origin = _results.Origin(0, self._language, self._frame_rate)
+        return Stream(stream, self._classes, self._pattern, origin)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes labels, options, hotwords and model to one file, atomically."""

@@ -46,6 +46,8 @@ class Origin(NamedTuple):
     frame_rate: float | None = None
 
 
+# Every call of `decode` makes one, and a plain tuple is made in a tenth of the time.
+OriginFields = tuple[int | None, str | None, float | None]
 _UNKNOWN = Origin()
 
 
@@ -75,7 +77,6 @@ class Hypothesis:
     """A decoded text, with its scores in natural logs and its best alignment."""
 
     _script: Script | None = None  # What `align` was given, with its lines.
-    _origin = _UNKNOWN
     _timeline: tuple[float, Timeline] | None = None  # The latest, and its frame rate.
 
     def __init__(
@@ -84,10 +85,12 @@ class Hypothesis:
         /,
         pattern: str | None = None,
         first: "Hypothesis | None" = None,
+        origin: OriginFields = _UNKNOWN,
     ) -> None:
         self._source = source
         self._pattern = pattern  # Only if it may have named groups.
         self._first = first  # Of the n-best list in which this comes later.
+        self._origin = origin
 
     @property
     def text(self) -> str:
@@ -266,27 +269,27 @@ class Hypothesis:
 
 
 def adopt(
-    result: _native.Result, pattern: str | None = None, origin: Origin = _UNKNOWN
+    result: _native.Result, pattern: str | None = None, origin: OriginFields = _UNKNOWN
 ) -> Hypothesis:
     """Wraps the core's result, and warns the caller of a public method if it does."""
     if warning := result.warning:
         warnings.warn(warning, stacklevel=3)
-    return set_origin(Hypothesis(result, pattern), origin)
+    return Hypothesis(result, pattern, None, origin)
 
 
 def adopt_lists(
     lists: Sequence[Sequence[_native.Result]],
     pattern: str | None,
-    origins: Sequence[Origin],
+    origins: Sequence[OriginFields],
 ) -> list[list[Hypothesis]]:
     """As `adopt`, for n-best lists."""
     adopted = []
     for (best, *others), origin in zip(lists, origins, strict=True):
         if warning := best.warning:
             warnings.warn(warning, stacklevel=3)
-        first = Hypothesis(best, pattern)
-        results = [first, *(Hypothesis(x, pattern, first) for x in others)]
-        adopted.append([set_origin(result, origin) for result in results])
+        first = Hypothesis(best, pattern, origin=origin)
+        rest = (Hypothesis(x, pattern, first, origin) for x in others)
+        adopted.append([first, *rest])
     return adopted
 
 
@@ -305,14 +308,14 @@ def with_script(result: Hypothesis, script: str) -> Hypothesis:
     return copy
 
 
-def set_origin(result: Hypothesis, origin: Origin) -> Hypothesis:
+def set_origin(result: Hypothesis, origin: OriginFields) -> Hypothesis:
     """For a result that has not been handed out yet. Returns it."""
     result._origin = origin
     return result
 
 
 def origin_of(result: Hypothesis) -> Origin:
-    return result._origin
+    return Origin(*result._origin)
 
 
 def script_of(result: Hypothesis) -> Script | None:
@@ -329,13 +332,14 @@ def timeline_of(result: Hypothesis, frame_rate: float) -> Timeline:
         raise ValueError(f"frame_rate is {rate}, but must be above 0")
     if (latest := result._timeline) is None or latest[0] != rate:
         spans = result.words, result.tokens, result._source.spellings
-        latest = result._timeline = rate, Timeline(rate, result._origin.frames, *spans)
+        timeline = Timeline(rate, origin_of(result).frames, *spans)
+        latest = result._timeline = rate, timeline
     return latest[1]
 
 
 def hits_in(result: _native.Result, origin: Origin, spans: Iterable[Any]) -> list[Span]:
     """Spans that have the times of the same frames in `result`."""
-    shared = {"context": set_origin(Hypothesis(result), origin)}
+    shared = {"context": Hypothesis(result, origin=origin)}
     hits: list[Span] = [_Hit(*span) for span in spans]
     for hit in hits:
         hit.__dict__ = shared  # One each would take more memory than the hits do.
@@ -344,7 +348,7 @@ def hits_in(result: _native.Result, origin: Origin, spans: Iterable[Any]) -> lis
 
 def origin_of_hit(hit: Span) -> Origin:
     context = hit.context if isinstance(hit, _Hit) else None
-    return _UNKNOWN if context is None else context._origin
+    return _UNKNOWN if context is None else origin_of(context)
 
 
 def times_of_hits(hits: Sequence[Span], frame_rate: float) -> list[Times]:

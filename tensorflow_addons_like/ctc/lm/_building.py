@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 
-from tensorflow_addons_like.ctc import _checks, _native, _progress
+from tensorflow_addons_like.ctc import _checks, _cores, _native, _progress
 from tensorflow_addons_like.ctc.lm import _resources
 
 SPACE = "<space>"
@@ -74,7 +74,7 @@ class Build:
             None if max_words is None else _checks.integer("max_words", max_words),
             _resources.memory_budget(memory),
             os.fsencode(self._folder),
-            _resources.cores(),
+            _cores.usable(),
         )
         if isinstance(sentences, io.TextIOBase):
             sentences = _lines(sentences)

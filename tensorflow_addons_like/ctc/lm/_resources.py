@@ -1,4 +1,4 @@
-"""What a build may use: memory, cores and a temporary folder."""
+"""What a build may use: memory and a temporary folder."""
 
 import math
 import os
@@ -93,12 +93,6 @@ def memory_budget(memory: int | str | None) -> int:
             "give it a unit, as in 4G"
         )
     return max(min(size, free_memory()), _MIN_MEMORY)
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def temporary_folder() -> str:

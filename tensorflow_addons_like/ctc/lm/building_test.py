@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tensorflow_addons_like import ctc
-from tensorflow_addons_like.ctc import _progress
+from tensorflow_addons_like.ctc import _cores, _native, _progress
 from tensorflow_addons_like.ctc.lm import _resources
 
 build = ctc.LanguageModel.build
@@ -33,10 +33,10 @@ def files_of(model, tmp_path):
 
 @pytest.mark.parametrize("prune", [None, [0, 0, 1]])
 def test_memory_and_threads_change_nothing(prune, tmp_path, folder, monkeypatch):
-    monkeypatch.setattr(_resources, "cores", lambda: 1)
+    monkeypatch.setattr(_cores, "usable", lambda: 1)
     roomy = build(TEXT, 4, prune=prune)
     expected = files_of(roomy, tmp_path)
-    monkeypatch.setattr(_resources, "cores", lambda: 2)
+    monkeypatch.setattr(_cores, "usable", lambda: 2)
     cramped = build(TEXT, 4, prune=prune, memory="1M")
     assert repr(cramped) == repr(roomy)
     assert files_of(cramped, tmp_path) == expected
@@ -68,7 +68,7 @@ def test_stages_show_their_progress(monkeypatch, tmp_path):
         return contextlib.nullcontext(shown.setdefault(title, []).append)
 
     monkeypatch.setattr(_progress, "bar", bar)
-    monkeypatch.setattr(_resources, "cores", lambda: 1)
+    monkeypatch.setattr(_cores, "usable", lambda: 1)
     build(TEXT, memory="1M").save_arpa(tmp_path / "arpa")
     assert "Sorting" in shown
     assert any(title.endswith("-grams") for title in shown)
@@ -103,6 +103,22 @@ def test_ctrl_c_leaves_the_old_file_and_nothing_open(step, tmp_path, folder):
     assert path.read_text() == "old"
     assert set(tmp_path.rglob("*")) == {path, folder}
     assert set(os.listdir("/dev/fd")) == before
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_the_counting_itself(threads, folder):
+    builder = _native.KneserNeyBuilder(32, [], None, 1 << 24, bytes(folder), threads)
+    builder.add([word for words in TEXT for word in words] * 5)
+    finished, stages = [], {}
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+        with pytest.raises(KeyboardInterrupt):
+            # No bytecode, and so no signal handler, runs in or between these calls.
+            finished.extend(map(builder.count, [stages.__setitem__]))
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+    assert not finished
 
 
 @pytest.mark.parametrize(
