@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self
 
 from tensorflow_addons_like.ctc import _files, _native, _progress
-from tensorflow_addons_like.ctc.lm import _building, _model_files
+from tensorflow_addons_like.ctc.lm import _building, _cases, _model_files
 from tensorflow_addons_like.ctc.lm._building import SPACE, tokenize
 
 _LONG_SECONDS = 10
@@ -30,14 +30,6 @@ def _normalize(shares: Iterable[float] | None, count: int) -> list[float]:
     if not 0 < total < math.inf or min(given) < 0:
         raise ValueError(f"shares must be finite, at least 0 and not all 0: {given}")
     return [float(share) / total for share in given]
-
-
-def _differ_in_case(a: _native.Model, b: _native.Model) -> bool:
-    """Whether two models would share far more words if they had one letter case."""
-    words = [word for word in _model_files.sample_words(a) if word[0] != "<"]
-    cased = [word for word in words if word.lower() != word.upper()]
-    alike = sum(b.knows(word.lower()) or b.knows(word.upper()) for word in cased)
-    return 4 * sum(map(b.knows, cased)) < alike
 
 
 def _convert(model: _native.KenlmModel, progress: bool) -> _native.NgramModel:
@@ -144,7 +136,8 @@ class LanguageModel:
         shared, not copied.
 
         Args:
-            models: Up to 64, in one letter case. A mixture stands for its models.
+            models: Up to 64. A mixture stands for its models. One in another letter
+                case is converted to that of the model with the most words.
             shares: One for each, and equal by default. They are scaled to sum to 1.
                 A model with a share of 0 is left out, and so are its words.
         """
@@ -164,15 +157,28 @@ class LanguageModel:
         ]
         if len(pairs) == 1:
             return pairs[0][0]
-        mixture = cls._mixture([x for x, _ in pairs], [x for _, x in pairs])
-        *others, largest = sorted(mixture.models, key=lambda model: model.counts[0])
-        if any(_differ_in_case(other._model, largest._model) for other in others):
-            warnings.warn(
-                "the models spell their words in different letter cases, so they do "
-                "not add up; build them from text in one case",
-                stacklevel=2,
+        largest = max((part for part, _ in pairs), key=lambda model: model.counts[0])
+        parts = []
+        for part, _ in pairs:
+            parts.append(part._in_case_of(largest))
+        return cls._mixture(parts, [share for _, share in pairs])
+
+    def _in_case_of(self, other: "LanguageModel") -> "LanguageModel":
+        if (recase := _cases.needed(self._model, other._model)) is None:
+            return self
+        try:
+            model = self._wrap(_cases.recased(self.save_arpa, recase))
+            outcome = (
+                "so the smaller was converted; build it in the other case to save time"
             )
-        return mixture
+        except _native.FormatError:
+            model = self
+            outcome = "so they do not add up; build them from text in one case"
+        warnings.warn(
+            f"the models spell their words in different letter cases, {outcome}",
+            stacklevel=3,
+        )
+        return model
 
     @classmethod
     def build(

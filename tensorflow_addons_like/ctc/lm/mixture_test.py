@@ -161,9 +161,26 @@ def test_mistakes(arguments, error, message):
         mix(*arguments)
 
 
-def test_models_in_different_cases_get_a_warning():
-    with pytest.warns(UserWarning, match="different letter cases"):
-        mix([TRIE, ctc.LanguageModel.build(["ONE TWO TEN"])])
+@pytest.mark.parametrize("cases", [(str.lower, str.upper), (str.upper, str.lower)])
+@pytest.mark.parametrize("order", [1, 3])
+def test_a_model_is_put_into_the_case_of_the_largest(cases, order):
+    def model(recase, *sentences):
+        return ctc.LanguageModel.build(map(recase, sentences), order=order)
+
+    own, other = cases
+    general = model(own, "the ship sails to the café", "a train leaves", "one two")
+    domain = ["the ketch sails", "the café"]
+    with pytest.warns(UserWarning, match="different letter cases.*converted"):
+        mixture = mix([model(other, *domain), general], [1, 3])
+    expected = mix([model(own, *domain), general], [1, 3])
+    assert mixture.counts == expected.counts
+    for text in map(own, ["the ketch sails to the café", "a yawl leaves"]):
+        assert mixture.score(text) == expected.score(text)
+
+
+def test_a_model_whose_words_would_merge_gets_a_warning():
+    with pytest.warns(UserWarning, match="different letter cases.*do not add up"):
+        mix([TRIE, ctc.LanguageModel.build(["ONE TWO Two"])])
 
 
 def test_it_is_saved_and_pickled_with_its_models(tmp_path):
