@@ -1,6 +1,7 @@
 """Checksums of a run's settings and of an item's input, to tell if they changed."""
 
 import argparse
+import glob
 import os
 import pickle
 import zlib
@@ -19,8 +20,14 @@ _NO_SETTINGS = {
 }
 # Their lines are in each item's own stamp, so mending one spoils no other item.
 _BY_ITEM = ("refs", "patterns", "item_hotwords")
-# Every run takes the stamps, so only a large file's ends are read, and only a sample
-# of a large array, whose whole checksum could take longer than decoding it.
+# What counts in a model's folder, which may hold inputs and outputs too.
+_OF_A_MODEL = (
+    *("model*.safetensors", "adapter.*", "pytorch_model*", "language_model/*"),
+    *("*config.*", "vocab.*", "tokenizer.*", "inference.yml"),
+    *("tokens.txt", "syms.txt", "units.txt"),
+)
+# Every run takes the stamps, so only the ends of a setting's large file are read, and
+# only a sample of a large array, whose whole checksum could take longer than decoding.
 _END_BYTES = 2**20
 _SAMPLED_BYTES = 2**13
 
@@ -32,13 +39,28 @@ def _of_value(value: object) -> str:
 def _of_file(path: str) -> object:
     """Neither a file's name nor its time counts, since it may have been copied."""
     if os.path.isdir(path):
-        return os.path.realpath(path)
+        names = sorted(
+            {x for own in _OF_A_MODEL for x in glob.glob(own, root_dir=path)}
+        )
+        files = [(x, _of_file(os.path.join(path, x))) for x in names]
+        return os.path.realpath(path), files
     if path == "-" or not os.path.isfile(path):
         return "a pipe" if os.path.exists(path) else path  # Or a name on the hub.
     with open(path, "rb") as file:
         first, size = file.read(_END_BYTES), os.fstat(file.fileno()).st_size
         file.seek(max(size - _END_BYTES, len(first)))
         return size, zlib.crc32(file.read(), zlib.crc32(first))
+
+
+def _of_recording(path: str) -> object:
+    """All of it counts, since an edit such as a bleep keeps its size and its ends."""
+    if path == "-" or not os.path.isfile(path):
+        return _of_file(path)
+    checksum = 0
+    with open(path, "rb") as file:
+        while block := file.read(_END_BYTES):
+            checksum = zlib.crc32(block, checksum)
+        return file.tell(), checksum
 
 
 def _of_bytes(data: memoryview) -> tuple[int, int]:
@@ -67,7 +89,7 @@ def of_all(settings: dict[str, str]) -> bytes:
 def of_item(source: Item | Recording, lines: object) -> str:
     """`lines` is what files such as --refs have for this item."""
     if isinstance(source, Recording):
-        return _of_value((_of_file(source.origin), lines))
+        return _of_value((_of_recording(source.origin), lines))
     arrays: list[pickle.PickleBuffer] = []  # This way they are not copied.
     rest = pickle.dumps(source.emissions, 5, buffer_callback=arrays.append)
     sums = [_of_bytes(x.raw()) for x in arrays] or _of_bytes(memoryview(rest))

@@ -210,6 +210,15 @@ def test_a_read_only_folder_is_found_before_the_model(tfal, model, monkeypatch, 
     assert (status, model) == (1, []) and "Permission denied" in err
 
 
+def test_a_recording_edited_in_the_middle_is_done_again(tfal, model, monkeypatch):
+    monkeypatch.setattr("tensorflow_addons_like.cli._stamps._END_BYTES", 2)
+    Path("refs").write_text("long\tso yes it is\n")  # They keep the journal.
+    for said in "so yes it is", "so yet it is":
+        Path("long.wav").write_text(said)
+        tfal("decode long.wav --model m --refs refs --output o --resume")
+        assert Path("o").read_text() == f"long\t{said}\n"
+
+
 def test_standard_input_is_never_passed_over(tfal, model):
     for _ in range(2):
         assert tfal("decode - --model m --output o.txt --resume").status == 0

@@ -2,6 +2,7 @@
 
 import fcntl
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -221,6 +222,18 @@ def test_other_settings_are_refused_and_nothing_is_lost(tfal, worked):
     Path("hot.txt").write_text("cat\n")
     kill_at("d d", line)  # Forgetting the flag does no harm either.
     assert (tfal(f"{line} --resume --threads 2").status, worked()) == (0, ["b", "a/1"])
+
+
+def test_a_model_that_was_saved_again_is_another_setting(tfal, attributes):
+    os.mkdir("m")
+    labels = json.loads(Path("labels.json").read_text())
+    Path("m/vocab.json").write_text(json.dumps({x: i for i, x in enumerate(labels)}))
+    Path("m/model.safetensors").write_text("first")
+    line = "decode x.npz --labels m --output m/out.txt --resume"
+    assert tfal(f"{line} --id b").status == tfal(f"{line} --id c").status == 0
+    Path("m/model.safetensors").write_text("later")
+    status, _, err = tfal(line)
+    assert status == 1 and "other settings" in err
 
 
 @pytest.mark.parametrize("out", ["out.txt", "out/"])
