@@ -32,35 +32,24 @@ def spelled_out(hotword: Any) -> Any:
     """Turns a Hotword into the string that stands for it. The rest passes."""
     if not isinstance(hotword, Hotword):
         return hotword
-    rows: Any = _hotword.hotword_rows([hotword])
-    ((phrase, weight, alikes),) = rows
-    if not phrase.strip():
+    (row,) = _hotword.hotword_rows([hotword])
+    if not row[0].strip():
         raise ValueError("a hotword's written form is empty")
-    fields = [phrase, "" if weight is None else repr(weight), *(alikes or [""])]
-    return "\t".join(field.replace("\t", " ") for field in fields)
+    return _text_of(row)
 
 
-def _row_of(text: str) -> Any:
-    """A host's string as a row. Its weight stays text, for the core to check."""
-    if "\t" not in text:
-        return text
-    phrase, weight, *alikes = text.split("\t")
-    return phrase, weight, [x for x in alikes if x.strip()] if alikes else None
-
-
-def _text_of(row: Any) -> str:
+def _text_of(row: _hotword.HotwordRow) -> str:
     if isinstance(row, str):
         return row
     phrase, weight, alikes = row
     more = [] if alikes is None else alikes or [""]
-    return "\t".join([phrase, weight or "", *more])
+    fields = [phrase, "" if weight is None else repr(weight), *more]
+    return "\t".join(field.replace("\t", " ") for field in fields)
 
 
 def has_language(file: bytes | memoryview) -> bool:
-    """By its table of sections. If not, a Reader's copy of the model is spared."""
-    count = int.from_bytes(file[12:16], "little")
-    tags = range(24, min(24 + 24 * count, len(file)), 24)
-    return any(file[at : at + 8] == b"language" for at in tags)
+    """If not, a Reader's copy of the model is spared."""
+    return _native.Container.has_section(file, b"language")
 
 
 class Reader:
@@ -79,9 +68,10 @@ class Reader:
         texts = list(map(spelled_out, hotwords))
         try:
             "".join(texts).encode()
-        except (TypeError, UnicodeEncodeError):
+            rows = _native.parse_hotwords(texts)
+        except (TypeError, ValueError):
             return hotwords
-        return list(map(_text_of, self._spoken.hotwords(list(map(_row_of, texts)))))
+        return list(map(_text_of, self._spoken.hotwords(rows)))
 
 
 def is_listed(hotwords: Any) -> bool:

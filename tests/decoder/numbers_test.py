@@ -300,6 +300,32 @@ def test_a_phrase_is_not_heard_in_a_part_of_it():
         ("en", ["12", "90"], "twelve hundred in nineteen ninety", None),
         ("en", ["2", "20", "22"], "twenty two or twenty", "22 or 20"),
         ("en", ["100", "5"], "one hundred twenty five", None),
+        ("en", ["100", "200"], "one hundred and two hundred", "100 and 200"),
+        ("en", ["200"], "one hundred two hundred", "one hundred 200"),
+        (
+            "en",
+            ["100", "2", "102"],
+            "one hundred and two hundred",
+            "100 and two hundred",
+        ),
+        ("en", ["100", "2000"], "one hundred and two thousand", None),
+        ("en", ["100", "2"], "one hundred and two hundreds", None),
+        ("en", ["1000", "200"], "one thousand and two hundred", None),
+        ("en", ["1200", "1500"], "twelve hundred and fifteen hundred", "1200 and 1500"),
+        (
+            "en",
+            ["10000", "25000"],
+            "ten thousand and twenty five thousand",
+            "10000 and 25000",
+        ),
+        (
+            "en",
+            ["500000", "2000000"],
+            "five hundred thousand and two million",
+            "500000 and 2000000",
+        ),
+        ("es", ["1000", "2000000"], "mil dos millones", None),
+        ("pt", ["3000", "4000"], "três mil e quatro mil", "3000 e 4000"),
         ("en", ["X200"], "x two hundred and five", None),
         ("en", ["X200"], "x two hundred and the rest", "X200 and the rest"),
         ("en", ["X15"], "x fifteen two days ago", "X15 two days ago"),
@@ -374,6 +400,12 @@ def test_the_report_counts_no_number_inside_a_longer_one():
     assert ["0", "0", "1", "2"] in [
         sorted(x.split()) for x in report.report().split("\n")
     ]
+
+
+def test_the_report_counts_both_ends_of_a_range():
+    said = "one hundred and two hundred"
+    report = ctc.error_rates(said, said, fold_to=ENGLISH, hotwords=["100"]).report()
+    assert ["0", "0", "1", "100"] in [sorted(x.split()) for x in report.split("\n")]
 
 
 def test_digits_that_stand_for_sounds_stay():

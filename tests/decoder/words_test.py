@@ -159,6 +159,64 @@ def test_codes_and_mixed_lists_keep_their_capitals(others):
     assert decode(steps, CASED, vocabulary=["OOD", *others]).text == "OOD"
 
 
+@pytest.mark.parametrize("lm", [None, model("say yes"), model("say yes", "Yes Paris")])
+@pytest.mark.parametrize(
+    ("words", "said", "text"),
+    [
+        (["YES", "NO", "STOP"], "yes Stop NO", "YES STOP NO"),
+        (["Paris", "in"], "In paris IN PARIS", "In Paris IN PARIS"),
+        (["iPhone", "AB12"], "iphone Iphone ab12", "iPhone iPhone AB12"),
+        (["Bill", "bill", "US", "Us"], "bill Bill Us us", "bill Bill Us US"),
+        (["AbC", "aBC"], "aBC AbC abc", "aBC AbC AbC"),
+        (["CAFÉ", "WI-FI", "fi"], "cafe wi fi fi", "CAFE WI FI fi"),
+    ],
+)
+def test_a_word_is_heard_in_any_usual_case_and_gets_its_capitals(words, said, text, lm):
+    decoder = pickle.loads(pickle.dumps(ctc.Decoder(CASED, vocabulary=words, lm=lm)))
+    emissions = speak(said, CASED)
+    best = decoder.decode(emissions)
+    assert best.text == text
+    plain = ctc.Decoder(CASED).decode(emissions)
+    assert [x[1:3] for x in best.words] == [x[1:3] for x in plain.words]
+    assert best.confidence > 0.99
+    assert decoder.lattice(emissions).nbest(1)[0].text == text
+    stream = decoder.stream()
+    for frame in emissions:
+        assert text.startswith(stream.feed(frame[None]).stable)
+    assert stream.finish() == best
+
+
+@pytest.mark.parametrize(
+    ("labels", "words", "said", "text"),
+    [
+        (["", "▁y", "es", "▁No", "▁Y", "ES"], ["YES"], ["▁y", "es"], "YES"),
+        (["", *"abAB12"], ["AB1", "B2"], "ab1b2", "AB1B2"),
+        ([*CASED, "-"], ["e-mail", "MAIL"], "e-mail mail", "e-mail MAIL"),
+        ([*CASED, ","], ["YES", "NO"], "yes, no", "YES, NO"),
+        ([*CASED, *"ıİ"], ["ILIK"], "ılık Ilık", "ILIK ILIK"),
+        (["", *" даДА"], ["ДА"], "да Да", "ДА ДА"),
+    ],
+)
+def test_so_it_is_in_pieces_and_beside_marks(labels, words, said, text):
+    options = {"vocabulary": words, "vocabulary_allows": ["punctuation"]}
+    assert decode(said, labels, **options).text == text
+
+
+def test_a_hotwords_written_form_comes_before_a_vocabularys():
+    hotwords = [ctc.Hotword("Yes")]
+    best = decode("yes no", CASED, vocabulary=["YES", "NO"], hotwords=hotwords)
+    assert best.text == "Yes NO"
+
+
+def test_cases_of_one_word_are_one_text_of_an_nbest_list():
+    steps = [{"n": 0.5, "N": 0.4, "g": 0.1}, {"o": 0.6, "O": 0.4}]
+    decoder = ctc.Decoder(CASED, vocabulary=["NO", "GO"])
+    assert [x.text for x in decoder.decode_nbest(speak(steps, CASED), 2)] == [
+        "NO",
+        "GO",
+    ]
+
+
 @pytest.mark.parametrize("lm", [None, model("the wifi is on", "the cat")])
 @pytest.mark.parametrize(
     ("labels", "said", "text"),

@@ -44,6 +44,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/ctc/frames:padding",
         "//tensorflow_addons_like/core/util/ctc/hosting:batch_call",
         "//tensorflow_addons_like/core/util/ctc/hosting:frame_rate",
+        "//tensorflow_addons_like/core/util/ctc/hosting:hosted_decoder",
         "//tensorflow_addons_like/core/util/ctc/lattice:lattice",
         "//tensorflow_addons_like/core/util/ctc/scoring/hotwords:hotwords",
         "//tensorflow_addons_like/core/util/ctc/scoring/pattern:pattern",

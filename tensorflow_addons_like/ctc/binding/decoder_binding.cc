@@ -14,6 +14,7 @@
 #include "tensorflow_addons_like/core/util/ctc/frames/padding.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/batch_call.h"
 #include "tensorflow_addons_like/core/util/ctc/hosting/frame_rate.h"
+#include "tensorflow_addons_like/core/util/ctc/hosting/hosted_decoder.h"
 #include "tensorflow_addons_like/ctc/binding/parallel.h"
 
 namespace tfal::python {
@@ -327,6 +328,13 @@ ctc::Emissions ViewOf(const Matrix& matrix) {
 
 void BindDecoder(nb::module_& module) {
   BindSpec(module);
+  module.def("parse_hotwords", [](const nb::list& texts) {
+    return RowsOf(ctc::ParseHotwords(VectorOf<std::string>(texts, Utf8Of)));
+  });
+  module.def("sounds_of", [](const nb::list& alikes) {
+    return ctc::SoundsOf(
+        {"", std::nullopt, true, VectorOf<std::string>(alikes, Utf8Of)});
+  });
   module.def("unpadded_length", [](const Matrix& item) {
     return ctc::UnpaddedLength(ViewOf(item));
   });

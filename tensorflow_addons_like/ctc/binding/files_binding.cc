@@ -1,3 +1,5 @@
+#include <nanobind/ndarray.h>
+
 #include <algorithm>
 #include <string>
 
@@ -40,6 +42,18 @@ void BindFiles(nb::module_& module) {
                   [](const nb::bytes& start) {
                     return ContainerSizeBound(ViewOf(start));
                   })
+      // It reads the file in place.
+      .def_static(
+          "has_section",
+          [](const nb::ndarray<const uint8_t, nb::c_contig>& data,
+             const nb::bytes& tag) {
+            const std::string_view name = ViewOf(tag);
+            const Bytes file({std::shared_ptr<const char>(),
+                              reinterpret_cast<const char*>(data.data())},
+                             data.size());
+            const WithoutGil released;
+            return ContainerReader(file, "the stored decoder").Has(name);
+          })
       .def_static("from_bytes",
                   [](const nb::bytes& data, const nb::bytes& name) {
                     const std::string_view contents = ViewOf(data);

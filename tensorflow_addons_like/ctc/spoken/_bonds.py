@@ -1,7 +1,9 @@
 """Which words of a language belong to one number when they stand together.
 
 A bond is the words around a break inside a number: "twenty two", "hundred and two" or
-"two point five". A phrase must not begin or end within one.
+"two point five". A phrase must not begin or end within one. Of those that begin at
+one place the longest decides, and it may be one that does not bind: "hundred and two
+hundred" is the end of one number and the whole of another.
 """
 
 import collections
@@ -17,8 +19,8 @@ from tensorflow_addons_like.ctc.spoken._slots import joined
 if TYPE_CHECKING:  # It is slow to import.
     from tensorflow_addons_like.ctc.spoken._numerals import Numerals
 
-# The core takes a sound-alike that begins with it for a bond. See hotwords.h.
-SIGN = "\ufdd0"
+# How the core knows a sound-alike for a bond, by whether it binds. See hotwords.h.
+SIGNS = {True: "\ufdd0", False: "\ufdd0" * 2}
 
 _Words = tuple[str, ...]
 # Between them they have every word that begins or ends a number under a thousand.
@@ -26,6 +28,8 @@ _SMALL = (*range(1, 21), *range(30, 100, 10))
 _HUNDREDS = range(100, 1000, 100)
 # Chinese and Japanese count in 10,000s.
 _SCALES = (10**3, 10**4, 10**6, 10**8, 10**9, 10**12)
+# Of a scale, at the end of a range such as "ten thousand and twenty five thousand".
+_MULTIPLES = (*range(1, 100), *range(100, 1000, 50))
 _FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
 # Only digits, and no year.
 _BARE_NUMBER = re.compile(r"(?!(19|20)\d\d$)\d+")
@@ -68,6 +72,56 @@ def _rows(numerals: "Numerals") -> Iterator[str]:
     # Years, times and prices, as "nineteen ninety" and "nine oh five".
     for first, second in itertools.product(_SMALL, repeat=2):
         yield from numerals.in_pairs(f"{first}{second:02}")
+
+
+def _scale_names(numerals: "Numerals") -> dict[int, set[str]]:
+    """The words in which multiples end, such as "hundred", from the least scale up."""
+    names: dict[int, set[str]] = {}
+    for scale in 100, *_SCALES:
+        # Where the scale comes first, as in Swahili, no two multiples end alike.
+        endings = collections.Counter(
+            word
+            for n in range(2, 10)
+            for word in {_words(x)[-1] for x in numerals.cardinals(n * scale)}
+        )
+        if new := {x for x, n in endings.items() if n > 1}.difference(*names.values()):
+            names[scale] = new
+    return names
+
+
+@functools.lru_cache(maxsize=16)
+def _never_after(numerals: "Numerals") -> dict[tuple[str, str], list[_Words]]:
+    """Numbers that cannot go on from a scale's name, by that and their first word."""
+    names = _scale_names(numerals)
+    # One scale may count another, as in "two hundred and five thousand".
+    counts = [x + y for x in (200, 300, 500) for y in range(3)]
+    counting = {
+        (word, words[-1])
+        for n, zeros in itertools.product(counts, range(2, 13))
+        for words in map(_words, numerals.cardinals(n * 10**zeros))
+        for word in words[:-1]
+    }
+    numbers = collections.defaultdict(list)
+    for scale in names:
+        greater = {x for other in names if other > scale for x in names[other]}
+        multiples: list[_Words] = []
+        for n in _MULTIPLES:
+            forms = map(_words, numerals.quantity(str(n * scale))[0])
+            own = (x for x in forms if x[-1] in names[scale] and greater.isdisjoint(x))
+            # Not in all of Finnish's two dozen cases.
+            multiples += itertools.islice((x for x in own if x[1:]), 3)
+        earlier = [x for other in names if other <= scale for x in sorted(names[other])]
+        for name, words in itertools.product(earlier, multiples):
+            if (name, words[-1]) not in counting:
+                numbers[name, words[0]].append(words)
+    return dict(numbers)
+
+
+def undoing(bond: str, numerals: "Numerals") -> Iterator[str]:
+    """The longer ones that begin with a bond, and do not bind."""
+    words = _words(bond)
+    for number in _never_after(numerals).get((words[0], words[-1]), ()):
+        yield joined((*words, *number[1:]))
 
 
 class _Bonds:

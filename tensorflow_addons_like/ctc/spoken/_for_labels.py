@@ -142,13 +142,20 @@ class ForLabels:
         said = map(text.said, _slots.likeliest(spelled, _MOST_READINGS))
         return tuple(x for x in dict.fromkeys(said) if x.strip() and x != phrase)
 
-    def _bonds_anew(self, phrase: str) -> tuple[str, ...]:
-        """The words with which one of its readings is part of a longer number."""
+    def _bonds_anew(self, phrase: str) -> dict[str, bool]:
+        """The words with which a reading may be in a longer number, and if it is."""
         readings = self.readings(phrase) if _figures(phrase) else ()
-        bonds = _slots.distinct(_bonds.around(phrase, readings, self._forms.numerals))
+        numerals = self._forms.numerals
+        bonds = dict.fromkeys(_bonds.around(phrase, readings, numerals), True)
+        longer = [x for bond in bonds for x in _bonds.undoing(bond, numerals)]
         if "-" in self._characters:
-            bonds += tuple(x.replace(" ", "-") for x in bonds if " " in x)
-        return tuple(x for x in bonds if all(map(self._can_spell, x.split())))
+            bonds |= {x.replace(" ", "-"): True for x in bonds}
+            longer = list(self._with_hyphens(tuple(longer)))
+        return {
+            words: binds
+            for words, binds in (dict.fromkeys(longer, False) | bonds).items()
+            if all(map(self._can_spell, words.split()))
+        }
 
     def _with_bonds(
         self, heard: list[HotwordRow], given: list[HotwordRow]
@@ -157,10 +164,11 @@ class ForLabels:
         texts = (x for row in given if not isinstance(row, str) for x in row[2] or ())
         phrases = (row if isinstance(row, str) else row[0] for row in given)
         numbers = filter(self.readings, itertools.chain(phrases, texts))
-        bonds = _slots.distinct(x for text in numbers for x in self.bonds(text))
+        bonds = {x: binds for text in numbers for x, binds in self.bonds(text).items()}
         for at, row in enumerate(heard if bonds else ()):
             if not isinstance(row, str) and row[2]:
-                heard[at] = *row[:2], [*row[2], *(_bonds.SIGN + x for x in bonds)]
+                signed = (_bonds.SIGNS[binds] + x for x, binds in bonds.items())
+                heard[at] = *row[:2], [*row[2], *signed]
                 break
         return heard
 

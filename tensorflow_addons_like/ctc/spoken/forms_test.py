@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from tensorflow_addons_like.ctc.spoken import _languages, _slots
+from tensorflow_addons_like.ctc.spoken import _bonds, _languages, _slots
 from tensorflow_addons_like.ctc.spoken._forms import SpokenForms
 
 LANGUAGES = sorted(_languages.known().values())
@@ -203,3 +203,17 @@ def test_an_unknown_language_lists_the_known_ones():
 
 def test_every_other_code_names_a_language():
     assert set(_languages._ALIASES.values()) <= set(LANGUAGES)
+
+
+@pytest.mark.parametrize("language", ["en", "es", "fr", "pt", "lt", "he", "sw", "zh"])
+def test_no_bond_is_undone_inside_one_number(language):
+    numerals, draw = SpokenForms(language).numerals, random.Random(0)
+    for _ in range(15):
+        groups = [draw.choice([0, 1, 2, 25, 100, 250, 999]) for _ in range(3)]
+        number = 1 + sum(x * 1000**k for k, x in enumerate(groups))
+        for said in numerals.cardinals(number)[:2]:
+            words = _bonds._words(said)
+            parts = {words[i:j] for j in range(len(words) + 1) for i in range(j)}
+            for bond in set(_bonds.around("x", words, numerals)):
+                longer = map(_bonds._words, _bonds.undoing(bond, numerals))
+                assert parts.isdisjoint(longer)

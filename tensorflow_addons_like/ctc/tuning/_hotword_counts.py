@@ -33,14 +33,17 @@ class Phrases:
         self.names: dict[Key, str] = {}
         self._phrases: dict[Key, Key] = {}  # By each way to say them.
         self._lengths: dict[str, set[int]] = {}  # By such a way's first unit.
-        self._bonds: set[Key] = set()  # No phrase begins or ends inside one.
+        self._bonds: dict[Key, bool] = {}  # Whether each binds; see spoken/_bonds.py.
         for row in rows:
             phrase = row if isinstance(row, str) else row[0]
             if own := key(phrase):
                 self.names.setdefault(own, phrase)
                 readings = spoken.readings(phrase) if spoken else ()
                 if spoken and readings:
-                    self._bonds.update(map(key, spoken.bonds(phrase)))
+                    bonds = spoken.bonds(phrase)
+                    self._bonds.update(
+                        zip(map(key, bonds), bonds.values(), strict=True)
+                    )
                 for units in filter(None, (own, *map(key, readings))):
                     self._phrases.setdefault(units, own)
                     self._lengths.setdefault(units[0], set()).add(len(units))
@@ -49,12 +52,17 @@ class Phrases:
         """Phrases may overlap each other, but none itself."""
         found: collections.Counter[Key] = collections.Counter()
         ends: dict[Key, int] = {}
-        inside = {
-            at
-            for length in set(map(len, self._bonds))
+        longest = {
+            start: text[start : start + length]
+            for length in sorted(set(map(len, self._bonds)))
             for start in range(len(text) - length + 1)
             if text[start : start + length] in self._bonds
-            for at in range(start + 1, start + length)
+        }
+        inside = {
+            at
+            for start, bond in longest.items()
+            if self._bonds[bond]
+            for at in range(start + 1, start + len(bond))
         }
         for start, unit in enumerate(text):
             for length in self._lengths.get(unit, ()):

@@ -211,6 +211,17 @@ Decoder::Decoder(DecoderSpec spec, const Decoder* similar,
           [](const HotwordRecipe& recipe, const auto& list) {
             return list.empty() ? nullptr : recipe.Compile(list);
           })),
+      listed_cases_(Share(
+          similar, &Decoder::listed_cases_,
+          [](const Decoder& x) {
+            return std::tie(x.spec_.vocabulary, x.spec_.labels,
+                            x.hotword_keys_);
+          },
+          [](auto& words, auto& labels, auto& keys) {
+            return words && labels->has_both_cases() && MeansCapitals(*words)
+                       ? WrittenForms::OfVocabulary(*words, keys->Get())
+                       : nullptr;
+          })),
       scorer_(ComposeScorer(IngredientsWith(nullptr))) {}
 
 std::optional<Policy> Decoder::ChoosePolicy() const {
@@ -303,7 +314,11 @@ Ingredients Decoder::IngredientsWith(const Hotwords* hotwords) const {
 
 Respeller Decoder::RespellerWith(const Hotwords* hotwords) const {
   if (hotwords == nullptr) hotwords = hotwords_.get();
-  return hotwords && may_rewrite() ? hotwords->MakeRespeller() : Respeller();
+  if (!may_rewrite() || (!hotwords && !listed_cases_)) return Respeller();
+  return Respeller(
+      hotword_keys_->Get(),
+      hotwords ? hotwords->Forms() : std::vector<const WrittenForms*>(),
+      listed_cases_.get());
 }
 
 Hypothesis Decoder::Decode(const Emissions& emissions, const Hotwords* hotwords,

@@ -131,7 +131,8 @@ class Decoder {
 
   // For one search. Valid while the decoder and `hotwords` live.
   std::shared_ptr<const Scorer> ScorerWith(const Hotwords* hotwords) const;
-  // The same. It gives a search's result the hotwords' written forms.
+  // The same. It gives a search's result the hotwords' written forms, and the
+  // vocabulary's capitals.
   Respeller RespellerWith(const Hotwords* hotwords) const;
 
   // The results of a decoding, with any warning on the first.
@@ -176,6 +177,7 @@ class Decoder {
   const std::optional<Policy> policy_;  // Only under a constraint.
   const std::shared_ptr<const LazyKeys> hotword_keys_;
   const std::shared_ptr<const Hotwords> hotwords_;
+  const std::shared_ptr<const WrittenForms> listed_cases_;  // Or null.
   const std::shared_ptr<const Scorer> scorer_;
   mutable ModelFit model_fit_;
   mutable HotwordCache hotword_cache_;

@@ -36,8 +36,8 @@
 // - `given.vc`: The same for `vocab`.
 // - `hw.auto`: Empty. `hotword_weight` is `"auto"`, whatever `options` holds.
 // - `hw.forms`: For each hotword a flag, set if it has a written form, and then
-//   the list of its sound-alikes. One that begins with U+FDD0 is a bond; see
-//   hotwords.h.
+//   the list of its sound-alikes. One that begins with U+FDD0, once or twice,
+//   is a bond; see hotwords.h.
 //
 // Readers skip sections that they do not know.
 //

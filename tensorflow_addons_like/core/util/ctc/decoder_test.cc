@@ -258,6 +258,27 @@ TEST(Decoder, NoPhraseBeginsOrEndsInsideABond) {
   EXPECT_EQ(hits[1].start, 10);
 }
 
+TEST(Decoder, TheLongestBondDecides) {
+  const std::string said = "a b a b b a b";
+  Logits logits(said.size(), 4, 0);
+  logits.values.assign(logits.values.size(), -50);
+  for (size_t i = 0; i < said.size(); ++i) {
+    logits.values[4 * i + std::string("_ ab").find(said[i])] = 0;
+  }
+  DecoderSpec spec = SpecOf({"", " ", "a", "b"});
+  const std::string bond = Concat(kBondSign, "a b");
+  spec.hotwords = {{"1", 1, true, {"a", bond, Concat(kBondSign, bond, " b")}}};
+  const Decoder decoder(spec);
+  const auto hotwords = decoder.CompileForFinding(spec.hotwords);
+  EXPECT_EQ(decoder.Decode(logits.View()).text, "a b 1 b b a b");
+  const std::vector<Hit> hits =
+      PhraseFinder(spec.hotwords, hotwords->keys())
+          .Find(decoder.DecodeLattice(logits.View(), hotwords.get()).second,
+                0.5);
+  ASSERT_EQ(hits.size(), 1u);
+  EXPECT_EQ(hits[0].start, 4);
+}
+
 TEST(Decoder, TheBonusIsForTheLabelsThatComeOut) {
   // One text has many spellings here, of different numbers of labels.
   DecoderSpec spec = SpecOf({"", "a", "aa", "b", "ab"});

@@ -1,7 +1,6 @@
 #include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 
 #include <algorithm>
-#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -38,40 +37,49 @@ PhraseFinder::PhraseFinder(const std::vector<Hotword>& phrases,
     : keys_(keys) {
   std::vector<std::pair<std::string, int32_t>> entries;
   for (size_t i = 0; i < phrases.size(); ++i) {
-    const auto add = [&](const std::string& phrase, bool is_bond) {
+    // For a bond, `value` is whether it binds.
+    const auto add = [&](std::string_view text, bool is_bond, int32_t value) {
       const auto add_key = [&](const std::string& loose) {
         const std::string key = CollapseSpaces(loose) + ' ';
-        if (key != " ") entries.emplace_back(is_bond ? kBond + key : key, i);
+        if (key != " ")
+          entries.emplace_back(is_bond ? kBond + key : key, value);
       };
       // Results may have words that no labels spell, as under a lexicon.
-      add_key(keys.OfText(phrase));
-      for (const std::string& spelling : SpellPhrase(keys.cased(), phrase)) {
+      add_key(keys.OfText(text));
+      for (const std::string& spelling : SpellPhrase(keys.cased(), text)) {
         add_key(keys.OfSpelling(spelling));
         if (keys.labels().joiner().empty()) continue;
         add_key(keys.OfText(WithJoiner(keys, spelling)));
       }
     };
-    add(phrases[i].phrase, false);
-    for (const std::string& alike : phrases[i].sounds_like) {
-      const std::optional<std::string> bond = BondOf(alike);
-      add(bond.value_or(alike), bond.has_value());
-    }
+    add(phrases[i].phrase, false, i);
+    for (const std::string& alike : SoundsOf(phrases[i])) add(alike, false, i);
+    for (const Bond& bond : BondsOf(phrases[i]))
+      add(bond.words, true, bond.binds);
   }
   std::sort(entries.begin(), entries.end());
   entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
   std::vector<std::string_view> distinct;
   std::vector<Phrases> ranges;
-  for (const auto& [key, phrase] : entries) {
+  for (const auto& [key, value] : entries) {
     if (distinct.empty() || distinct.back() != key) {
       distinct.push_back(key);
-      ranges.push_back({static_cast<int32_t>(phrases_.size()), 0});
+      ranges.push_back({static_cast<int32_t>(phrases_.size()), 0, {}});
     }
-    phrases_.push_back(phrase);
+    if (key[0] == kBond) {
+      ranges.back().binds = value;
+      continue;
+    }
+    phrases_.push_back(value);
     ranges.back().end = phrases_.size();
   }
   const std::vector<Trie::Node> ends = trie_.Build(distinct);
   for (size_t i = 0; i < ends.size(); ++i) trie_[ends[i]] = ranges[i];
   first_of_bonds_ = trie_.Child(Trie::kRoot, kBond);
+}
+
+void PhraseFinder::Cross(const Nodes& bonds, Match& match) {
+  for (const Trie::Node bond : bonds) match.crossings.push_back({bond});
 }
 
 // Begins a phrase and a bond on all the paths, which have `probability`.
@@ -81,8 +89,8 @@ void PhraseFinder::BeginAtEdge(int32_t start, double probability,
   for (size_t i = 0, count = matches.size(); i < count; ++i) {
     if (matches[i].start != kNoPhrase) continue;
     unbonded -= matches[i].probability;
-    matches.push_back(
-        {Trie::kRoot, start, matches[i].probability, {}, matches[i].bonds});
+    matches.push_back({Trie::kRoot, start, matches[i].probability});
+    Cross(matches[i].bonds, matches.back());
   }
   const bool has_bonds = first_of_bonds_ != Trie::kRoot;
   if (unbonded > kRounding * probability) {
@@ -94,25 +102,24 @@ void PhraseFinder::BeginAtEdge(int32_t start, double probability,
   }
 }
 
-// Keeps those that go on with `byte`. Returns whether it completes any.
-bool PhraseFinder::AdvanceBonds(char byte, Nodes& bonds) const {
-  bool is_complete = false;
-  size_t kept = 0;
-  for (const Trie::Node before : bonds) {
-    const Trie::Node node = trie_.Child(before, byte);
-    if (node == Trie::kRoot) continue;
-    bonds[kept++] = node;
-    is_complete |= trie_[node].end > 0;
-  }
-  bonds.resize(kept);
-  return is_complete;
-}
-
 // Returns whether the match is still open.
 bool PhraseFinder::Advance(char byte, Match& match) const {
-  AdvanceBonds(byte, match.bonds);
+  size_t kept = 0;
+  for (const Trie::Node before : match.bonds) {
+    const Trie::Node node = trie_.Child(before, byte);
+    if (node != Trie::kRoot) match.bonds[kept++] = node;
+  }
+  match.bonds.resize(std::exchange(kept, 0));
   if (match.start == kNoPhrase) return !match.bonds.empty();
-  if (AdvanceBonds(byte, match.bonds_across)) return false;
+  for (const auto [before, binds] : match.crossings) {
+    const Trie::Node node = trie_.Child(before, byte);
+    if (node != Trie::kRoot) {
+      match.crossings[kept++] = {node, trie_[node].binds.value_or(binds)};
+    } else if (binds) {
+      return false;
+    }
+  }
+  match.crossings.resize(kept);
   if (match.end >= 0) return true;
   match.node = trie_.Child(match.node, byte);
   return match.node != Trie::kRoot;
@@ -131,22 +138,20 @@ void PhraseFinder::Read(const Word& word, double probability, Matches& matches,
     size_t kept = 0;
     for (Match& match : matches) {
       if (!Advance(byte, match)) continue;
-      if (match.end >= 0 && match.bonds_across.empty()) {
+      if (match.end >= 0 && match.crossings.empty()) {
         Note(match, hits);
         continue;
       }
       if (match.end < 0 && trie_[match.node].end > 0) {
         Match& copy = whole.emplace_back(match);
         copy.end = word.end;
-        for (const Trie::Node bond : std::exchange(copy.bonds, {})) {
-          copy.bonds_across.push_back(bond);
-        }
+        Cross(std::exchange(copy.bonds, {}), copy);
       }
       std::swap(matches[kept++], match);
     }
     matches.resize(kept);
     for (Match& match : std::exchange(whole, {})) {
-      if (match.bonds_across.empty()) {
+      if (match.crossings.empty()) {
         Note(match, hits);
       } else {
         matches.push_back(std::move(match));
@@ -186,7 +191,7 @@ std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
           std::find_if(onward.begin(), onward.end(), [&](const Match& other) {
             return other.node == match.node && other.start == match.start &&
                    other.end == match.end && other.bonds == match.bonds &&
-                   other.bonds_across == match.bonds_across;
+                   other.crossings == match.crossings;
           });
       if (same == onward.end()) {
         onward.push_back(match);
@@ -196,7 +201,10 @@ std::vector<Hit> PhraseFinder::Find(const Lattice& lattice, double threshold,
     }
   }
   for (const Match& match : arriving.back()) {
-    if (match.end >= 0) Note(match, hits);
+    const bool is_bound =
+        std::any_of(match.crossings.begin(), match.crossings.end(),
+                    [](const Crossing& crossing) { return crossing.binds; });
+    if (match.end >= 0 && !is_bound) Note(match, hits);
   }
   return SumHits(std::move(hits), threshold);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,17 +30,27 @@ class PhraseFinder {
   struct Phrases {
     int32_t begin = 0;  // In phrases_, of those whose key ends here.
     int32_t end = 0;
+    std::optional<bool> binds;  // If a bond's key ends here.
   };
   using Trie = ByteTrie<Phrases>;
   using Nodes = std::vector<Trie::Node>;
+  // A bond that reaches across an edge of a phrase, as far as it is spelled.
+  struct Crossing {
+    Trie::Node node;
+    bool binds = false;  // Whether the longest that it completed since does.
+
+    bool operator==(const Crossing& other) const {
+      return node == other.node && binds == other.binds;
+    }
+  };
   // The beginning of a phrase, on some of the paths.
   struct Match {
     Trie::Node node;
     int32_t start;
     double probability;
-    // Bonds that are partly spelled. If one of those across an edge of the
-    // phrase is completed, the phrase is no hit.
-    Nodes bonds = {}, bonds_across = {};
+    Nodes bonds = {};  // Those that are partly spelled.
+    // If one of these binds when it can grow no more, the phrase is no hit.
+    std::vector<Crossing> crossings = {};
     int32_t end = -1;  // Of a whole phrase, which only waits for those.
   };
   // What some paths have come to. A match that starts at -1 has no phrase. It
@@ -47,7 +58,7 @@ class PhraseFinder {
   using Matches = std::vector<Match>;
 
   void BeginAtEdge(int32_t start, double probability, Matches& matches) const;
-  bool AdvanceBonds(char byte, Nodes& bonds) const;
+  static void Cross(const Nodes& bonds, Match& match);
   bool Advance(char byte, Match& match) const;
   void Read(const Word& word, double probability, Matches& matches,
             std::vector<Hit>& hits) const;

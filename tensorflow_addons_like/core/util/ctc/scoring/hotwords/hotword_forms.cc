@@ -1,11 +1,13 @@
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/hotword_forms.h"
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/unicode.h"
 #include "tensorflow_addons_like/core/util/ctc/text/normalise/fold.h"
+#include "tensorflow_addons_like/core/util/ctc/text/spell/spelling.h"
 
 namespace tfal::ctc {
 namespace {
@@ -26,18 +28,57 @@ void Spread(std::string_view text, const std::vector<Token>& tokens,
   }
 }
 
+// For each letter that has a case, whether it is a capital.
+std::vector<bool> CapitalsOf(std::string_view text) {
+  std::vector<bool> capitals;
+  while (!text.empty()) {
+    const Cases cases = CasesIn(TakeCharacter(text).bytes);
+    if (cases.upper || cases.lower) capitals.push_back(cases.upper);
+  }
+  return capitals;
+}
+
+// "PARIS" has those of "Paris", but "paris" does not.
+bool HasCapitalsOf(std::string_view listed, std::string_view heard) {
+  const std::vector<bool> needed = CapitalsOf(listed), had = CapitalsOf(heard);
+  return std::equal(needed.begin(), needed.end(), had.begin(), had.end(),
+                    std::less_equal());
+}
+
 }  // namespace
 
 WrittenForms::WrittenForms(const std::vector<Entry>& entries) {
   std::vector<std::string_view> keys;
   for (const Entry& entry : entries) keys.push_back(entry.key);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   const std::vector<Trie::Node> ends = trie_.Build(keys);
+  auto entry = entries.begin();
   for (size_t i = 0; i < keys.size(); ++i) {
     const bool goes_on =
         i + 1 < keys.size() && keys[i + 1].substr(0, keys[i].size()) == keys[i];
-    trie_[ends[i]] = {static_cast<int32_t>(i), !goes_on};
-    texts_.push_back(CollapseSpaces(entries[i].text));
+    Node& node = trie_[ends[i]];
+    node = {static_cast<int32_t>(texts_.size()), 0, !goes_on};
+    for (; entry != entries.end() && entry->key == keys[i]; ++entry) {
+      texts_.push_back(CollapseSpaces(entry->text));
+      ++node.texts;
+    }
   }
+}
+
+// Words without capitals are there too, or "MAIL" would match in "e-mail".
+std::shared_ptr<const WrittenForms> WrittenForms::OfVocabulary(
+    const std::vector<std::string>& words, const HotwordKeys& keys) {
+  std::vector<Entry> entries;
+  for (const std::string& word : words) {
+    for (std::string& spelling : SpellPhrase(keys.cased(), word)) {
+      std::string key = keys.OfSpelling(spelling);
+      if (!key.empty())
+        entries.push_back({std::move(key), std::move(spelling)});
+    }
+  }
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](auto& a, auto& b) { return a.key < b.key; });
+  return std::make_shared<const WrittenForms>(entries);
 }
 
 size_t WrittenForms::bytes() const {
@@ -110,7 +151,7 @@ bool Respeller::MayBeginAt(size_t at) const {
 
 // Follows the held bytes from `first` on, down from `node`. For each key that
 // they spell, shortest first, it calls `on_match` with the byte at which that
-// ends and its text. Returns whether later bytes may spell another.
+// ends and its node. Returns whether later bytes may spell another.
 template <typename OnMatch>
 bool Respeller::Walk(const WrittenForms& forms, WrittenForms::Trie::Node node,
                      size_t first, bool at_end, OnMatch on_match) const {
@@ -127,25 +168,29 @@ bool Respeller::Walk(const WrittenForms& forms, WrittenForms::Trie::Node node,
       if (node == Trie::kRoot) return false;
       if (byte != ' ') end = i + 1;
       const WrittenForms::Node& reached = forms.trie()[node];
-      if (reached.text >= 0) on_match(end, forms.text(reached.text));
+      if (reached.text >= 0) on_match(end, reached);
       if (reached.is_leaf) return false;
     }
   }
   return !at_end;
 }
 
-// The longest that begins at held byte `first`. Its size counts from byte 0.
+// The longest that begins at held byte `first`. Its size counts from byte 0,
+// and is 0 unless it binds.
 Respeller::Match Respeller::FindBond(size_t first, bool at_end) const {
   using Trie = WrittenForms::Trie;
   Match bond;
+  size_t longest = 0;
   for (const WrittenForms* forms : forms_) {
     const Trie::Node top =
         forms->trie().Child(Trie::kRoot, WrittenForms::kBond);
     if (top == Trie::kRoot) continue;
-    bond.may_grow |=
-        Walk(*forms, top, first, at_end, [&](size_t end, const std::string&) {
-          bond.size = std::max(bond.size, end);
-        });
+    const auto take = [&](size_t end, const WrittenForms::Node& node) {
+      if (end <= longest) return;
+      longest = end;
+      bond.size = forms->text(node.text).empty() ? end : 0;
+    };
+    bond.may_grow |= Walk(*forms, top, first, at_end, take);
   }
   return bond;
 }
@@ -155,7 +200,7 @@ Respeller::Match Respeller::FindMatch(const WrittenForms& forms,
                                       bool at_end) const {
   Match match;
   size_t seen = 0, bonded = 0;  // The bonds that begin before `seen` end here.
-  const auto take = [&](size_t end, const std::string& text) {
+  const auto take = [&](size_t end, const WrittenForms::Node& node) {
     for (; seen < end; ++seen) {
       if (!MayBeginAt(seen)) continue;
       const Match bond = FindBond(seen, at_end);
@@ -164,11 +209,34 @@ Respeller::Match Respeller::FindMatch(const WrittenForms& forms,
     }
     if (bonded > end) return;
     match.size = end;
-    match.text = &text;
+    match.text = &forms.text(node.text);
   };
   if (Walk(forms, WrittenForms::Trie::kRoot, 0, at_end, take)) {
     match.may_grow = true;
   }
+  return match;
+}
+
+// The longest listed word that begins with the first held character. Unless it
+// has the capitals of one of its listed forms, it becomes the first of them.
+Respeller::Match Respeller::FitToVocabulary(bool at_end) {
+  Match match;
+  WrittenForms::Node word;
+  match.may_grow = Walk(*vocabulary_, WrittenForms::Trie::kRoot, 0, at_end,
+                        [&](size_t end, const WrittenForms::Node& node) {
+                          match.size = end;
+                          word = node;
+                        });
+  if (match.may_grow || match.size == 0) return match;
+  std::string heard;
+  for (size_t i = 0; i < match.size; ++i) heard += held_[i].value;
+  for (int32_t i = 0; i < word.texts; ++i) {
+    if (HasCapitalsOf(vocabulary_->text(word.text + i), heard)) return match;
+  }
+  const std::string& listed = vocabulary_->text(word.text);
+  if (listed.size() != heard.size()) return {match.size, &listed};
+  // Byte for byte, each label keeps its frames and its joiner.
+  for (size_t i = 0; i < match.size; ++i) held_[i].value = listed[i];
   return match;
 }
 
@@ -186,13 +254,15 @@ void Respeller::Release(bool at_end, WordSplitter& out,
         if (match.may_grow) return;
         if (match.size > best.size) best = match;
       }
+      if (best.size == 0 && vocabulary_ != nullptr) {
+        best = FitToVocabulary(at_end);
+        if (best.may_grow) return;
+      }
       bonded_ = std::max(bonded_, bond.size);
     }
-    if (best.size > 0) {
-      size = best.size;
-      WriteMatch(best, out, words);
-    }
-    for (size_t i = 0; i < size && best.size == 0; ++i) {
+    if (best.size > 0) size = best.size;
+    if (best.text != nullptr) WriteMatch(best, out, words);
+    for (size_t i = 0; i < size && best.text == nullptr; ++i) {
       const Byte& byte = held_[i];
       if (byte.begins_label) out.BeginLabel(byte.token.label);
       out.Write({&byte.value, 1}, byte.token, words);

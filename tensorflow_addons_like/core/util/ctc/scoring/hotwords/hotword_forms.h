@@ -1,9 +1,11 @@
 // Writes hotwords as they were given: "koober netties." becomes "Kubernetes.".
-// It works on a search's result, and changes no score.
+// It also gives a vocabulary's words their capitals. It works on a search's
+// result, and changes no score.
 #ifndef TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_FORMS_H_
 #define TENSORFLOW_ADDONS_LIKE_CORE_UTIL_CTC_SCORING_HOTWORDS_HOTWORD_FORMS_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,20 +18,25 @@ namespace tfal::ctc {
 // What to write for each key. Immutable.
 class WrittenForms {
  public:
-  // Before a key, it makes that one a bond's. See hotwords.h.
+  // Before a key, it makes that one a bond's. See hotwords.h. The text is empty
+  // if the bond binds.
   static constexpr char kBond = '&';
   struct Entry {
     std::string key;  // From HotwordKeys::OfSpelling.
     std::string text;
   };
   struct Node {
-    int32_t text = -1;     // Its index, if a key ends here.
+    int32_t text = -1;     // The index of the first, if a key ends here.
+    int32_t texts = 0;     // How many that key has.
     bool is_leaf = false;  // Whether no key goes on.
   };
   using Trie = ByteTrie<Node>;
 
-  // The keys are sorted and distinct.
+  // The keys are sorted.
   explicit WrittenForms(const std::vector<Entry>& entries);
+  // Each word as the labels spell it, in each case that is listed.
+  static std::shared_ptr<const WrittenForms> OfVocabulary(
+      const std::vector<std::string>& words, const HotwordKeys& keys);
 
   const Trie& trie() const { return trie_; }
   const std::string& text(int32_t index) const { return texts_[index]; }
@@ -46,11 +53,14 @@ class WrittenForms {
 class Respeller {
  public:
   Respeller() = default;  // It changes nothing.
-  // Of equal matches, that of the earlier `forms` wins. All must outlive it.
-  Respeller(const HotwordKeys& keys, std::vector<const WrittenForms*> forms)
-      : keys_(&keys), forms_(std::move(forms)) {}
+  // Of equal matches, that of the earlier `forms` wins. Where there is none, a
+  // word of `vocabulary`, which may be null, gets the capitals that it lacks.
+  // All must outlive it.
+  Respeller(const HotwordKeys& keys, std::vector<const WrittenForms*> forms,
+            const WrittenForms* vocabulary = nullptr)
+      : keys_(&keys), forms_(std::move(forms)), vocabulary_(vocabulary) {}
 
-  bool has_forms() const { return !forms_.empty(); }
+  bool has_forms() const { return !forms_.empty() || vocabulary_ != nullptr; }
   bool is_holding() const { return !held_.empty(); }
 
   // As the splitter's own methods.
@@ -72,8 +82,8 @@ class Respeller {
     std::string key;
   };
   struct Match {
-    size_t size = 0;  // In held bytes.
-    const std::string* text = nullptr;
+    size_t size = 0;                    // In held bytes.
+    const std::string* text = nullptr;  // Null if the bytes stay as they are.
     bool may_grow = false;
   };
 
@@ -85,12 +95,14 @@ class Respeller {
             size_t first, bool at_end, OnMatch on_match) const;
   Match FindBond(size_t first, bool at_end) const;
   Match FindMatch(const WrittenForms& forms, bool at_end) const;
+  Match FitToVocabulary(bool at_end);
   void Release(bool at_end, WordSplitter& out, std::vector<Word>& words);
   void WriteMatch(const Match& match, WordSplitter& out,
                   std::vector<Word>& words) const;
 
   const HotwordKeys* keys_ = nullptr;
   std::vector<const WrittenForms*> forms_;
+  const WrittenForms* vocabulary_ = nullptr;
   std::vector<Byte> held_;
   std::string undecided_;  // The last held bytes, until their keys are known.
   HotwordKeys::Ending ending_ = HotwordKeys::kEdge;  // Before those.

@@ -56,7 +56,31 @@ std::vector<size_t> InnerEdges(std::string_view spelling) {
   return edges;
 }
 
+bool TakeBondSign(std::string_view& text) {
+  const bool has_sign = text.substr(0, kBondSign.size()) == kBondSign;
+  if (has_sign) text.remove_prefix(kBondSign.size());
+  return has_sign;
+}
+
 }  // namespace
+
+std::vector<std::string> SoundsOf(const Hotword& hotword) {
+  std::vector<std::string> sounds;
+  for (std::string_view alike : hotword.sounds_like) {
+    if (!TakeBondSign(alike)) sounds.emplace_back(alike);
+  }
+  return sounds;
+}
+
+std::vector<Bond> BondsOf(const Hotword& hotword) {
+  std::vector<Bond> bonds;
+  for (std::string_view alike : hotword.sounds_like) {
+    if (!TakeBondSign(alike)) continue;
+    const bool binds = !TakeBondSign(alike);
+    bonds.push_back({alike, binds});
+  }
+  return bonds;
+}
 
 void CheckWeight(double weight, std::string_view name) {
   if (!(std::abs(weight) <= kMaxWeight)) {
@@ -106,7 +130,7 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
   // The lone space is where every text starts.
   std::vector<Entry> entries = {{" ", 0, 0, ""}};
   std::vector<WrittenForms::Entry> forms;
-  const std::string* first_unspelled = nullptr;
+  std::string first_unspelled;
   int64_t unspelled = 0;
   bool has_alikes = false;
   for (const Hotwords* set = base(); set != nullptr; set = set->base()) {
@@ -129,14 +153,14 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
       return entries.size() > count || CollapseSpaces(phrase).empty();
     };
     // A phrase that is given again takes its sound-alikes to the new weight.
+    const std::vector<std::string> sounds = SoundsOf(hotword);
     bool spelled = false;
     if (has_alikes |= !hotword.sounds_like.empty()) {
       const std::string folded = CollapseSpaces(keys_->OfText(hotword.phrase));
       std::vector<std::string> alikes;
       if (const auto* known = AlikesOf(folded)) alikes = *known;
       for (const std::string& alike : alikes) add(alike);
-      for (const std::string& alike : hotword.sounds_like) {
-        if (BondOf(alike)) continue;
+      for (const std::string& alike : sounds) {
         if (std::find(alikes.begin(), alikes.end(), alike) == alikes.end())
           alikes.push_back(alike);
       }
@@ -146,24 +170,23 @@ std::vector<Hotwords::Entry> Hotwords::Spell(
     }
     spelled |= add(hotword.phrase);
     const std::string* lost = spelled ? nullptr : &hotword.phrase;
-    for (const std::string& alike : hotword.sounds_like) {
-      if (const std::optional<std::string> bond = BondOf(alike)) {
-        for (const std::string& spelling : SpellPhrase(keys_->cased(), *bond)) {
-          forms.push_back(
-              {WrittenForms::kBond + keys_->OfSpelling(spelling), ""});
-        }
-      } else if (!add(alike)) {
-        lost = &alike;
+    for (const std::string& alike : sounds) {
+      if (!add(alike)) lost = &alike;
+    }
+    if (lost != nullptr && unspelled++ == 0) first_unspelled = *lost;
+    for (const auto& [words, binds] : BondsOf(hotword)) {
+      for (const std::string& spelling : SpellPhrase(keys_->cased(), words)) {
+        forms.push_back({WrittenForms::kBond + keys_->OfSpelling(spelling),
+                         binds ? "" : "apart"});
       }
     }
-    if (lost != nullptr && unspelled++ == 0) first_unspelled = lost;
   }
   if (unspelled > 0) {
     warning_ =
         Concat(keys_->labels().are_words() ? "the lexicon lacks words of "
                                            : "the labels cannot spell ",
                unspelled, " of the ", hotwords.size(), " hotwords, such as \"",
-               RepairUtf8(*first_unspelled), "\"");
+               RepairUtf8(first_unspelled), "\"");
   }
   SortKeepingLast(entries);
   SortKeepingLast(forms);
@@ -251,12 +274,12 @@ double Hotwords::WeightUnder(std::string_view key) const {
   return weight;
 }
 
-Respeller Hotwords::MakeRespeller() const {
+std::vector<const WrittenForms*> Hotwords::Forms() const {
   std::vector<const WrittenForms*> forms;
   for (const Hotwords* set = this; set != nullptr; set = set->base()) {
     if (set->forms_) forms.push_back(&*set->forms_);
   }
-  return Respeller(keys(), std::move(forms));
+  return forms;
 }
 
 size_t Hotwords::bytes() const {

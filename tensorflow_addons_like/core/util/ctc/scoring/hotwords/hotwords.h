@@ -21,7 +21,9 @@ struct Hotword {
   std::optional<double> weight;  // Otherwise the decoder's hotword_weight.
   // Whether results show `phrase` in place of what the labels wrote.
   bool as_written = false;
-  std::vector<std::string> sounds_like = {};  // Only with a written form.
+  // Only with a written form. Files and hosts' strings carry bonds among them,
+  // so read them through SoundsOf and BondsOf.
+  std::vector<std::string> sounds_like = {};
 
   bool operator==(const Hotword& other) const {
     return phrase == other.phrase && weight == other.weight &&
@@ -29,17 +31,22 @@ struct Hotword {
   }
 };
 
-// A sound-alike that begins with this noncharacter, U+FDD0, is a bond: words
-// that belong together, as "twenty two" does. No phrase is written or found if
-// it begins or ends inside one. It earns its weight all the same, or the search
-// would garble the bond's other word to get it.
+// Words that belong together, as "twenty two" does. No phrase is written or
+// found if it begins or ends inside them. It earns its weight all the same, or
+// the search would garble the bond's other word to get it.
+struct Bond {
+  std::string_view words;
+  // Of the bonds that begin at one place, the longest decides. So "hundred and
+  // two hundred", which does not bind, undoes "hundred and two".
+  bool binds;
+};
+
+// A sound-alike that begins with this noncharacter, U+FDD0, is a bond. One that
+// begins with two does not bind.
 inline constexpr std::string_view kBondSign = "\xef\xb7\x90";
 
-// A bond's words, or nothing for any other sound-alike.
-inline std::optional<std::string> BondOf(std::string_view alike) {
-  if (alike.substr(0, kBondSign.size()) != kBondSign) return std::nullopt;
-  return std::string(alike.substr(kBondSign.size()));
-}
+std::vector<std::string> SoundsOf(const Hotword& hotword);
+std::vector<Bond> BondsOf(const Hotword& hotword);  // They point into it.
 
 // Finds every occurrence of a set of phrases as the text grows, by Aho and
 // Corasick's automaton. Sets stack: an item's on a call's on a decoder's.
@@ -80,8 +87,8 @@ class Hotwords {
   // An advance on the weight of a phrase that is partly spelled.
   float LookAhead(State state) const { return trie_[state].look_ahead; }
 
-  // For the written forms of this set and those under it.
-  Respeller MakeRespeller() const;
+  // Those of this set, and then of the sets under it.
+  std::vector<const WrittenForms*> Forms() const;
 
   // About phrases that the labels cannot spell; empty if there are none.
   const std::string& warning() const { return warning_; }

@@ -162,10 +162,9 @@ std::shared_ptr<const Hotwords> PayRareWords(
   };
   const auto take_apart = [&](const Hotword& hotword) {
     if (hotword.weight) return;
-    std::vector<std::string> texts = hotword.sounds_like;
+    std::vector<std::string> texts = SoundsOf(hotword);
     texts.push_back(hotword.phrase);
     for (const std::string& text : texts) {
-      if (BondOf(text)) continue;
       for (const std::string& spelling : SpellPhrase(keys->cased(), text)) {
         for (std::string& word : WordsIn(spelling, keys->labels())) {
           if (word != spelling) inner_words.insert(word);

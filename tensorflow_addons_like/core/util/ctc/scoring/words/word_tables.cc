@@ -54,15 +54,14 @@ bool IsWordsInCapitals(const std::vector<std::string>& vocabulary) {
          in_small_letters <= kMostShareInSmallLetters * vocabulary.size();
 }
 
-// As a spelling checker would, this lets "dear" be "Dear" and "DEAR", but
-// "Paris" not be "paris", nor "OOD" "ood", if its capitals are meant.
-std::vector<std::string> CasesOf(const std::string& word, bool means_capitals) {
+// The cases in which a word is heard: as listed, and "DEAR", "dear" and "Dear".
+// A result gets the capitals that are listed; see WrittenForms::OfVocabulary.
+std::vector<std::string> CasesOf(const std::string& word, bool turkic) {
   std::u32string usual = DecodeUtf8(word), upper = usual;
   for (char32_t& code : upper) code = ToUpper(code);
   std::vector<std::string> cases = {word, EncodeUtf8(upper)};
   if (CasesIn(word).upper) {
-    if (means_capitals) return cases;
-    for (char32_t& code : usual) code = ToLower(code);
+    usual = InLowerCase(std::move(usual), turkic);
     cases.push_back(EncodeUtf8(usual));
   }
   usual[0] = upper[0];
@@ -76,8 +75,7 @@ std::vector<std::string> CasesOf(const std::string& word, bool means_capitals) {
 }
 
 Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
-                          const Keys& keys, bool means_capitals,
-                          const ModelIndex* model,
+                          const Keys& keys, const ModelIndex* model,
                           std::vector<std::string>& warnings) {
   Entries entries;
   std::vector<const std::string*> unspelled;
@@ -99,9 +97,9 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
       entries.push_back({key, known ? known->word : lm::kUnknownWord,
                          known ? known->score : WordList::kNoScore, exact});
     };
-    for (const std::string& form : keys.folds_case()
-                                       ? std::vector{word}
-                                       : CasesOf(word, means_capitals)) {
+    for (const std::string& form :
+         keys.folds_case() ? std::vector{word}
+                           : CasesOf(word, keys.alphabet().is_turkic())) {
       const auto [key, exact, other_key] = keys.OfWord(form);
       if (!key.empty()) add(key, form, exact);
       if (!other_key.empty()) add(other_key, form, exact);
@@ -132,6 +130,12 @@ Entries VocabularyEntries(const std::vector<std::string>& vocabulary,
 
 }  // namespace
 
+bool MeansCapitals(const std::vector<std::string>& vocabulary) {
+  return std::any_of(vocabulary.begin(), vocabulary.end(),
+                     [](const auto& word) { return CasesIn(word).upper; }) &&
+         !IsWordsInCapitals(vocabulary);
+}
+
 WordTables::WordTables(
     const Labels& labels, const lm::Model* model, LmUnit unit,
     const std::optional<std::vector<std::string>>& vocabulary,
@@ -161,18 +165,13 @@ WordTables::WordTables(
 
   const ModelIndex* const words = index ? &*index : nullptr;
   if (is_closed_) {
-    const bool means_capitals =
-        std::any_of(vocabulary->begin(), vocabulary->end(),
-                    [](const auto& word) { return CasesIn(word).upper; }) &&
-        !IsWordsInCapitals(*vocabulary);
-    // Any other list says nothing about case, but a model may. A letter that
-    // comes byte by byte cannot be folded.
-    const bool folds =
-        !labels.has_both_cases() || (!labels.has_bytes() && !means_capitals &&
-                                     (!index || FoldsCase(labels, *model)));
+    // A list may say nothing about case, but a model may. A letter that comes
+    // byte by byte cannot be folded.
+    const bool folds = !labels.has_both_cases() ||
+                       (!labels.has_bytes() && !MeansCapitals(*vocabulary) &&
+                        (!index || FoldsCase(labels, *model)));
     const Keys keys(labels, folds);
-    Entries entries =
-        VocabularyEntries(*vocabulary, keys, means_capitals, words, warnings_);
+    Entries entries = VocabularyEntries(*vocabulary, keys, words, warnings_);
     if (allows.numbers && index) {
       std::copy_if(index->entries().begin(), index->entries().end(),
                    std::back_inserter(entries),

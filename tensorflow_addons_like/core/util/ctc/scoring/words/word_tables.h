@@ -30,6 +30,10 @@ struct VocabularyAllows {
   }
 };
 
+// Whether results are to have the capitals that a vocabulary lists. Its words
+// are heard in the usual cases either way.
+bool MeansCapitals(const std::vector<std::string>& vocabulary);
+
 // Ties the labels to a language model's tokens and to a closed vocabulary. It
 // is slow to build and depends on no weight, so decoders share it.
 class WordTables {
