@@ -262,19 +262,30 @@ def test_bad_arguments():
 
 
 @pytest.mark.parametrize("as_top_k", [False, True])
-def test_a_rare_word_does_not_overturn_another_that_is_clear(as_top_k):
+@pytest.mark.parametrize("last", ["e", {"e": 0.8, "a": 0.2}])
+@pytest.mark.parametrize(("said", "other"), [("", "a"), ("a", "")])
+def test_a_rare_word_overturns_no_clear_label(said, other, last, as_top_k):
     sentences = ["he is well", "she is ill today", "the boat is in the harbour"]
     lm = ctc.LanguageModel.build(sentences)
     decoder = ctc.Decoder(LETTERS, lm=lm)
 
-    def find(steps, phrase):
-        emissions = speak(steps)
-        return decoder.find(
-            decoder.top_k(emissions) if as_top_k else emissions, [phrase]
-        )
+    def confidence(doubt, start, weight=None):
+        steps = [*"he is ", {said: 1 - doubt, other: doubt}, *"febril", last]
+        emissions = decoder.top_k(speak(steps)) if as_top_k else speak(steps)
+        hits = decoder.find(emissions, {f"is {start}febrile": weight}, threshold=0)
+        assert len(hits) == 1
+        return hits[0].confidence
 
-    clear = [*"he is ", {"": 0.995, "a": 0.005}, *"febrile"]
-    assert not find(clear, "is afebrile")
-    assert find(clear, "is febrile")[0].confidence > 0.99
-    misheard = [*clear[:-1], {"e": 0.8, "a": 0.2}]
-    assert find(misheard, "is afebrile")
+    assert confidence(0.005, said) > 0.99
+    assert confidence(0.005, other) == pytest.approx(confidence(0.005, other, 0))
+    assert confidence(0.005, other) < 0.05
+    assert confidence(0.05, other) > 0.9
+    assert confidence(0.005, other, weight=12) > 0.9
+
+
+def test_a_label_that_the_model_overturns_is_found_as_it_is_decoded():
+    lm = ctc.LanguageModel.build(["the boat is in the harbour"] * 5)
+    steps = [*"the b", {"o": 0.004, "q": 0.996}, *"at is"]
+    decoder = ctc.Decoder(LETTERS, lm=lm)
+    assert decoder.decode(speak(steps)).text == "the boat is"
+    assert found(decoder, steps, ["boat", "kara"]) == [("boat", 8, 15)]

@@ -1,6 +1,5 @@
 """Phrases and patterns that are ready to be found."""
 
-import functools
 import itertools
 import math
 import re
@@ -10,7 +9,7 @@ from typing import Any
 from tensorflow_addons_like.ctc import _arrays, _checks, _direction, _hotword, _native
 from tensorflow_addons_like.ctc._hotword import Hotword
 from tensorflow_addons_like.ctc._results import Origin, Span, hits_in
-from tensorflow_addons_like.ctc.spoken import _bonds, _for_labels
+from tensorflow_addons_like.ctc.spoken import _for_labels
 
 # In a mapping, the values are weights.
 Phrases = Iterable[str | Hotword | re.Pattern[str]] | Mapping[Any, float | None]
@@ -20,12 +19,8 @@ _Row = tuple[str, float | None, list[str] | None]
 # out from this far under the threshold, or under a low one, so that it is all the same
 # which of the usual thresholds is given.
 _SPARE_LAG, _LOW_THRESHOLD = 3.5, 0.1
-# A network that misspells a name is less sure than this of at least one of its labels.
-_CLEAR = 0.97
-
-
-def _sounds(alikes: list[str] | None) -> list[str]:
-    return [x for x in alikes or () if not x.startswith(_bonds.SIGN)]
+# Under ln 99. A rare word is paid only where it overturns no label that is this clear.
+_MARGIN_FOR_PAY = 4.5
 
 
 def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[str]:
@@ -39,7 +34,7 @@ def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[st
 def _with_alikes(rows: list[_Row], hotwords: list[Any]) -> Iterator[_Row]:
     """What the decoder would write as a phrase is that phrase."""
     alikes = {
-        " ".join(_native.caseless(phrase).split()): _sounds(said)
+        " ".join(_native.caseless(phrase).split()): _native.sounds_of(said)
         for phrase, _, said in hotwords
         if said
     }
@@ -80,6 +75,22 @@ def _is_same(one: Span, other: Span) -> bool:
     return one.text == other.text and one.start < other.end and other.start < one.end
 
 
+def _likeliest(hits: list[_Hit]) -> list[_Hit]:
+    """Of a phrase's hits in two searches, keeps the likelier at each place."""
+    kept: list[_Hit] = []
+    for hit in sorted(hits):
+        if kept and hit[0] == kept[-1][0] and _overlap_by_half(kept[-1], hit):
+            kept[-1] = max(kept[-1], hit, key=lambda x: x[3])
+        else:
+            kept.append(hit)
+    return kept
+
+
+def _overlap_by_half(one: _Hit, other: _Hit) -> bool:
+    shared = min(one[2], other[2]) - max(one[1], other[1])
+    return 2 * shared >= min(one[2] - one[1], other[2] - other[1])
+
+
 class Finder:
     def __init__(
         self, core: _native.Decoder, rows: list[Any], patterns: list[re.Pattern[str]]
@@ -94,15 +105,26 @@ class Finder:
         # The beginnings of rare words are favoured, and would crowd each other out.
         spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
         if (vocabulary := spec.vocabulary) is not None:
-            texts = (text for row in full for text in (row[0], *_sounds(row[2])))
+            texts = (
+                x for row in full for x in (row[0], *_native.sounds_of(row[2] or []))
+            )
             spec.vocabulary = _admitting(vocabulary, " ".join(texts))
         self._core = _native.Decoder(spec, core)
         self._frame_rate = spec.find_frame_rate()
         regexes = [_compile(pattern, spec) for pattern in patterns]
-        self._finder = _native.Finder(self._core, [*full], regexes)
-        self._rows = full
+        self._paying: tuple[_native.Decoder, _native.Finder] | None = None
+        plain = full
+        # A model may charge "febrile" as much as "afebrile", and what only one of them
+        # gets back would outweigh any sound. So that has a search with fewer labels.
         constraints = spec.vocabulary, spec.pattern, spec.lexicon
-        self._has_only_a_model = spec.lm is not None and constraints == (None,) * 3
+        has_only_a_model = spec.lm is not None and constraints == (None,) * 3
+        if has_only_a_model and any(weight is None for _, weight, _ in full):
+            if not 0 <= spec.label_selection_margin < _MARGIN_FOR_PAY:
+                spec.label_selection_margin = _MARGIN_FOR_PAY
+            narrow = _native.Decoder(spec, self._core)
+            self._paying = narrow, _native.Finder(narrow, [*full], [])
+            plain = [(phrase, weight or 0, alikes) for phrase, weight, alikes in full]
+        self._finder = _native.Finder(self._core, [*plain], regexes)
         is_rtl = spec.direction is _native.Direction.rtl
         self._for_order = self._core.compile_hotwords([*full]) if is_rtl else None
         self.warnings = [
@@ -129,36 +151,6 @@ class Finder:
             key=lambda span: (span.start, span.end),
         )
 
-    @functools.cached_property
-    def _core_without_model(self) -> _native.Decoder:
-        spec = self._core.spec()
-        spec.lm, spec.word_bonus, spec.hotwords = None, 0, []
-        spec.direction = _native.Direction.ltr  # The frames are in order by now.
-        return _native.Decoder(spec, self._core)
-
-    def _checked_by_ear(self, matrix: _arrays.Input, hit: _Hit, lag: float) -> _Hit:
-        """Over clear labels of another text, a hit is no likelier than with no model.
-
-        A model may lack both "febrile" and "afebrile", and charge each a great deal.
-        Only the phrase's word gets that back, which would outweigh any sound.
-        """
-        index, start, end, probability = hit
-        if self._rows[index][1] is not None:  # It has a weight of its own.
-            return hit
-        frames: _arrays.Input
-        if isinstance(matrix, _arrays.TopK):
-            frames = _arrays.TopK(*(x[start:end] for x in matrix))
-        else:
-            frames = matrix[start:end]
-        core = self._core_without_model
-        heard = core.decode(frames, None)
-        is_same = _native.caseless(heard.text) == _native.caseless(self._texts[index])
-        if is_same or any(token[3] < _CLEAR for token in heard.tokens):
-            return hit
-        finder = _native.Finder(core, [self._rows[index]], [])
-        by_ear = sum(x[3] for x in finder.find(core, frames, 0, lag)[1])
-        return index, start, end, min(probability, by_ear)
-
     def _find_in_order(
         self, matrix: _arrays.Input, threshold: float
     ) -> tuple[_native.Result, list[Span]]:
@@ -167,9 +159,9 @@ class Finder:
             _SPARE_LAG - math.log(min(least, _LOW_THRESHOLD)) if least > 0 else math.inf
         )
         result, hits, matches = self._finder.find(self._core, matrix, least, lag)
-        if self._has_only_a_model:
-            checked = (self._checked_by_ear(matrix, hit, lag) for hit in hits)
-            hits = [hit for hit in checked if hit[3] >= least and hit[3] > 0]
+        if self._paying is not None:
+            narrow, finder = self._paying
+            hits = _likeliest(hits + finder.find(narrow, matrix, least, lag)[1])
         named = [(self._texts[hit[0]], *hit[1:]) for hit in hits]
         # A phrase may be listed twice, or match a pattern too.
         distinct = list({hit[:3]: hit for hit in matches + named}.values())
