@@ -113,38 +113,44 @@ inline float SelectionFloor(float peak, float margin) {
   return margin < 0 ? kInfinity : peak - margin;
 }
 
-// Frames of a few vectors stay in registers, and take no branch.
+template <int kVectors>
+HWY_INLINE void LoadNarrow(const float* row, int classes, Floats* v) {
+  constexpr int kLast = (kVectors - 1) * kLanes;
+  for (int i = 0; i < kVectors - 1; ++i)
+    v[i] = LoadU(kFloats, row + i * kLanes);
+  v[kVectors - 1] = LoadFirst(row + kLast, classes - kLast, -kInfinity);
+}
+
+// Frames of a few vectors stay in registers, and take no branch. Each step
+// waits for the last, so short loops let the processor overlap more frames.
 template <int kVectors>
 inline void ScanNarrow(const ScanRequest request, const ScanResult result) {
   Selector selector{request.blank, result.labels, result.logits};
-  constexpr int kLast = (kVectors - 1) * kLanes;
+  Floats v[kVectors];
+  for (int frame = 0; frame < request.frames; ++frame) {
+    LoadNarrow<kVectors>(request.logits + frame * request.frame_stride,
+                         request.classes, v);
+    Floats peaks = v[0];
+    for (int i = 1; i < kVectors; ++i) peaks = Max(v[i], peaks);
+    const float peak = result.peak[frame] = ReduceMax(kFloats, peaks);
+    const Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) selector.Offer(v[i], i * kLanes, floor);
+    result.end[frame] = selector.count;
+  }
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
     // The search of this block leaves time to fetch the next.
     for (int i = 0; i < kVectors * kLanes; i += kFloatsPerLine) {
       Prefetch(row, request.frames * request.frame_stride + i);
     }
-    Floats v[kVectors];
-    Floats peaks = v[kVectors - 1] =
-        LoadFirst(row + kLast, request.classes - kLast, -kInfinity);
-    for (int i = 0; i < kVectors - 1; ++i) {
-      v[i] = LoadU(kFloats, row + i * kLanes);
-      peaks = Max(v[i], peaks);
-    }
-    const float peak = ReduceMax(kFloats, peaks);
-    const Floats floor = FiniteFloor(SelectionFloor(peak, request.margin));
-#pragma GCC unroll 8
-    for (int i = 0; i < kVectors; ++i) {
-      selector.Offer(v[i], i * kLanes, floor);
-      v[i] -= Splat(peak);
-    }
+    LoadNarrow<kVectors>(row, request.classes, v);
+    for (Floats& lanes : v) lanes -= Splat(result.peak[frame]);
     Floats sums[kVectors];
     for (Floats& sum : sums) sum = Zero(kFloats);
     AddExps<kVectors>(v, sums);
     for (int i = 1; i < kVectors; ++i) sums[0] += sums[i];
-    result.peak[frame] = peak;
     result.log_sum[frame] = ReduceSum(kFloats, sums[0]);
-    result.end[frame] = selector.count;
   }
 }
 
