@@ -283,6 +283,16 @@ def test_a_rare_word_overturns_no_clear_label(said, other, last, as_top_k):
     assert confidence(0.005, other, weight=12) > 0.9
 
 
+@pytest.mark.parametrize("more", [[], ["afebrile"]])
+def test_a_vocabularys_rare_words_are_rivals_on_equal_terms(more):
+    lm = ctc.LanguageModel.build(["he is well", "the boat is in the harbour"])
+    decoder = ctc.Decoder(LETTERS, lm=lm, vocabulary=["he", "is", "febrile", *more])
+    for doubt in 0.005, 0.3:
+        steps = [*"he is ", {"": 1 - doubt, "a": doubt}, *"febrile"]
+        (hit,) = decoder.find(speak(steps), ["afebrile"], threshold=0)
+        assert hit.confidence == pytest.approx(doubt, rel=0.05)
+
+
 def test_a_label_that_the_model_overturns_is_found_as_it_is_decoded():
     lm = ctc.LanguageModel.build(["the boat is in the harbour"] * 5)
     steps = [*"the b", {"o": 0.004, "q": 0.996}, *"at is"]

@@ -75,6 +75,24 @@ def _is_same(one: Span, other: Span) -> bool:
     return one.text == other.text and one.start < other.end and other.start < one.end
 
 
+def _widen_beam(spec: _native.DecoderSpec) -> None:
+    """The beginnings of rare words are favoured, and would crowd each other out."""
+    spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
+
+
+def _among_doubtful_labels(core: _native.Decoder) -> _native.Decoder:
+    """The search in which rare words get back what a model charges.
+
+    It may charge "febrile" as much as "afebrile". What only one of them gets back
+    would outweigh any sound, so a label that is clear has no rivals here.
+    """
+    spec = core.spec()
+    _widen_beam(spec)
+    if not 0 <= spec.label_selection_margin < _MARGIN_FOR_PAY:
+        spec.label_selection_margin = _MARGIN_FOR_PAY
+    return _native.Decoder(spec, core)
+
+
 def _likeliest(hits: list[_Hit]) -> list[_Hit]:
     """Of a phrase's hits in two searches, keeps the likelier at each place."""
     kept: list[_Hit] = []
@@ -102,28 +120,24 @@ class Finder:
         full = [(row, None, None) if isinstance(row, str) else row for row in rows]
         full = list(_with_alikes(full, spec.hotwords))
         self._texts = [row[0] for row in full]
-        # The beginnings of rare words are favoured, and would crowd each other out.
-        spec.beam_width = min(2 * spec.beam_width, _native.MAX_BEAM_WIDTH)
         if (vocabulary := spec.vocabulary) is not None:
             texts = (
                 x for row in full for x in (row[0], *_native.sounds_of(row[2] or []))
             )
             spec.vocabulary = _admitting(vocabulary, " ".join(texts))
+        self._paying: tuple[_native.Decoder, _native.Finder] | None = None
+        plain = full
+        # A constraint brings back any label that it needs, whatever the margin.
+        can_narrow = (spec.vocabulary, spec.pattern, spec.lexicon) == (None,) * 3
+        if spec.lm is not None and can_narrow and any(x[1] is None for x in full):
+            narrow = _among_doubtful_labels(core)
+            self._paying = narrow, _native.Finder(narrow, [*full], [])
+            plain = [(phrase, weight or 0, alikes) for phrase, weight, alikes in full]
+        else:
+            _widen_beam(spec)
         self._core = _native.Decoder(spec, core)
         self._frame_rate = spec.find_frame_rate()
         regexes = [_compile(pattern, spec) for pattern in patterns]
-        self._paying: tuple[_native.Decoder, _native.Finder] | None = None
-        plain = full
-        # A model may charge "febrile" as much as "afebrile", and what only one of them
-        # gets back would outweigh any sound. So that has a search with fewer labels.
-        constraints = spec.vocabulary, spec.pattern, spec.lexicon
-        has_only_a_model = spec.lm is not None and constraints == (None,) * 3
-        if has_only_a_model and any(weight is None for _, weight, _ in full):
-            if not 0 <= spec.label_selection_margin < _MARGIN_FOR_PAY:
-                spec.label_selection_margin = _MARGIN_FOR_PAY
-            narrow = _native.Decoder(spec, self._core)
-            self._paying = narrow, _native.Finder(narrow, [*full], [])
-            plain = [(phrase, weight or 0, alikes) for phrase, weight, alikes in full]
         self._finder = _native.Finder(self._core, [*plain], regexes)
         is_rtl = spec.direction is _native.Direction.rtl
         self._for_order = self._core.compile_hotwords([*full]) if is_rtl else None

@@ -46,6 +46,7 @@ cc_library(
         "//tensorflow_addons_like/core/util/base:container",
         "//tensorflow_addons_like/core/util/base:errors",
         "//tensorflow_addons_like/core/util/base:heartbeat",
+        "//tensorflow_addons_like/core/util/base:limits",
         "//tensorflow_addons_like/core/util/base:unicode",
         "//tensorflow_addons_like/core/util/ctc/frames:emissions",
         "//tensorflow_addons_like/core/util/ctc/frames:frame_scanner",

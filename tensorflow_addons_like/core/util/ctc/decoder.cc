@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
+#include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/rare_words.h"
@@ -279,7 +280,17 @@ std::shared_ptr<const Hotwords> Decoder::CompileForFinding(
   }
   const auto scorer = ComposeScorer(PlainIngredients(*text_labels()));
   const Charges charges = {*spec_.model, *scorer, spec_.weights.lm_weight};
-  return PayRareWords(phrases, spec_.hotwords, keys, &charges);
+  // A vocabulary's words are expected too, or a phrase would outbid its rivals.
+  // The other half of the limit is for the parts of words such as "e-mail".
+  std::vector<Hotword> expected;
+  if (spec_.vocabulary &&
+      spec_.vocabulary->size() + spec_.hotwords.size() <= kMaxHotwords / 2) {
+    for (const std::string& word : *spec_.vocabulary) {
+      expected.push_back({word, std::nullopt});
+    }
+  }
+  expected.insert(expected.end(), spec_.hotwords.begin(), spec_.hotwords.end());
+  return PayRareWords(phrases, std::move(expected), keys, &charges);
 }
 
 Decoder::HotwordRecipe Decoder::RecipeWith(std::optional<double> weight) const {
