@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import importlib.util
 import os
 import re
 import warnings
@@ -76,6 +77,13 @@ def model(args: argparse.Namespace) -> huggingface.AcousticModel:
         torch.set_num_threads(min(args.threads, torch.get_num_threads()))
     found: huggingface.AcousticModel = args.acoustic_model
     return found
+
+
+def require_hub(args: argparse.Namespace) -> None:
+    """Names the whole extra, where fetching the labels would name only the hub."""
+    is_here = os.path.lexists(args.model)
+    if not is_here and not importlib.util.find_spec("huggingface_hub"):
+        model(args)  # It raises, since transformers depends on that package.
 
 
 def model_option(args: argparse.Namespace, name: str) -> Any:

@@ -274,6 +274,8 @@ def _open_decoder(args: argparse.Namespace) -> ctc.Decoder:
                 f"--decoder {source} uses it"
             )
     reading["language"] = _audio.language(args)
+    if source == args.model:
+        _audio.require_hub(args)
     decoder = ctc.Decoder.from_pretrained(source, mmap=args.mmap, **reading, **options)
     if args.model in (None, source) or args.language or decoder.options["language"]:
         return decoder

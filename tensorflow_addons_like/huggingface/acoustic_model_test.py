@@ -245,6 +245,10 @@ def test_mistakes_are_named(tfal, line, message):
 def test_missing_packages_get_the_install_line(tfal, monkeypatch):
     monkeypatch.setitem(sys.modules, "soxr", None)
     assert "`audio`: pip install soxr\n" in tfal("decode audio --model model")[2]
+    for package in ("huggingface_hub", "transformers"):
+        monkeypatch.setitem(sys.modules, package, None)
+    status, _, err = tfal("decode audio --model someone/model")
+    assert status == 1 and "`audio`: pip install transformers soxr\n" in err
 
 
 @pytest.mark.parametrize("form", ["text", "jsonl"])
