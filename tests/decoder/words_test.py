@@ -194,6 +194,7 @@ def test_a_word_is_heard_in_any_usual_case_and_gets_its_capitals(words, said, te
         ([*CASED, "-"], ["e-mail", "MAIL"], "e-mail mail", "e-mail MAIL"),
         ([*CASED, ","], ["YES", "NO"], "yes, no", "YES, NO"),
         ([*CASED, *"ıİ"], ["ILIK"], "ılık Ilık", "ILIK ILIK"),
+        ([*CASED, *"ıİ"], ["iyi", "Ali"], "İyi İYİ ALİ", "İyi İYİ ALİ"),
         (["", *" даДА"], ["ДА"], "да Да", "ДА ДА"),
     ],
 )

@@ -58,7 +58,9 @@ bool IsWordsInCapitals(const std::vector<std::string>& vocabulary) {
 // A result gets the capitals that are listed; see WrittenForms::OfVocabulary.
 std::vector<std::string> CasesOf(const std::string& word, bool turkic) {
   std::u32string usual = DecodeUtf8(word), upper = usual;
-  for (char32_t& code : upper) code = ToUpper(code);
+  for (char32_t& code : upper) {
+    code = code == 'i' && turkic ? U'İ' : ToUpper(code);
+  }
   std::vector<std::string> cases = {word, EncodeUtf8(upper)};
   if (CasesIn(word).upper) {
     usual = InLowerCase(std::move(usual), turkic);

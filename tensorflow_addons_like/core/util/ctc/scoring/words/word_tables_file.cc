@@ -32,7 +32,7 @@ constexpr std::string_view kSurveyTag = "w.survey";
 
 // Raise it with any change to what the tables hold for a given decoder, so that
 // files with the old ones get the correction too.
-constexpr uint32_t kRevision = 4;
+constexpr uint32_t kRevision = 5;
 
 // A build with other Unicode tables may compare the labels in other forms.
 uint32_t ChecksumOf(const Keys& keys) {
