@@ -23,8 +23,9 @@ _BY_ITEM = ("refs", "patterns", "item_hotwords")
 # What counts in a model's folder, which may hold inputs and outputs too.
 _OF_A_MODEL = (
     *("model*.safetensors", "adapter.*", "pytorch_model*", "language_model/*"),
-    *("*config.*", "vocab.*", "tokenizer.*", "inference.yml"),
-    *("tokens.txt", "syms.txt", "units.txt"),
+    *("*config.*", "vocab.*", "*tokenizer.*", "inference.yml", "*.nemo", "*.model"),
+    *("tokens.txt", "syms.txt", "units.txt", "*vocab.txt", "*dict.txt", "dict.*.txt"),
+    *("labels.json", "labels.txt", "alphabet.json", "added_tokens.json"),
 )
 # Every run takes the stamps, so only the ends of a setting's large file are read, and
 # only a sample of a large array, whose whole checksum could take longer than decoding.

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tensorflow_addons_like.cli import _job
+from tensorflow_addons_like.cli import _job, _stamps
+from tensorflow_addons_like.ctc.io import _pretrained
 
 SAID = {"e": "a cat", "d d": "___", "c": "a dog", "b": "the cat", "a/1": "no"}
 IDS = list(SAID)
@@ -234,6 +235,14 @@ def test_a_model_that_was_saved_again_is_another_setting(tfal, attributes):
     Path("m/model.safetensors").write_text("later")
     status, _, err = tfal(line)
     assert status == 1 and "other settings" in err
+
+
+def test_every_file_that_a_folders_labels_may_come_from_counts(tmp_path):
+    names = _pretrained._LABEL_FILES + _pretrained._SETTINGS_FILES
+    for name in (*names, *_pretrained._CONFIG_FILES, _pretrained._ARCHIVES):
+        before = _stamps._of_file(str(tmp_path))
+        (tmp_path / name.replace("*", "x")).write_text(name)
+        assert _stamps._of_file(str(tmp_path)) != before, name
 
 
 @pytest.mark.parametrize("out", ["out.txt", "out/"])
