@@ -10,15 +10,35 @@ from tensorflow_addons_like.ctc.lm import _model_files
 Recase = Callable[[str], str]
 
 
+def _turkish_lower(word: str) -> str:
+    return word.replace("I", "ı").replace("İ", "i").lower()
+
+
+def _turkish_upper(word: str) -> str:
+    return word.replace("i", "İ").upper()
+
+
+def _cased_words(model: _native.Model) -> list[str]:
+    words = _model_files.sample_words(model)
+    return [x for x in words if x[0] != "<" and x.lower() != x.upper()]
+
+
+def _has_both_cases(words: list[str]) -> bool:
+    """A model in one case may have a few strays."""
+    return 20 * sum(x not in (x.lower(), x.upper()) for x in words) > len(words)
+
+
 def needed(model: _native.Model, other: _native.Model) -> Recase | None:
     """What would make `model` share far more words with `other`, if anything does."""
-    words = [word for word in _model_files.sample_words(model) if word[0] != "<"]
-    cased = [word for word in words if word.lower() != word.upper()]
+    cased = _cased_words(model)
+    # Names such as "Bill" keep their capitals, though `other` knows only "bill".
+    if _has_both_cases(cased) and _has_both_cases(_cased_words(other)):
+        return None
 
     def shared(recase: Recase) -> int:
         return sum(other.knows(recase(word)) for word in cased)
 
-    best = max((str.lower, str.upper), key=shared)
+    best = max((str.lower, str.upper, _turkish_lower, _turkish_upper), key=shared)
     return best if 4 * shared(str) < shared(best) else None
 
 

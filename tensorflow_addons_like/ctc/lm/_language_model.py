@@ -137,7 +137,7 @@ class LanguageModel:
 
         Args:
             models: Up to 64. A mixture stands for its models. One in another letter
-                case is converted to that of the model with the most words.
+                case is converted to that of the model with the most n-grams.
             shares: One for each, and equal by default. They are scaled to sum to 1.
                 A model with a share of 0 is left out, and so are its words.
         """
@@ -157,7 +157,7 @@ class LanguageModel:
         ]
         if len(pairs) == 1:
             return pairs[0][0]
-        largest = max((part for part, _ in pairs), key=lambda model: model.counts[0])
+        largest = max((part for part, _ in pairs), key=lambda model: sum(model.counts))
         parts = []
         for part, _ in pairs:
             parts.append(part._in_case_of(largest))

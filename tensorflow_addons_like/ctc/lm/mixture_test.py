@@ -178,6 +178,27 @@ def test_a_model_is_put_into_the_case_of_the_largest(cases, order):
         assert mixture.score(text) == expected.score(text)
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_turkish_has_its_own_pairs_of_letters(step):
+    general = ["bir iyi ışık var ve bu yeni", "BİR İYİ IŞIK VAR VE BU YENİ"][::step]
+    domain = ["bir ışık izmir ırmak", "BİR IŞIK İZMİR IRMAK"][::step]
+    with pytest.warns(UserWarning, match="converted"):
+        mixture = mix([ctc.LanguageModel.build([x]) for x in (general[0], domain[1])])
+    assert all(word in mixture for word in domain[0].split())
+
+
+def test_names_keep_their_capitals_beside_a_model_of_both_cases():
+    general = ctc.LanguageModel.build(["the bill is in the mail to Anna in Paris"])
+    assert "Kowalski" in mix([general, ctc.LanguageModel.build(["Bill Kowalski"])])
+
+
+def test_the_model_with_fewer_ngrams_is_converted_though_it_has_more_words():
+    general = ctc.LanguageModel.build(["A B C A C B B A A"])
+    with pytest.warns(UserWarning, match="converted"):
+        mixture = mix([general, ctc.LanguageModel.build(["a b c d e"], order=1)])
+    assert mixture.models[0] is general and "E" in mixture
+
+
 def test_a_model_whose_words_would_merge_gets_a_warning():
     with pytest.warns(UserWarning, match="different letter cases.*do not add up"):
         mix([TRIE, ctc.LanguageModel.build(["ONE TWO Two"])])
