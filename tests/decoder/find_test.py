@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -283,14 +284,53 @@ def test_a_rare_word_overturns_no_clear_label(said, other, last, as_top_k):
     assert confidence(0.005, other, weight=12) > 0.9
 
 
-@pytest.mark.parametrize("more", [[], ["afebrile"]])
-def test_a_vocabularys_rare_words_are_rivals_on_equal_terms(more):
-    lm = ctc.LanguageModel.build(["he is well", "the boat is in the harbour"])
-    decoder = ctc.Decoder(LETTERS, lm=lm, vocabulary=["he", "is", "febrile", *more])
-    for doubt in 0.005, 0.3:
+@pytest.mark.parametrize("times", [0, 1])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"vocabulary": ["he", "is", "febrile"]},
+        {"vocabulary": ["he", "is", "febrile", "afebrile"]},
+        {"pattern": "[a-z ]+"},
+        {"lexicon": {x: [list(x)] for x in ["he", "is", "febrile", "afebrile"]}},
+        {"hotwords": ["afebrile"]},
+    ],
+)
+def test_nor_does_it_under_a_constraint_or_as_a_hotword(options, times, tmp_path):
+    # The model lacks both words, or has them as equally rare.
+    lines = ["-99 <s>", "-1 </s>", "-8 <unk>", "-1 he", "-1 is"]
+    lines += ["-8 febrile", "-8 afebrile"] * times
+    arpa = [
+        "\\data\\",
+        f"ngram 1={len(lines)}",
+        "",
+        "\\1-grams:",
+        *lines,
+        "",
+        "\\end\\",
+    ]
+    (tmp_path / "lm.arpa").write_text("\n".join(arpa))
+    lm = ctc.LanguageModel.load(tmp_path / "lm.arpa")
+    decoder = ctc.Decoder(LETTERS, lm=lm, **options)
+
+    def find(doubt):
         steps = [*"he is ", {"": 1 - doubt, "a": doubt}, *"febrile"]
-        (hit,) = decoder.find(speak(steps), ["afebrile"], threshold=0)
-        assert hit.confidence == pytest.approx(doubt, rel=0.05)
+        hits = decoder.find(speak(steps), ["is afebrile", re.compile("febrile")])
+        return [hit.text for hit in hits]
+
+    assert find(0.005) == ["febrile"]
+    if times or "lexicon" not in options:  # There an unknown word costs little.
+        assert find(0.3)[0] == "is afebrile"
+
+
+@pytest.mark.parametrize("weight", [None, 0])
+def test_a_common_word_has_its_plain_probability_beside_a_rare_one(weight):
+    lm = ctc.LanguageModel.build(["the boat is in the harbour"] * 5 + ["a beat"])
+    emissions = speak([*"the b", {"o": 0.008, "e": 0.992}, *"at is"])
+    decoder = ctc.Decoder(LETTERS, lm=lm)
+    phrases = {"boat": weight, "beat": weight, "kubernetes": None}
+    hits = decoder.find(emissions, phrases, threshold=0)
+    assert len(hits) == 2
+    assert sum(hit.confidence for hit in hits) == pytest.approx(1, abs=1e-3)
 
 
 def test_a_label_that_the_model_overturns_is_found_as_it_is_decoded():

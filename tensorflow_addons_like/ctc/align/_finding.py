@@ -19,7 +19,8 @@ _Row = tuple[str, float | None, list[str] | None]
 # out from this far under the threshold, or under a low one, so that it is all the same
 # which of the usual thresholds is given.
 _SPARE_LAG, _LOW_THRESHOLD = 3.5, 0.1
-# Under ln 99. A rare word is paid only where it overturns no label that is this clear.
+# Under ln 99. Only under this margin does the core repay a rare word in full; see
+# kMostOnAGuess.
 _MARGIN_FOR_PAY = 4.5
 
 
@@ -126,14 +127,18 @@ class Finder:
             )
             spec.vocabulary = _admitting(vocabulary, " ".join(texts))
         self._paying: tuple[_native.Decoder, _native.Finder] | None = None
+        self._rare: set[int] = set()  # The phrases for which that search is made.
         plain = full
         # A constraint brings back any label that it needs, whatever the margin.
         can_narrow = (spec.vocabulary, spec.pattern, spec.lexicon) == (None,) * 3
         if spec.lm is not None and can_narrow and any(x[1] is None for x in full):
             narrow = _among_doubtful_labels(core)
-            self._paying = narrow, _native.Finder(narrow, [*full], [])
+            finder = _native.Finder(narrow, [*full], [])
+            paid = finder.pays([*full])
+            self._rare = {i for i, x in enumerate(full) if paid[i] and x[1] is None}
+            self._paying = (narrow, finder) if self._rare else None
             plain = [(phrase, weight or 0, alikes) for phrase, weight, alikes in full]
-        else:
+        if self._paying is None:
             _widen_beam(spec)
         self._core = _native.Decoder(spec, core)
         self._frame_rate = spec.find_frame_rate()
@@ -175,7 +180,9 @@ class Finder:
         result, hits, matches = self._finder.find(self._core, matrix, least, lag)
         if self._paying is not None:
             narrow, finder = self._paying
-            hits = _likeliest(hits + finder.find(narrow, matrix, least, lag)[1])
+            # With fewer rivals, it would overrate any other phrase.
+            paid = finder.find(narrow, matrix, least, lag)[1]
+            hits = _likeliest(hits + [hit for hit in paid if hit[0] in self._rare])
         named = [(self._texts[hit[0]], *hit[1:]) for hit in hits]
         # A phrase may be listed twice, or match a pattern too.
         distinct = list({hit[:3]: hit for hit in matches + named}.values())

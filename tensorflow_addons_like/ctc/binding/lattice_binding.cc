@@ -7,6 +7,7 @@
 #include "tensorflow_addons_like/core/util/ctc/align/phrase_finder.h"
 #include "tensorflow_addons_like/core/util/ctc/decoder.h"
 #include "tensorflow_addons_like/core/util/ctc/lattice/lattice.h"
+#include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/rare_words.h"
 #include "tensorflow_addons_like/ctc/binding/decoder_binding.h"
 
 namespace tfal::python {
@@ -147,6 +148,14 @@ void BindLattice(nb::module_& module) {
           nb::keep_alive<1, 2>())
       .def_prop_ro("warning",
                    [](const Finder& self) { return self.hotwords->warning(); })
+      .def("pays",
+           [](const Finder& self, const nb::list& rows) {
+             nb::list paid;
+             for (const ctc::Hotword& phrase : HotwordsOf(rows)) {
+               paid.append(ctc::IsPaid(phrase, *self.hotwords));
+             }
+             return paid;
+           })
       .def("find", &Find);
 }
 

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "tensorflow_addons_like/core/util/base/errors.h"
-#include "tensorflow_addons_like/core/util/base/limits.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/compose.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/constants.h"
 #include "tensorflow_addons_like/core/util/ctc/scoring/hotwords/rare_words.h"
@@ -279,18 +278,13 @@ std::shared_ptr<const Hotwords> Decoder::CompileForFinding(
     return PayRareWords(phrases, spec_.hotwords, keys, nullptr);
   }
   const auto scorer = ComposeScorer(PlainIngredients(*text_labels()));
-  const Charges charges = {*spec_.model, *scorer, spec_.weights.lm_weight};
-  // A vocabulary's words are expected too, or a phrase would outbid its rivals.
-  // The other half of the limit is for the parts of words such as "e-mail".
-  std::vector<Hotword> expected;
-  if (spec_.vocabulary &&
-      spec_.vocabulary->size() + spec_.hotwords.size() <= kMaxHotwords / 2) {
-    for (const std::string& word : *spec_.vocabulary) {
-      expected.push_back({word, std::nullopt});
-    }
-  }
-  expected.insert(expected.end(), spec_.hotwords.begin(), spec_.hotwords.end());
-  return PayRareWords(phrases, std::move(expected), keys, &charges);
+  // A constraint brings back any label that it needs, whatever the margin.
+  const float margin = spec_.search.selection.margin;
+  const bool keeps_clear_labels =
+      !policy_ && margin >= 0 && margin <= kMostOnAGuess;
+  const Charges charges = {*spec_.model, *scorer, spec_.weights.lm_weight,
+                           keeps_clear_labels};
+  return PayRareWords(phrases, spec_.hotwords, keys, &charges);
 }
 
 Decoder::HotwordRecipe Decoder::RecipeWith(std::optional<double> weight) const {

@@ -14,8 +14,6 @@
 namespace tfal::ctc {
 namespace {
 
-// Under ln 99, so that a label at 0.01 stays behind a clear one.
-constexpr double kMostOnAGuess = 4.5;
 // The cost of a word that comes once in 160,000. In English, about 8,000 are
 // likelier.
 constexpr double kCommonCost = 12;
@@ -119,7 +117,9 @@ double PayFor(std::string_view word, const HotwordKeys& keys,
       charges->lm_weight * rarity + std::min(letters - 1, 6.0);
   // The pay sets in by degrees. A short word gets little in any case, since
   // chance spells it often, and a small model may lack even "now".
-  return std::max(std::min({charge, 4 * rarity, 3 * letters - 5}), 0.0);
+  const double pay =
+      std::max(std::min({charge, 4 * rarity, 3 * letters - 5}), 0.0);
+  return charges->are_repaid_in_full ? pay : std::min(pay, kMostOnAGuess);
 }
 
 // A word of a script without spaces may hold another of `words`, which is paid
@@ -185,6 +185,21 @@ std::shared_ptr<const Hotwords> PayRareWords(
       phrases, pay, keys,
       hotwords.empty() ? nullptr
                        : std::make_shared<const Hotwords>(hotwords, pay, keys));
+}
+
+bool IsPaid(const Hotword& phrase, const Hotwords& pay) {
+  std::vector<std::string> texts = SoundsOf(phrase);
+  texts.push_back(phrase.phrase);
+  for (const std::string& text : texts) {
+    for (const std::string& spelling : SpellPhrase(pay.keys().cased(), text)) {
+      const std::string key = pay.keys().OfSpelling(spelling);
+      for (const Hotwords* set = &pay; set != nullptr; set = set->base()) {
+        Hotwords::State state = set->start();
+        if (set->Advance(key, state) > 0) return true;
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace tfal::ctc

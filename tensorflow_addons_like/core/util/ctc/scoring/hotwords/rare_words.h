@@ -13,11 +13,18 @@
 
 namespace tfal::ctc {
 
+// Under ln 99, so that a label at 0.01 stays behind a clear one.
+inline constexpr double kMostOnAGuess = 4.5;
+
 // What a decoder charges for words. The scorer has no hotwords.
 struct Charges {
   const lm::Model& model;
   const Scorer& scorer;
   double lm_weight;
+  // A model may charge "febrile" as much as "afebrile". If only one of them got
+  // that back, it would outweigh any sound. So it gets at most kMostOnAGuess,
+  // unless the search gives a clear label no rivals.
+  bool are_repaid_in_full;
 };
 
 // Pays the rare words of `phrases`, or else a phrase's own weight. The
@@ -27,6 +34,9 @@ struct Charges {
 std::shared_ptr<const Hotwords> PayRareWords(
     const std::vector<Hotword>& phrases, std::vector<Hotword> hotwords,
     const std::shared_ptr<const HotwordKeys>& keys, const Charges* charges);
+
+// Whether `pay`, from PayRareWords, has anything for some way to say `phrase`.
+bool IsPaid(const Hotword& phrase, const Hotwords& pay);
 
 }  // namespace tfal::ctc
 
