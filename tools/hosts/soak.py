@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import functools
 import gc
 import itertools
 import mmap
@@ -22,8 +23,17 @@ class _MallocInfo(ctypes.Structure):
     _fields_ = (("counts", ctypes.c_size_t * 10),)
 
 
+def _empty_bounded_caches() -> None:
+    """Those of words take longer to fill than a soak lasts, and that is no leak."""
+    kind = type(functools.lru_cache(len))
+    for cache in gc.get_objects():
+        if type(cache) is kind and cache.cache_info().maxsize is not None:
+            cache.cache_clear()
+
+
 def bytes_in_use() -> int:
     """What malloc has handed out, which shows a leak long before resident memory."""
+    _empty_bounded_caches()
     gc.collect()
     mallinfo2 = ctypes.CDLL(None).mallinfo2
     mallinfo2.restype = _MallocInfo
