@@ -15,6 +15,9 @@ _MAYBE, _SURELY = 0.35, 0.5
 _LEAST_SURE_STEPS = 2
 # The detector is late for a word's first sound, and early for a soft last one.
 _PADDING_SECONDS = 0.25
+# Until it has heard the voice, it may miss a whole word, such as a call's "hello". So
+# the first piece goes back over what is this loud beside the loudest sound just before.
+_FIRST_WORD_SECONDS, _FIRST_WORD_LOUDNESS = 1, 0.25
 # It ends a piece. Shorter ones left wav2vec2 too little context on telephone calls.
 _PAUSE_SECONDS = 0.75
 _BRIEF_PAUSE_SECONDS = 0.35
@@ -85,6 +88,18 @@ class Cutter:
     def _on_frame(self, place: float) -> int:
         return max(int(place) // self._stride * self._stride, self._done)
 
+    def _onset(self, now: float) -> float:
+        """Where speech may have begun, if it is detected now."""
+        if self.has_speech:
+            return now
+        first = max(int(now - _FIRST_WORD_SECONDS * self._rate), self._done)
+        recent = self._joined()[first - self._done : int(now) - self._done]
+        swings = np.abs(recent - recent.mean())
+        loud = swings > _FIRST_WORD_LOUDNESS * swings.max()
+        onset = first + int(loud.argmax())
+        is_missed = loud.any() and onset < now - _PADDING_SECONDS * self._rate
+        return onset if is_missed else now
+
     def _hear(self, chance: float) -> None:
         self._steps += 1
         now, padding = self._steps * self._step, _PADDING_SECONDS * self._rate
@@ -92,10 +107,10 @@ class Cutter:
         if chance >= _MAYBE:
             self._last_speech = now
             if self._start is None:
-                self._start = self._on_frame(now - self._step - padding)
+                self._start = self._on_frame(self._onset(now) - self._step - padding)
         if self._start is None:
             if self._listen == "speech" or now - self._done > longest:
-                self._pass_over(self._on_frame(now - padding))
+                self._pass_over(self._on_frame(self._onset(now) - padding))
             return
         self._chances.append(chance)
         if not self._is_sure:
@@ -133,8 +148,13 @@ class Cutter:
         self._start = self._done
         self._chances = self._chances[int(self._done / self._step) - self._steps :]
 
+    def _joined(self) -> Samples:
+        if len(self._held) > 1:
+            self._held = [np.concatenate(self._held)]
+        return self._held[0]
+
     def _take(self, end: int, done: int) -> Samples:
-        held = self._held[0] if len(self._held) == 1 else np.concatenate(self._held)
+        held = self._joined()
         taken, self._held = held[: end - self._done], [held[done - self._done :]]
         self._done = done
         return taken

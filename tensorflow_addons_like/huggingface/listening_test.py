@@ -75,6 +75,17 @@ def cut(sound, pace=_pieces.RECORDED):
     return cutter.feed(sound) + cutter.finish()
 
 
+@pytest.mark.parametrize("late", [0, 0.3, 0.9])
+@pytest.mark.parametrize("offset", [0, 0.1])
+def test_a_first_word_that_the_detector_misses_is_heard(late, offset, monkeypatch):
+    sound = placed(8, (2, FERRY[4000:])) + noise(8) / 1000 + offset
+    times = np.arange(250) * _detector.STEP_SECONDS
+    chances = ((times > 2 + late) & (times < 4)).astype(float).tolist()
+    monkeypatch.setattr(_detector.Detector, "feed", lambda *_: chances)
+    (piece,) = cut(sound)
+    assert 1.6 < piece.start / 50 < 2
+
+
 def test_long_speech_is_cut_at_its_pauses_with_no_overlap():
     turn = np.concatenate([FERRY, silence(0.4)])
     pieces = cut(np.tile(turn, 16))
