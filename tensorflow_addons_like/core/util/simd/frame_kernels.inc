@@ -227,7 +227,7 @@ inline void ScanWide(const ScanRequest request, const ScanResult result) {
   float* const highs = result.scratch;
   for (int frame = 0; frame < request.frames; ++frame) {
     const float* row = request.logits + frame * request.frame_stride;
-    PeakGuess guess(row[request.blank]);
+    PeakGuess guess(request.blank < 0 ? 0 : row[request.blank]);
     // Most frames are spared the subtraction.
     Survey survey = guess.shift == 0
                         ? SurveyWide(row, classes, 0, highs)

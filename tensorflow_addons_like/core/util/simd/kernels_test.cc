@@ -57,7 +57,7 @@ void CheckScan(const Kernels& kernels, int classes, float margin, int wanted) {
   constexpr float kShifts[] = {0,  -29, -31, 29,   42, 59,
                                61, 120, 170, -1e4, 1e4};
   for (float& logit : row) logit += kShifts[(classes + wanted) % 11];
-  const int blank = classes * 7 / 11;
+  const int blank = classes % 5 == 0 ? -1 : classes * 7 / 11;  // As a TopK.
   float peak[1 + kPadding], log_sum[1 + kPadding];
   int32_t end;
   std::vector<int32_t> labels(classes + kPadding);
