@@ -164,29 +164,36 @@ struct Survey {
 HWY_INLINE Survey SurveyWide(const float* row, int classes, float shift,
                              float* highs) {
   constexpr int kFloatsAhead = 2048;
-  // Two vectors at a time, since four would not stay in AVX2's registers.
-  Floats sums[2] = {Zero(kFloats), Zero(kFloats)};
-  Floats peaks = Splat(-kInfinity);
+  // A sum that holds the peak rounds faint classes away, so it starts afresh.
+  constexpr int kClassesInASum = 128 * kStretch;
+  Floats total = Zero(kFloats), peaks = Splat(-kInfinity);
   int i = 0;
-  for (; i + kStretch <= classes; i += kStretch, highs += kLanes) {
-    for (int line = 0; line < kStretch; line += kFloatsPerLine) {
-      Prefetch(row, kFloatsAhead + i + line);
+  while (i + kStretch <= classes) {
+    // Two vectors at a time, since four would not stay in AVX2's registers.
+    Floats sums[2] = {Zero(kFloats), Zero(kFloats)};
+    const int end = std::min(classes, i + kClassesInASum);
+    for (; i + kStretch <= end; i += kStretch, highs += kLanes) {
+      for (int line = 0; line < kStretch; line += kFloatsPerLine) {
+        Prefetch(row, kFloatsAhead + i + line);
+      }
+      Floats v[kUnroll];
+      for (int u = 0; u < kUnroll; ++u)
+        v[u] = LoadU(kFloats, row + i + u * kLanes);
+      const Floats high = Max(Max(v[0], v[1]), Max(v[2], v[3]));
+      StoreU(high, kFloats, highs);
+      peaks = Max(high, peaks);
+      for (Floats& lanes : v) lanes -= Splat(shift);
+      for (int u = 0; u < kUnroll; u += 2)
+        AddExps<2, kRatioSeries>(v + u, sums);
     }
-    Floats v[kUnroll];
-    for (int u = 0; u < kUnroll; ++u)
-      v[u] = LoadU(kFloats, row + i + u * kLanes);
-    const Floats high = Max(Max(v[0], v[1]), Max(v[2], v[3]));
-    StoreU(high, kFloats, highs);
-    peaks = Max(high, peaks);
-    for (Floats& lanes : v) lanes -= Splat(shift);
-    for (int u = 0; u < kUnroll; u += 2) AddExps<2, kRatioSeries>(v + u, sums);
+    total += sums[0] + sums[1];
   }
   for (; i < classes; i += kLanes) {
     const Floats v = LoadFirst(row + i, classes - i, -kInfinity);
     peaks = Max(v, peaks);
-    sums[0] += Exp<kRatioSeries>(v - Splat(shift));
+    total += Exp<kRatioSeries>(v - Splat(shift));
   }
-  return {ReduceSum(kFloats, sums[0] + sums[1]), peaks};
+  return {ReduceSum(kFloats, total), peaks};
 }
 
 // The exponentials are summed without waiting for the peak, so they are

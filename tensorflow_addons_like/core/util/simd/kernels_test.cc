@@ -104,6 +104,22 @@ TEST(KernelsTest, ScanNormalisesAndSelects) {
   });
 }
 
+TEST(KernelsTest, ManyFaintClassesAreNotRoundedAway) {
+  constexpr int kClasses = 150000;
+  constexpr float kFaint = -17;  // Too little to change a float of 1.
+  std::vector<float> row(kClasses, kFaint), scratch(kClasses / 4);
+  row[0] = 0;
+  for (const Kernels* kernels : SupportedKernels()) {
+    float peak[1 + kPadding], log_sum[1 + kPadding], logits[kPadding];
+    int32_t end, labels[kPadding];
+    kernels->scan({row.data(), kClasses, 1, kClasses, 0, -1, 0},
+                  {peak, log_sum, &end, labels, logits, scratch.data()});
+    // Up to 330 additions, each rounded by 6e-8, follow the peak's.
+    EXPECT_NEAR(log_sum[0], std::log1p((kClasses - 1) * std::exp(kFaint)),
+                2e-5);
+  }
+}
+
 TEST(KernelsTest, ScanMarksBadFrames) {
   ForEachSetAndSize([](const Kernels& kernels, int classes) {
     std::vector<float> rows(4 * classes);
