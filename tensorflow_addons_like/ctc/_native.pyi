@@ -19,6 +19,7 @@ def instruction_set() -> str: ...
 class FormatError(OSError, ValueError): ...
 
 MAX_BEAM_WIDTH: int
+MOST_ON_A_GUESS: float
 MAX_CLASSES: int
 MAX_HOTWORDS: int
 MAX_LINE_BYTES: int

@@ -46,7 +46,7 @@ class Origin(NamedTuple):
     frame_rate: float | None = None
 
 
-# Every call of `decode` makes one, and a plain tuple is made in a tenth of the time.
+# Every call of `decode` makes one, and a plain tuple is quicker to make.
 OriginFields = tuple[int | None, str | None, float | None]
 _UNKNOWN = Origin()
 

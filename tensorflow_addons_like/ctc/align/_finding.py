@@ -19,9 +19,6 @@ _Row = tuple[str, float | None, list[str] | None]
 # out from this far under the threshold, or under a low one, so that it is all the same
 # which of the usual thresholds is given.
 _SPARE_LAG, _LOW_THRESHOLD = 3.5, 0.1
-# Under ln 99. Only under this margin does the core repay a rare word in full; see
-# kMostOnAGuess.
-_MARGIN_FOR_PAY = 4.5
 
 
 def _said_otherwise(phrase: str, alikes: Mapping[str, list[str]]) -> Iterator[str]:
@@ -89,8 +86,9 @@ def _among_doubtful_labels(core: _native.Decoder) -> _native.Decoder:
     """
     spec = core.spec()
     _widen_beam(spec)
-    if not 0 <= spec.label_selection_margin < _MARGIN_FOR_PAY:
-        spec.label_selection_margin = _MARGIN_FOR_PAY
+    # Only within this margin does the core repay a rare word in full.
+    if not 0 <= spec.label_selection_margin < _native.MOST_ON_A_GUESS:
+        spec.label_selection_margin = _native.MOST_ON_A_GUESS
     return _native.Decoder(spec, core)
 
 

@@ -130,6 +130,7 @@ nb::tuple Find(const Finder& self, const ctc::Decoder& decoder,
 void BindLattice(nb::module_& module) {
   nb::class_<LatticeResult>(module, "Lattice").def("contents", &ContentsOf);
   module.def("lattice", &Search, nb::arg(), nb::arg(), nb::arg().none());
+  module.attr("MOST_ON_A_GUESS") = ctc::kMostOnAGuess;
   nb::class_<Finder>(module, "Finder")
       .def(
           "__init__",

@@ -236,13 +236,18 @@ TEST(Decoder, ABeamThatFillsFromOnePrefixHasHeartbeats) {
   EXPECT_GT(beats, 0);
 }
 
-TEST(Decoder, NoPhraseBeginsOrEndsInsideABond) {
-  const std::string said = "a b a a b b";
+// A clear frame for each character, on the labels blank, space, a and b.
+Logits Saying(const std::string& said) {
   Logits logits(said.size(), 4, 0);
   logits.values.assign(logits.values.size(), -50);
   for (size_t i = 0; i < said.size(); ++i) {
     logits.values[4 * i + std::string("_ ab").find(said[i])] = 0;
   }
+  return logits;
+}
+
+TEST(Decoder, NoPhraseBeginsOrEndsInsideABond) {
+  const Logits logits = Saying("a b a a b b");
   DecoderSpec spec = SpecOf({"", " ", "a", "b"});
   spec.hotwords = {{"1", 1, true, {"a", Concat(kBondSign, "a b")}},
                    {"2", 1, true, {"b"}}};
@@ -259,12 +264,7 @@ TEST(Decoder, NoPhraseBeginsOrEndsInsideABond) {
 }
 
 TEST(Decoder, TheLongestBondDecides) {
-  const std::string said = "a b a b b a b";
-  Logits logits(said.size(), 4, 0);
-  logits.values.assign(logits.values.size(), -50);
-  for (size_t i = 0; i < said.size(); ++i) {
-    logits.values[4 * i + std::string("_ ab").find(said[i])] = 0;
-  }
+  const Logits logits = Saying("a b a b b a b");
   DecoderSpec spec = SpecOf({"", " ", "a", "b"});
   const std::string bond = Concat(kBondSign, "a b");
   spec.hotwords = {{"1", 1, true, {"a", bond, Concat(kBondSign, bond, " b")}}};
